@@ -1,0 +1,32 @@
+# One non-recursive build. Each folder's fragment adds to the lists that start here.
+ACLOCAL_AMFLAGS = -I maint/m4
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/include
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNINGS)
+# A built-in module is modules/NAME/libNAME.la, in EXTRA_LTLIBRARIES, compiled with these flags.
+MODULE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -DTELLTALE_BUILT_IN
+
+bin_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+EXTRA_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES = $(EXTRA_LTLIBRARIES)
+TESTS =
+EXTRA_DIST = LICENSE docs
+
+pkginclude_HEADERS = \
+	include/telltale/counters.h \
+	include/telltale/interpose.h \
+	include/telltale/log.h \
+	include/telltale/module.h
+
+include logutils/format/Makefile.am
+include logutils/reader/Makefile.am
+include logutils/cli/Makefile.am
+
+if WITH_MPI
+include runtime/Makefile.am
+endif
+
+include test/Makefile.am

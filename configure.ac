@@ -1,0 +1,35 @@
+AC_PREREQ([2.69])
+AC_INIT([Telltale], [0.1.0], [], [telltale])
+AC_CONFIG_SRCDIR([include/telltale/module.h])
+AC_CONFIG_AUX_DIR([maint/build-aux])
+AC_CONFIG_MACRO_DIRS([maint/m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AS
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+dnl Only the generators need Python, and their output ships in the tarball.
+AM_PATH_PYTHON([3.8], [], [:])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-format-truncation"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is missing (zlib1g-dev or zlib-devel)])])
+dnl Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_key_create], [pthread])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+TT_MPI
+TT_MODULES
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,154 @@
+/* For the modules that wrap functions, which only a preloaded or linked library can do.
+ *
+ *   struct telltale_call call;
+ *   if (!telltale_enter(&call, &module, TELLTALE_LAYER_POSIX, &function))
+ *       return next(...);
+ *   telltale_start_clock(&call);
+ *   result = next(...);
+ *   telltale_stop_clock(&call);
+ *   ... update call.thread's records, and call.bytes_out ...
+ *   telltale_leave(&call);
+ *
+ * A call that is not timed leaves out both clock steps. These steps are inline, and so tied to the
+ * release that they were compiled with: a plugin needs only <telltale/module.h>. */
+#ifndef TELLTALE_INTERPOSE_H
+#define TELLTALE_INTERPOSE_H
+
+#include <telltale/module.h>
+
+#define TELLTALE_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define TELLTALE_INLINE static inline __attribute__((always_inline))
+
+/* ---- The function behind a wrapper ---- */
+
+struct telltale_symbol {
+    const char *name;
+    void *next;
+};
+
+TELLTALE_PUBLIC void *telltale_resolve(struct telltale_symbol *symbol, const void *caller);
+
+/* The next definition of the symbol after Telltale's, or NULL. `caller` is the wrapper's return
+ * address, which leads to a library that was opened privately. The first use takes the loader's
+ * lock and may allocate. */
+TELLTALE_INLINE void *telltale_next(struct telltale_symbol *symbol, const void *caller)
+{
+    void *next = __atomic_load_n(&symbol->next, __ATOMIC_RELAXED);
+    return TELLTALE_RARELY(!next) ? telltale_resolve(symbol, caller) : next;
+}
+
+/* Exports `wrapper`, a public function whose name starts with tt_, as the MPI function `name`.
+ * The loader binds to such a symbol, while the linker and dlsym do not see it. */
+#define TELLTALE_EXPORT_MPI(wrapper, name) __asm__(".symver " #wrapper ", " #name "@TT")
+
+/* Whether this is a child of vfork, which runs in its parent's memory and must change nothing. */
+TELLTALE_PUBLIC bool telltale_vforked(void);
+
+/* ---- The core's state, as far as the inline steps need it ---- */
+
+enum { TELLTALE_MOST_MODULES = 32 };
+
+struct telltale_thread {
+    /* In the spool file, where it tells what a stuck or killed thread was doing. */
+    struct telltale_activity {
+        const struct telltale_call *call;
+        int64_t since; /* the start of the latest timed call */
+        telltale_name function;
+    } inside[TELLTALE_LAYERS];
+    void *states[TELLTALE_MOST_MODULES];
+};
+
+struct telltale_dispatch {
+    const uint32_t *recording; /* the bits of the modules that record; 0 in any new child */
+    uint32_t before, after;    /* the layers that have subscribers */
+    uint32_t every_call;       /* the layers in which no call may go untimed */
+    int64_t next_refresh;
+};
+extern TELLTALE_PUBLIC struct telltale_dispatch telltale_dispatch;
+extern TELLTALE_PUBLIC __thread struct telltale_thread *telltale_ready_thread
+    __attribute__((tls_model("initial-exec")));
+
+TELLTALE_PUBLIC struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
+                                                              const struct telltale_module *module,
+                                                              enum telltale_layer layer,
+                                                              struct telltale_function *function);
+TELLTALE_PUBLIC void telltale_announce(const struct telltale_call *call);
+TELLTALE_PUBLIC void telltale_publish(const struct telltale_call *call);
+TELLTALE_PUBLIC void telltale_refresh(const struct telltale_call *call);
+
+/* ---- The steps of a wrapper ---- */
+
+/* Whether to record this call. `call` must be on the stack: its address marks the outermost call
+ * of the layer, and unlike a depth count it outlives no longjmp. A call inside another is the MPI
+ * library's own in the MPI layer, and is refused; elsewhere it comes from a signal handler or a
+ * callback, and gets counters of its own so that it cannot spoil an update that it interrupted. */
+TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
+                                    const struct telltale_module *module, enum telltale_layer layer,
+                                    struct telltale_function *function)
+{
+    struct telltale_thread *thread = telltale_ready_thread;
+    if (TELLTALE_RARELY(!thread || !(*telltale_dispatch.recording & module->core_bit) ||
+                        thread->inside[layer].call || !function->core_name)) {
+        call->core_seal = 0;
+        thread = telltale_enter_slowly(call, module, layer, function);
+        if (!thread)
+            return false;
+    }
+    *call = (struct telltale_call){.core_seal = ~(uintptr_t)call,
+                                   .thread = thread,
+                                   .function = function,
+                                   .layer = layer,
+                                   .peer = -1};
+    thread->inside[layer].function = function->core_name;
+    thread->inside[layer].call = call;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return true;
+}
+
+/* The quick form of telltale_thread_state. */
+TELLTALE_INLINE void *telltale_call_state(const struct telltale_call *call,
+                                          struct telltale_module *module)
+{
+    void *state = call->thread->states[module->core_index];
+    return TELLTALE_RARELY(!state) ? telltale_thread_state(call->thread, module) : state;
+}
+
+/* Whether a subscriber forbids sampling in this layer. */
+TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
+{
+    return telltale_dispatch.every_call & 1U << layer;
+}
+
+/* Set the communicator, peer and file first. */
+TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
+{
+    if (TELLTALE_RARELY(telltale_dispatch.before & 1U << call->layer))
+        telltale_announce(call);
+    call->weight = 1;
+    call->start = telltale_now();
+    call->thread->inside[call->layer].since = call->start;
+}
+
+/* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */
+TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
+{
+    int64_t now = telltale_now();
+    call->end = now > call->start ? now : call->start;
+    return call->end - call->start;
+}
+
+/* Subscribers hear of the call if `end` is set. For an untimed call that moved bytes, set `start`
+ * and `end` to any recent tick, or carry the bytes over to the next timed call. */
+TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
+{
+    if (call->end) {
+        if (telltale_dispatch.after & 1U << call->layer)
+            telltale_publish(call);
+        if (TELLTALE_RARELY(call->end > telltale_dispatch.next_refresh))
+            telltale_refresh(call);
+    }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    call->thread->inside[call->layer].call = NULL;
+}
+
+#endif

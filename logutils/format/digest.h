@@ -1,0 +1,30 @@
+/* The reduction of many processes' records to a digest and to shared records, in two rounds.
+ *
+ * The first round makes a plan: the names that every process holds, and the heaviest ones. The
+ * second totals exactly what the plan names. Each round's result for one set of records can be
+ * folded into another's, in order of rank, so the work can be spread over a tree. */
+#ifndef TT_DIGEST_H
+#define TT_DIGEST_H
+
+#include "logutils/format/set.h"
+
+/* The plan for the records of one or more processes. It may reorder them. */
+struct tt_set *tt_plan_create(struct tt_set *records);
+void tt_plan_fold(struct tt_set *plan, const struct tt_set *other);
+/* Drops what cannot matter to a plan that covers `processes` processes, which bounds its size.
+ * When `final`, only what the second round needs is left. With 0 processes nothing is shared. */
+void tt_plan_prune(struct tt_set *plan, uint32_t processes, bool final);
+
+/* The second round's result: digest tables, tables of the whole run, and shared records. What it
+ * takes over is removed from `records`. Where a record is already merged over ranks, as in another
+ * tool's log, the spread of the totals that it enters is unavailable. */
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan);
+void tt_summary_fold(struct tt_set *summary, const struct tt_set *other);
+/* Turns the whole run's summary into its digest, and moves the shared records to `records`. */
+void tt_summary_finish(struct tt_set *summary, struct tt_set *records);
+
+/* All of the above in one process. `sharers` is the number of processes that must hold a name
+ * for its records to be merged, or 0. Returns the digest, or NULL if memory ran out. */
+struct tt_set *tt_digest_create(struct tt_set *records, uint32_t sharers);
+
+#endif

@@ -1,0 +1,15 @@
+/* Reporting a problem once, where it is diagnosed. */
+#ifndef TT_ERROR_H
+#define TT_ERROR_H
+
+#include <telltale/log.h>
+
+/* Fills `error`, which may be NULL, and returns false. Keeps errno. */
+bool tt_fail(struct telltale_error *error, enum telltale_problem problem, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* The same, with errno's text after the message. */
+bool tt_fail_system(struct telltale_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+bool tt_fail_memory(struct telltale_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* Where a run's log goes, and how it gets there under a name that no other log has. */
+#ifndef TT_PLACE_H
+#define TT_PLACE_H
+
+#include <limits.h>
+
+#include <telltale/log.h>
+
+#define TT_LOG_SUFFIX ".telltale"
+
+struct tt_destination {
+    const char *directory; /* TELLTALE_LOG_DIR, absolute */
+    const char *file;      /* TELLTALE_LOG_FILE, absolute; or empty */
+};
+
+/* A log on its way. */
+struct tt_place {
+    char temporary[PATH_MAX];
+    char path[PATH_MAX];
+    char spare[PATH_MAX];   /* the name to take if another run has `path` */
+    int64_t replace_before; /* a file at `path` that is older than this time is replaced */
+};
+
+/* The folder for logs of runs that start at that time (nanoseconds since 1970):
+ * DIRECTORY/YEAR/MONTH/DAY if that exists, else DIRECTORY. */
+bool tt_log_folder(char folder[PATH_MAX], const char *directory, int64_t start);
+
+/* Chooses the names for the run, given its record. */
+bool tt_place_choose(struct tt_place *place, const struct tt_destination *destination,
+                     const struct telltale_record *run, struct telltale_error *error);
+/* Creates the empty temporary file beside the log, and returns its descriptor or -1. */
+int tt_place_create(struct tt_place *place, struct telltale_error *error);
+/* Gives the temporary file its name, which is then in `path`. */
+bool tt_place_publish(struct tt_place *place, struct telltale_error *error);
+
+#endif

@@ -1,0 +1,77 @@
+/* A table's description: its stored form, and the checked form that merging works from. */
+#ifndef TT_SCHEMA_H
+#define TT_SCHEMA_H
+
+#include <telltale/log.h>
+#include <telltale/module.h>
+
+#include "logutils/format/bytes.h"
+
+enum {
+    TT_MOST_COLUMNS = 16384,
+    TT_MOST_SOURCES = 8, /* counters in one `from` */
+    TT_MOST_TOP = 64,    /* elements of a TELLTALE_MERGE_TOP array */
+    TT_MOST_DIGEST_NAMES = 1024,
+};
+
+/* A counter whose references have been resolved to columns. */
+struct tt_rule {
+    struct telltale_counter counter;
+    uint32_t column; /* its first */
+    int32_t of[2];   /* or -1 */
+    int32_t spread;  /* in a digest's schema, the first column of its spread; or -1 */
+    bool from_rank;
+    uint32_t source_count;
+    uint32_t sources[TT_MOST_SOURCES];
+};
+
+/* The columns that a digest adds for each single number that has a role. */
+enum tt_spread_column {
+    TT_SPREAD_LEAST,
+    TT_SPREAD_LEAST_RANK,
+    TT_SPREAD_GREATEST,
+    TT_SPREAD_GREATEST_RANK,
+    TT_SPREAD_SUM, /* only where the counter's own rule is not a sum */
+};
+
+/* Every telltale_schema is the start of one of these. */
+struct tt_schema {
+    struct telltale_schema public;
+    uint64_t key; /* a hash of the stored form, which names the table in a log */
+    const uint8_t *stored;
+    size_t stored_size;
+    uint32_t rule_count;
+    struct tt_rule *rules;
+    int32_t group_column;   /* of the first group or mount point, or -1 */
+    struct tt_schema *base; /* in a digest's schema, the table that it sums up; else NULL */
+    struct tt_schema *digest;
+    unsigned references;
+};
+
+static inline struct tt_schema *tt_schema_of(const struct telltale_schema *schema)
+{
+    return (struct tt_schema *)schema;
+}
+
+static inline const struct tt_rule *tt_column_rule(const struct telltale_schema *schema, int column)
+{
+    return (const struct tt_rule *)schema->columns[column].counter;
+}
+
+/* Writes the stored form. With a fixed buffer it allocates nothing. */
+void tt_schema_store(struct tt_buffer *out, const char *module, uint32_t module_version,
+                     const struct telltale_table *table);
+/* Checks a stored form, trusting nothing. */
+struct tt_schema *tt_schema_parse(const void *stored, size_t size, struct telltale_error *error);
+/* Both steps. The schema keeps no pointer to its arguments. */
+struct tt_schema *tt_schema_create(const char *module, uint32_t module_version,
+                                   const struct telltale_table *table,
+                                   struct telltale_error *error);
+
+/* The schema of the table's digest records, which lives as long as the table's; or NULL. */
+struct tt_schema *tt_schema_digest(struct tt_schema *schema);
+
+struct tt_schema *tt_schema_hold(struct tt_schema *schema);
+void tt_schema_release(struct tt_schema *schema);
+
+#endif

@@ -1,0 +1,35 @@
+/* The core's settings, and the reading of any setting from the site's file, the user's file and
+ * the environment, in rising precedence. The runtime and the tools share it; it never allocates. */
+#ifndef TT_SETTINGS_H
+#define TT_SETTINGS_H
+
+#include <telltale/module.h>
+
+enum tt_writer { TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
+
+struct tt_settings {
+    struct telltale_setting disable, log_dir, log_file, spool_dir, modules, plugins, memory;
+    struct telltale_setting compression, writer, shutdown_wait, config, verbose, run_token;
+};
+extern struct tt_settings tt_settings;
+/* The same rows, and NULL after the last. */
+struct telltale_setting *tt_setting_at(size_t index);
+
+/* Reads the files, and sets the core's rows. */
+void tt_settings_load(void);
+/* Sets another row from what was loaded. */
+void tt_setting_resolve(struct telltale_setting *setting);
+
+/* Calls `report` for each name in the files or the environment that no resolved row has. `like`
+ * is a known name that it may be a slip for, or NULL. */
+void tt_settings_unknown(void (*report)(const char *name, const char *like));
+
+/* Records that a setting is wrong. */
+void tt_settings_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The complaints so far, each a line without its newline, and NULL after the last that fitted. */
+const char *tt_settings_complaint(size_t index);
+
+/* The site's (0) and the user's (1) file, whether or not they exist; or NULL. */
+const char *tt_settings_file(size_t index);
+
+#endif

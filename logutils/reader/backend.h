@@ -1,0 +1,36 @@
+/* What the reader library needs from each log format. */
+#ifndef TT_BACKEND_H
+#define TT_BACKEND_H
+
+#include "logutils/format/set.h"
+
+/* The library fills `backend`, `fd` and `info.size`; the backend's `open` fills the rest. */
+struct telltale_log {
+    const struct tt_backend *backend;
+    int fd;
+    struct telltale_log_info info;
+    /* Every table that has records, in order; the records of tables of the whole run, with one in
+     * RUN run; and the digest tables, unless `digest` makes them on demand. */
+    struct tt_set *head;
+    void *state;
+};
+
+struct tt_backend {
+    /* Whether a file that starts with these bytes is of this format. */
+    bool (*recognizes)(const uint8_t *start, size_t size);
+    bool (*open)(struct telltale_log *log, struct telltale_error *error);
+    /* Optional. Frees `state`, also after `open` has failed. */
+    void (*close)(struct telltale_log *log);
+    /* Optional. Adds a table's digest to `head`, if it is not there yet. */
+    void (*digest)(struct telltale_log *log, struct tt_schema *table);
+
+    /* Cursors over what is not in `head`. A table of NULL asks for all of it. */
+    void *(*cursor_open)(struct telltale_log *log, struct tt_schema *table);
+    enum telltale_step (*cursor_next)(void *cursor, const struct telltale_record **record,
+                                      struct telltale_error *error);
+    void (*cursor_close)(void *cursor);
+};
+
+extern const struct tt_backend tt_native_backend;
+
+#endif

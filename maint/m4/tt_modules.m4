@@ -1,0 +1,17 @@
+dnl TT_MODULES: lists the built-in modules, which are the folders of modules/ that hold a module.c.
+AC_DEFUN([TT_MODULES], [
+AC_ARG_WITH([excluded-modules],
+    [AS_HELP_STRING([--with-excluded-modules=LIST], [leave out these modules, such as mpi,stdio])])
+excluded_modules=`echo "$with_excluded_modules" | tr , ' '`
+for module in $excluded_modules; do
+    test -f "$srcdir/modules/$module/module.c" || AC_MSG_ERROR([there is no module '$module'])
+done
+for source in "$srcdir"/modules/*/module.c; do
+    test -f "$source" || continue
+    module=`AS_DIRNAME(["$source"])`
+    module=`basename "$module"`
+    AS_CASE([" $excluded_modules "], [*" $module "*], [],
+            [MODULE_LIBRARIES="$MODULE_LIBRARIES modules/$module/lib$module.la"])
+done
+AC_SUBST([MODULE_LIBRARIES])
+])

@@ -1,0 +1,31 @@
+dnl TT_MPI: finds the MPI library's header and soname. The runtime never links that library.
+AC_DEFUN([TT_MPI], [
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [build the tools alone, with no runtime])])
+AC_ARG_VAR([MPICC], [the MPI library's C compiler wrapper])
+AS_IF([test "$with_mpi" != no], [
+    AC_CHECK_PROGS([MPICC], [mpicc])
+    AS_IF([test -z "$MPICC"],
+          [AC_MSG_ERROR([no mpicc: install MPICH or Open MPI, set MPICC, or use --without-mpi])])
+    AC_CHECK_TOOL([READELF], [readelf], [readelf])
+
+    AC_MSG_CHECKING([which library $MPICC links])
+    echo '#include <mpi.h>
+int main(void) { return MPI_Finalize(); }' >conftest.c
+    AS_IF([$MPICC conftest.c -o conftest >&AS_MESSAGE_LOG_FD 2>&1], [],
+          [AC_MSG_FAILURE([$MPICC cannot build an MPI program])])
+    MPI_SONAME=`LC_ALL=C $READELF -d conftest | sed -n 's/.*NEEDED.*\@<:@\(libmpi.*\)\@:>@/\1/p' |
+        grep -v -e cxx -e fort -e gtl | sed 1q`
+    AS_IF([test -z "$MPI_SONAME"], [AC_MSG_ERROR([$MPICC links no shared libmpi])])
+    AC_MSG_RESULT([$MPI_SONAME])
+    AC_DEFINE_UNQUOTED([TT_MPI_SONAME], ["$MPI_SONAME"], [The MPI library that this build serves.])
+
+    dnl Wrappers differ in how they show their flags, but each can tell where a header came from.
+    AC_MSG_CHECKING([for mpi.h])
+    mpi_include=`$MPICC -E conftest.c | sed -n 's|^# .*"\(.*\)/mpi\.h".*|\1|p' | sed 1q`
+    AC_MSG_RESULT([$mpi_include])
+    AS_IF([test "$mpi_include" != /usr/include], [MPI_CPPFLAGS="-isystem $mpi_include"])
+    rm -f conftest conftest.c
+])
+AC_SUBST([MPI_CPPFLAGS])
+AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+])
