@@ -1,0 +1,44 @@
+# `make check` runs the unit tests, then the end-to-end tests on a staged installation.
+
+# A unit test is test/unit/NAME_test.c and one line here. It is linked with the format library;
+# for more, set test_unit_NAME_test_SOURCES, or test_unit_NAME_test_LDADD = ... $(LDADD).
+unit_tests =
+
+LDADD = logutils/format/libformat.la $(CMOCKA_LIBS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)
+endif
+
+EXTRA_DIST += test/run
+dist-hook: dist-tests
+dist-tests:
+	cd $(srcdir) && find test -type f ! -name '*.pyc' ! -name '*.[ol]' ! -name '*.lo' \
+	    ! -name '*_test' ! -name '*.log' ! -name '*.trs' ! -name build.json ! -path '*/.*' \
+	    ! -path 'test/cache/*' | tar -cf - -T - | (cd $(abs_builddir)/$(distdir) && tar -xf -)
+
+# The staged copy is not where it was configured to be, which tests that it can be moved.
+stage: all
+	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR=$(abs_builddir)/stage >stage.log 2>&1 \
+	    || { cat stage.log; exit 1; }
+	@$(MKDIR_P) test
+	@printf '{"prefix": "%s", "libdir": "%s", "mpicc": "%s", "cc": "%s"}\n' \
+	    '$(abs_builddir)/stage$(prefix)' '$(abs_builddir)/stage$(libdir)' '$(MPICC)' '$(CC)' \
+	    >test/build.json
+
+check-unit: $(BUILT_SOURCES)
+	@test -z '$(HAVE_CMOCKA_TRUE)' || { echo 'The unit tests need cmocka.' >&2; exit 1; }
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS
+
+check-end-to-end:
+	$(srcdir)/test/run . $(PYTEST_FLAGS)
+
+check-local: check-TESTS
+	$(MAKE) $(AM_MAKEFLAGS) check-end-to-end
+
+clean-local: clean-tests
+clean-tests:
+	rm -rf stage stage.log test/build.json test/cache
+
+.PHONY: check-end-to-end check-unit clean-tests dist-tests stage

@@ -1,0 +1,48 @@
+/* What a command of `telltale` is. To add one: write its file, list that in Makefile.am, and add
+ * its name to TT_COMMANDS. */
+#ifndef TT_COMMAND_H
+#define TT_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* In the order of `telltale --help`. */
+/* clang-format off */
+#define TT_COMMANDS(X)
+/* clang-format on */
+
+enum tt_status { TT_SUCCESS = 0, TT_FAILURE = 1, TT_MISUSE = 2 };
+
+/* One row gives an option's parsing and its help. Set one of `flag`, `text` and `choice`. */
+struct tt_option {
+    const char *name;     /* without the dashes */
+    char letter;          /* of its short form, if any */
+    const char *argument; /* as help shows it: "FILE"; for a choice, its words: "text|csv|json" */
+    const char *help;
+    bool *flag;
+    const char **text;
+    int *choice; /* gets the word's index */
+};
+
+struct tt_command {
+    const char *name;
+    const char *operands;            /* as help shows them, such as "LOG..." */
+    const char *summary;             /* one line */
+    const char *details;             /* optional lines, each with its newline */
+    const struct tt_option *options; /* ends with a row of zeros; or NULL */
+    int least_operands;
+    int most_operands;  /* or TT_ANY_NUMBER */
+    bool options_first; /* the first operand ends the options, as it starts another command */
+    /* The operands end with NULL. Returns the exit status. */
+    int (*run)(int count, char **operands);
+};
+enum { TT_ANY_NUMBER = -1 };
+
+#define TT_DECLARE_COMMAND(name) extern const struct tt_command tt_##name##_command;
+TT_COMMANDS(TT_DECLARE_COMMAND)
+
+/* Parses the words after argv[0], answers --help and --version, and runs the command. */
+int tt_command_main(const struct tt_command *command, int argc, char **argv);
+int tt_print_version(void);
+
+#endif

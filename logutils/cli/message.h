@@ -1,0 +1,14 @@
+/* Messages on standard error. Each is one line, safe for a terminal whatever its arguments hold. */
+#ifndef TT_MESSAGE_H
+#define TT_MESSAGE_H
+
+/* The command that is running, or NULL. */
+extern const char *tt_message_command;
+
+void tt_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Returns TT_FAILURE. */
+int tt_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* For a wrong command line: also points to --help, and returns TT_MISUSE. */
+int tt_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

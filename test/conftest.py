@@ -1,0 +1,35 @@
+"""The fixtures of the end-to-end tests, which test/run starts.
+
+def test_something(build, sandbox):
+    log = sandbox.launch(build.compile("ring.c"), ranks=2, env={"TELLTALE_MEMORY": "1M"}).log
+    assert log.record("MPI", "MPI_Allreduce", rank=0)["MPI_CALLS"] == 1
+"""
+
+import contextlib
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Build, Sandbox  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def build():
+    if "TEST_BUILD" not in os.environ:
+        pytest.exit("start the tests with: test/run BUILD [PYTEST ARGUMENT...]", 2)
+    return Build(os.environ["TEST_BUILD"])
+
+
+@pytest.fixture
+def sandbox(build, tmp_path):
+    with contextlib.closing(Sandbox(build, tmp_path)) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def module_sandbox(build, tmp_path_factory):
+    """For a job whose log several tests of one file look at."""
+    with contextlib.closing(Sandbox(build, tmp_path_factory.mktemp("module"))) as made:
+        yield made

@@ -1,0 +1,7 @@
+"""What the end-to-end tests share. The fixtures are in conftest.py."""
+
+from harness.build import PROGRAMS, SOURCE, Build
+from harness.log import Log, Record
+from harness.sandbox import Job, Sandbox
+
+__all__ = ["PROGRAMS", "SOURCE", "Build", "Job", "Log", "Record", "Sandbox"]

@@ -1,0 +1,73 @@
+"""The build under test: its staged installation, its MPI library, and programs compiled for it."""
+
+import functools
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAMS = SOURCE / "test" / "programs"
+
+WRAPPERS = {".c": "mpicc", ".cc": "mpicxx", ".cpp": "mpicxx", ".f90": "mpifort", ".F90": "mpifort"}
+
+
+class Build:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        facts = json.loads((self.folder / "test" / "build.json").read_text())
+        self.prefix = Path(facts["prefix"])
+        self.libdir = Path(facts["libdir"])
+        self.command = self.prefix / "bin" / "telltale"
+        self.runtime = self.libdir / "libtelltale.so"
+        self.mpicc = facts["mpicc"]
+        self.cc = shlex.split(facts["cc"])
+
+    def mpi_tool(self, name):
+        """The path of the same library's mpicxx, mpifort or mpiexec."""
+        if not self.mpicc:
+            pytest.skip("this build is --without-mpi")
+        mpicc = Path(shutil.which(self.mpicc))
+        tool = mpicc.with_name(mpicc.name.replace("mpicc", name))
+        if not tool.exists():
+            pytest.skip(f"{tool} is not installed")
+        return str(tool)
+
+    @functools.cached_property
+    def mpi(self):
+        """Either "openmpi" or "mpich"."""
+        version = subprocess.check_output([self.mpi_tool("mpiexec"), "--version"], text=True)
+        return "mpich" if "HYDRA" in version else "openmpi"
+
+    def compile(self, source, *flags, mpi=True, name=None):
+        """Compiles a file of test/programs, or any absolute path, and returns the result's path.
+
+        Flags follow the source, so they may name libraries. The result is kept in the build folder
+        until the source, a header beside it, a public header, or a file among the flags changes.
+        """
+        source = PROGRAMS / source
+        if mpi:
+            compiler = [self.mpi_tool(WRAPPERS[source.suffix])]
+        else:
+            plain = {"mpicc": self.cc, "mpicxx": ["c++"], "mpifort": ["gfortran"]}
+            compiler = plain[WRAPPERS[source.suffix]]
+        command = [*compiler, "-O1", "-g", "-pthread", str(source), *map(str, flags)]
+
+        inputs = [source, *sorted(source.parent.glob("*.h")), *sorted(SOURCE.glob("include/*/*.h"))]
+        inputs += [Path(flag) for flag in flags if os.path.isfile(flag)]
+        key = hashlib.sha256(repr(command).encode() + b"".join(p.read_bytes() for p in inputs))
+        result = self.folder / "test" / "cache" / key.hexdigest()[:16] / (name or source.stem)
+        if not result.exists():
+            result.parent.mkdir(parents=True, exist_ok=True)
+            partial = result.with_name(f"partial-{os.getpid()}")
+            done = subprocess.run(
+                [*command, "-o", partial], cwd=result.parent, capture_output=True, text=True
+            )
+            assert done.returncode == 0, f"{shlex.join(command)}\n{done.stderr}"
+            partial.rename(result)
+        return result

@@ -1,0 +1,20 @@
+"""What all commands share: help, version, and the answer to a wrong command line."""
+
+import re
+
+
+def commands(sandbox):
+    return re.findall(r"^  ([a-z-]+)  ", sandbox.telltale("--help").stdout, re.MULTILINE)
+
+
+def test_help_and_version_work_everywhere(sandbox):
+    version = sandbox.telltale("--version").stdout
+    assert re.fullmatch(r"telltale \d+\.\d+\.\d+\n", version)
+    for command in commands(sandbox):
+        assert sandbox.telltale(command, "--help").stdout.startswith(f"Usage: telltale {command}")
+        assert sandbox.telltale(command, "--version").stdout == version
+        assert "--nonsense" in sandbox.telltale(command, "--nonsense", status=2).stderr
+
+
+def test_unknown_command_is_named(sandbox):
+    assert "'nonsense'" in sandbox.telltale("nonsense", status=2).stderr
