@@ -13,6 +13,8 @@ EXTRA_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_LTLIBRARIES)
 TESTS =
+# What clang-tidy needs beyond the common flags, such as the macros of one target.
+LINT_FLAGS =
 EXTRA_DIST = LICENSE docs
 
 pkginclude_HEADERS = \
@@ -30,3 +32,4 @@ include runtime/Makefile.am
 endif
 
 include test/Makefile.am
+include maint/Makefile.am
