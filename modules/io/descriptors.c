@@ -1,0 +1,149 @@
+/* The descriptor table. */
+#include "modules/io/descriptors.h"
+
+#include <fcntl.h>
+
+#include "modules/io/kernel.h"
+
+struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE];
+static struct tt_descriptor *pages[TT_DESCRIPTOR_PAGES];
+static int highest_known; /* bounds the walks over the table */
+
+struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
+{
+    unsigned index = (unsigned)descriptor / TT_DESCRIPTORS_PER_PAGE;
+    if (index >= TT_DESCRIPTOR_PAGES)
+        return NULL;
+    struct tt_descriptor *page = __atomic_load_n(&pages[index], __ATOMIC_ACQUIRE);
+    if (!page && create) {
+        struct tt_descriptor *fresh = tt_kernel_map(sizeof tt_first_descriptors);
+        if (__atomic_compare_exchange_n(&pages[index], &page, fresh, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            page = fresh;
+        else if (fresh)
+            tt_kernel_unmap(fresh, sizeof tt_first_descriptors);
+    }
+    return page ? &page[descriptor % TT_DESCRIPTORS_PER_PAGE] : NULL;
+}
+
+/* The entry to overwrite for a new descriptor, or NULL. */
+static struct tt_descriptor *claim(int descriptor)
+{
+    struct tt_descriptor *entry = telltale_vforked() ? NULL : tt_descriptor_entry(descriptor);
+    int highest = __atomic_load_n(&highest_known, __ATOMIC_RELAXED);
+    while (entry && descriptor > highest &&
+           !__atomic_compare_exchange_n(&highest_known, &highest, descriptor, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return entry;
+}
+
+/* Steps `descriptor` on to the next entry that is not unknown; or returns NULL. */
+static struct tt_descriptor *next_known(int64_t *descriptor)
+{
+    while (++*descriptor <= __atomic_load_n(&highest_known, __ATOMIC_RELAXED)) {
+        struct tt_descriptor *entry = tt_descriptor_at((int)*descriptor);
+        if (!entry)
+            *descriptor |= TT_DESCRIPTORS_PER_PAGE - 1;
+        else if (tt_descriptor_status(entry) != TT_UNKNOWN)
+            return entry;
+    }
+    return NULL;
+}
+
+static void set_status(struct tt_descriptor *entry, enum tt_descriptor_status status)
+{
+    __atomic_store_n(&entry->status, status, __ATOMIC_RELEASE);
+}
+
+void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags, bool shares_offset)
+{
+    struct tt_descriptor *entry = claim(descriptor);
+    if (!entry)
+        return;
+    if (file) {
+        entry->file = *file;
+        entry->state = NULL;
+        entry->offset = 0;
+        entry->opening = 0;
+        entry->appends = flags & O_APPEND;
+        entry->shares_offset = shares_offset;
+    }
+    set_status(entry, file ? TT_RECORDED : TT_IGNORED);
+}
+
+static void adopt(struct telltale_module *module, int descriptor)
+{
+    int flags = tt_kernel_status_flags(descriptor);
+    if (flags < 0)
+        return;
+    struct tt_file file;
+    bool recorded = tt_file_identify(&file, module, descriptor, "", descriptor);
+    tt_descriptor_opened(descriptor, recorded ? &file : NULL, flags, true);
+}
+
+struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    if (descriptor >= 0 && (!entry || tt_descriptor_status(entry) == TT_UNKNOWN)) {
+        adopt(module, descriptor);
+        entry = tt_descriptor_at(descriptor);
+    }
+    return entry && tt_descriptor_status(entry) == TT_RECORDED ? entry : NULL;
+}
+
+void tt_descriptor_duplicated(int original, int duplicate)
+{
+    static uint32_t openings;
+    struct tt_descriptor *from = tt_descriptor_at(original);
+    struct tt_descriptor *to = original == duplicate ? NULL : claim(duplicate);
+    if (!to)
+        return;
+    enum tt_descriptor_status status = from ? tt_descriptor_status(from) : TT_UNKNOWN;
+    if (status == TT_RECORDED) {
+        if (!from->opening)
+            from->opening = __atomic_add_fetch(&openings, 1, __ATOMIC_RELAXED);
+        to->file = from->file;
+        to->state = NULL;
+        to->offset = from->offset;
+        to->opening = from->opening;
+        to->appends = from->appends;
+        to->shares_offset = from->shares_offset = true;
+    }
+    set_status(to, status);
+}
+
+void tt_descriptor_set_flags(int descriptor, int flags)
+{
+    struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;
+    if (!changed || tt_descriptor_status(changed) != TT_RECORDED || telltale_vforked())
+        return;
+    changed->appends = flags & O_APPEND;
+    for (int64_t other = -1; changed->opening && (entry = next_known(&other));)
+        if (entry->opening == changed->opening)
+            entry->appends = changed->appends;
+}
+
+void tt_descriptor_forget(int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && !telltale_vforked())
+        set_status(entry, TT_UNKNOWN);
+}
+
+void tt_descriptors_forget(unsigned first, unsigned last)
+{
+    if (telltale_vforked())
+        return;
+    struct tt_descriptor *entry;
+    for (int64_t descriptor = (int64_t)first - 1;
+         (entry = next_known(&descriptor)) && descriptor <= last;)
+        set_status(entry, TT_UNKNOWN);
+}
+
+void tt_descriptors_share_offsets(void)
+{
+    struct tt_descriptor *entry;
+    for (int64_t descriptor = -1; (entry = next_known(&descriptor));)
+        entry->shares_offset = true;
+}

@@ -1,0 +1,85 @@
+/* The process's descriptors, and the streams on them. It takes no lock: only the thread that opens
+ * or closes a descriptor changes what it stands for. */
+#ifndef TT_IO_DESCRIPTORS_H
+#define TT_IO_DESCRIPTORS_H
+
+#include <stdio.h>
+
+#include <telltale/interpose.h>
+
+#include "modules/io/files.h"
+
+enum tt_descriptor_status {
+    TT_UNKNOWN, /* closed, inherited, or made where no wrapper saw it */
+    TT_IGNORED, /* no file, an excluded one, or opened while nothing was recorded */
+    TT_RECORDED,
+};
+
+/* The STDIO module's part. It outlives the descriptor, as stdout outlives a dup2. */
+struct tt_stream {
+    FILE *stream;                /* NULL if there is none */
+    struct tt_file_state *state; /* of the last thread that used it */
+    struct tt_file file;
+    int64_t position;
+    const char *scanned_to; /* where the last scanf stopped, in the buffer */
+    int64_t scanned_offset; /* and in the file */
+    bool recorded, appends;
+};
+
+struct __attribute__((aligned(64))) tt_descriptor {
+    uint8_t status;
+    bool appends;
+    /* A duplicate, a stream or another process may move the offset, so the kernel must be asked. */
+    bool shares_offset;
+    uint32_t opening; /* equal in duplicates, and 0 in a descriptor that has had none */
+    int64_t offset;
+    struct tt_file file;
+    struct tt_file_state *state; /* POSIX's, of the last thread that used it */
+    struct tt_stream stream __attribute__((aligned(64)));
+};
+
+/* Pages are mapped as needed. Descriptors from 2^24 on are not recorded. */
+enum { TT_DESCRIPTORS_PER_PAGE = 1 << 9, TT_DESCRIPTOR_PAGES = 1 << 15 };
+extern struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE]
+    __attribute__((visibility("hidden")));
+
+struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create);
+
+/* The descriptor's entry, or NULL if it has never needed one. */
+static inline struct tt_descriptor *tt_descriptor_at(int descriptor)
+{
+    return TELLTALE_RARELY((unsigned)descriptor >= TT_DESCRIPTORS_PER_PAGE)
+               ? tt_descriptor_beyond(descriptor, false)
+               : &tt_first_descriptors[descriptor];
+}
+
+/* The same, made if need be. NULL if the number is out of range or there is no memory. */
+static inline struct tt_descriptor *tt_descriptor_entry(int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    return entry ? entry : tt_descriptor_beyond(descriptor, true);
+}
+
+static inline enum tt_descriptor_status tt_descriptor_status(const struct tt_descriptor *entry)
+{
+    return __atomic_load_n(&entry->status, __ATOMIC_ACQUIRE);
+}
+
+/* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
+struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);
+
+/* The rest may be called while nothing is recorded, and does nothing in a child of vfork. */
+
+/* A new descriptor, with O_APPEND or not among its flags. With no file it is ignored. */
+void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
+                          bool shares_offset);
+void tt_descriptor_duplicated(int original, int duplicate);
+/* After F_SETFL, which reaches the duplicates too. */
+void tt_descriptor_set_flags(int descriptor, int flags);
+/* Call these before the kernel frees the numbers for another thread. */
+void tt_descriptor_forget(int descriptor);
+void tt_descriptors_forget(unsigned first, unsigned last);
+/* After a fork, in both processes. */
+void tt_descriptors_share_offsets(void);
+
+#endif

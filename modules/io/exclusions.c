@@ -1,0 +1,120 @@
+/* Reads TELLTALE_EXCLUDE into rules, and holds paths against them. */
+#include "modules/io/exclusions.h"
+
+#include "modules/io/path.h"
+
+#define SYSTEM_FOLDERS                                                                        \
+    "/bin,/boot,/dev,/etc,/lib,/lib32,/lib64,/opt,/proc,/run,/sbin,/sys,/usr,/var,-/var/tmp," \
+    "-/var/opt/cray/dws/mounts"
+
+struct telltale_setting tt_exclude_setting = {
+    .name = "TELLTALE_EXCLUDE",
+    .type = TELLTALE_SETTING_TEXT,
+    .fallback = SYSTEM_FOLDERS,
+    .help = "Folders and endings (*.pyc) of files that are not recorded, or none. "
+            "+FOLDER adds to the default, and -FOLDER makes an exception.",
+};
+
+enum { MOST_RULES = 128 };
+
+static struct rule {
+    const char *text; /* a folder or an ending, within the setting's text */
+    uint32_t length;
+    bool is_ending, excludes;
+} rules[MOST_RULES];
+static size_t rule_count;
+
+struct entry {
+    const char *text;
+    size_t length;
+};
+
+/* Takes the next entry off the list, without the spaces around it. Its length is 0 at the end. */
+static struct entry next_entry(const char **list)
+{
+    struct entry entry = {.text = *list + strspn(*list, ", \t")};
+    entry.length = strcspn(entry.text, ",");
+    *list = entry.text + entry.length;
+    while (entry.length && strchr(" \t", entry.text[entry.length - 1]))
+        entry.length--;
+    return entry;
+}
+
+static bool is_none(struct entry entry)
+{
+    return entry.length == strlen("none") && strncasecmp(entry.text, "none", entry.length) == 0;
+}
+
+static bool add_rule(struct entry entry)
+{
+    const char *text = entry.text + (*entry.text == '+' || *entry.text == '-');
+    const char *end = entry.text + entry.length;
+    bool is_ending = *text == '*';
+    if (rule_count == MOST_RULES || (!is_ending && *text != '/'))
+        return false;
+    text += is_ending;
+    if (memchr(text, '*', (size_t)(end - text)))
+        return false;
+    while (end > text && end[-1] == '/')
+        end--;
+    rules[rule_count++] = (struct rule){.text = text,
+                                        .length = (uint32_t)(end - text),
+                                        .is_ending = is_ending,
+                                        .excludes = *entry.text != '-'};
+    return true;
+}
+
+static void add_rules(struct telltale_module *module, const char *list)
+{
+    for (struct entry entry; (entry = next_entry(&list)).length;)
+        if (!is_none(entry) && !add_rule(entry))
+            telltale_note(module, "TELLTALE_EXCLUDE: '%.*s' is ignored: %s", (int)entry.length,
+                          entry.text,
+                          rule_count == MOST_RULES ? "there are too many entries"
+                                                   : "give a full path, or an ending like *.pyc");
+}
+
+static bool replaces_default(const char *list)
+{
+    for (struct entry entry; (entry = next_entry(&list)).length;)
+        if (*entry.text == '/' || *entry.text == '*' || is_none(entry))
+            return true;
+    return false;
+}
+
+void tt_exclusions_load(struct telltale_module *module)
+{
+    static const char *loaded;
+    const char *list = tt_exclude_setting.text;
+    if (list == loaded)
+        return;
+    loaded = list;
+    rule_count = 0;
+    if (!replaces_default(list))
+        add_rules(module, SYSTEM_FOLDERS);
+    add_rules(module, list);
+}
+
+static bool matches(const struct rule *rule, const char *path, size_t length)
+{
+    if (rule->length > length)
+        return false;
+    return rule->is_ending ? memcmp(path + length - rule->length, rule->text, rule->length) == 0
+                           : tt_path_is_within(path, rule->text, rule->length);
+}
+
+/* An ending outranks a folder, a longer rule a shorter one, and a later one an earlier one. */
+static bool outranks(const struct rule *later, const struct rule *earlier)
+{
+    return later->is_ending != earlier->is_ending ? later->is_ending
+                                                  : later->length >= earlier->length;
+}
+
+bool tt_path_is_excluded(const char *path, size_t length)
+{
+    const struct rule *best = NULL;
+    for (const struct rule *rule = rules; rule < rules + rule_count; rule++)
+        if (matches(rule, path, length) && (!best || outranks(rule, best)))
+            best = rule;
+    return best && best->excludes;
+}

@@ -1,0 +1,128 @@
+/* Names the file that a call refers to. */
+#include "modules/io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+
+#include "modules/io/descriptors.h"
+#include "modules/io/exclusions.h"
+#include "modules/io/kernel.h"
+#include "modules/io/path.h"
+#include "modules/io/working_directory.h"
+
+/* A signal handler's stack may be tiny, so only a long path gets a large buffer. */
+enum { SHORT_PATH = 384 };
+
+struct request {
+    struct telltale_module *module;
+    int folder, descriptor;
+    const char *path, *leaf; /* the leaf, if any, follows the path */
+};
+
+enum outcome { RECORDED, NOT_RECORDED, TOO_LONG };
+
+static size_t copy_name(char *buffer, size_t capacity, telltale_name name)
+{
+    const char *text = telltale_name_text(name);
+    size_t length = strnlen(text, capacity);
+    memcpy(buffer, text, length);
+    return length;
+}
+
+static size_t folder_path(const struct request *request, char *buffer, size_t capacity)
+{
+    if (request->folder == AT_FDCWD) {
+        telltale_name name = tt_working_directory(request->module, buffer, capacity);
+        return name ? copy_name(buffer, capacity, name)
+                    : tt_kernel_working_directory(buffer, capacity);
+    }
+    const struct tt_descriptor *entry = tt_descriptor_at(request->folder);
+    if (entry && tt_descriptor_status(entry) == TT_RECORDED && entry->file.name)
+        return copy_name(buffer, capacity, entry->file.name);
+    return tt_kernel_descriptor_path(request->folder, buffer, capacity);
+}
+
+/* Returns the length: 0 if the folder has no path, `capacity` if the path is cut short. */
+static size_t absolute_path(const struct request *request, char *buffer, size_t capacity)
+{
+    size_t length = 0;
+    buffer[0] = '\0';
+    if (request->path[0] != '/') {
+        length = folder_path(request, buffer, capacity);
+        buffer[capacity - 1] = '\0';
+        if (!length || length == capacity)
+            return length;
+    }
+    length = tt_path_follow(buffer, length, capacity, request->path);
+    if (request->leaf && length < capacity)
+        length = tt_path_follow(buffer, length, capacity, request->leaf);
+    return length;
+}
+
+static enum outcome identify_in(char *buffer, size_t capacity, struct tt_file *file,
+                                const struct request *request)
+{
+    size_t length = absolute_path(request, buffer, capacity);
+    bool whole = length < capacity;
+    if (!whole && capacity < PATH_MAX)
+        return TOO_LONG;
+    if (!length || tt_path_is_excluded(buffer, whole ? length : strlen(buffer)))
+        return NOT_RECORDED;
+    *file = (struct tt_file){0};
+    if (whole)
+        file->name =
+            request->module ? telltale_intern(request->module, buffer) : telltale_lookup(buffer);
+    if (!file->name) {
+        file->failed = !request->module;
+        file->mount = tt_mount_of_file(buffer, request->descriptor);
+    }
+    return RECORDED;
+}
+
+static __attribute__((noinline)) enum outcome identify_long(struct tt_file *file,
+                                                            const struct request *request)
+{
+    char buffer[PATH_MAX];
+    return identify_in(buffer, sizeof buffer, file, request);
+}
+
+static bool identify(struct tt_file *file, const struct request *request)
+{
+    char buffer[SHORT_PATH];
+    enum outcome outcome = identify_in(buffer, sizeof buffer, file, request);
+    return (outcome == TOO_LONG ? identify_long(file, request) : outcome) == RECORDED;
+}
+
+bool tt_file_identify(struct tt_file *file, struct telltale_module *module, int folder,
+                      const char *path, int descriptor)
+{
+    return identify(file, &(struct request){module, folder, descriptor, path, NULL});
+}
+
+bool tt_file_identify_unnamed(struct tt_file *file, struct telltale_module *module, int folder,
+                              const char *path, int descriptor)
+{
+    return identify(file, &(struct request){module, folder, descriptor, path, "<unnamed>"});
+}
+
+/* Whether the error shows that the kernel could read the path. With another, such as EINVAL, it
+ * may not have tried, and a bad pointer that the application gets away with would crash us. */
+static bool path_was_read(int error)
+{
+    static const int errors[] = {ENOENT, EACCES, EEXIST,  ENOTDIR, EISDIR, ELOOP, ENOTEMPTY,
+                                 EROFS,  ENOSPC, EDQUOT,  EXDEV,   EMFILE, EBUSY, ESTALE,
+                                 EIO,    ENXIO,  ETXTBSY, EINTR,   EMLINK, EFBIG, ENFILE};
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+        if (error == errors[i])
+            return true;
+    return false;
+}
+
+bool tt_file_identify_failed(struct tt_file *file, int folder, const char *path, int error)
+{
+    if (path && path_was_read(error))
+        return tt_file_identify(file, NULL, folder, path, -1);
+    *file = (struct tt_file){.failed = true, .mount = &tt_no_mount};
+    return true;
+}

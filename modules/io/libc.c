@@ -1,0 +1,33 @@
+/* Finds the functions behind the wrappers of libc. */
+#include "modules/io/libc.h"
+
+#include <errno.h>
+
+/* The linker's names for the ends of the section. */
+extern struct tt_libc_function first_function[] __asm__("__start_tt_libc")
+    __attribute__((visibility("hidden")));
+extern struct tt_libc_function end_of_functions[] __asm__("__stop_tt_libc")
+    __attribute__((visibility("hidden")));
+
+static long missing_function(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+void *tt_libc_resolve(struct tt_libc_function *function)
+{
+    void *next = telltale_resolve(&function->symbol, NULL);
+    return next ? next : (void *)missing_function;
+}
+
+void tt_libc_resolve_all(void)
+{
+    static bool resolved;
+    if (resolved)
+        return;
+    resolved = true;
+    for (struct tt_libc_function *function = first_function; function < end_of_functions;
+         function++)
+        tt_libc_next(function);
+}

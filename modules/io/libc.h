@@ -1,0 +1,50 @@
+/* Defining a wrapper of a libc function. */
+#ifndef TT_IO_LIBC_H
+#define TT_IO_LIBC_H
+
+#include <features.h>
+
+#include <telltale/interpose.h>
+
+/* Aligned so that the linker leaves no gaps in the list of them. */
+struct __attribute__((aligned(32))) tt_libc_function {
+    struct telltale_symbol symbol;
+    struct telltale_function function;
+};
+
+/* Starts the definition of the wrapper of `name`. Its name in C is another, so that libc's headers
+ * neither redirect it (to a 64-bit or fortified form) nor promise that a pointer is not NULL. */
+#define TT_WRAPPER(type, name, kind, parameters)                                             \
+    static struct tt_libc_function libc_##name __attribute__((used, section("tt_libc"))) = { \
+        {#name, NULL}, {#name, TELLTALE_CALL_FILE_##kind, 0}};                               \
+    TELLTALE_PUBLIC type tt_wrap_##name parameters __asm__(#name);                           \
+    type tt_wrap_##name parameters
+
+/* For telltale_enter. */
+#define TT_FUNCTION(name) (&libc_##name.function)
+
+/* The function behind the wrapper of `name`. Where libc has none, it fails with ENOSYS. */
+#define TT_NEXT(name) ((__typeof__(&tt_wrap_##name))tt_libc_next(&libc_##name))
+
+/* Removes the parentheses from a list of parameters or arguments. */
+#define TT_LIST(...) __VA_ARGS__
+
+void *tt_libc_resolve(struct tt_libc_function *function);
+
+TELLTALE_INLINE void *tt_libc_next(struct tt_libc_function *function)
+{
+    void *next = __atomic_load_n(&function->symbol.next, __ATOMIC_RELAXED);
+    return TELLTALE_RARELY(!next) ? tt_libc_resolve(function) : next;
+}
+
+/* Resolves every wrapper, so that no signal handler has to enter the loader. For `start` hooks. */
+void tt_libc_resolve_all(void);
+
+/* Subscribers hear of the end of a call whose clock was started, but of no time. */
+TELLTALE_INLINE void tt_discard_clock(struct telltale_call *call)
+{
+    call->weight = 0;
+    call->end = call->start;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The mount table, read when the first file needs it. Safe wherever a wrapper runs. */
+#ifndef TT_IO_MOUNTS_H
+#define TT_IO_MOUNTS_H
+
+#include <telltale/module.h>
+
+struct tt_mount {
+    telltale_name point, type;
+    int64_t block_size;         /* or TELLTALE_UNAVAILABLE */
+    const char *overflow_label; /* "<other on POINT>" */
+    const char *failure_label;  /* "<failed on POINT>" */
+};
+
+/* Stands for the mount of what is on none, such as a standard stream. Its names are 0. */
+extern const struct tt_mount tt_no_mount;
+
+/* The mount that an absolute, normal path lies on, or tt_no_mount. */
+const struct tt_mount *tt_mount_of(const char *path);
+/* The same for a file that may be open as `descriptor`, which sees through links; or as -1. */
+const struct tt_mount *tt_mount_of_file(const char *path, int descriptor);
+
+#endif
