@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += modules/io/libio.la
 libtelltale_la_LIBADD += modules/io/libio.la
 modules_io_libio_la_CPPFLAGS = $(MODULE_CPPFLAGS)
 modules_io_libio_la_SOURCES = \
+	modules/io/counters.h \
 	modules/io/descriptors.c modules/io/descriptors.h \
 	modules/io/exclusions.c modules/io/exclusions.h \
 	modules/io/files.c modules/io/files.h \

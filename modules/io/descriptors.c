@@ -72,6 +72,16 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
     set_status(entry, file ? TT_RECORDED : TT_IGNORED);
 }
 
+void tt_descriptor_opened_unrecorded(int descriptor)
+{
+    if (descriptor < 0)
+        return;
+    if (telltale_current_thread()) /* only that module is off: another may adopt the descriptor */
+        tt_descriptor_forget(descriptor);
+    else
+        tt_descriptor_opened(descriptor, NULL, 0, false);
+}
+
 static void adopt(struct telltale_module *module, int descriptor)
 {
     int flags = tt_kernel_status_flags(descriptor);
@@ -84,12 +94,9 @@ static void adopt(struct telltale_module *module, int descriptor)
 
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)
 {
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (descriptor >= 0 && (!entry || tt_descriptor_status(entry) == TT_UNKNOWN)) {
+    if (descriptor >= 0 && tt_descriptor_is(descriptor, TT_UNKNOWN))
         adopt(module, descriptor);
-        entry = tt_descriptor_at(descriptor);
-    }
-    return entry && tt_descriptor_status(entry) == TT_RECORDED ? entry : NULL;
+    return tt_descriptor_is(descriptor, TT_RECORDED) ? tt_descriptor_at(descriptor) : NULL;
 }
 
 void tt_descriptor_duplicated(int original, int duplicate)

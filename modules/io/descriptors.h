@@ -65,6 +65,20 @@ static inline enum tt_descriptor_status tt_descriptor_status(const struct tt_des
     return __atomic_load_n(&entry->status, __ATOMIC_ACQUIRE);
 }
 
+static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status status)
+{
+    const struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    return (entry ? tt_descriptor_status(entry) : TT_UNKNOWN) == status;
+}
+
+/* The descriptor beneath a stream, or -1 if the stream is in memory. This is fileno, without
+ * passing its wrapper. */
+static inline int tt_stream_descriptor(const FILE *stream)
+{
+    enum { IS_FILE = 0x2000 }; /* glibc's _IO_IS_FILEBUF, which is part of its ABI */
+    return stream && stream->_flags & IS_FILE && stream->_fileno >= 0 ? stream->_fileno : -1;
+}
+
 /* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);
 
@@ -73,6 +87,8 @@ struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int
 /* A new descriptor, with O_APPEND or not among its flags. With no file it is ignored. */
 void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
                           bool shares_offset);
+/* A new descriptor from a call that its module did not record. */
+void tt_descriptor_opened_unrecorded(int descriptor);
 void tt_descriptor_duplicated(int original, int duplicate);
 /* After F_SETFL, which reaches the duplicates too. */
 void tt_descriptor_set_flags(int descriptor, int flags);

@@ -1,7 +1,9 @@
 /* Finds the functions behind the wrappers of libc. */
 #include "modules/io/libc.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 /* The linker's names for the ends of the section. */
 extern struct tt_libc_function first_function[] __asm__("__start_tt_libc")
@@ -18,6 +20,13 @@ static long missing_function(void)
 void *tt_libc_resolve(struct tt_libc_function *function)
 {
     void *next = telltale_resolve(&function->symbol, NULL);
+    /* glibc 2.33 hides __xstat and its kin from dlsym, while old programs still call them. */
+    static const char *const old_versions[] = {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"};
+    if (!next && strstr(function->symbol.name, "xstat")) {
+        for (size_t i = 0; !next && i < sizeof old_versions / sizeof *old_versions; i++)
+            next = dlvsym(RTLD_NEXT, function->symbol.name, old_versions[i]);
+        __atomic_store_n(&function->symbol.next, next, __ATOMIC_RELAXED);
+    }
     return next ? next : (void *)missing_function;
 }
 
