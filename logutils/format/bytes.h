@@ -26,6 +26,20 @@ void tt_put_varint(struct tt_buffer *buffer, uint64_t value);
 /* With its terminator. NULL is written as an empty text. */
 void tt_put_text(struct tt_buffer *buffer, const char *text);
 
+static inline size_t tt_varint_size(uint64_t value)
+{
+    return (size_t)(70 - __builtin_clzll(value | 1)) / 7;
+}
+
+/* Returns the byte after it. */
+static inline uint8_t *tt_store_varint(uint8_t *bytes, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *bytes++ = (uint8_t)(value | 0x80);
+    *bytes = (uint8_t)value;
+    return bytes + 1;
+}
+
 struct tt_input {
     const uint8_t *next, *end;
     bool failed;

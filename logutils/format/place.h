@@ -25,6 +25,10 @@ struct tt_place {
  * DIRECTORY/YEAR/MONTH/DAY if that exists, else DIRECTORY. */
 bool tt_log_folder(char folder[PATH_MAX], const char *directory, int64_t start);
 
+/* How the name of a run's log ends, unless the user chose it: its launch's id and the suffix. */
+enum { TT_LOG_ID_DIGITS = 12, TT_LOG_ENDING_SIZE = TT_LOG_ID_DIGITS + sizeof TT_LOG_SUFFIX };
+void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_record *run);
+
 /* Chooses the names for the run, given its record. */
 bool tt_place_choose(struct tt_place *place, const struct tt_destination *destination,
                      const struct telltale_record *run, struct telltale_error *error);

@@ -2,7 +2,7 @@
 #ifndef TT_RUN_TABLES_H
 #define TT_RUN_TABLES_H
 
-#include <telltale/module.h>
+#include "logutils/format/set.h"
 
 /* A greater ending outweighs a lesser one when processes are merged. */
 enum tt_ending {
@@ -95,6 +95,18 @@ extern struct telltale_table tt_process_table; /* "processes": named after the p
 extern struct telltale_table tt_module_table;  /* "modules": named after the module */
 extern struct telltale_table tt_note_table;    /* "notes": named "MODULE: remark" */
 extern struct telltale_table tt_inside_table;  /* "inside": named after the function */
+
+/* The set's record of the table "run", or NULL. */
+struct telltale_record *tt_run_record(const struct tt_set *set);
+/* Counters are taken by name, since the record may be another release's. One that the record
+ * lacks is unavailable, and setting it does nothing. */
+const char *tt_run_text(const struct telltale_record *record, const char *counter);
+int64_t tt_run_integer(const struct telltale_record *record, const char *counter);
+void tt_run_set_integer(struct telltale_record *record, const char *counter, int64_t value);
+void tt_run_set_text(struct tt_set *set, struct telltale_record *record, const char *counter,
+                     const char *text);
+/* Adds a remark by the core to a digest, or to the records of a process. */
+void tt_run_note(struct tt_set *set, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* "finalized", "exited", "killed", "aborted" or "unknown". */
 const char *tt_ending_name(int64_t ending);

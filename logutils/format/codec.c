@@ -1,0 +1,87 @@
+#include "logutils/format/codec.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <zlib.h>
+
+static struct {
+    int (*compress)(char *to, unsigned *to_size, const char *from, unsigned from_size,
+                    int block_size, int verbosity, int work_factor);
+    int (*expand)(char *to, unsigned *to_size, const char *from, unsigned from_size, int small,
+                  int verbosity);
+} bzip2;
+
+static void load_bzip2(void)
+{
+    void *library = dlopen("libbz2.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        library = dlopen("libbz2.so.1.0", RTLD_LAZY | RTLD_LOCAL);
+    if (library) {
+        bzip2.compress = dlsym(library, "BZ2_bzBuffToBuffCompress");
+        bzip2.expand = dlsym(library, "BZ2_bzBuffToBuffDecompress");
+    }
+}
+
+const char *tt_codec_name(enum tt_codec codec)
+{
+    static const char *const names[] = {"none", "zlib", "bzip2"};
+    return (unsigned)codec < TT_COUNT(names) ? names[codec] : "unknown";
+}
+
+bool tt_codec_available(enum tt_codec codec)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (codec != TT_CODEC_BZIP2)
+        return codec == TT_CODEC_NONE || codec == TT_CODEC_ZLIB;
+    pthread_once(&once, load_bzip2);
+    return bzip2.compress && bzip2.expand;
+}
+
+/* Returns the compressed size, or 0. */
+static size_t compress_into(uint8_t *space, size_t room, enum tt_codec codec, const void *raw,
+                            size_t raw_size)
+{
+    if (codec == TT_CODEC_ZLIB) {
+        uLongf size = room;
+        return compress(space, &size, raw, raw_size) == Z_OK ? size : 0;
+    }
+    /* bzip2 takes memory by its block size, which is counted in 100 kB. */
+    int block_size = raw_size < 800000 ? (int)(raw_size / 100000) + 1 : 9;
+    unsigned size = (unsigned)room;
+    return bzip2.compress((char *)space, &size, raw, (unsigned)raw_size, block_size, 0, 0) ? 0
+                                                                                           : size;
+}
+
+void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, size_t raw_size)
+{
+    if (codec == TT_CODEC_NONE) {
+        tt_put_bytes(out, raw, raw_size);
+        return;
+    }
+    size_t room = raw_size + raw_size / 100 + 600; /* the worst case of both */
+    uint8_t *space = tt_codec_available(codec) ? tt_buffer_extend(out, room) : NULL;
+    size_t size = space ? compress_into(space, room, codec, raw, raw_size) : 0;
+    if (size)
+        out->size -= room - size;
+    else
+        out->failed = true;
+}
+
+bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void *raw,
+               size_t raw_size)
+{
+    if (!tt_codec_available(codec))
+        return false;
+    if (codec == TT_CODEC_ZLIB) {
+        uLongf size = raw_size;
+        return uncompress(raw, &size, stored, stored_size) == Z_OK && size == raw_size;
+    }
+    if (codec == TT_CODEC_BZIP2) {
+        unsigned size = (unsigned)raw_size;
+        return !bzip2.expand(raw, &size, stored, (unsigned)stored_size, 0, 0) && size == raw_size;
+    }
+    if (stored_size == raw_size && raw_size)
+        memcpy(raw, stored, raw_size);
+    return stored_size == raw_size;
+}

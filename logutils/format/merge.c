@@ -1,0 +1,206 @@
+#include "logutils/format/merge.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "logutils/format/merge_groups.h"
+
+static const union telltale_value unavailable = {.integer = TELLTALE_UNAVAILABLE};
+
+static bool is_less(enum telltale_type type, union telltale_value one, union telltale_value other)
+{
+    return type == TELLTALE_REAL ? one.real < other.real : one.integer < other.integer;
+}
+
+/* For the rules that choose between two values: whether `theirs` replaces `ours`. */
+static bool wins(const struct telltale_counter *counter, union telltale_value ours,
+                 union telltale_value theirs)
+{
+    if (theirs.integer == TELLTALE_UNAVAILABLE)
+        return false;
+    if (ours.integer == TELLTALE_UNAVAILABLE)
+        return true;
+    switch (counter->merge) {
+    case TELLTALE_MERGE_MIN:
+        return is_less(counter->type, theirs, ours);
+    case TELLTALE_MERGE_MAX:
+        return is_less(counter->type, ours, theirs);
+    case TELLTALE_MERGE_MIN_NONZERO:
+        return theirs.integer && (!ours.integer || is_less(counter->type, theirs, ours));
+    default:
+        return theirs.integer && !ours.integer;
+    }
+}
+
+static bool chooses(enum telltale_merge merge)
+{
+    return merge >= TELLTALE_MERGE_MIN && merge <= TELLTALE_MERGE_FIRST;
+}
+
+static void take(struct tt_set *set, const struct tt_rule *rule, union telltale_value *ours,
+                 union telltale_value theirs)
+{
+    if (rule->counter.type == TELLTALE_TEXT)
+        theirs.text = tt_set_text(set, theirs.text);
+    *ours = theirs;
+}
+
+static double source_sum(const struct tt_rule *rule, const struct telltale_record *record)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < rule->source_count; i++)
+        sum += telltale_record_number(record, (int)rule->sources[i]);
+    return sum;
+}
+
+static union telltale_value real_value(double real)
+{
+    return isnan(real) ? unavailable : (union telltale_value){.real = real};
+}
+
+/* Chan's formula. The means come from the sources, which are sums over the processes. */
+static void merge_variance(const struct tt_rule *rule, struct telltale_record *into,
+                           const struct telltale_record *from)
+{
+    if (into->rank >= 0 || from->rank >= 0)
+        return;
+    double ours = into->processes, theirs = from->processes, all = ours + theirs;
+    double gap = source_sum(rule, into) / ours - source_sum(rule, from) / theirs;
+    double squares = into->values[rule->column].real * ours +
+                     from->values[rule->column].real * theirs + gap * gap * ours * theirs / all;
+    into->values[rule->column] = real_value(squares / all);
+}
+
+static void merge_companion(struct tt_set *set, const struct tt_rule *rule,
+                            struct telltale_record *into, const struct telltale_record *from)
+{
+    const struct telltale_counter *leader = from->schema->columns[rule->of[0]].counter;
+    if (!chooses(leader->merge))
+        return;
+    for (uint32_t i = 0; i < rule->counter.length; i++) {
+        /* Arrays of one length go element by element. */
+        uint32_t lead = (uint32_t)rule->of[0] + (leader->length == rule->counter.length ? i : 0);
+        if (wins(leader, into->values[lead], from->values[lead]))
+            take(set, rule, &into->values[rule->column + i], from->values[rule->column + i]);
+    }
+}
+
+static void merge_alone(struct tt_set *set, const struct tt_rule *rule, union telltale_value *ours,
+                        union telltale_value theirs)
+{
+    const struct telltale_counter *counter = &rule->counter;
+    if (counter->merge == TELLTALE_MERGE_SUM) {
+        if (counter->type == TELLTALE_REAL)
+            *ours = real_value(ours->real + theirs.real);
+        else
+            ours->integer = tt_add(ours->integer, theirs.integer);
+    } else if (chooses(counter->merge)) {
+        if (wins(counter, *ours, theirs))
+            take(set, rule, ours, theirs);
+    } else if (counter->merge == TELLTALE_MERGE_RANKS) {
+        ours->text = tt_merge_ranks(set, ours->text, theirs.text);
+    } else if (counter->merge != TELLTALE_MERGE_OR) {
+        *ours = counter->type == TELLTALE_TEXT ? (union telltale_value){0} : unavailable;
+    } else if (theirs.integer != TELLTALE_UNAVAILABLE) {
+        ours->id = ours->integer == TELLTALE_UNAVAILABLE ? theirs.id : ours->id | theirs.id;
+    }
+}
+
+void tt_merge_values(struct tt_set *set, struct telltale_record *into,
+                     const struct telltale_record *from)
+{
+    const struct tt_schema *schema = tt_schema_of(from->schema);
+    const struct tt_rule *end = schema->rules + schema->rule_count;
+    /* These depend on other counters as they were before the merge. */
+    for (const struct tt_rule *rule = schema->rules; rule < end; rule++) {
+        if (rule->counter.merge == TELLTALE_MERGE_COMPANION)
+            merge_companion(set, rule, into, from);
+        else if (rule->counter.merge == TELLTALE_MERGE_VARIANCE)
+            merge_variance(rule, into, from);
+    }
+    for (const struct tt_rule *rule = schema->rules; rule < end; rule++) {
+        switch (rule->counter.merge) {
+        case TELLTALE_MERGE_COMPANION:
+        case TELLTALE_MERGE_VARIANCE:
+            break;
+        case TELLTALE_MERGE_TOP:
+            tt_merge_top(rule, into->values, from->values);
+            break;
+        case TELLTALE_MERGE_BINS:
+            tt_merge_bins(set, schema, rule, into->values, from->values);
+            break;
+        default:
+            for (uint32_t at = rule->column; at < rule->column + rule->counter.length; at++)
+                merge_alone(set, rule, &into->values[at], from->values[at]);
+        }
+    }
+}
+
+static union telltale_value seed_of(struct tt_set *set, const struct tt_rule *rule,
+                                    const struct telltale_record *record)
+{
+    if (rule->counter.type == TELLTALE_TEXT) {
+        char rank[16];
+        snprintf(rank, sizeof rank, "%d", record->rank);
+        return (union telltale_value){.text = tt_set_text(set, rank)};
+    }
+    if (rule->counter.merge == TELLTALE_MERGE_VARIANCE)
+        return (union telltale_value){.real = 0};
+    if (rule->counter.type == TELLTALE_REAL)
+        return real_value(rule->from_rank ? record->rank : source_sum(rule, record));
+    int64_t sum = rule->from_rank ? record->rank : 0;
+    for (uint32_t i = 0; i < rule->source_count; i++)
+        sum = tt_add(sum, telltale_record_integer(record, (int)rule->sources[i]));
+    return (union telltale_value){.integer = sum};
+}
+
+void tt_merge_seed(struct tt_set *set, struct telltale_record *record)
+{
+    if (!record || record->rank < 0)
+        return;
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
+         rule++)
+        if (rule->from_rank || rule->source_count)
+            record->values[rule->column] = seed_of(set, rule, record);
+    record->rank = -1;
+    record->host = NULL;
+}
+
+struct telltale_record *tt_fold_within_process(struct tt_table *table,
+                                               enum telltale_record_kind kind, const char *name,
+                                               const struct telltale_record *from)
+{
+    struct telltale_record *into = tt_table_find(table, kind, name);
+    if (into) {
+        tt_merge_values(table->set, into, from);
+        return into;
+    }
+    struct telltale_record renamed = *from;
+    renamed.kind = kind;
+    renamed.name = name;
+    if (kind >= TELLTALE_RECORD_TOTAL && kind != TELLTALE_RECORD_BY_NAME)
+        renamed.foreign_id = 0;
+    return tt_table_copy(table, &renamed);
+}
+
+struct telltale_record *tt_fold_across_processes(struct tt_table *table,
+                                                 const struct telltale_record *from)
+{
+    struct telltale_record *into = from ? tt_table_find(table, from->kind, from->name) : NULL;
+    if (!into)
+        return tt_table_copy(table, from);
+    tt_merge_values(table->set, into, from);
+    into->processes += from->processes;
+    return into;
+}
+
+void tt_merge_tidy(struct telltale_record *record)
+{
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
+         rule++)
+        if (rule->counter.merge == TELLTALE_MERGE_TOP)
+            tt_merge_top(rule, record->values, NULL);
+}

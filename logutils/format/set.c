@@ -1,0 +1,256 @@
+#include "logutils/format/set.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 1 << 20 };
+
+struct tt_slab {
+    struct tt_slab *next;
+    size_t used, size;
+    uint64_t bytes[];
+};
+
+struct tt_set *tt_set_create(void)
+{
+    return calloc(1, sizeof(struct tt_set));
+}
+
+void tt_set_destroy(struct tt_set *set)
+{
+    if (!set)
+        return;
+    for (struct tt_table *table = set->tables; table; table = table->next) {
+        free(table->records);
+        tt_index_free(&table->by_name);
+        tt_schema_release(table->schema);
+    }
+    while (set->slabs) {
+        struct tt_slab *slab = set->slabs;
+        set->slabs = slab->next;
+        free(slab);
+    }
+    tt_index_free(&set->texts);
+    free(set);
+}
+
+static void *fail(struct tt_set *set)
+{
+    set->failed = true;
+    return NULL;
+}
+
+static void *allocate(struct tt_set *set, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    struct tt_slab *slab = set->slabs;
+    if (!slab || slab->size - slab->used < size) {
+        size_t room = set->memory < LARGEST_SLAB ? set->memory + FIRST_SLAB : LARGEST_SLAB;
+        slab = malloc(sizeof *slab + size + room);
+        if (!slab)
+            return fail(set);
+        *slab = (struct tt_slab){.next = set->slabs, .size = size + room};
+        set->slabs = slab;
+    }
+    set->memory += size;
+    slab->used += size;
+    return (char *)slab->bytes + slab->used - size;
+}
+
+static bool same_text(const void *item, const void *key)
+{
+    return strcmp(item, key) == 0;
+}
+
+const char *tt_set_text(struct tt_set *set, const char *text)
+{
+    if (!set || !text)
+        return NULL;
+    uint64_t hash = tt_index_hash(text);
+    char *copy = tt_index_find(&set->texts, hash, same_text, text);
+    if (copy)
+        return copy;
+    size_t size = strlen(text) + 1;
+    copy = allocate(set, size);
+    if (!copy || !tt_index_add(&set->texts, hash, copy))
+        return fail(set);
+    return memcpy(copy, text, size);
+}
+
+/* ---- Tables ---- */
+
+struct tt_table *tt_set_find(const struct tt_set *set, uint64_t key, bool digest)
+{
+    struct tt_table *table = set ? set->tables : NULL;
+    while (table && (table->schema->key != key || !table->schema->base == digest))
+        table = table->next;
+    return table;
+}
+
+struct tt_table *tt_set_find_named(const struct tt_set *set, const char *module, const char *name,
+                                   bool digest)
+{
+    for (struct tt_table *table = set ? set->tables : NULL; table; table = table->next) {
+        const struct telltale_schema *schema = &table->schema->public;
+        if (!table->schema->base != digest && strcmp(schema->module, module) == 0 &&
+            (!name || strcmp(schema->name, name) == 0))
+            return table;
+    }
+    return NULL;
+}
+
+struct tt_table *tt_set_table(struct tt_set *set, struct tt_schema *schema)
+{
+    if (!set || !schema)
+        return set ? fail(set) : NULL;
+    struct tt_table *table = tt_set_find(set, schema->key, schema->base);
+    if (table) {
+        /* Keys are hashes, and what a file holds may have been made to collide. */
+        const struct tt_schema *known = table->schema;
+        bool same = known == schema || (known->stored_size == schema->stored_size &&
+                                        !memcmp(known->stored, schema->stored, known->stored_size));
+        return same ? table : fail(set);
+    }
+    table = allocate(set, sizeof *table);
+    if (!table)
+        return NULL;
+    *table = (struct tt_table){.set = set, .schema = tt_schema_hold(schema)};
+    struct tt_table **end = &set->tables;
+    while (*end)
+        end = &(*end)->next;
+    return *end = table;
+}
+
+/* ---- Records ---- */
+
+static bool make_room(struct tt_table *table)
+{
+    if (table->count < table->capacity)
+        return true;
+    size_t capacity = 2 * table->capacity + 16;
+    struct telltale_record **records = realloc(table->records, capacity * sizeof(void *));
+    if (!records)
+        return fail(table->set);
+    table->records = records;
+    table->capacity = capacity;
+    return true;
+}
+
+struct telltale_record *tt_table_add(struct tt_table *table, const char *name)
+{
+    if (!table || !make_room(table))
+        return NULL;
+    size_t size = table->schema->public.column_count * sizeof(union telltale_value);
+    name = tt_set_text(table->set, name ? name : "");
+    struct telltale_record *record = name ? allocate(table->set, sizeof *record + size) : NULL;
+    if (!record)
+        return NULL;
+    *record = (struct telltale_record){
+        .schema = &table->schema->public,
+        .processes = 1,
+        .name = name,
+        .values = memset(record + 1, 0, size),
+    };
+    return table->records[table->count++] = record;
+}
+
+struct telltale_record *tt_table_copy(struct tt_table *table, const struct telltale_record *record)
+{
+    struct telltale_record *copy = record ? tt_table_add(table, record->name) : NULL;
+    if (!copy)
+        return NULL;
+    copy->kind = record->kind;
+    copy->rank = record->rank;
+    copy->processes = record->processes;
+    copy->host = tt_set_text(table->set, record->host);
+    copy->foreign_id = record->foreign_id;
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    memcpy(copy->values, record->values, schema->public.column_count * sizeof *copy->values);
+    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
+         rule++)
+        if (rule->counter.type == TELLTALE_TEXT)
+            for (uint32_t at = rule->column; at < rule->column + rule->counter.length; at++)
+                copy->values[at].text = tt_set_text(table->set, record->values[at].text);
+    return copy;
+}
+
+static bool same_record(const void *item, const void *key)
+{
+    const struct telltale_record *one = item, *other = key;
+    return one->kind == other->kind && strcmp(one->name, other->name) == 0;
+}
+
+struct telltale_record *tt_table_find(struct tt_table *table, enum telltale_record_kind kind,
+                                      const char *name)
+{
+    if (!table || !name)
+        return NULL;
+    for (; table->indexed < table->count; table->indexed++) {
+        struct telltale_record *record = table->records[table->indexed];
+        uint64_t hash = tt_index_hash(record->name) + record->kind;
+        if (!tt_index_find(&table->by_name, hash, same_record, record) &&
+            !tt_index_add(&table->by_name, hash, record))
+            return fail(table->set);
+    }
+    const struct telltale_record key = {.kind = kind, .name = name};
+    return tt_index_find(&table->by_name, tt_index_hash(name) + kind, same_record, &key);
+}
+
+void tt_table_compact(struct tt_table *table)
+{
+    if (!table)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->records[i])
+            table->records[kept++] = table->records[i];
+    table->count = kept;
+    table->indexed = 0;
+    tt_index_free(&table->by_name);
+}
+
+struct ranked {
+    struct telltale_record *record;
+    size_t position;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct ranked *one = left, *other = right;
+    if (one->record->rank != other->record->rank)
+        return one->record->rank < other->record->rank ? -1 : 1;
+    return one->position < other->position ? -1 : 1;
+}
+
+void tt_table_sort_by_rank(struct tt_table *table)
+{
+    size_t sorted = 1;
+    while (table && sorted < table->count &&
+           table->records[sorted - 1]->rank <= table->records[sorted]->rank)
+        sorted++;
+    if (!table || sorted >= table->count)
+        return;
+    struct ranked *order = malloc(table->count * sizeof *order);
+    if (!order) {
+        fail(table->set);
+        return;
+    }
+    for (size_t i = 0; i < table->count; i++)
+        order[i] = (struct ranked){table->records[i], i};
+    qsort(order, table->count, sizeof *order, compare_ranks);
+    for (size_t i = 0; i < table->count; i++)
+        table->records[i] = order[i].record;
+    free(order);
+    tt_table_compact(table);
+}
+
+void tt_set_append(struct tt_set *set, const struct tt_set *from)
+{
+    if (set && (!from || from->failed))
+        fail(set);
+    for (const struct tt_table *table = from ? from->tables : NULL; table; table = table->next) {
+        struct tt_table *into = tt_set_table(set, table->schema);
+        for (size_t i = 0; i < table->count; i++)
+            tt_table_copy(into, table->records[i]);
+    }
+}

@@ -1,0 +1,14 @@
+/* The meaning of a setting's text, and of a slip in its name. */
+#ifndef TT_SETTING_VALUE_H
+#define TT_SETTING_VALUE_H
+
+#include <telltale/module.h>
+
+/* Returns NULL, or what the row expects instead. Does not depend on the locale. */
+const char *tt_setting_parse(const struct telltale_setting *setting, const char *text,
+                             double *number);
+
+/* Whether `typed` is at most two slips of the hand away from `known`, whatever the letter case. */
+bool tt_is_slip(const char *typed, const char *known);
+
+#endif

@@ -1,0 +1,238 @@
+#include "logutils/format/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "logutils/format/codec.h"
+#include "logutils/format/setting_value.h"
+#include "logutils/format/settings_file.h"
+
+#define PREFIX "TELLTALE_"
+
+struct tt_settings tt_settings = {
+    .disable = {"TELLTALE_DISABLE", TELLTALE_SETTING_FLAG, "0", "Makes the library wholly inert."},
+    .log_dir = {"TELLTALE_LOG_DIR", TELLTALE_SETTING_TEXT, "",
+                "Folder for logs, or its YEAR/MONTH/DAY if that exists; by default the working "
+                "directory."},
+    .log_file = {"TELLTALE_LOG_FILE", TELLTALE_SETTING_TEXT, "",
+                 "Path of the log, instead of a name in the log folder."},
+    .spool_dir =
+        {"TELLTALE_SPOOL_DIR", TELLTALE_SETTING_TEXT, "/dev/shm",
+         "Folder on each node for the records of running jobs; \"none\" turns recovery off."},
+    .modules =
+        {"TELLTALE_MODULES", TELLTALE_SETTING_TEXT, "",
+         "The modules to use (mpi,posix), or changes to the default ones (+regions,-stdio)."},
+    .plugins = {"TELLTALE_PLUGINS", TELLTALE_SETTING_TEXT, "",
+                "Paths of plugins, separated by colons."},
+    .memory = {"TELLTALE_MEMORY", TELLTALE_SETTING_SIZE, "8M",
+               "Budget for each process's records, from 64K to 2G; taken as needed.",
+               .least = 64 << 10, .greatest = 2.0 * (1 << 30)},
+    .compression = {"TELLTALE_COMPRESSION", TELLTALE_SETTING_CHOICE, "zlib",
+                    "How logs are compressed.", .choices = TT_CODEC_NAMES},
+    .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "mpiio",
+               "How the log is written; spool makes no MPI call, and must be set on all ranks.",
+               .choices = "mpiio posix spool"},
+    .shutdown_wait = {"TELLTALE_SHUTDOWN_WAIT", TELLTALE_SETTING_NUMBER, "300",
+                      "Seconds that a rank waits for the others in MPI_Finalize, up to a day.",
+                      .greatest = 86400},
+    .config = {"TELLTALE_CONFIG", TELLTALE_SETTING_TEXT, "",
+               "The user's settings file, instead of ~/.config/telltale.conf."},
+    .verbose = {"TELLTALE_VERBOSE", TELLTALE_SETTING_FLAG, "0", "Prints the log's path on stderr."},
+    .run_token = {"TELLTALE_RUN_TOKEN", TELLTALE_SETTING_TEXT, "",
+                  "Set by `telltale run`, which finds its logs by it."},
+};
+
+enum {
+    FILES = 2,
+    MOST_ENTRIES = 512,
+    MOST_ROWS = 256,
+    MOST_COMPLAINTS = 8,
+    LONGEST_COMPLAINT = 320
+};
+
+/* Untouched parts of these cost no memory. */
+static struct settings_file {
+    char path[PATH_MAX];
+    char text[TT_LONGEST_SETTINGS_FILE + 1];
+} files[FILES];
+
+static struct {
+    size_t entry_count, row_count, complaint_count;
+    const struct telltale_setting *rows[MOST_ROWS];
+    struct entry {
+        const char *name; /* without the prefix */
+        const char *value, *origin;
+    } entries[MOST_ENTRIES];
+    char complaints[MOST_COMPLAINTS][LONGEST_COMPLAINT];
+} loaded;
+
+struct telltale_setting *tt_setting_at(size_t index)
+{
+    struct telltale_setting *rows = (struct telltale_setting *)&tt_settings;
+    return index < sizeof tt_settings / sizeof *rows ? rows + index : NULL;
+}
+
+void tt_settings_complain(const char *format, ...)
+{
+    if (loaded.complaint_count == MOST_COMPLAINTS)
+        return;
+    char *text = loaded.complaints[loaded.complaint_count];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, LONGEST_COMPLAINT, format, arguments);
+    va_end(arguments);
+    for (char *at = text; *at; at++)
+        *at = (char)((unsigned char)*at < ' ' ? '?' : *at);
+    for (size_t i = 0; i < loaded.complaint_count; i++)
+        if (strcmp(loaded.complaints[i], text) == 0)
+            return;
+    loaded.complaint_count++;
+}
+
+const char *tt_settings_complaint(size_t index)
+{
+    return index < loaded.complaint_count ? loaded.complaints[index] : NULL;
+}
+
+const char *tt_settings_file(size_t index)
+{
+    return index < FILES && *files[index].path ? files[index].path : NULL;
+}
+
+/* ---- Files ---- */
+
+static const char *without_prefix(const char *name)
+{
+    return strncmp(name, PREFIX, strlen(PREFIX)) == 0 ? name + strlen(PREFIX) : name;
+}
+
+/* By system calls, since the C library's may be Telltale's own wrappers or another tool's. */
+static char *read_file(struct settings_file *file, bool required)
+{
+    long fd = syscall(SYS_openat, AT_FDCWD, file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        if (required)
+            tt_settings_complain("cannot open the settings file %s", file->path);
+        return NULL;
+    }
+    size_t size = 0;
+    long got;
+    while ((got = syscall(SYS_read, fd, file->text + size, sizeof file->text - size)) > 0)
+        size += (size_t)got;
+    syscall(SYS_close, fd);
+    char *text = got == 0 && size < sizeof file->text ? tt_settings_text(file->text, size) : NULL;
+    if (!text)
+        tt_settings_complain("%s is not a text file of at most %d KiB", file->path,
+                             TT_LONGEST_SETTINGS_FILE >> 10);
+    return text;
+}
+
+static void load_file(struct settings_file *file, const char *folder, const char *name,
+                      bool required)
+{
+    if (strlen(folder) + strlen(name) >= sizeof file->path)
+        return;
+    stpcpy(stpcpy(file->path, folder), name);
+    char *text = read_file(file, required);
+    for (struct tt_settings_line line = {0}; text && tt_settings_next_line(&text, &line);) {
+        if (!line.name)
+            tt_settings_complain("%s, line %u: expected NAME = value", file->path, line.number);
+        else if (loaded.entry_count == MOST_ENTRIES)
+            tt_settings_complain("%s has more than %d settings", file->path, MOST_ENTRIES);
+        else
+            loaded.entries[loaded.entry_count++] =
+                (struct entry){without_prefix(line.name), line.value, file->path};
+    }
+}
+
+/* A program that runs with another user's rights takes nothing from the one who started it. */
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+void tt_settings_load(void)
+{
+    loaded.entry_count = loaded.row_count = loaded.complaint_count = 0;
+    files[1].path[0] = '\0';
+    load_file(&files[0], TT_SYSCONFDIR, "/telltale.conf", false);
+    tt_setting_resolve(&tt_settings.config);
+    if (*tt_settings.config.text)
+        load_file(&files[1], tt_settings.config.text, "", true);
+    else if (variable("XDG_CONFIG_HOME"))
+        load_file(&files[1], variable("XDG_CONFIG_HOME"), "/telltale.conf", false);
+    else if (variable("HOME"))
+        load_file(&files[1], variable("HOME"), "/.config/telltale.conf", false);
+    for (size_t i = 0; tt_setting_at(i); i++)
+        tt_setting_resolve(tt_setting_at(i));
+}
+
+/* ---- Rows ---- */
+
+static bool try_value(struct telltale_setting *setting, const char *text, const char *origin)
+{
+    const char *expected = tt_setting_parse(setting, text, &setting->number);
+    setting->text = text;
+    setting->origin = origin;
+    if (expected)
+        tt_settings_complain("%s=%.60s (%s): expected %s%s; using the default", setting->name, text,
+                             origin, expected == setting->choices ? "one of " : "", expected);
+    return !expected;
+}
+
+static void remember(const struct telltale_setting *setting)
+{
+    size_t i = 0;
+    while (i < loaded.row_count && loaded.rows[i] != setting)
+        i++;
+    if (i == loaded.row_count && i < MOST_ROWS)
+        loaded.rows[loaded.row_count++] = setting;
+}
+
+void tt_setting_resolve(struct telltale_setting *setting)
+{
+    remember(setting);
+    struct entry chosen = {.value = variable(setting->name), .origin = "environment"};
+    for (size_t i = loaded.entry_count; i-- > 0 && !chosen.value;)
+        if (strcmp(loaded.entries[i].name, without_prefix(setting->name)) == 0)
+            chosen = loaded.entries[i];
+    if (!chosen.value || !*chosen.value || !try_value(setting, chosen.value, chosen.origin))
+        try_value(setting, setting->fallback ? setting->fallback : "", "default");
+}
+
+static void report_if_unknown(const char *stem, void (*report)(const char *name, const char *like))
+{
+    const char *like = NULL;
+    for (size_t i = 0; i < loaded.row_count; i++) {
+        const char *known = without_prefix(loaded.rows[i]->name);
+        if (strcmp(stem, known) == 0)
+            return;
+        if (!like && tt_is_slip(stem, known))
+            like = loaded.rows[i]->name;
+    }
+    char name[128];
+    snprintf(name, sizeof name, PREFIX "%s", stem);
+    report(name, like);
+}
+
+void tt_settings_unknown(void (*report)(const char *name, const char *like))
+{
+    for (size_t i = 0; i < loaded.entry_count; i++)
+        report_if_unknown(loaded.entries[i].name, report);
+    for (char **pair = environ; pair && *pair; pair++) {
+        const char *start = without_prefix(*pair);
+        char stem[100];
+        if (start == *pair)
+            continue;
+        snprintf(stem, sizeof stem, "%.*s", (int)strcspn(start, "="), start);
+        report_if_unknown(stem, report);
+    }
+}

@@ -1,0 +1,114 @@
+#include "logutils/format/settings_file.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static const char *const spaces[] = {" ", "\t", "\xc2\xa0" /* no-break */};
+static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"\xe2\x80\x9c", "\xe2\x80\x9d"}};
+
+static size_t narrow_utf16(char *bytes, size_t size, bool big_endian)
+{
+    size_t length = 0;
+    for (size_t i = 2; i + 1 < size; i += 2) {
+        uint8_t low = (uint8_t)bytes[i + big_endian], high = (uint8_t)bytes[i + !big_endian];
+        bytes[length++] = (char)(high || low >= 0x80 ? 0 : low);
+    }
+    return length;
+}
+
+char *tt_settings_text(char *bytes, size_t size)
+{
+    if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
+        size = narrow_utf16(bytes, size, bytes[0] == '\xfe');
+    bytes[size] = '\0';
+    if (strlen(bytes) != size)
+        return NULL;
+    return strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? bytes + 3 : bytes;
+}
+
+static bool cut_prefix(char **text, const char *prefix)
+{
+    bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static bool cut_suffix(char *text, const char *suffix)
+{
+    size_t length = strlen(text), size = strlen(suffix);
+    bool found = length >= size && strcmp(text + length - size, suffix) == 0;
+    if (found)
+        text[length - size] = '\0';
+    return found;
+}
+
+static char *strip(char *text)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++)
+            changed |= cut_prefix(&text, spaces[i]) || cut_suffix(text, spaces[i]);
+    }
+    return text;
+}
+
+char *tt_settings_trim(char *value)
+{
+    value = strip(value);
+    for (size_t i = 0; i < sizeof quotes / sizeof *quotes; i++) {
+        char *inside = value;
+        if (cut_prefix(&inside, quotes[i][0]) && cut_suffix(inside, quotes[i][1]))
+            return inside;
+    }
+    return value;
+}
+
+/* A comment starts at a # that opens the line or follows a space, outside quotes. */
+static void cut_comment(char *line)
+{
+    char quote = 0;
+    for (char *at = line; *at; at++) {
+        bool starts_word = at == line || strchr(" \t=", at[-1]);
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && starts_word && (*at == '"' || *at == '\''))
+            quote = *at;
+        else if (!quote && *at == '#' && starts_word && (at == line || at[-1] != '=')) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
+static void split(char *text, struct tt_settings_line *line)
+{
+    char *equals = strchr(text, '=');
+    if (text[0] == '[' && cut_suffix(text, "]")) {
+        line->rule = strip(text + 1);
+    } else if (equals) {
+        *equals = '\0';
+        cut_prefix(&text, "export ");
+        char *name = strip(text);
+        for (char *at = name; *at; at++)
+            *at = (char)(*at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
+        line->name = *name ? name : NULL;
+        line->value = tt_settings_trim(equals + 1);
+    }
+}
+
+bool tt_settings_next_line(char **text, struct tt_settings_line *line)
+{
+    while (**text) {
+        char *start = *text, *end = start + strcspn(start, "\r\n");
+        *text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+        *end = '\0';
+        *line = (struct tt_settings_line){.number = line->number + 1};
+        cut_comment(start);
+        start = strip(start);
+        if (*start && *start != ';') {
+            split(start, line);
+            return true;
+        }
+    }
+    return false;
+}
