@@ -1,0 +1,57 @@
+# The runtime. It needs only the C library and zlib, and is never unloaded.
+lib_LTLIBRARIES += libtelltale.la
+EXTRA_DIST += runtime/exports.map
+libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
+	-Wl,-z,now -Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
+libtelltale_la_LIBADD = $(MODULE_LIBRARIES) logutils/format/libformat.la
+EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
+libtelltale_la_SOURCES = \
+	runtime/arena.c \
+	runtime/arena.h \
+	runtime/budget.c \
+	runtime/budget.h \
+	runtime/calls.c \
+	runtime/calls.h \
+	runtime/clock.c \
+	runtime/clock.h \
+	runtime/identity.c \
+	runtime/identity.h \
+	runtime/launcher.c \
+	runtime/launcher.h \
+	runtime/lifecycle.c \
+	runtime/lifecycle.h \
+	runtime/loaded_objects.c \
+	runtime/loaded_objects.h \
+	runtime/mpi_functions.c \
+	runtime/mpi_functions.h \
+	runtime/plugins.c \
+	runtime/plugins.h \
+	runtime/process_hooks.c \
+	runtime/records.c \
+	runtime/records.h \
+	runtime/registry.c \
+	runtime/registry.h \
+	runtime/scheduler.c \
+	runtime/scheduler.h \
+	runtime/selection.c \
+	runtime/selection.h \
+	runtime/shutdown/reduction.c \
+	runtime/shutdown/reduction.h \
+	runtime/shutdown/shutdown.c \
+	runtime/shutdown/shutdown.h \
+	runtime/shutdown/team.c \
+	runtime/shutdown/team.h \
+	runtime/shutdown/together.c \
+	runtime/shutdown/together.h \
+	runtime/shutdown/writers.c \
+	runtime/shutdown/writers.h \
+	runtime/spool_file.c \
+	runtime/spool_file.h \
+	runtime/symbols.c \
+	runtime/symbols.h \
+	runtime/system.c \
+	runtime/system.h \
+	runtime/threads.c \
+	runtime/threads.h \
+	runtime/vfork.S

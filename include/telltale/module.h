@@ -136,10 +136,11 @@ struct telltale_setting {
 enum telltale_module_flag {
     TELLTALE_OPT_IN = 1,     /* off unless TELLTALE_MODULES names it */
     TELLTALE_EVERY_CALL = 2, /* wants an event for each call, so none is sampled */
+    TELLTALE_NEEDS_MPI = 4,  /* starts, records and gets events only once MPI is initialized */
 };
 
 /* Every hook is optional. The calls that a hook makes are not recorded, except in the two event
- * hooks, which run in the application's stead and must be as safe as a wrapper. */
+ * hooks, which run in the application's stead: like a wrapper, they must keep errno. */
 struct telltale_module {
     uint32_t abi;     /* TELLTALE_ABI */
     uint32_t version; /* of the module's tables */

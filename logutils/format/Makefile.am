@@ -47,4 +47,6 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/settings.h \
 	logutils/format/settings_file.c \
 	logutils/format/settings_file.h \
+	logutils/format/spool.c \
+	logutils/format/spool.h \
 	logutils/format/words.h

@@ -42,6 +42,8 @@ struct tt_settings tt_settings = {
     .shutdown_wait = {"TELLTALE_SHUTDOWN_WAIT", TELLTALE_SETTING_NUMBER, "300",
                       "Seconds that a rank waits for the others in MPI_Finalize, up to a day.",
                       .greatest = 86400},
+    .serial = {"TELLTALE_SERIAL", TELLTALE_SETTING_FLAG, "0",
+               "Also logs processes that do not use MPI, as `telltale run` does."},
     .config = {"TELLTALE_CONFIG", TELLTALE_SETTING_TEXT, "",
                "The user's settings file, instead of ~/.config/telltale.conf."},
     .verbose = {"TELLTALE_VERBOSE", TELLTALE_SETTING_FLAG, "0", "Prints the log's path on stderr."},

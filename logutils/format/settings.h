@@ -9,7 +9,7 @@ enum tt_writer { TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
 
 struct tt_settings {
     struct telltale_setting disable, log_dir, log_file, spool_dir, modules, plugins, memory;
-    struct telltale_setting compression, writer, shutdown_wait, config, verbose, run_token;
+    struct telltale_setting compression, writer, shutdown_wait, serial, config, verbose, run_token;
 };
 extern struct tt_settings tt_settings;
 /* The same rows, and NULL after the last. */

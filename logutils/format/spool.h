@@ -1,0 +1,110 @@
+/* A process's arena, which is also its spool file: see docs/log-format.md.
+ *
+ * A header is followed by entries, each on an 8-byte boundary with zeros between them. Entries
+ * refer to each other by offset, and never move. */
+#ifndef TT_SPOOL_H
+#define TT_SPOOL_H
+
+#include "logutils/format/set.h"
+
+#define TT_SPOOL_MAGIC "TTSPOOL"
+#define TT_SPOOL_SUFFIX ".spool"
+/* Each user's files lie in SPOOL_DIR/telltale-UID. */
+#define TT_SPOOL_FOLDER_PREFIX "telltale-"
+enum { TT_SPOOL_VERSION = 1, TT_SPOOL_LAYERS = 4, TT_LONGEST_TEXT = 4 << 20, TT_ID_DIGITS = 32 };
+
+enum tt_spool_flag {
+    TT_SPOOL_CLOSED = 1,     /* the process is done with it, even if it still runs */
+    TT_SPOOL_FULL = 2,       /* later entries did not fit into the file */
+    TT_SPOOL_EARLY_COPY = 4, /* the entries from before the run's start are a copy */
+    TT_SPOOL_SERIAL = 8,     /* the process has no rank */
+    TT_SPOOL_FINISHED = 16,  /* the process reached its normal end */
+};
+
+struct tt_spool_header {
+    char magic[8];
+    uint32_t version, header_size;
+    uint32_t flags;
+    int32_t ending, exit_code; /* of enum tt_ending, or 0 */
+    int32_t rank, pid;
+    uint32_t codec;
+    telltale_name log_dir, log_file;
+    uint64_t process_start;           /* as /proc gives it, in clock ticks since boot */
+    int64_t anchor_tick, anchor_time; /* one moment in ticks, and in nanoseconds since 1970 */
+    double nanoseconds_per_tick;
+    int64_t last_tick; /* the latest sign of life */
+    char launch[40], boot_id[40], host[72];
+};
+
+enum tt_entry_kind {
+    TT_ENTRY_UNFINISHED = 1,
+    TT_ENTRY_NAME = 2,
+    TT_ENTRY_TABLE = 3,
+    TT_ENTRY_RECORD = 4,
+    TT_ENTRY_THREAD = 5,
+};
+
+enum tt_entry_flag {
+    TT_ENTRY_OVERFLOW = 1,
+    TT_ENTRY_INHERITED = 2, /* made before a fork: it counts only if the child has used it */
+};
+
+/* Written before the rest of its entry, as unfinished; `kind` is set last. */
+struct tt_entry {
+    uint32_t size;
+    uint8_t kind, flags;
+    uint16_t table; /* which a table entry describes, or a record belongs to */
+};
+
+struct tt_name_entry {
+    struct tt_entry entry;
+    uint32_t next_in_bucket;
+    telltale_name parent;
+    char text[];
+};
+
+struct tt_table_entry {
+    struct tt_entry entry;
+    uint32_t stored_size;
+    uint8_t stored[];
+};
+
+struct tt_record_entry {
+    struct tt_entry entry;
+    uint32_t next_in_bucket;
+    telltale_name name;
+    uint32_t thread, unused;
+    int64_t values[];
+};
+
+/* The runtime keeps more after this. */
+struct tt_thread_entry {
+    struct tt_entry entry;
+    struct tt_spool_activity {
+        uint64_t call; /* not 0 while in one */
+        int64_t since;
+        telltale_name function;
+        uint32_t unused;
+    } inside[TT_SPOOL_LAYERS];
+};
+
+/* The offset of the first entry at or after `offset` that lies whole within `size`, or 0. */
+size_t tt_spool_entry_from(const void *image, size_t size, size_t offset);
+
+/* Whether a forked child keeps this counter's value rather than start from 0. */
+static inline bool tt_survives_fork(const struct telltale_counter *counter)
+{
+    return counter->merge == TELLTALE_MERGE_FIRST;
+}
+
+/* Checks the header, and returns it. */
+const struct tt_spool_header *tt_spool_header(const void *image, size_t size,
+                                              struct telltale_error *error);
+/* The text of a name that has no parent, or NULL. */
+const char *tt_spool_text(const void *image, size_t size, telltale_name name);
+
+/* The process's records as a log holds them: threads merged, ticks converted, and the tables of
+ * RUN completed from the header. Trusts nothing. The image is aligned to 8 bytes. */
+struct tt_set *tt_spool_records(const void *image, size_t size, struct telltale_error *error);
+
+#endif

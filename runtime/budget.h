@@ -1,0 +1,22 @@
+/* The memory budget. Each module has a share of its own, all draw on a common pool beyond that,
+ * and a reserve is kept for what exact totals depend on. */
+#ifndef TT_BUDGET_H
+#define TT_BUDGET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How far essentials may pass the budget. Only a great many live threads take them there. */
+enum { TT_BUDGET_SLACK = 8 << 20 };
+
+/* Who pays: a module's index, or the reserve. */
+enum { TT_RESERVE = -1 };
+
+void tt_budget_set(size_t budget);
+/* Sets a share aside for the module, if the pool still has it. */
+void tt_budget_admit(int module);
+bool tt_budget_take(int payer, size_t size);
+size_t tt_budget_used(void);
+
+#endif

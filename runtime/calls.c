@@ -1,0 +1,116 @@
+#include "runtime/calls.h"
+
+#include "runtime/lifecycle.h"
+#include "runtime/registry.h"
+#include "runtime/threads.h"
+
+static const uint32_t nothing;
+struct telltale_dispatch telltale_dispatch = {.recording = &nothing, .next_refresh = INT64_MAX};
+
+/* ---- Entry ---- */
+
+/* Whether the marked call is still under way, or was left by longjmp or a throw. Stacks grow down,
+ * so a call from the same depth or higher up proves the latter, and so does a broken seal. */
+static bool is_under_way(const struct telltale_call *outer, const struct telltale_call *call,
+                         enum telltale_layer layer)
+{
+    enum { SAME_STACK = 1 << 20 };
+    intptr_t depth = (intptr_t)outer - (intptr_t)call;
+    if (!outer || (depth <= 0 && depth > -SAME_STACK))
+        return false;
+    /* On another stack, a signal handler's or a fibre's, the seal may not be there to read. */
+    if (depth <= 0 || depth > SAME_STACK)
+        return layer != TELLTALE_LAYER_MPI;
+    return *(const volatile uintptr_t *)&outer->core_seal == ~(uintptr_t)outer;
+}
+
+struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
+                                              const struct telltale_module *module,
+                                              enum telltale_layer layer,
+                                              struct telltale_function *function)
+{
+    if (tt_thread_is_paused() || !tt_wake() || !(*telltale_dispatch.recording & module->core_bit) ||
+        (layer == TELLTALE_LAYER_MPI && !tt_mpi_is_up()) || telltale_vforked())
+        return NULL;
+    struct telltale_thread *thread = telltale_current_thread();
+    while (thread && is_under_way(thread->inside[layer].call, call, layer)) {
+        if (layer == TELLTALE_LAYER_MPI)
+            return NULL;
+        thread = tt_thread_inner(thread);
+    }
+    if (!thread)
+        tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
+    else if (!function->core_name)
+        function->core_name = telltale_intern_essential(function->name);
+    return thread;
+}
+
+const struct telltale_call *telltale_enclosing_call(const struct telltale_call *call,
+                                                    enum telltale_layer layer)
+{
+    const struct telltale_thread *thread = tt_thread_own();
+    const struct telltale_call *outer = thread ? thread->inside[layer].call : NULL;
+    /* As for MPI, a call on another stack does not count: the caller is going to read it. */
+    return is_under_way(outer, call, TELLTALE_LAYER_MPI) ? outer : NULL;
+}
+
+/* ---- Events ---- */
+
+typedef void hook(const struct telltale_call *call);
+
+/* Each list ends with NULL, and only grows while wrappers run. */
+static hook *before[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1];
+static hook *after[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1];
+
+static void ignore(const struct telltale_call *call)
+{
+    (void)call;
+}
+
+static void replace(hook **list, hook *old, hook *new)
+{
+    while (*list && *list != old)
+        list++;
+    if (new &&*list == old)
+        __atomic_store_n(list, new, __ATOMIC_RELEASE);
+}
+
+void tt_subscribe(const struct telltale_module *module)
+{
+    for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++) {
+        if (module->layers & 1U << layer) {
+            replace(before[layer], NULL, module->before_call);
+            replace(after[layer], NULL, module->after_call);
+        }
+    }
+    telltale_dispatch.before |= module->before_call ? module->layers : 0;
+    telltale_dispatch.after |= module->after_call ? module->layers : 0;
+    telltale_dispatch.every_call |= module->flags & TELLTALE_EVERY_CALL ? module->layers : 0;
+}
+
+void tt_unsubscribe(const struct telltale_module *module)
+{
+    for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++) {
+        if (module->before_call)
+            replace(before[layer], module->before_call, ignore);
+        if (module->after_call)
+            replace(after[layer], module->after_call, ignore);
+    }
+}
+
+void telltale_announce(const struct telltale_call *call)
+{
+    for (hook **each = before[call->layer]; *each; each++)
+        (*each)(call);
+}
+
+void telltale_publish(const struct telltale_call *call)
+{
+    hook **each = after[call->layer];
+    if (!each[0])
+        return;
+    while (each[1])
+        (*each++)(call);
+    /* A jump rather than a call, for the usual single subscriber. */
+    (*each)(call);
+}

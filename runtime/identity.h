@@ -1,0 +1,21 @@
+/* Who and what this process is: the spool file's header, and the tables of RUN. */
+#ifndef TT_IDENTITY_H
+#define TT_IDENTITY_H
+
+#include "logutils/format/run_tables.h"
+#include "runtime/launcher.h"
+
+/* Keeps what the application may change before the run starts. `argv` may be NULL. */
+void tt_identity_keep(char **argv);
+/* The last part of the program's path. */
+const char *tt_program_name(void);
+
+/* Fills the header's fields about the process. */
+void tt_identify_process(void);
+/* Fills the rest, and the run's record, but for what only MPI knows. */
+void tt_identify_run(const struct tt_launch *launch);
+
+struct tt_run_record *tt_own_run_record(void);
+struct tt_process_record *tt_own_process_record(void);
+
+#endif

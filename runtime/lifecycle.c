@@ -1,0 +1,387 @@
+#include "runtime/lifecycle.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#include "logutils/format/settings.h"
+#include "runtime/arena.h"
+#include "runtime/budget.h"
+#include "runtime/clock.h"
+#include "runtime/identity.h"
+#include "runtime/plugins.h"
+#include "runtime/records.h"
+#include "runtime/registry.h"
+#include "runtime/shutdown/shutdown.h"
+#include "runtime/spool_file.h"
+#include "runtime/symbols.h"
+#include "runtime/system.h"
+#include "runtime/threads.h"
+
+static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
+static bool constructed, mpi_is_up, has_world;
+static int64_t own_ticks; /* Telltale's, at start-up */
+static struct telltale_process process;
+static struct tt_launch launch;
+
+const struct telltale_process *telltale_process(void)
+{
+    return &process;
+}
+
+bool tt_mpi_is_up(void)
+{
+    return __atomic_load_n(&mpi_is_up, __ATOMIC_ACQUIRE);
+}
+
+bool tt_has_world(void)
+{
+    return has_world;
+}
+
+static bool is_recording(void)
+{
+    return __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
+}
+
+/* ---- Hooks, of which one runs at a time ---- */
+
+static bool in_hook;
+
+static bool try_hooks(void)
+{
+    if (__atomic_test_and_set(&in_hook, __ATOMIC_ACQUIRE))
+        return false;
+    telltale_pause();
+    return true;
+}
+
+static void begin_hooks(void)
+{
+    while (!try_hooks())
+        sched_yield();
+}
+
+static void end_hooks(void)
+{
+    telltale_resume();
+    __atomic_clear(&in_hook, __ATOMIC_RELEASE);
+}
+
+static void update_header(void)
+{
+    tt_clock_calibrate(tt_arena_header());
+    tt_own_process_record()->memory = (int64_t)tt_budget_used();
+    tt_arena_update_copy();
+}
+
+static void refresh(bool safe)
+{
+    int saved = errno;
+    uint64_t mask = tt_block_signals();
+    if (try_hooks()) {
+        if (stage == STARTED) {
+            /* However slow the counters are to read, that takes a thousandth of the time at most.
+             */
+            int64_t start = telltale_now(), second = tt_clock_ticks(1);
+            __atomic_store_n(&telltale_dispatch.next_refresh, start + second, __ATOMIC_RELAXED);
+            tt_registry_refresh(safe);
+            update_header();
+            int64_t pause = 1000 * (telltale_now() - start);
+            if (pause > second)
+                __atomic_store_n(&telltale_dispatch.next_refresh,
+                                 start + (pause < 60 * second ? pause : 60 * second),
+                                 __ATOMIC_RELAXED);
+        }
+        end_hooks();
+    }
+    tt_restore_signals(mask);
+    errno = saved;
+}
+
+void telltale_refresh(const struct telltale_call *call)
+{
+    refresh(call->layer == TELLTALE_LAYER_MPI);
+}
+
+/* ---- Waking ---- */
+
+static void wake(void)
+{
+    tt_settings_load();
+    tt_registry_list();
+    /* A program that runs with another user's rights would write that user's files. */
+    if (tt_settings.disable.number || getauxval(AT_SECURE) ||
+        !tt_arena_create((size_t)tt_settings.memory.number)) {
+        __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
+        return;
+    }
+    process.first_tick = tt_clock_start();
+    telltale_dispatch.recording = tt_arena.recording;
+    tt_threads_init();
+    tt_registry_load();
+    own_ticks = telltale_now() - process.first_tick;
+    __atomic_store_n(&stage, AWAKE, __ATOMIC_RELEASE);
+}
+
+bool tt_wake(void)
+{
+    /* Before the C library is set up there is no environment to read. */
+    if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
+        !tt_thread_is_paused()) {
+        int saved = errno;
+        telltale_pause();
+        tt_lock();
+        if (stage == ASLEEP)
+            wake();
+        tt_unlock();
+        telltale_resume();
+        errno = saved;
+    }
+    return is_recording();
+}
+
+/* ---- Starting ---- */
+
+static void complain_of_slip(const char *name, const char *like)
+{
+    /* Other names may be a site's own, or those of a module that this build lacks. */
+    if (like)
+        tt_settings_complain("there is no setting %s; did you mean %s?", name, like);
+}
+
+static void load_plugins(void)
+{
+    static bool loaded;
+    if (loaded)
+        return;
+    loaded = true;
+    tt_plugins_load();
+    tt_registry_check_selection();
+    tt_settings_unknown(complain_of_slip);
+}
+
+static void report_complaints(bool aloud)
+{
+    size_t count = 0;
+    for (; tt_settings_complaint(count); count++)
+        telltale_note(&tt_core_module, "%s", tt_settings_complaint(count));
+    if (count && aloud)
+        tt_say("%s%s", tt_settings_complaint(0),
+               count > 1 ? " (`telltale config` shows more)" : "");
+}
+
+static void start_modules(void)
+{
+    load_plugins();
+    tt_registry_start();
+    __atomic_store_n(&telltale_dispatch.next_refresh, telltale_now() + tt_clock_ticks(1),
+                     __ATOMIC_RELAXED);
+}
+
+static void finish_start(int64_t began)
+{
+    own_ticks += telltale_now() - began;
+    tt_own_run_record()->startup_time = own_ticks;
+    update_header();
+    stage = STARTED;
+}
+
+static void open_spool(uint32_t serial_flag)
+{
+    struct tt_spool_header *header = tt_arena_header();
+    header->flags = (header->flags & ~(uint32_t)TT_SPOOL_SERIAL) | serial_flag;
+    tt_identify_run(&launch);
+    tt_registry_describe();
+    tt_spool_file_open();
+}
+
+static void start_serial(bool forked)
+{
+    int64_t began = telltale_now();
+    begin_hooks();
+    tt_identify_process();
+    tt_launch_identify_serial(&launch, tt_arena_header());
+    process.node_leader =
+        !forked && (tt_launched_rank() >= 0 ? launch.local_rank == 0 : tt_is_first_of_command());
+    open_spool(TT_SPOOL_SERIAL);
+    /* One that is about to get a rank starts its modules as that rank. */
+    if (forked || !tt_mpi_library_is_linked())
+        start_modules();
+    report_complaints(false);
+    finish_start(began);
+    end_hooks();
+}
+
+static void start_rank(const struct tt_mpi_facts *facts)
+{
+    tt_identify_process();
+    tt_launch_identify(&launch, facts->has_world ? facts->ranks : -1, tt_arena_header());
+    process.rank = facts->has_world ? facts->rank : launch.rank > 0 ? launch.rank : 0;
+    process.ranks = facts->has_world ? facts->ranks : launch.ranks > 0 ? launch.ranks : 1;
+    process.node_leader = launch.local_rank >= 0 ? launch.local_rank == 0 : process.rank == 0;
+    process.thread_multiple = facts->thread_multiple;
+    open_spool(0);
+
+    struct tt_run_record *run = tt_own_run_record();
+    run->thread_level = telltale_intern_essential(facts->thread_level);
+    run->mpi_library = telltale_intern_essential(facts->library);
+    run->spawned = facts->spawned;
+    tt_own_process_record()->init_time = facts->init_ticks;
+}
+
+void tt_start_with_mpi(const struct tt_mpi_facts *facts)
+{
+    int64_t began = telltale_now();
+    begin_hooks();
+    if (is_recording() && !has_world && (facts->has_world || !mpi_is_up)) {
+        start_rank(facts);
+        bool first_time = !mpi_is_up;
+        has_world = facts->has_world;
+        __atomic_store_n(&mpi_is_up, true, __ATOMIC_RELEASE);
+        start_modules();
+        report_complaints(first_time && process.rank == 0 && !facts->spawned);
+        finish_start(began);
+    }
+    end_hooks();
+}
+
+bool telltale_enable(struct telltale_module *module)
+{
+    if (tt_thread_is_paused() || !tt_wake())
+        return *telltale_dispatch.recording & module->core_bit;
+    int saved = errno;
+    begin_hooks();
+    if (!module->core_bit)
+        tt_plugin_admit(module, module->name ? module->name : "unnamed");
+    tt_registry_ask_for(module);
+    if (stage == STARTED && (mpi_is_up || !tt_mpi_library_is_linked()))
+        tt_registry_start();
+    end_hooks();
+    errno = saved;
+    return *telltale_dispatch.recording & module->core_bit;
+}
+
+/* ---- Ending ---- */
+
+static void stop_recording(void)
+{
+    __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&telltale_dispatch.next_refresh, INT64_MAX, __ATOMIC_RELAXED);
+    stage = STOPPED;
+}
+
+void tt_give_up(void)
+{
+    if (is_recording()) {
+        stop_recording();
+        tt_spool_file_remove();
+    }
+}
+
+static bool is_started_process(void)
+{
+    return stage == STARTED && is_recording() && tt_arena_header()->pid == getpid();
+}
+
+void tt_note_ending(enum tt_ending ending, int code)
+{
+    struct tt_spool_header *header = is_started_process() ? tt_arena_header() : NULL;
+    if (!header || header->ending)
+        return;
+    header->ending = ending;
+    header->exit_code = code;
+    /* Without MPI, or with sessions alone, to exit is the normal end. */
+    if (ending == TT_ENDING_EXITED && !has_world)
+        header->flags |= TT_SPOOL_FINISHED;
+    refresh(false);
+}
+
+const struct tt_launch *tt_stop(enum tt_ending ending, int code)
+{
+    if (!is_started_process())
+        return NULL;
+    begin_hooks();
+    bool stopping = stage == STARTED;
+    if (stopping) {
+        struct tt_spool_header *header = tt_arena_header();
+        start_modules();
+        tt_registry_stop();
+        if (!header->ending) {
+            header->ending = ending;
+            header->exit_code = code;
+        }
+        if (ending == TT_ENDING_FINALIZED || !has_world)
+            header->flags |= TT_SPOOL_FINISHED;
+        update_header();
+        stop_recording();
+    }
+    end_hooks();
+    return stopping ? &launch : NULL;
+}
+
+/* ---- The process's own events ---- */
+
+static bool was_recording;
+
+static void before_fork(void)
+{
+    was_recording = is_recording();
+}
+
+static void after_fork_in_child(void)
+{
+    int saved = errno;
+    tt_lock_forked();
+    tt_spool_file_forget();
+    in_hook = mpi_is_up = has_world = false;
+    telltale_dispatch.next_refresh = INT64_MAX;
+    *tt_arena.recording = 0;
+    /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
+    stage = tt_arena_detach() && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
+    if (stage == AWAKE) {
+        *tt_arena_header() = (struct tt_spool_header){.nanoseconds_per_tick =
+                                                          tt_arena_header()->nanoseconds_per_tick};
+        process = (struct telltale_process){.first_tick = telltale_now()};
+        own_ticks = 0;
+        tt_records_forked();
+        tt_threads_forked();
+        telltale_pause();
+        tt_registry_forked();
+        telltale_resume();
+        if (tt_settings.serial.number)
+            start_serial(true);
+    }
+    errno = saved;
+}
+
+/* Registered before the loader's own handler, this runs after every destructor, any of which may
+ * still call MPI_Finalize. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!tt_thread_is_paused() && tt_stop(TT_ENDING_EXITED, status & 0xff))
+        tt_shutdown_at_exit();
+}
+
+__attribute__((constructor)) static void construct(int argc, char **argv)
+{
+    (void)argc;
+    int saved = errno;
+    constructed = true;
+    tt_symbols_init();
+    if (tt_wake()) {
+        tt_identity_keep(argv);
+        if (tt_settings.serial.number && tt_is_launcher(tt_program_name())) {
+            tt_give_up();
+        } else {
+            pthread_atfork(before_fork, NULL, after_fork_in_child);
+            on_exit(at_exit, NULL);
+            if (tt_settings.serial.number && stage == AWAKE)
+                start_serial(false);
+        }
+    }
+    errno = saved;
+}

@@ -1,0 +1,34 @@
+/* The life of a recorded process: asleep, awake, started, stopped. */
+#ifndef TT_LIFECYCLE_H
+#define TT_LIFECYCLE_H
+
+#include "logutils/format/run_tables.h"
+#include "runtime/launcher.h"
+
+/* Reads the settings and loads the built-in modules, once; it may be inside an allocator.
+ * Returns whether the process is being recorded. */
+bool tt_wake(void);
+
+bool tt_mpi_is_up(void);
+/* Whether MPI_Init brought it up, and not only a session. */
+bool tt_has_world(void);
+
+struct tt_mpi_facts {
+    bool has_world; /* false for a session */
+    int rank, ranks;
+    const char *thread_level, *library;
+    bool thread_multiple, spawned;
+    int64_t init_ticks;
+};
+
+/* MPI is up: the run starts, or a process that had no rank gets one. */
+void tt_start_with_mpi(const struct tt_mpi_facts *facts);
+/* The process is not to be recorded after all. */
+void tt_give_up(void);
+
+/* Notes how the process is about to end. It goes on being recorded. */
+void tt_note_ending(enum tt_ending ending, int code);
+/* Ends the recording, and returns its launch; or NULL if there was none to end. */
+const struct tt_launch *tt_stop(enum tt_ending ending, int code);
+
+#endif

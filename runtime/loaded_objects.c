@@ -1,0 +1,167 @@
+#include "runtime/loaded_objects.h"
+
+#include <link.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct search {
+    const char *name;
+    const void *address;
+    size_t limit, size;
+    bool past_us;
+    const void *found;
+};
+
+static const void *address_in(const struct dl_phdr_info *object, ElfW(Addr) address)
+{
+    return (const void *)(object->dlpi_addr + address);
+}
+
+static bool holds(const struct dl_phdr_info *object, const void *address)
+{
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - object->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return true;
+    return false;
+}
+
+static const ElfW(Dyn) * dynamic_entry(const struct dl_phdr_info *object, ElfW(Sxword) tag)
+{
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++) {
+        if (part->p_type != PT_DYNAMIC)
+            continue;
+        for (const ElfW(Dyn) *entry = address_in(object, part->p_vaddr); entry->d_tag; entry++)
+            if (entry->d_tag == tag)
+                return entry;
+    }
+    return NULL;
+}
+
+/* The loader has relocated these addresses, except where the section is read-only. */
+static const void *dynamic_table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
+{
+    const ElfW(Dyn) *entry = dynamic_entry(object, tag);
+    if (!entry)
+        return NULL;
+    const void *table = (const void *)entry->d_un.d_ptr;
+    return holds(object, table) ? table : address_in(object, entry->d_un.d_ptr);
+}
+
+static const ElfW(Sym) *
+    find_symbol(const struct dl_phdr_info *object, const uint32_t *table, const char *name)
+{
+    enum { NOT_THE_DEFAULT_VERSION = 0x8000 };
+    uint32_t hash = 5381, bucket_count = table[0], first = table[1], filter_words = table[2];
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (uint8_t)*at;
+    const uint32_t *buckets = table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
+    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+    for (; index && index >= first; index++) {
+        uint32_t link = buckets[bucket_count + index - first];
+        if ((link | 1) == (hash | 1)) {
+            const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(object, DT_SYMTAB) + index;
+            const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
+            if (symbol->st_shndx != SHN_UNDEF &&
+                !(versions && versions[index] & NOT_THE_DEFAULT_VERSION) &&
+                strcmp((const char *)dynamic_table(object, DT_STRTAB) + symbol->st_name, name) == 0)
+                return symbol;
+        }
+        if (link & 1)
+            break;
+    }
+    return NULL;
+}
+
+static int look_for_function(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    if (search->limit-- == 0)
+        return 1;
+    if (!search->past_us) {
+        search->past_us = holds(object, (const void *)look_for_function);
+        return 0;
+    }
+    const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+    const ElfW(Sym) *symbol = table ? find_symbol(object, table, search->name) : NULL;
+    if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+        search->found = address_in(object, symbol->st_value);
+    return symbol || !table;
+}
+
+void *tt_function_after_us(const char *name, size_t limit)
+{
+    struct search search = {.name = name, .limit = limit};
+    dl_iterate_phdr(look_for_function, &search);
+    return (void *)search.found;
+}
+
+static int count_object(struct dl_phdr_info *object, size_t size, void *count)
+{
+    (void)object;
+    (void)size;
+    ++*(size_t *)count;
+    return 0;
+}
+
+size_t tt_object_count(void)
+{
+    size_t count = 0;
+    dl_iterate_phdr(count_object, &count);
+    return count;
+}
+
+static int look_for_soname(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    if (!holds(object, search->address))
+        return 0;
+    const ElfW(Dyn) *soname = dynamic_entry(object, DT_SONAME);
+    if (soname)
+        search->found = (const char *)dynamic_table(object, DT_STRTAB) + soname->d_un.d_val;
+    return 1;
+}
+
+const char *tt_soname_at(const void *address)
+{
+    struct search search = {.address = address};
+    dl_iterate_phdr(look_for_soname, &search);
+    return search.found;
+}
+
+static void look_in_notes(const uint8_t *notes, size_t size, size_t unit, struct search *search)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        size_t contents = (at + sizeof *note + note->n_namesz + unit - 1) / unit * unit;
+        at = (contents + note->n_descsz + unit - 1) / unit * unit;
+        if (contents + note->n_descsz <= size && note->n_type == NT_GNU_BUILD_ID &&
+            note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
+            search->found = notes + contents;
+            search->size = note->n_descsz;
+        }
+    }
+}
+
+static int look_for_build_id(struct dl_phdr_info *program, size_t size, void *search)
+{
+    (void)size;
+    for (const ElfW(Phdr) *part = program->dlpi_phdr;
+         part < program->dlpi_phdr + program->dlpi_phnum; part++)
+        if (part->p_type == PT_NOTE && holds(program, address_in(program, part->p_vaddr)))
+            look_in_notes(address_in(program, part->p_vaddr), part->p_memsz,
+                          part->p_align == 8 ? 8 : 4, search);
+    return 1;
+}
+
+const uint8_t *tt_program_build_id(size_t *size)
+{
+    struct search search = {0};
+    dl_iterate_phdr(look_for_build_id, &search);
+    *size = search.size;
+    return search.found;
+}

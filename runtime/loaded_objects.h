@@ -1,0 +1,21 @@
+/* Reading the ELF objects that are loaded. Unlike dlsym, this allocates nothing and leaves alone
+ * the message of dlerror, which the application may be about to print. */
+#ifndef TT_LOADED_OBJECTS_H
+#define TT_LOADED_OBJECTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+size_t tt_object_count(void);
+
+/* The first plain definition of a function in the objects that were loaded after Telltale's,
+ * among the first `limit` of the process. NULL if there is none, or it takes dlsym to tell. */
+void *tt_function_after_us(const char *name, size_t limit);
+
+/* The soname of the object that holds the address, or NULL. */
+const char *tt_soname_at(const void *address);
+
+/* The program's GNU build id, and its size; or NULL. */
+const uint8_t *tt_program_build_id(size_t *size);
+
+#endif

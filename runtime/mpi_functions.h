@@ -1,0 +1,38 @@
+/* The MPI functions and handles that the core itself uses, found in the process at run time. */
+#ifndef TT_MPI_FUNCTIONS_H
+#define TT_MPI_FUNCTIONS_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+#include <telltale/module.h>
+
+/* Open MPI's predefined handles are the addresses of objects in its library. */
+#ifdef OPEN_MPI
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)telltale_mpi_symbol(#global))
+#endif
+
+/* clang-format off */
+#define TT_MPI_FUNCTIONS(X) \
+    X(Comm_create) X(Comm_create_group) X(Comm_free) X(Comm_get_errhandler) X(Comm_get_parent) \
+    X(Comm_group) X(Comm_rank) X(Comm_set_errhandler) X(Comm_size) X(Errhandler_free) X(Error_string) \
+    X(Get_library_version) X(Group_free) X(Group_range_incl) X(Iallreduce) X(Ibarrier) \
+    X(Iexscan) X(Info_create) X(Info_free) X(Info_set) X(Irecv) X(Isend) X(Query_thread) X(Test) \
+    X(Cancel) X(Request_free)
+/* A library may have been built without these. */
+#define TT_MPI_FILE_FUNCTIONS(X) \
+    X(File_close) X(File_get_errhandler) X(File_open) X(File_set_errhandler) X(File_write_at_all)
+/* clang-format on */
+
+#define TT_MPI_POINTER(name) __typeof__(PMPI_##name) *(name);
+extern struct tt_mpi {
+    TT_MPI_FUNCTIONS(TT_MPI_POINTER)
+    TT_MPI_FILE_FUNCTIONS(TT_MPI_POINTER)
+    bool has_files;
+} tt_mpi;
+
+/* Returns whether all but the file functions were found. */
+bool tt_mpi_find_functions(void);
+
+#endif

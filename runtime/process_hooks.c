@@ -1,0 +1,192 @@
+/* The wrappers by which the core follows a process: MPI's beginning and end, and _exit.
+ *
+ * Arguments pass as machine words, which is right for any MPI library's handles. One wrapper may
+ * lead to another, through a second tool or a Fortran binding, so each step can be repeated. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <telltale/interpose.h>
+
+#include "logutils/format/settings.h"
+#include "runtime/launcher.h"
+#include "runtime/lifecycle.h"
+#include "runtime/mpi_functions.h"
+#include "runtime/shutdown/shutdown.h"
+#include "runtime/symbols.h"
+#include "runtime/system.h"
+
+typedef uintptr_t word;
+typedef int mpi_function(word, word, word, word);
+
+struct mpi_call {
+    struct telltale_symbol *symbol;
+    const void *caller;
+    word arguments[4];
+};
+
+static int forward(const struct mpi_call *call)
+{
+    mpi_function *next = telltale_next(call->symbol, call->caller);
+    const word *words = call->arguments;
+    return next ? next(words[0], words[1], words[2], words[3]) : MPI_ERR_OTHER;
+}
+
+/* ---- Beginning ---- */
+
+static const char *thread_level_name(int level)
+{
+    return level == MPI_THREAD_SINGLE       ? "single"
+           : level == MPI_THREAD_FUNNELED   ? "funneled"
+           : level == MPI_THREAD_SERIALIZED ? "serialized"
+           : level == MPI_THREAD_MULTIPLE   ? "multiple"
+                                            : NULL;
+}
+
+static const char *library_version(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING + 1];
+    int length;
+    if (tt_mpi.Get_library_version(version, &length) != MPI_SUCCESS)
+        return NULL;
+    version[strcspn(version, "\n")] = '\0';
+    for (char *tab; (tab = strchr(version, '\t'));)
+        *tab = ' ';
+    return version;
+}
+
+static bool learn_world(struct tt_mpi_facts *facts)
+{
+    int level = -1;
+    MPI_Comm parent = MPI_COMM_NULL;
+    tt_mpi.Query_thread(&level);
+    tt_mpi.Comm_get_parent(&parent);
+    facts->thread_level = thread_level_name(level);
+    facts->thread_multiple = level == MPI_THREAD_MULTIPLE || !facts->thread_level;
+    facts->spawned = parent != MPI_COMM_NULL;
+    return tt_mpi.Comm_rank(MPI_COMM_WORLD, &facts->rank) == MPI_SUCCESS &&
+           tt_mpi.Comm_size(MPI_COMM_WORLD, &facts->ranks) == MPI_SUCCESS;
+}
+
+static void mpi_began(const void *caller, struct tt_mpi_facts *facts)
+{
+    const char *soname;
+    if (!tt_mpi_library_bind(caller, &soname)) {
+        if (tt_settings.verbose.number && tt_launched_rank() <= 0)
+            tt_say("no log: the program uses %s, and this Telltale was built for " TT_MPI_SONAME,
+                   soname ? soname : "an unknown MPI library");
+        tt_give_up();
+    } else if (!tt_mpi_find_functions() || (facts->has_world && !learn_world(facts))) {
+        tt_give_up();
+    } else {
+        facts->library = library_version();
+        tt_start_with_mpi(facts);
+    }
+}
+
+/* What the library reads and writes as it starts is not the application's I/O. */
+static int begin(const struct mpi_call *call, bool has_world)
+{
+    if (!tt_wake())
+        return forward(call);
+    telltale_pause();
+    int64_t start = telltale_now();
+    int result = forward(call), saved = errno;
+    struct tt_mpi_facts facts = {
+        .has_world = has_world, .thread_multiple = true, .init_ticks = telltale_now() - start};
+    if (result == MPI_SUCCESS && tt_wake())
+        mpi_began(call->caller, &facts);
+    telltale_resume();
+    errno = saved;
+    return result;
+}
+
+static int init(const struct mpi_call *call)
+{
+    return begin(call, true);
+}
+
+/* ---- Ending ---- */
+
+static int finalize(const struct mpi_call *call)
+{
+    int saved = errno;
+    telltale_pause();
+    int64_t start = telltale_now();
+    const struct tt_launch *launch = tt_has_world() ? tt_stop(TT_ENDING_FINALIZED, 0) : NULL;
+    if (launch)
+        tt_shutdown_in_finalize(launch, start);
+    telltale_resume();
+    errno = saved;
+    return forward(call);
+}
+
+static int abort_job(const struct mpi_call *call)
+{
+    tt_note_ending(TT_ENDING_ABORTED, (int)call->arguments[1]);
+    return forward(call);
+}
+
+#define WRAPPER(name, step)                                                        \
+    TELLTALE_PUBLIC mpi_function tt_##name;                                        \
+    int tt_##name(word first, word second, word third, word fourth)                \
+    {                                                                              \
+        static struct telltale_symbol symbol = {#name, NULL};                      \
+        const struct mpi_call call = {                                             \
+            &symbol, __builtin_return_address(0), {first, second, third, fourth}}; \
+        return step(&call);                                                        \
+    }                                                                              \
+    TELLTALE_EXPORT_MPI(tt_##name, name);
+#define WRAPPERS(name, step) WRAPPER(MPI_##name, step) WRAPPER(PMPI_##name, step)
+
+WRAPPERS(Init, init)
+WRAPPERS(Init_thread, init)
+WRAPPERS(Finalize, finalize)
+WRAPPERS(Abort, abort_job)
+
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+static int init_session(const struct mpi_call *call)
+{
+    return begin(call, false);
+}
+
+static int finalize_session(const struct mpi_call *call)
+{
+    telltale_pause();
+    int result = forward(call);
+    telltale_resume();
+    return result;
+}
+
+WRAPPERS(Session_init, init_session)
+WRAPPERS(Session_finalize, finalize_session)
+#endif
+
+static _Noreturn void exit_at_once(struct telltale_symbol *symbol, int status)
+{
+    void (*next)(int) = telltale_next(symbol, NULL);
+    tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+    if (next)
+        next(status);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+TELLTALE_PUBLIC void _exit(int status)
+{
+    static struct telltale_symbol symbol = {"_exit", NULL};
+    exit_at_once(&symbol, status);
+}
+
+TELLTALE_PUBLIC void _Exit(int status)
+{
+    static struct telltale_symbol symbol = {"_Exit", NULL};
+    exit_at_once(&symbol, status);
+}
+
+/* A program built with AddressSanitizer otherwise refuses to start under any preload. */
+TELLTALE_PUBLIC const char *__asan_default_options(void);
+__attribute__((weak)) const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,13 @@
+/* Names and records: the part of <telltale/module.h> that finds them in the arena. */
+#ifndef TT_RECORDS_H
+#define TT_RECORDS_H
+
+#include <telltale/module.h>
+
+/* The process's record of that name in one of the core's own tables. Never NULL. */
+void *tt_core_record(const struct telltale_table *table, const char *name);
+
+/* In the child of a fork: the records count from 0 again. */
+void tt_records_forked(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* The modules of this process: which are on and why not, their tables, and their hooks. */
+#ifndef TT_REGISTRY_H
+#define TT_REGISTRY_H
+
+#include <telltale/module.h>
+
+struct tt_registered_table {
+    const struct telltale_table *table;
+    int module;
+    uint32_t width; /* values in a record */
+    bool described; /* its schema is in the arena */
+};
+
+/* Index 0 is no table. */
+const struct tt_registered_table *tt_registry_table(uint32_t index);
+/* The module of that index if it is recording, or NULL. */
+const struct telltale_module *tt_registry_recording(size_t index);
+
+/* Lists the built-in modules and reads their settings, which is all that a tool needs. */
+void tt_registry_list(void);
+/* Switches on those that TELLTALE_MODULES asks for. Allocates nothing. */
+void tt_registry_load(void);
+/* Adds a plugin. Returns NULL, or why it was refused. */
+const char *tt_registry_add(struct telltale_module *module);
+/* Switches on a listed module that was merely not asked for. */
+void tt_registry_ask_for(struct telltale_module *module);
+/* Records that a module was asked for and cannot be had. */
+void tt_registry_refuse(const char *name, const char *reason);
+/* Complains of names in TELLTALE_MODULES that no module has. */
+void tt_registry_check_selection(void);
+
+/* Puts the tables' schemas and the modules' states in the arena. */
+void tt_registry_describe(void);
+/* Starts the modules that have not started and now can. */
+void tt_registry_start(void);
+void tt_registry_refresh(bool safe);
+void tt_registry_stop(void);
+/* In the child of a fork. */
+void tt_registry_forked(void);
+
+enum tt_module_trouble { TT_MODULE_OVERFLOWED, TT_MODULE_DROPPED, TT_MODULE_INCOMPLETE };
+void tt_registry_report(int module, enum tt_module_trouble trouble);
+
+/* The descriptor of the pseudo-module RUN, for the core's own notes. */
+extern struct telltale_module tt_core_module;
+
+#endif

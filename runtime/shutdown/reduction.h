@@ -1,0 +1,18 @@
+/* The reduction at shutdown, over a binomial tree: no rank talks to more than log2(ranks) others.
+ */
+#ifndef TT_REDUCTION_H
+#define TT_REDUCTION_H
+
+#include "logutils/format/set.h"
+#include "runtime/shutdown/team.h"
+
+/* Returns the digest on rank 0, and NULL elsewhere or on failure. Shared records leave each rank's
+ * `records`, and come merged to rank 0's. */
+struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records);
+
+/* The size of a group, a power of two, when the fullest rank holds that many bytes. */
+int tt_group_size(size_t most_memory);
+/* Collects the records of each group in those of its first rank. */
+void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size);
+
+#endif

@@ -1,0 +1,182 @@
+#include "runtime/shutdown/team.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "logutils/format/settings.h"
+
+/* A step after the roll call waits for work, and not for the application. */
+enum { LEAST_STEP_WAIT = 10 /* seconds */, LARGEST_PART = 1 << 30 };
+
+/* MPI may write to these long after a step has been given up, so they are never on the stack. */
+static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
+
+/* Polls, and sleeps for a small share of the time waited so far: the cores may be needed. */
+static bool await(MPI_Request *request, double seconds)
+{
+    enum { EAGER = 200000, LONGEST_NAP = 10000000 }; /* ns */
+    int64_t start = telltale_now();
+    for (int done = 0; tt_mpi.Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS;) {
+        int64_t waited = telltale_nanoseconds(telltale_now() - start);
+        if (done || (double)waited > seconds * 1e9)
+            return done;
+        if (waited < EAGER)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec =
+                                             waited / 32 < LONGEST_NAP ? waited / 32 : LONGEST_NAP},
+                      NULL);
+    }
+    return false;
+}
+
+static double step_wait(void)
+{
+    double wait = tt_settings.shutdown_wait.number;
+    return wait > LEAST_STEP_WAIT ? wait : LEAST_STEP_WAIT;
+}
+
+static bool finish(struct tt_team *team, int started, MPI_Request *request)
+{
+    team->broken = started != MPI_SUCCESS || !await(request, step_wait());
+    return !team->broken;
+}
+
+/* A rank that comes after the others have given up still completes the first barrier, which they
+ * had entered. They never enter the second. */
+static bool roll_call(MPI_Comm world)
+{
+    MPI_Request request;
+    double wait = tt_settings.shutdown_wait.number;
+    return tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait) &&
+           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait > 1 ? wait : 1);
+}
+
+/* MPI_Comm_dup would run the callbacks of the application's attributes. */
+static bool create_comm(MPI_Comm world, MPI_Comm *comm)
+{
+    MPI_Group group;
+    if (tt_mpi.Comm_group(world, &group) != MPI_SUCCESS)
+        return false;
+    bool created = tt_mpi.Comm_create(world, group, comm) == MPI_SUCCESS;
+    tt_mpi.Group_free(&group);
+    if (created)
+        tt_mpi.Comm_set_errhandler(*comm, MPI_ERRORS_RETURN);
+    return created;
+}
+
+bool tt_team_gather(struct tt_team *team)
+{
+    *team = (struct tt_team){.rank = telltale_process()->rank, .size = telltale_process()->ranks};
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Errhandler handler;
+    if (tt_mpi.Comm_get_errhandler(world, &handler) != MPI_SUCCESS)
+        return false;
+    bool gathered = tt_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN) == MPI_SUCCESS &&
+                    roll_call(world) && create_comm(world, &team->comm);
+    tt_mpi.Comm_set_errhandler(world, handler);
+    tt_mpi.Errhandler_free(&handler);
+    return gathered;
+}
+
+void tt_team_dismiss(struct tt_team *team)
+{
+    if (!team->broken)
+        tt_mpi.Comm_free(&team->comm);
+}
+
+void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count)
+{
+    MPI_Request request;
+    if (team->broken)
+        return;
+    memcpy(given, values, count * sizeof *values);
+    if (finish(
+            team,
+            tt_mpi.Iallreduce(given, taken, (int)count, MPI_INT64_T, MPI_MAX, team->comm, &request),
+            &request))
+        memcpy(values, taken, count * sizeof *values);
+}
+
+bool tt_team_all(struct tt_team *team, bool yes)
+{
+    int64_t no = !yes;
+    tt_team_maximum(team, &no, 1);
+    return !no && !team->broken;
+}
+
+uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value)
+{
+    MPI_Request request;
+    if (team->broken)
+        return 0;
+    given[0] = (int64_t)value;
+    finish(team, tt_mpi.Iexscan(given, taken, 1, MPI_INT64_T, MPI_SUM, team->comm, &request),
+           &request);
+    return team->rank ? (uint64_t)taken[0] : 0;
+}
+
+/* ---- Messages: a size, the receiver's word that it has room, and the bytes ---- */
+
+static bool transfer(struct tt_team *team, bool sending, int rank, void *bytes, size_t size)
+{
+    MPI_Datatype type = MPI_BYTE;
+    for (size_t done = 0; done < size && !team->broken; done += LARGEST_PART) {
+        int count = size - done < LARGEST_PART ? (int)(size - done) : LARGEST_PART;
+        MPI_Request request;
+        int started =
+            sending
+                ? tt_mpi.Isend((char *)bytes + done, count, type, rank, 0, team->comm, &request)
+                : tt_mpi.Irecv((char *)bytes + done, count, type, rank, 0, team->comm, &request);
+        if (!finish(team, started, &request) && started == MPI_SUCCESS &&
+            request != MPI_REQUEST_NULL) {
+            if (!sending)
+                tt_mpi.Cancel(&request);
+            tt_mpi.Request_free(&request);
+        }
+    }
+    return !team->broken;
+}
+
+static void transfer_contents(struct tt_team *team, bool sending, int rank,
+                              struct tt_buffer *message)
+{
+    /* The bytes of a transfer that was given up stay MPI's. */
+    if (!transfer(team, sending, rank, message->data, message->size))
+        *message = (struct tt_buffer){.failed = true};
+}
+
+void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message)
+{
+    if (team->broken)
+        return;
+    given[0] = message->failed ? -1 : (int64_t)message->size;
+    if (transfer(team, true, rank, given, sizeof *given) &&
+        transfer(team, false, rank, taken, sizeof *taken) && taken[0])
+        transfer_contents(team, true, rank, message);
+}
+
+void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message)
+{
+    message->failed = !transfer(team, false, rank, taken, sizeof *taken) || taken[0] < 0;
+    if (team->broken)
+        return;
+    given[0] = tt_buffer_extend(message, (size_t)taken[0]) != NULL;
+    if (transfer(team, true, rank, given, sizeof *given) && given[0])
+        transfer_contents(team, false, rank, message);
+    message->failed |= team->broken;
+}
+
+void tt_team_broadcast(struct tt_team *team, struct tt_buffer *message)
+{
+    int64_t distance = 1;
+    while (distance < team->size && !(team->rank & distance))
+        distance *= 2;
+    if (team->rank)
+        tt_team_receive(team, team->rank - (int)distance, message);
+    while (distance /= 2)
+        if (team->rank + distance < team->size)
+            tt_team_send(team, team->rank + (int)distance, message);
+}

@@ -1,0 +1,37 @@
+/* The ranks at shutdown, and the few ways in which they talk.
+ *
+ * Every step has a time limit, so one rank's failure cannot hang the others. After a failed step
+ * the team is `broken` on this rank: further steps do nothing, and the others run into the limit.
+ */
+#ifndef TT_TEAM_H
+#define TT_TEAM_H
+
+#include "logutils/format/bytes.h"
+#include "runtime/mpi_functions.h"
+
+struct tt_team {
+    int rank, size;
+    bool broken;
+    MPI_Comm comm; /* private, and returns its errors */
+};
+
+/* The roll call, and then the private communicator. Returns whether all ranks are there. */
+bool tt_team_gather(struct tt_team *team);
+void tt_team_dismiss(struct tt_team *team);
+
+enum { TT_MOST_AGREED = 4 };
+/* Replaces each value by its maximum over the ranks. */
+void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count);
+/* Whether the team is whole and every rank says yes. */
+bool tt_team_all(struct tt_team *team, bool yes);
+/* The sum of `value` over the lower ranks. */
+uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);
+
+/* A buffer that has failed arrives as one that has failed. */
+void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message);
+/* Into an empty buffer. */
+void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message);
+/* From rank 0, down a binomial tree. */
+void tt_team_broadcast(struct tt_team *team, struct tt_buffer *message);
+
+#endif

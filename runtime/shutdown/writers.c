@@ -1,0 +1,140 @@
+#include "runtime/shutdown/writers.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "logutils/format/error.h"
+#include "logutils/format/log_writer.h"
+#include "runtime/system.h"
+
+/* ---- MPI-IO ---- */
+
+static bool succeeded(int result, const char *function, struct telltale_error *error)
+{
+    if (result == MPI_SUCCESS)
+        return true;
+    char text[MPI_MAX_ERROR_STRING + 1] = "";
+    tt_mpi.Error_string(result, text, &(int){0});
+    return tt_fail(error, TELLTALE_UNREADABLE, "%s failed: %.*s", function,
+                   (int)strcspn(text, "\n"), text);
+}
+
+/* The parts are disjoint and whole, so gathering them on aggregators gains nothing; and where
+ * several aggregators sieve data, Open MPI up to 5.0.5 corrupts the file. */
+static MPI_Info create_hints(void)
+{
+    static const char *const hints[][2] = {
+        {"cb_nodes", "1"}, {"romio_cb_write", "disable"}, {"romio_ds_write", "disable"}};
+    MPI_Info info;
+    if (tt_mpi.Info_create(&info) != MPI_SUCCESS)
+        return MPI_INFO_NULL;
+    for (size_t i = 0; i < TT_COUNT(hints); i++)
+        tt_mpi.Info_set(info, hints[i][0], hints[i][1]);
+    return info;
+}
+
+/* MPI_File_open reports to the handler of MPI_FILE_NULL, which may be the application's. */
+static bool open_file(MPI_Comm writers, const char *path, MPI_File *file,
+                      struct telltale_error *error)
+{
+    MPI_Errhandler handler;
+    MPI_Info hints = create_hints();
+    bool saved = tt_mpi.File_get_errhandler(MPI_FILE_NULL, &handler) == MPI_SUCCESS;
+    tt_mpi.File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+    int result = tt_mpi.File_open(writers, path, MPI_MODE_WRONLY, hints, file);
+    if (saved) {
+        tt_mpi.File_set_errhandler(MPI_FILE_NULL, handler);
+        tt_mpi.Errhandler_free(&handler);
+    }
+    if (hints != MPI_INFO_NULL)
+        tt_mpi.Info_free(&hints);
+    return succeeded(result, "MPI_File_open", error);
+}
+
+static bool choose_writers(const struct tt_team *team, int group_size, MPI_Group *writers,
+                           struct telltale_error *error)
+{
+    MPI_Group all;
+    if (!succeeded(tt_mpi.Comm_group(team->comm, &all), "MPI_Comm_group", error))
+        return false;
+    int range[1][3] = {{0, (team->size - 1) / group_size * group_size, group_size}};
+    int result = tt_mpi.Group_range_incl(all, 1, range, writers);
+    tt_mpi.Group_free(&all);
+    return succeeded(result, "MPI_Group_range_incl", error);
+}
+
+static bool suits_mpiio(const struct tt_part *part, struct telltale_error *error)
+{
+    /* ROMIO takes what precedes a colon for the name of a file system. */
+    if (!tt_mpi.has_files || strchr(part->path, ':') || part->size > INT_MAX)
+        return tt_fail(error, TELLTALE_UNSUPPORTED,
+                       "this MPI library, path or size does not suit MPI-IO");
+    return tt_size_allowed(part->offset + part->size) ||
+           tt_fail_system(error, "cannot write the log");
+}
+
+static bool write_and_close(MPI_File *file, const struct tt_part *part,
+                            struct telltale_error *error)
+{
+    MPI_Status status;
+    int written = tt_mpi.File_write_at_all(*file, (MPI_Offset)part->offset, part->bytes,
+                                           (int)part->size, MPI_BYTE, &status);
+    int closed = tt_mpi.File_close(file);
+    return succeeded(written, "MPI_File_write_at_all", error) &&
+           succeeded(closed, "MPI_File_close", error);
+}
+
+/* These collectives cannot be given a time limit, so the ranks agree before each that all will
+ * enter it. A handle that only some ranks got cannot be freed, and is left. */
+bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
+                       struct telltale_error *error)
+{
+    bool idle = team->rank % group_size != 0;
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Comm writers = MPI_COMM_NULL;
+    MPI_File file = MPI_FILE_NULL;
+    bool written =
+        tt_team_all(team, idle || (suits_mpiio(part, error) &&
+                                   choose_writers(team, group_size, &group, error))) &&
+        tt_team_all(team,
+                    idle || succeeded(tt_mpi.Comm_create_group(team->comm, group, 0, &writers),
+                                      "MPI_Comm_create_group", error)) &&
+        tt_team_all(team, idle || open_file(writers, part->path, &file, error)) &&
+        (idle || write_and_close(&file, part, error));
+    if (group != MPI_GROUP_NULL)
+        tt_mpi.Group_free(&group);
+    if (written && !idle)
+        tt_mpi.Comm_free(&writers);
+    return written;
+}
+
+/* ---- Plain calls ---- */
+
+bool tt_write_plainly(const struct tt_part *part, struct telltale_error *error)
+{
+    int fd = tt_open(part->path, O_WRONLY | O_NOFOLLOW);
+    bool written = fd >= 0 && tt_write_at(fd, part->bytes, part->size, part->offset);
+    /* A network file system may report a full disk only now. */
+    if (written)
+        written = close(fd) == 0;
+    else
+        tt_close(fd);
+    return written || tt_fail_system(error, "cannot write %s", part->path);
+}
+
+bool tt_check_part(const struct tt_part *part, struct telltale_error *error)
+{
+    uint8_t found[8 << 10];
+    int fd = tt_open(part->path, O_RDONLY | O_NOFOLLOW);
+    bool same = fd >= 0;
+    for (size_t done = 0; same && done < part->size; done += sizeof found) {
+        size_t size = part->size - done < sizeof found ? part->size - done : sizeof found;
+        same = tt_read_at(fd, found, size, part->offset + done) &&
+               memcmp(found, part->bytes + done, size) == 0;
+    }
+    tt_close(fd);
+    return same ||
+           tt_fail(error, TELLTALE_DAMAGED, "the file does not hold what was written to it");
+}

@@ -1,0 +1,23 @@
+/* The two ways in which the groups' first ranks put their parts in one file. */
+#ifndef TT_WRITERS_H
+#define TT_WRITERS_H
+
+#include <telltale/log.h>
+
+#include "runtime/shutdown/team.h"
+
+struct tt_part {
+    const char *path; /* of a file that exists */
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t offset;
+};
+
+/* One collective write, by every `group_size`th rank. All ranks call it. */
+bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
+                       struct telltale_error *error);
+bool tt_write_plainly(const struct tt_part *part, struct telltale_error *error);
+/* Whether the file holds the part. */
+bool tt_check_part(const struct tt_part *part, struct telltale_error *error);
+
+#endif

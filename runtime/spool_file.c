@@ -1,0 +1,109 @@
+#include "runtime/spool_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "logutils/format/settings.h"
+#include "runtime/arena.h"
+#include "runtime/registry.h"
+#include "runtime/system.h"
+#include "runtime/threads.h"
+
+static char folder[PATH_MAX - 128], path[PATH_MAX];
+
+/* In a place that anyone can write to, only a folder of the user's own will do. */
+static bool make_folder(void)
+{
+    char parent[PATH_MAX] = "";
+    const char *setting = tt_settings.spool_dir.text;
+    if (*setting != '/' && !getcwd(parent, sizeof parent))
+        return false;
+    int length = snprintf(folder, sizeof folder, "%s%s%s/" TT_SPOOL_FOLDER_PREFIX "%u", parent,
+                          *parent ? "/" : "", setting, geteuid());
+    struct stat status;
+    errno = ENAMETOOLONG;
+    if (length >= (int)sizeof folder || (mkdir(folder, 0700) != 0 && errno != EEXIST) ||
+        lstat(folder, &status) != 0)
+        return false;
+    errno = EPERM;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 022);
+}
+
+/* The time tells apart the programs that one process runs in turn. */
+static void spell_path(char name[PATH_MAX])
+{
+    const struct tt_spool_header *header = tt_arena_header();
+    snprintf(name, PATH_MAX, "%s/%s-%d-%" PRId64 TT_SPOOL_SUFFIX, folder, header->launch,
+             header->pid, header->anchor_time);
+}
+
+static bool create(void)
+{
+    spell_path(path);
+    int fd = tt_open(path, O_RDWR | O_CREAT | O_EXCL);
+    if (fd < 0)
+        return false;
+    /* The mapping keeps the lock, which thus tells recovery that the process lives. */
+    flock(fd, LOCK_SH);
+    tt_lock();
+    bool attached = tt_arena_attach(fd, path, tt_thread_is_alone());
+    tt_unlock();
+    int saved = errno;
+    tt_close(fd);
+    if (!attached)
+        unlink(path);
+    errno = saved;
+    return attached;
+}
+
+static void rename_after_launch(void)
+{
+    char renamed[PATH_MAX];
+    spell_path(renamed);
+    tt_lock();
+    if (rename(path, renamed) == 0)
+        memcpy(path, renamed, sizeof path);
+    tt_unlock();
+    tt_arena_update_copy();
+}
+
+void tt_spool_file_open(void)
+{
+    if (*path) {
+        rename_after_launch();
+    } else if (strcasecmp(tt_settings.spool_dir.text, "none") != 0 &&
+               !(make_folder() && create())) {
+        telltale_note(&tt_core_module, "no spool file in %s, so a killed job leaves no log: %m",
+                      tt_settings.spool_dir.text);
+        *path = '\0';
+    }
+}
+
+bool tt_spool_file_is_whole(void)
+{
+    return *path && !(tt_arena_header()->flags & TT_SPOOL_FULL) && access(path, F_OK) == 0;
+}
+
+const char *tt_spool_folder(void)
+{
+    return *path ? folder : NULL;
+}
+
+void tt_spool_file_remove(void)
+{
+    tt_arena_set_path(NULL);
+    if (*path)
+        unlink(path);
+}
+
+void tt_spool_file_forget(void)
+{
+    *path = '\0';
+}

@@ -1,0 +1,84 @@
+#include "runtime/symbols.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+#include <telltale/interpose.h>
+
+#include "runtime/loaded_objects.h"
+
+/* No tool has a reason to wrap it, so it lies in the MPI library itself. */
+#define MPI_LANDMARK "PMPI_Get_version"
+
+static size_t objects_at_start;
+static void *mpi_library;
+
+void tt_symbols_init(void)
+{
+    if (!__atomic_load_n(&objects_at_start, __ATOMIC_RELAXED))
+        __atomic_store_n(&objects_at_start, tt_object_count(), __ATOMIC_RELAXED);
+}
+
+/* The handle is never closed, which keeps what was found through it in place. */
+static void *open_object_at(const void *address)
+{
+    Dl_info object;
+    return address && dladdr(address, &object) ? dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                                               : NULL;
+}
+
+static void *ask_loader(const char *name, const void *caller)
+{
+    void *found = dlsym(RTLD_NEXT, name);
+    /* Python opens its extensions privately, and their MPI library with them. */
+    void *callers = found ? NULL : open_object_at(caller);
+    if (callers)
+        found = dlsym(callers, name);
+    /* For the C library's functions, that search may have led back here. */
+    Dl_info ours, theirs;
+    if (found && dladdr(found, &theirs) && dladdr((void *)ask_loader, &ours) &&
+        theirs.dli_fbase == ours.dli_fbase)
+        found = NULL;
+    dlerror();
+    return found ? found : tt_function_after_us(name, SIZE_MAX);
+}
+
+void *telltale_resolve(struct telltale_symbol *symbol, const void *caller)
+{
+    int saved = errno;
+    tt_symbols_init();
+    void *next = tt_function_after_us(symbol->name, objects_at_start);
+    if (!next)
+        next = ask_loader(symbol->name, caller);
+    __atomic_store_n(&symbol->next, next, __ATOMIC_RELAXED);
+    errno = saved;
+    return next;
+}
+
+bool tt_mpi_library_is_linked(void)
+{
+    return tt_function_after_us(MPI_LANDMARK, objects_at_start);
+}
+
+bool tt_mpi_library_bind(const void *caller, const char **soname)
+{
+    struct telltale_symbol landmark = {.name = MPI_LANDMARK};
+    void *address = telltale_resolve(&landmark, caller);
+    *soname = address ? tt_soname_at(address) : NULL;
+    if (!mpi_library && *soname && strcmp(*soname, TT_MPI_SONAME) == 0)
+        mpi_library = open_object_at(address);
+    return mpi_library;
+}
+
+void *telltale_mpi_symbol(const char *name)
+{
+    if (!mpi_library)
+        return NULL;
+    /* A program holds its own copy of each of the library's objects that it refers to. */
+    void *found = strncmp(name, "PMPI_", 5) != 0 ? dlsym(RTLD_DEFAULT, name) : NULL;
+    if (!found)
+        found = dlsym(mpi_library, name);
+    dlerror();
+    return found;
+}

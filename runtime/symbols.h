@@ -1,0 +1,16 @@
+/* Finding functions in the process: those behind the wrappers, and the MPI library's. */
+#ifndef TT_SYMBOLS_H
+#define TT_SYMBOLS_H
+
+#include <stdbool.h>
+
+/* Notes which objects the program started with. */
+void tt_symbols_init(void);
+
+/* Finds the MPI library that `caller` uses. Returns whether it is the one that this build serves,
+ * and in any case its soname in `*soname`, or NULL. */
+bool tt_mpi_library_bind(const void *caller, const char **soname);
+/* Whether the program was linked with any MPI library. */
+bool tt_mpi_library_is_linked(void);
+
+#endif

@@ -1,0 +1,138 @@
+#include "runtime/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include <telltale/counters.h>
+
+int tt_open(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
+}
+
+void tt_close(int fd)
+{
+    int saved = errno;
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+    errno = saved;
+}
+
+size_t tt_read_text(const char *path, char *text, size_t size)
+{
+    int fd = tt_open(path, O_RDONLY);
+    long got = fd < 0 ? 0 : syscall(SYS_read, fd, text, size - 1);
+    tt_close(fd);
+    size_t length = got > 0 ? (size_t)got : 0;
+    text[length] = '\0';
+    return length;
+}
+
+void *tt_map(void *address, size_t size, int fd, size_t offset)
+{
+    int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+    long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
+                          address ? flags | MAP_FIXED : flags, fd, offset);
+    return mapped == -1 ? NULL : (void *)mapped;
+}
+
+static uint64_t signal_bit(int signal)
+{
+    return UINT64_C(1) << (signal - 1);
+}
+
+uint64_t tt_block_signals(void)
+{
+    /* A blocked fault would end the process without its handler. */
+    uint64_t old = 0, all = ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGSYS));
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &old, sizeof all);
+    return old;
+}
+
+void tt_restore_signals(uint64_t mask)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+static bool locked;
+static TT_THREAD_LOCAL struct {
+    unsigned depth;
+    uint64_t mask;
+} holder;
+
+void tt_lock(void)
+{
+    if (holder.depth == 0) {
+        holder.mask = tt_block_signals();
+        while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
+            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
+    }
+    holder.depth++;
+}
+
+void tt_unlock(void)
+{
+    if (--holder.depth == 0) {
+        __atomic_clear(&locked, __ATOMIC_RELEASE);
+        tt_restore_signals(holder.mask);
+    }
+}
+
+void tt_lock_forked(void)
+{
+    locked = holder.depth > 0;
+}
+
+const char *tt_variable(const char *name)
+{
+    const char *value = name ? getenv(name) : NULL;
+    return value && *value ? value : NULL;
+}
+
+int64_t tt_variable_number(const char *name)
+{
+    const char *value = tt_variable(name);
+    char *end = NULL;
+    long long number = value ? strtoll(value, &end, 10) : -1;
+    return number >= 0 && !*end ? number : TELLTALE_UNAVAILABLE;
+}
+
+uint64_t tt_process_start(pid_t pid)
+{
+    enum { FIELDS_AFTER_NAME = 20 };
+    char path[64], status[1024];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    tt_read_text(path, status, sizeof status);
+    const char *field = strrchr(status, ')');
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    return field ? strtoull(field, NULL, 10) : 0;
+}
+
+void tt_say(const char *format, ...)
+{
+    char line[PATH_MAX + 512] = "telltale: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++)
+        line[length] = (char)((unsigned char)line[length] < ' ' ? '?' : line[length]);
+    line[length++] = '\n';
+
+    uint64_t mask = tt_block_signals();
+    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
+        uint64_t raised = signal_bit(errno == EPIPE ? SIGPIPE : SIGXFSZ);
+        syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
+    }
+    tt_restore_signals(mask);
+}

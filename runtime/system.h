@@ -1,0 +1,43 @@
+/* The core's own system calls. They bypass the C library's functions, which may be Telltale's own
+ * wrappers, an MPI library's memory hooks or points of thread cancellation. */
+#ifndef TT_SYSTEM_H
+#define TT_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define TT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* Descriptors are close-on-exec, and new files private. */
+int tt_open(const char *path, int flags);
+void tt_close(int fd);
+/* Reads the start of a file as a terminated text, and returns its length; 0 on failure. */
+size_t tt_read_text(const char *path, char *text, size_t size);
+/* Returns NULL on failure. With an address, it replaces what is there. */
+void *tt_map(void *address, size_t size, int fd, size_t offset);
+
+uint64_t tt_block_signals(void);
+void tt_restore_signals(uint64_t mask);
+
+/* The core's one lock, for what is rare: waking, growth, a thread's first call. It nests, and its
+ * holder takes no signal, so a signal handler may take it too. */
+void tt_lock(void);
+void tt_unlock(void);
+/* In the child of a fork, whose other threads are gone. */
+void tt_lock_forked(void);
+
+/* A variable's value, or NULL if it is unset or empty. */
+const char *tt_variable(const char *name);
+/* Its value as a whole number that is not negative, or TELLTALE_UNAVAILABLE. */
+int64_t tt_variable_number(const char *name);
+
+/* When the process began, in the kernel's ticks since boot; or 0. */
+uint64_t tt_process_start(pid_t pid);
+
+/* One line on stderr. A closed pipe there raises no signal. */
+void tt_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

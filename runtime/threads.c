@@ -1,0 +1,243 @@
+#include "runtime/threads.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "runtime/arena.h"
+#include "runtime/budget.h"
+#include "runtime/lifecycle.h"
+#include "runtime/registry.h"
+#include "runtime/system.h"
+
+struct shard {
+    struct tt_entry entry;
+    struct telltale_thread public;
+    /* Made by an earlier thread, or for the parent of a fork: `thread_start` is due again. */
+    void *left_states[TELLTALE_MOST_MODULES];
+    struct shard *inner;
+};
+
+_Static_assert(offsetof(struct shard, public.inside) == offsetof(struct tt_thread_entry, inside) &&
+                   sizeof(struct telltale_activity) == sizeof(struct tt_spool_activity) &&
+                   (int)TELLTALE_LAYERS == (int)TT_SPOOL_LAYERS,
+               "a shard starts as the spool format says");
+
+/* Kept outside the arena, where a forked child finds it as it was at the fork. */
+struct seat {
+    struct shard *shard;
+    struct seat *next, *next_free;
+};
+
+/* `own->shard` while the thread is being recorded, else NULL. */
+TT_THREAD_LOCAL struct telltale_thread *telltale_ready_thread;
+static TT_THREAD_LOCAL struct {
+    struct seat *own;
+    unsigned pauses;
+    pid_t vfork_parent;
+} self;
+
+/* Under the core's lock. */
+static struct seat *seats, *free_seats;
+static unsigned taken_seats;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static struct shard *shard_of(struct telltale_thread *thread)
+{
+    return (struct shard *)((char *)thread - offsetof(struct shard, public));
+}
+
+static struct shard *create_shard(void)
+{
+    struct shard *shard = tt_arena_add(TT_RESERVE, sizeof *shard, true);
+    if (shard)
+        tt_arena_finish(&shard->entry, TT_ENTRY_THREAD);
+    return shard;
+}
+
+/* ---- A thread's start and end ---- */
+
+static struct seat *create_seat(void)
+{
+    struct seat *seat = tt_arena_allocate_private(TT_RESERVE, sizeof *seat);
+    if (!seat || !(seat->shard = create_shard()))
+        return NULL;
+    seat->next = seats;
+    return seats = seat;
+}
+
+static void take_seat(void)
+{
+    int saved = errno;
+    tt_lock();
+    if (!self.own && (self.own = free_seats ? free_seats : create_seat())) {
+        free_seats = self.own->next_free;
+        taken_seats++;
+        if (has_exit_key)
+            pthread_setspecific(exit_key, self.own);
+    }
+    tt_unlock();
+    errno = saved;
+}
+
+static void vacate(struct shard *shard, bool tell_modules)
+{
+    for (; shard; shard = shard->inner) {
+        for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++)
+            shard->public.inside[layer].call = NULL;
+        for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {
+            void *state = shard->public.states[i];
+            const struct telltale_module *module = tt_registry_recording(i);
+            if (state && tell_modules && module && module->thread_end)
+                module->thread_end(&shard->public, state);
+            shard->left_states[i] = state ? state : shard->left_states[i];
+            shard->public.states[i] = NULL;
+        }
+    }
+}
+
+static void leave_seat(void *seat)
+{
+    if (!*tt_arena.recording)
+        return;
+    telltale_pause();
+    vacate(((struct seat *)seat)->shard, true);
+    tt_lock();
+    self.own->next_free = free_seats;
+    free_seats = self.own;
+    self.own = NULL;
+    taken_seats--;
+    tt_unlock();
+    telltale_resume();
+}
+
+void tt_threads_init(void)
+{
+    /* A later key needs memory in each thread, and its first call may be inside the allocator. */
+    enum { KEYS_WITHOUT_MEMORY = 32 };
+    has_exit_key = pthread_key_create(&exit_key, leave_seat) == 0 && exit_key < KEYS_WITHOUT_MEMORY;
+}
+
+bool tt_thread_may_write(void)
+{
+    if (!*tt_arena.recording || telltale_vforked())
+        return false;
+    if (!self.own)
+        take_seat();
+    return self.own;
+}
+
+bool tt_thread_is_alone(void)
+{
+    return taken_seats == (self.own ? 1 : 0);
+}
+
+struct telltale_thread *tt_thread_own(void)
+{
+    return self.own ? &self.own->shard->public : NULL;
+}
+
+struct telltale_thread *tt_thread_inner(struct telltale_thread *thread)
+{
+    struct shard *shard = shard_of(thread);
+    if (!shard->inner)
+        shard->inner = create_shard();
+    return shard->inner ? &shard->inner->public : NULL;
+}
+
+struct telltale_thread *telltale_current_thread(void)
+{
+    if (self.pauses || !tt_wake() || !tt_thread_may_write())
+        return NULL;
+    return telltale_ready_thread = tt_thread_own();
+}
+
+void *telltale_thread_state(struct telltale_thread *thread, struct telltale_module *module)
+{
+    if (!thread)
+        return NULL;
+    void **state = &thread->states[module->core_index];
+    if (*state)
+        return *state;
+    void *left = shard_of(thread)->left_states[module->core_index];
+    *state = left ? left : telltale_allocate_essential(module, module->thread_state_size);
+    if (*state && module->thread_start) {
+        int saved = errno;
+        telltale_pause();
+        module->thread_start(thread, *state);
+        telltale_resume();
+        errno = saved;
+    }
+    return *state;
+}
+
+/* ---- Pauses ---- */
+
+void telltale_pause(void)
+{
+    self.pauses++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    telltale_ready_thread = NULL;
+}
+
+void telltale_resume(void)
+{
+    self.pauses -= self.pauses > 0;
+}
+
+bool tt_thread_is_paused(void)
+{
+    return self.pauses;
+}
+
+/* ---- Children ---- */
+
+void *tt_prepare_vfork(void)
+{
+    static struct telltale_symbol vfork = {.name = "vfork"};
+    void *next = telltale_next(&vfork, NULL);
+    if (!self.vfork_parent)
+        self.vfork_parent = getpid();
+    telltale_ready_thread = NULL;
+    return next;
+}
+
+bool telltale_vforked(void)
+{
+    if (self.vfork_parent && self.vfork_parent == getpid())
+        self.vfork_parent = 0;
+    return self.vfork_parent;
+}
+
+/* The parent went on writing to the spool file until the child had copied it. */
+static void forget_later_memory(struct shard *shard)
+{
+    for (; shard; shard = shard->inner) {
+        if (shard->inner && tt_arena_offset(shard->inner) >= tt_arena_size())
+            shard->inner = NULL;
+        for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++)
+            shard->public.inside[layer].call = NULL;
+        for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {
+            if (!tt_arena_is_allocated_private(shard->public.states[i]))
+                shard->public.states[i] = NULL;
+            if (!tt_arena_is_allocated_private(shard->left_states[i]))
+                shard->left_states[i] = NULL;
+        }
+    }
+}
+
+void tt_threads_forked(void)
+{
+    self.vfork_parent = 0;
+    free_seats = NULL;
+    taken_seats = self.own ? 1 : 0;
+    for (struct seat *seat = seats; seat; seat = seat->next) {
+        forget_later_memory(seat->shard);
+        if (seat == self.own)
+            continue;
+        vacate(seat->shard, false);
+        seat->next_free = free_seats;
+        free_seats = seat;
+    }
+}

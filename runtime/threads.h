@@ -1,0 +1,24 @@
+/* Each thread's shard of the counters, and whether the thread is being recorded. */
+#ifndef TT_THREADS_H
+#define TT_THREADS_H
+
+#include <telltale/interpose.h>
+
+void tt_threads_init(void);
+
+/* Makes the calling thread known as one that writes to the arena. */
+bool tt_thread_may_write(void);
+/* Whether no other live thread does. Hold the core's lock. */
+bool tt_thread_is_alone(void);
+bool tt_thread_is_paused(void);
+
+/* The shard for a call that interrupts one of `thread`'s; or NULL. */
+struct telltale_thread *tt_thread_inner(struct telltale_thread *thread);
+/* The calling thread's outermost shard, or NULL if it has none. */
+struct telltale_thread *tt_thread_own(void);
+
+/* Before vfork. Returns the function to go on to. */
+void *tt_prepare_vfork(void);
+void tt_threads_forked(void);
+
+#endif
