@@ -12,7 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Build, Sandbox  # noqa: E402
+from harness import Build, Nodes, Sandbox  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -32,4 +32,11 @@ def sandbox(build, tmp_path):
 def module_sandbox(build, tmp_path_factory):
     """For a job whose log several tests of one file look at."""
     with contextlib.closing(Sandbox(build, tmp_path_factory.mktemp("module"))) as made:
+        yield made
+
+
+@pytest.fixture
+def nodes(sandbox):
+    with contextlib.closing(Nodes(sandbox)) as made:
+        made.open()
         yield made

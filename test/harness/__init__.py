@@ -2,6 +2,7 @@
 
 from harness.build import PROGRAMS, SOURCE, Build
 from harness.log import Log, Record
+from harness.nodes import Nodes
 from harness.sandbox import Job, Sandbox
 
-__all__ = ["PROGRAMS", "SOURCE", "Build", "Job", "Log", "Record", "Sandbox"]
+__all__ = ["PROGRAMS", "SOURCE", "Build", "Job", "Log", "Nodes", "Record", "Sandbox"]

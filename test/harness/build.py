@@ -23,7 +23,8 @@ class Build:
         facts = json.loads((self.folder / "test" / "build.json").read_text())
         self.prefix = Path(facts["prefix"])
         self.libdir = Path(facts["libdir"])
-        self.command = self.prefix / "bin" / "telltale"
+        # TEST_COMMAND puts another build's command, such as a sanitized one, in its place.
+        self.command = Path(os.environ.get("TEST_COMMAND", self.prefix / "bin" / "telltale"))
         self.runtime = self.libdir / "libtelltale.so"
         self.mpicc = facts["mpicc"]
         self.cc = shlex.split(facts["cc"])

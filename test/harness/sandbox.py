@@ -9,6 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from harness.log import Log
 
 TIMEOUT = 120
@@ -77,6 +79,9 @@ class Sandbox:
             HOME=str(self.home),
             XDG_CONFIG_HOME=str(self.home / ".config"),
             TELLTALE_CONFIG=os.devnull,
+            # A sanitizer's report must not pass for the refusal of a bad log.
+            ASAN_OPTIONS="exitcode=99",
+            UBSAN_OPTIONS="exitcode=99",
             TELLTALE_LOG_DIR=str(self.log_dir),
             TELLTALE_SPOOL_DIR=str(self.spool_dir),
         )
@@ -123,6 +128,8 @@ class Sandbox:
 
         `preload` is True for the runtime, False for nothing, or a list of libraries.
         """
+        if preload is True and not self.build.mpicc:
+            pytest.skip("this build is --without-mpi")
         libraries = [self.build.runtime] if preload is True else preload or []
         launcher = [self.build.mpi_tool("mpiexec"), "-n", ranks] if ranks else []
         loader = ["env", "LD_PRELOAD=" + ":".join(map(str, libraries))] if libraries else []
@@ -136,7 +143,7 @@ class Sandbox:
         return sorted(self.log_dir.rglob("*.telltale"))
 
     def read(self, path):
-        parsed = self.telltale("parse", "--format", "json", "--base", "--total", path)
+        parsed = self.telltale("parse", "--format", "json", "--all", path)
         return Log(path, json.loads(parsed.stdout))
 
 

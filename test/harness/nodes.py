@@ -1,0 +1,97 @@
+"""Two "nodes" on this machine: network namespaces joined by a veth pair, each with its own host
+name and spool folder, and reached through a stand-in for ssh that passes on no environment."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import uuid
+
+import pytest
+
+from harness.sandbox import MPI_ENVIRONMENT
+
+# ENTER INDEX COMMAND...
+ENTER = """#!/bin/sh
+index=$1; shift
+exec ip netns exec {namespace}-$index unshare --uts sh -c \
+    'hostname "node$0" && mount --bind "$1-$0" "$1" && shift && exec "$@"' $index {spool} "$@"
+"""
+SSH = """#!/bin/sh
+while case $1 in -*) true ;; *) false ;; esac; do shift; done
+index=$((${{1##*.}} - 1)); shift
+exec {enter} $index env -i {environment} sh -c "$*"
+"""
+
+
+class Nodes:
+    """sandbox.run(*nodes.on(0), *nodes.mpiexec(), program, env=nodes.env)"""
+
+    names = ("node0", "node1")
+    addresses = ("192.0.2.1", "192.0.2.2")
+
+    def __init__(self, sandbox):
+        self._sandbox = sandbox
+        self._namespace = f"telltale-{uuid.uuid4().hex[:8]}"
+        self._made = []
+        self._enter = sandbox.folder / "enter-node"
+        self._ssh = sandbox.folder / "remote-shell"
+        # Each node sees its own of these as sandbox.spool_dir.
+        self.spool_dirs = [sandbox.folder / f"{sandbox.spool_dir.name}-{i}" for i in (0, 1)]
+        self.env = {
+            "OMPI_MCA_plm_rsh_agent": self._ssh,
+            "PRTE_MCA_plm_ssh_agent": self._ssh,
+            "OMPI_MCA_btl": "self,tcp",
+            "OMPI_MCA_btl_tcp_if_include": "eth0",
+            "OMPI_MCA_oob_tcp_if_include": "eth0",
+            "HYDRA_LAUNCHER": "ssh",
+            "HYDRA_LAUNCHER_EXEC": self._ssh,
+            "HYDRA_IFACE": "eth0",
+            "UCX_TLS": "self,tcp",
+            "UCX_NET_DEVICES": "eth0",
+        }
+
+    def open(self):
+        if not shutil.which("ip"):
+            pytest.skip("two nodes need iproute2")
+        for index in (0, 1):
+            name = f"{self._namespace}-{index}"
+            made = subprocess.run(["ip", "netns", "add", name], capture_output=True, text=True)
+            if made.returncode:
+                pytest.skip(f"two nodes need network namespaces: {made.stderr.strip()}")
+            self._made.append(name)
+            self.spool_dirs[index].mkdir()
+        first, second = self._made
+        ip(f"link add eth0 netns {first} type veth peer name eth0 netns {second}")
+        for name, address in zip(self._made, self.addresses):
+            ip(f"-n {name} address add {address}/24 dev eth0")
+            ip(f"-n {name} link set eth0 up")
+            ip(f"-n {name} link set lo up")
+        self._write_scripts()
+
+    def _write_scripts(self):
+        login = {"PATH": os.environ["PATH"], "HOME": self._sandbox.home}
+        login["HWLOC_PLUGINS_PATH"] = MPI_ENVIRONMENT["HWLOC_PLUGINS_PATH"]
+        environment = shlex.join(f"{name}={value}" for name, value in login.items())
+        spool, enter = (shlex.quote(str(path)) for path in (self._sandbox.spool_dir, self._enter))
+        self._enter.write_text(ENTER.format(namespace=self._namespace, spool=spool))
+        self._ssh.write_text(SSH.format(enter=enter, environment=environment))
+        for script in (self._enter, self._ssh):
+            script.chmod(0o755)
+
+    def close(self):
+        for name in self._made:
+            ip(f"netns delete {name}")
+
+    def on(self, index):
+        """The words before a command that is to run on that node."""
+        return [self._enter, index]
+
+    def mpiexec(self, ranks_per_node=1):
+        """The words of a launch on both nodes, to be run on node 0."""
+        hosts = ",".join(f"{address}:{ranks_per_node}" for address in self.addresses)
+        return [self._sandbox.build.mpi_tool("mpiexec"), "-host", hosts, "-n", 2 * ranks_per_node]
+
+
+def ip(arguments):
+    subprocess.run(["ip", *arguments.split()], check=True)
