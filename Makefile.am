@@ -15,13 +15,24 @@ CLEANFILES = $(EXTRA_LTLIBRARIES)
 TESTS =
 # What clang-tidy needs beyond the common flags, such as the macros of one target.
 LINT_FLAGS =
-EXTRA_DIST = LICENSE docs
+EXTRA_DIST = LICENSE README.md docs
 
 pkginclude_HEADERS = \
 	include/telltale/counters.h \
 	include/telltale/interpose.h \
 	include/telltale/log.h \
 	include/telltale/module.h
+
+install-data-local: install-manual
+install-manual:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
+
+uninstall-local: uninstall-manual
+uninstall-manual:
+	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/$${page##*/}; done
+
+.PHONY: install-manual uninstall-manual
 
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am

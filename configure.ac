@@ -28,6 +28,8 @@ AC_SEARCH_LIBS([pthread_key_create], [pthread])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
+
 TT_MPI
 TT_MODULES
 

@@ -1,8 +1,54 @@
 bin_PROGRAMS += telltale
+telltale_CPPFLAGS = $(AM_CPPFLAGS) $(installation_flags)
+telltale_LDADD = logutils/reader/libreader.la
 telltale_SOURCES = \
-	logutils/cli/command.c logutils/cli/command.h \
-	logutils/cli/escape.c logutils/cli/escape.h \
+	logutils/cli/child.c \
+	logutils/cli/child.h \
+	logutils/cli/command.c \
+	logutils/cli/command.h \
+	logutils/cli/config.c \
+	logutils/cli/dump.h \
+	logutils/cli/dump_csv.c \
+	logutils/cli/dump_header.c \
+	logutils/cli/dump_json.c \
+	logutils/cli/dump_text.c \
+	logutils/cli/escape.c \
+	logutils/cli/escape.h \
+	logutils/cli/file_figures.c \
+	logutils/cli/file_figures.h \
+	logutils/cli/installation.c \
+	logutils/cli/installation.h \
+	logutils/cli/known_modules.c \
+	logutils/cli/known_modules.h \
+	logutils/cli/launcher.c \
+	logutils/cli/launcher.h \
+	logutils/cli/logs.c \
+	logutils/cli/logs.h \
 	logutils/cli/main.c \
-	logutils/cli/message.c logutils/cli/message.h \
-	logutils/cli/output.c logutils/cli/output.h
-telltale_LDADD =
+	logutils/cli/message.c \
+	logutils/cli/message.h \
+	logutils/cli/output.c \
+	logutils/cli/output.h \
+	logutils/cli/parse.c \
+	logutils/cli/reference.c \
+	logutils/cli/reference.h \
+	logutils/cli/run.c \
+	logutils/cli/run_logs.c \
+	logutils/cli/run_logs.h \
+	logutils/cli/value.h \
+	logutils/cli/verify.c \
+	logutils/cli/vocabulary.c \
+	logutils/cli/vocabulary.h
+
+installation_flags = -DTT_BINDIR='"$(bindir)"' -DTT_LIBDIR='"$(libdir)"'
+LINT_FLAGS += $(installation_flags)
+
+# The manual's reference pages come from the tables in what was just built.
+if !CROSS_COMPILING
+reference_pages = logutils/cli/counters-reference.md logutils/cli/settings-reference.md
+nodist_doc_DATA = $(reference_pages)
+CLEANFILES += $(reference_pages)
+$(reference_pages): telltale$(EXEEXT) $(lib_LTLIBRARIES)
+	$(AM_V_GEN)TELLTALE_PLUGINS=: ./telltale config --markdown --`basename $@ -reference.md` >$@.new
+	@mv $@.new $@
+endif

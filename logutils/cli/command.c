@@ -48,6 +48,8 @@ static int print_help(const struct tt_command *command, const struct parser *par
     printf("\nOptions:\n");
     for (int i = 0; i < parser->count; i++) {
         const struct tt_option *row = parser->rows[i];
+        if (!row->help)
+            continue;
         int width = row->letter ? printf("  -%c, ", row->letter) : printf("  ");
         width += printf("--%s %s", row->name, row->argument ? row->argument : "");
         if (width >= HELP_COLUMN) {

@@ -8,7 +8,11 @@
 
 /* In the order of `telltale --help`. */
 /* clang-format off */
-#define TT_COMMANDS(X)
+#define TT_COMMANDS(X) \
+    X(run) \
+    X(parse) \
+    X(verify) \
+    X(config)
 /* clang-format on */
 
 enum tt_status { TT_SUCCESS = 0, TT_FAILURE = 1, TT_MISUSE = 2 };
@@ -18,7 +22,7 @@ struct tt_option {
     const char *name;     /* without the dashes */
     char letter;          /* of its short form, if any */
     const char *argument; /* as help shows it: "FILE"; for a choice, its words: "text|csv|json" */
-    const char *help;
+    const char *help;     /* without it, the option is not listed */
     bool *flag;
     const char **text;
     int *choice; /* gets the word's index */

@@ -1,0 +1,18 @@
+/* Running a command so that whoever started us could not tell that we stood in between. */
+#ifndef TT_CHILD_H
+#define TT_CHILD_H
+
+#include <stdbool.h>
+
+/* Replaces this process, or says why not and returns the status that a shell would give. */
+int tt_child_exec(char *const *command);
+
+/* Runs the command to its end, passing signals on to it, and sets its wait status. Returns whether
+ * it could be started. Those signals stay blocked afterwards, so that none cuts short what is left
+ * to do. */
+bool tt_child_run(char *const *command, int *status);
+
+/* Dies of the signal that ended the child, or returns its exit status. */
+int tt_child_end_alike(int status);
+
+#endif

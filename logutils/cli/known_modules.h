@@ -1,0 +1,12 @@
+/* The modules of this installation, as their own descriptors tell of them. */
+#ifndef TT_KNOWN_MODULES_H
+#define TT_KNOWN_MODULES_H
+
+#include <telltale/module.h>
+
+/* Reads the settings, and loads the runtime and the plugins without starting them. Returns the
+ * pseudo-module RUN, the built-in modules and the plugins, with their settings resolved, and NULL
+ * after the last. What fails to load is a complaint of settings.h. */
+const struct telltale_module *const *tt_known_modules(void);
+
+#endif

@@ -1,0 +1,21 @@
+/* What `telltale run` has to know about MPI launchers. */
+#ifndef TT_LAUNCHER_H
+#define TT_LAUNCHER_H
+
+#include <stdbool.h>
+
+/* Whether a launcher started this process as one rank, and `command` is that rank's program. */
+bool tt_inside_launcher(char *const *command);
+
+/* Preloads the runtime into whatever this process starts. */
+void tt_preload(const char *runtime);
+/* Also has any launcher that the command starts take the preload and the TELLTALE_ variables to
+ * every node. May replace words of the command. */
+void tt_preload_everywhere(const char *runtime, char **command);
+
+/* Open MPI's daemons start each rank as `telltale run --as-agent PROGRAM...`. */
+#define TT_AGENT_OPTION "as-agent"
+/* Becomes that program, also where there is no runtime; or returns the status to end with. */
+int tt_act_as_agent(const char *runtime, char **command);
+
+#endif
