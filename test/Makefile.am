@@ -13,13 +13,6 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 endif
 
-EXTRA_DIST += test/run
-dist-hook: dist-tests
-dist-tests:
-	cd $(srcdir) && find test -type f ! -name '*.pyc' ! -name '*.[ol]' ! -name '*.lo' \
-	    ! -name '*_test' ! -name '*.log' ! -name '*.trs' ! -name build.json ! -path '*/.*' \
-	    ! -path 'test/cache/*' | tar -cf - -T - | (cd $(abs_builddir)/$(distdir) && tar -xf -)
-
 # The staged copy is not where it was configured to be, which tests that it can be moved.
 stage: all
 	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR=$(abs_builddir)/stage >stage.log 2>&1 \
@@ -43,4 +36,4 @@ clean-local: clean-tests
 clean-tests:
 	rm -rf stage stage.log test/build.json test/cache
 
-.PHONY: check-end-to-end check-unit clean-tests dist-tests stage
+.PHONY: check-end-to-end check-unit clean-tests stage

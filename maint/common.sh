@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# What the scripts behind the README's commands share. They run in the top folder.
+
+# configure_build FOLDER [CONFIGURE ARGUMENT...]: does nothing if it was last configured that way.
+configure_build() {
+    local folder=$1 top=$PWD
+    shift
+    if [ ! -x configure ]; then
+        autoreconf --install 2> >(grep -v "installing '" >&2) >/dev/null || return
+    fi
+    [[ -f $folder/Makefile && $(cat "$folder/arguments" 2>/dev/null) == "$*" ]] && return
+    # Objects that were compiled with other flags would not be made again.
+    [ ! -f "$folder/Makefile" ] || make -s -C "$folder" distclean >/dev/null
+    mkdir -p "$folder"
+    (cd "$folder" && "$top/configure" --quiet "$@" && echo "$*" >arguments)
+}
+
+# build FOLDER [TARGET...]
+build() {
+    make -s --no-print-directory -j "$(nproc)" LIBTOOLFLAGS=--silent -C "$@"
+}
+
+failed_stages=()
+
+# stage TITLE COMMAND...: a failure is remembered for report_stages, and later stages still run.
+stage() {
+    local title=$1 start=$SECONDS
+    shift
+    echo "==== $title"
+    "$@" || failed_stages+=("$title")
+    echo "==== $title: $((SECONDS - start)) s"
+}
+
+report_stages() {
+    [ ${#failed_stages[@]} -eq 0 ] && echo "All passed." && return
+    printf 'FAILED: %s\n' "${failed_stages[@]}" >&2
+    return 1
+}

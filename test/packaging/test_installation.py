@@ -1,0 +1,107 @@
+"""Building from a clone and from the tarball. It takes a while and does not depend on the MPI
+library, so it runs only when named, as maint/check does once: test/run BUILD test/packaging"""
+
+import os
+import shutil
+import tarfile
+
+import pytest
+
+from harness import SOURCE
+
+QUICK = "CFLAGS=-O0"
+
+
+def make(sandbox, folder, *targets, **options):
+    sandbox.run("make", f"-j{os.cpu_count()}", *targets, cwd=folder, timeout=900, **options)
+
+
+@pytest.fixture(scope="module")
+def sources(module_sandbox):
+    """The names of what git holds of the working tree."""
+    if not (SOURCE / ".git").exists():
+        pytest.skip("this is not a git clone")
+    git = ["git", "-c", f"safe.directory={SOURCE}"]
+    listing = module_sandbox.run(*git, "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE)
+    return [name for name in listing.stdout.split("\0") if (SOURCE / name).is_file()]
+
+
+@pytest.fixture(scope="module")
+def clone(module_sandbox, sources):
+    """A copy of those, built in place and without MPI."""
+    folder = module_sandbox.work / "clone"
+    for name in sources:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SOURCE / name, folder / name)
+    module_sandbox.run("autoreconf", "--install", cwd=folder)
+    prefix = f"--prefix={module_sandbox.work}/tools"
+    module_sandbox.run("./configure", "--without-mpi", prefix, QUICK, cwd=folder)
+    make(module_sandbox, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tarball(module_sandbox, clone):
+    make(module_sandbox, clone, "dist")
+    (path,) = clone.glob("telltale-*.tar.gz")
+    return path
+
+
+@pytest.fixture(scope="module")
+def installed(build, module_sandbox, tarball):
+    """The tarball, built out of tree with no Python and one module less, then moved."""
+    work = module_sandbox.work
+    with tarfile.open(tarball) as archive:
+        archive.extractall(work / "unpacked")
+    (source,) = (work / "unpacked").iterdir()
+
+    for name in ("python", "python3", "autoconf", "automake"):
+        (module_sandbox.home / name).symlink_to(shutil.which("false"))
+    bare = {"PATH": f"{module_sandbox.home}:{os.environ['PATH']}", "PYTHON": ":"}
+    folder = work / "unpacked" / "build"
+    folder.mkdir()
+    options = [f"--prefix={work}/first", f"MPICC={build.mpicc}", "--with-excluded-modules=stdio"]
+    module_sandbox.run(source / "configure", *options, QUICK, cwd=folder, env=bare)
+    make(module_sandbox, folder, env=bare)
+    make(module_sandbox, folder, "install", env=bare)
+    shutil.rmtree(work / "unpacked")
+    return (work / "first").rename(work / "moved")
+
+
+@pytest.fixture(scope="module")
+def job(build, module_sandbox, installed):
+    launch = [build.mpi_tool("mpiexec"), "-n", 2, build.compile("ring.c")]
+    return module_sandbox.run(installed / "bin/telltale", "run", *launch)
+
+
+def test_tarball_has_every_source(sources, tarball):
+    with tarfile.open(tarball) as archive:
+        shipped = {name.partition("/")[2] for name in archive.getnames()}
+    assert [name for name in sources if name not in shipped and not name.startswith(".")] == []
+
+
+def test_installed_copy_needs_nothing_of_its_source(job):
+    assert job.log.total("MPI_BYTES_SENT", "MPI_Sendrecv") == 2 * 10 * 100
+
+
+def test_excluded_module_is_left_out(module_sandbox, installed, job):
+    assert "POSIX" in job.log.modules and "STDIO" not in job.log.modules
+    symbols = module_sandbox.run("nm", "-D", "--defined-only", installed / "lib/libtelltale.so")
+    assert " pwrite" in symbols.stdout and " fwrite" not in symbols.stdout
+
+
+def test_unknown_module_cannot_be_excluded(sandbox):
+    refusal = sandbox.run(SOURCE / "configure", "--with-excluded-modules=nonsense", status=1)
+    assert "there is no module 'nonsense'" in refusal.stderr
+
+
+def test_tools_alone_read_logs_and_uninstall_cleanly(module_sandbox, clone, job):
+    prefix = module_sandbox.work / "tools"
+    make(module_sandbox, clone, "install")
+    command = prefix / "bin/telltale"
+    assert not list(prefix.rglob("libtelltale.so*"))
+    assert "total_MPI_CALLS" in module_sandbox.run(command, "parse", "--total", job.log.path).stdout
+    assert "the tools alone" in module_sandbox.run(command, "config").stdout
+    assert "--without-mpi" in module_sandbox.run(command, "run", "true", status=1).stderr
+    make(module_sandbox, clone, "uninstall")
+    assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
