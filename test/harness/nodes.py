@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import time
 import uuid
 
 import pytest
@@ -68,6 +69,11 @@ class Nodes:
             ip(f"-n {name} link set eth0 up")
             ip(f"-n {name} link set lo up")
         self._write_scripts()
+        # The kernel takes up to a second to report the carrier, and until then UCX sees no device.
+        deadline = time.monotonic() + 30
+        while not all("state UP" in ip(f"-n {name} link show eth0") for name in self._made):
+            assert time.monotonic() < deadline, "the link between the nodes did not come up"
+            time.sleep(0.05)
 
     def _write_scripts(self):
         login = {"PATH": os.environ["PATH"], "HOME": self._sandbox.home}
@@ -94,4 +100,4 @@ class Nodes:
 
 
 def ip(arguments):
-    subprocess.run(["ip", *arguments.split()], check=True)
+    return subprocess.check_output(["ip", *arguments.split()], text=True)
