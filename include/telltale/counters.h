@@ -92,6 +92,9 @@ enum telltale_table_flag {
     TELLTALE_EVENTS = 2,  /* a list in order of time: records of one name stay apart */
     TELLTALE_NESTED = 4,  /* a name is its parent's name, a semicolon and its own part */
     TELLTALE_BY_HOST = 8, /* the digest totals the counters that have a role for each host */
+    /* Another tool's records, put into the shape of one of our modules. The log also has them as
+     * that tool wrote them, in a table with no roles and no digest. Use only one of the two. */
+    TELLTALE_RESTATED = 16,
 };
 
 #endif

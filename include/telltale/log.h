@@ -117,6 +117,7 @@ struct telltale_log_info {
     const char *version;     /* of that format */
     const char *compression; /* "zlib", "bzip2" or "none" */
     uint64_t size;           /* of the file */
+    const char *damage;      /* why some records are lost, if opening has shown that; or NULL */
 };
 
 /* Returns NULL, and fills `error`, if the log's header or digest cannot be read. */

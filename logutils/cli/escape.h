@@ -3,6 +3,7 @@
 #define TT_ESCAPE_H
 
 #include "logutils/cli/output.h"
+#include "logutils/format/utf8.h"
 
 /* For a terminal or a tab-separated column: \t, \n, \r and \\, and \xHH for each byte of another
  * control character or of invalid UTF-8. NULL prints nothing. */
@@ -16,8 +17,5 @@ void tt_print_csv(struct tt_output *out, const char *text);
 /* A JSON string, or null. A byte HH of invalid UTF-8 becomes \udcHH, from which Python's
  * os.fsencode gives the byte back. */
 void tt_print_json(struct tt_output *out, const char *text);
-
-/* The length of the valid UTF-8 character that starts there, or 0. */
-size_t tt_utf8_length(const char *text);
 
 #endif

@@ -49,4 +49,5 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/settings_file.h \
 	logutils/format/spool.c \
 	logutils/format/spool.h \
+	logutils/format/utf8.h \
 	logutils/format/words.h

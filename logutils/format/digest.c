@@ -149,10 +149,10 @@ static void take_over_records(const struct summing *work, bool whole_run)
     tt_table_compact(work->source);
 }
 
-struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan)
+void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_set *plan)
 {
-    struct tt_set *summary = records && plan ? tt_set_create() : NULL;
-    for (struct tt_table *table = summary ? records->tables : NULL; table; table = table->next) {
+    bool ready = summary && records && plan;
+    for (struct tt_table *table = ready ? records->tables : NULL; table; table = table->next) {
         if (!table->count)
             continue;
         struct summing work = {
@@ -167,7 +167,13 @@ struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *pl
         take_over_records(&work, whole_run);
     }
     if (summary)
-        summary->failed |= records->failed || plan->failed;
+        summary->failed |= !ready || records->failed || plan->failed;
+}
+
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan)
+{
+    struct tt_set *summary = records && plan ? tt_set_create() : NULL;
+    tt_summary_add(summary, records, plan);
     return summary;
 }
 
@@ -210,8 +216,10 @@ static void order_by_kind(struct tt_table *table)
         table->records[i]->rank = -1;
 }
 
-static void count_hosts(struct tt_set *summary, const struct tt_table *processes)
+void tt_digest_count_hosts(struct tt_set *summary)
 {
+    const struct tt_table *processes =
+        tt_set_find_named(summary, TT_RUN_MODULE, tt_process_table.name, true);
     int64_t hosts = 0, fullest = 0;
     for (size_t i = 0; processes && i < processes->count; i++) {
         const struct telltale_record *host = processes->records[i];
@@ -230,7 +238,7 @@ void tt_summary_finish(struct tt_set *summary, struct tt_set *records)
 {
     const struct tt_table *processes =
         tt_set_find_named(summary, TT_RUN_MODULE, tt_process_table.name, true);
-    count_hosts(summary, processes);
+    tt_digest_count_hosts(summary);
     for (struct tt_table *table = summary ? summary->tables : NULL; table; table = table->next) {
         if (table->schema->base) {
             drop_kind_beyond(table, TELLTALE_RECORD_BY_GROUP, MOST_GROUPS);

@@ -19,9 +19,13 @@ void tt_plan_prune(struct tt_set *plan, uint32_t processes, bool final);
  * takes over is removed from `records`. Where a record is already merged over ranks, as in another
  * tool's log, the spread of the totals that it enters is unavailable. */
 struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan);
+/* The same, into the summary of earlier processes. Records that are already merged come last. */
+void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_set *plan);
 void tt_summary_fold(struct tt_set *summary, const struct tt_set *other);
 /* Turns the whole run's summary into its digest, and moves the shared records to `records`. */
 void tt_summary_finish(struct tt_set *summary, struct tt_set *records);
+/* Sets RUN_HOSTS and RUN_RANKS_PER_NODE from the digest of the processes, as the finish does. */
+void tt_digest_count_hosts(struct tt_set *summary);
 
 /* All of the above in one process. `sharers` is the number of processes that must hold a name
  * for its records to be merged, or 0. Returns the digest, or NULL if memory ran out. */

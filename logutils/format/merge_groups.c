@@ -91,7 +91,10 @@ static void rebin(int64_t *bins, struct axis axis, const struct tt_rule *rule,
 {
     struct axis own = axis_of(rule, values);
     uint32_t last = rule->counter.length - 1;
-    for (uint32_t i = 0; i <= last; i++) {
+    bool aligned = own.start == axis.start && own.width == axis.width;
+    for (uint32_t i = 0; aligned && i <= last; i++)
+        bins[i] = tt_add(bins[i], values[rule->column + i].integer);
+    for (uint32_t i = 0; !aligned && i <= last; i++) {
         int64_t amount = values[rule->column + i].integer;
         if (!amount)
             continue;

@@ -26,4 +26,12 @@ static inline bool tt_word_is(struct tt_word word, const char *text)
     return strncmp(word.start, text, word.length) == 0 && text[word.length] == '\0';
 }
 
+static inline bool tt_list_has(const char *list, const char *text)
+{
+    for (struct tt_word word; tt_next_word(&list, &word);)
+        if (tt_word_is(word, text))
+            return true;
+    return false;
+}
+
 #endif
