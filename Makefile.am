@@ -37,6 +37,7 @@ uninstall-manual:
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am
 include logutils/cli/Makefile.am
+include logutils/darshan/Makefile.am
 
 if WITH_MPI
 include runtime/Makefile.am

@@ -10,6 +10,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AS
 AM_PROG_AR
+AC_PROG_LN_S
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 dnl Only the generators need Python, and their output ships in the tarball.
@@ -21,6 +22,8 @@ AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
 AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is missing (zlib1g-dev or zlib-devel)])])
+AC_CHECK_HEADER([bzlib.h], [], [AC_MSG_ERROR([bzip2 is missing (libbz2-dev or bzip2-devel)])])
+AC_CHECK_HEADER([nettle/hmac.h], [], [AC_MSG_ERROR([Nettle is missing (nettle-dev or nettle-devel)])])
 dnl Before glibc 2.34 these are libraries of their own.
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_key_create], [pthread])

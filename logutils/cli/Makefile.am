@@ -1,14 +1,20 @@
 bin_PROGRAMS += telltale
 telltale_CPPFLAGS = $(AM_CPPFLAGS) $(installation_flags)
-telltale_LDADD = logutils/reader/libreader.la
+telltale_LDADD = logutils/reader/libreader.la -lnettle
 telltale_SOURCES = \
+	logutils/cli/anonymize.c \
+	logutils/cli/anonymize.h \
 	logutils/cli/child.c \
 	logutils/cli/child.h \
 	logutils/cli/command.c \
 	logutils/cli/command.h \
 	logutils/cli/config.c \
+	logutils/cli/convert.c \
+	logutils/cli/darshan_total.c \
+	logutils/cli/darshan_total.h \
 	logutils/cli/dump.h \
 	logutils/cli/dump_csv.c \
+	logutils/cli/dump_darshan.c \
 	logutils/cli/dump_header.c \
 	logutils/cli/dump_json.c \
 	logutils/cli/dump_text.c \
@@ -22,14 +28,20 @@ telltale_SOURCES = \
 	logutils/cli/known_modules.h \
 	logutils/cli/launcher.c \
 	logutils/cli/launcher.h \
+	logutils/cli/log_copy.c \
+	logutils/cli/log_copy.h \
 	logutils/cli/logs.c \
 	logutils/cli/logs.h \
 	logutils/cli/main.c \
 	logutils/cli/message.c \
 	logutils/cli/message.h \
+	logutils/cli/new_file.c \
+	logutils/cli/new_file.h \
 	logutils/cli/output.c \
 	logutils/cli/output.h \
 	logutils/cli/parse.c \
+	logutils/cli/pseudonym.c \
+	logutils/cli/pseudonym.h \
 	logutils/cli/reference.c \
 	logutils/cli/reference.h \
 	logutils/cli/run.c \

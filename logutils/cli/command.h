@@ -11,6 +11,7 @@
 #define TT_COMMANDS(X) \
     X(run) \
     X(parse) \
+    X(convert) \
     X(verify) \
     X(config)
 /* clang-format on */

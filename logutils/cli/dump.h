@@ -1,4 +1,4 @@
-/* What `telltale parse` shares with its three formats. */
+/* What `telltale parse` shares with its formats. */
 #ifndef TT_DUMP_H
 #define TT_DUMP_H
 
@@ -33,19 +33,28 @@ struct tt_dump {
 struct tt_dump_format {
     bool run_in_header; /* the tables of RUN get lines only if that module is asked for */
     void (*begin)(struct tt_dump *dump);
+    /* Optional: whether to show a table that the options allow. */
+    bool (*shows)(const struct tt_dump *dump, const struct telltale_schema *table);
     /* What stands before each value of that column. */
     void (*label)(struct tt_output *out, const char *column);
     void (*table)(struct tt_dump *dump); /* optional */
     void (*record)(struct tt_dump *dump, const struct telltale_record *record);
+    /* Optional, for a format that makes its own totals; `total` then gets no record. */
+    void (*add_to_total)(struct tt_dump *dump, const struct telltale_record *record);
     void (*total)(struct tt_dump *dump, const struct telltale_record *record);
     void (*files)(struct tt_dump *dump, const struct tt_figures *figures);
     void (*perf)(struct tt_dump *dump, const struct tt_figures *figures);
     void (*end)(struct tt_dump *dump); /* optional */
 };
-extern const struct tt_dump_format tt_text_dump, tt_csv_dump, tt_json_dump;
+extern const struct tt_dump_format tt_text_dump, tt_csv_dump, tt_json_dump, tt_darshan_dump;
 
 /* The `#` lines that open a text dump. */
 void tt_dump_header(struct tt_dump *dump);
+/* Those of them from "exe" to "run time". */
+void tt_dump_job(struct tt_output *out, const struct telltale_record *run);
+/* Sets the columns before and after a text line's counter and value. `nowhere` stands for a mount
+ * point or file system that is not known; NULL gives UNKNOWN. */
+void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *nowhere);
 /* A tab, then the text or UNKNOWN. */
 void tt_dump_column(struct tt_output *out, const char *text);
 

@@ -29,15 +29,15 @@ static void print_time(struct tt_output *out, const char *key, int64_t nanosecon
               seconds >= 0 && ctime_r(&seconds, text) ? text : "-1\n");
 }
 
-static void print_darshan_keys(struct tt_output *out, const struct telltale_log *log)
+/* As darshan-parser makes it, so that a difference rounds alike. */
+static double in_seconds(int64_t nanoseconds)
 {
-    const struct telltale_log_info *info = telltale_log_info(log);
-    tt_printf(out, "# %s log version: %s\n# compression method: ", info->format, info->version);
-    for (const char *letter = info->compression; *letter; letter++)
-        tt_print_char(out, (char)toupper(*letter));
-    tt_print_char(out, '\n');
+    int64_t whole = nanoseconds / NANOSECONDS;
+    return (double)whole + (double)(nanoseconds % NANOSECONDS) / NANOSECONDS;
+}
 
-    const struct telltale_record *run = telltale_log_run(log);
+void tt_dump_job(struct tt_output *out, const struct telltale_record *run)
+{
     print_counter(out, "exe", run, telltale_schema_column(run->schema, "RUN_COMMAND"));
     print_counter(out, "uid", run, telltale_schema_column(run->schema, "RUN_UID"));
     print_counter(out, "jobid", run, telltale_schema_column(run->schema, "RUN_JOB_ID"));
@@ -47,9 +47,19 @@ static void print_darshan_keys(struct tt_output *out, const struct telltale_log 
     const char *size = tt_run_integer(run, "RUN_RANKS") ? "RUN_RANKS" : "RUN_PROCESSES";
     print_counter(out, "nprocs", run, telltale_schema_column(run->schema, size));
     if (start >= 0 && end >= start && end != TELLTALE_UNAVAILABLE)
-        tt_printf(out, "# run time: %.4f\n", (double)(end - start) / NANOSECONDS);
+        tt_printf(out, "# run time: %.4f\n", in_seconds(end) - in_seconds(start));
     else
         tt_print(out, "# run time: -1\n");
+}
+
+static void print_darshan_keys(struct tt_output *out, const struct telltale_log *log)
+{
+    const struct telltale_log_info *info = telltale_log_info(log);
+    tt_printf(out, "# %s log version: %s\n# compression method: ", info->format, info->version);
+    for (const char *letter = info->compression; *letter; letter++)
+        tt_print_char(out, (char)toupper(*letter));
+    tt_print_char(out, '\n');
+    tt_dump_job(out, telltale_log_run(log));
 }
 
 static void print_run(struct tt_output *out, const struct telltale_record *run)

@@ -57,9 +57,11 @@ void tt_dump_column(struct tt_output *out, const char *text)
     tt_print_escaped(out, text ? text : "UNKNOWN");
 }
 
-static void print_record(struct tt_dump *dump, const struct telltale_record *record)
+void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *nowhere)
 {
-    struct tt_output *out = dump->out, *prefix = &dump->prefix, *suffix = &dump->suffix;
+    struct tt_output *prefix = &dump->prefix, *suffix = &dump->suffix;
+    const char *mount = telltale_record_text(record, dump->mount_column);
+    const char *file_system = telltale_record_text(record, dump->file_system_column);
     prefix->size = suffix->size = 0;
     print_label(prefix, dump->table->module);
     tt_print_integer(prefix, record->rank);
@@ -67,10 +69,15 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
     tt_print_unsigned(prefix, telltale_record_id(record));
     tt_print_char(prefix, '\t');
     tt_dump_column(suffix, record->name);
-    tt_dump_column(suffix, telltale_record_text(record, dump->mount_column));
-    tt_dump_column(suffix, telltale_record_text(record, dump->file_system_column));
+    tt_dump_column(suffix, mount ? mount : nowhere);
+    tt_dump_column(suffix, file_system ? file_system : nowhere);
     tt_print_char(suffix, '\n');
+}
 
+static void print_record(struct tt_dump *dump, const struct telltale_record *record)
+{
+    struct tt_output *out = dump->out, *prefix = &dump->prefix, *suffix = &dump->suffix;
+    tt_text_frame(dump, record, NULL);
     print_marks(dump, record);
     for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print_bytes(out, prefix->data, prefix->size);

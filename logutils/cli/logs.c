@@ -5,7 +5,9 @@
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+#include "logutils/darshan/tables.h"
 #include "logutils/format/bytes.h"
+#include "logutils/format/run_tables.h"
 
 bool tt_reading_open(struct tt_reading *reading, const char *path)
 {
@@ -13,7 +15,19 @@ bool tt_reading_open(struct tt_reading *reading, const char *path)
     *reading = (struct tt_reading){.path = path, .log = telltale_log_open(path, &error)};
     if (!reading->log)
         tt_reading_report(reading, error.message);
+    else if (telltale_log_info(reading->log)->damage)
+        tt_reading_report(reading, telltale_log_info(reading->log)->damage);
     return reading->log;
+}
+
+void tt_reading_tell_skipped(const struct tt_reading *reading)
+{
+    const struct telltale_schema *notes =
+        telltale_log_find_table(reading->log, TT_RUN_MODULE, tt_note_table.name);
+    const struct telltale_record *note;
+    for (size_t i = 0; (note = telltale_log_digest(reading->log, notes, i)); i++)
+        if (strstr(note->name, TT_DARSHAN_SKIPPED))
+            tt_say("%s: %s", reading->path, note->name);
 }
 
 int tt_reading_close(struct tt_reading *reading)

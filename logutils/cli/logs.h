@@ -13,8 +13,10 @@ struct tt_reading {
     uint64_t reported[TT_MOST_REPORTS];
 };
 
-/* Says why, if it fails. */
+/* Says why, if it fails, and reports damage that is known from the start. */
 bool tt_reading_open(struct tt_reading *reading, const char *path);
+/* Gives notice of the modules of a Darshan log that cannot be read, which is no problem. */
+void tt_reading_tell_skipped(const struct tt_reading *reading);
 /* Returns TT_FAILURE if there was any problem, else TT_SUCCESS. */
 int tt_reading_close(struct tt_reading *reading);
 void tt_reading_report(struct tt_reading *reading, const char *problem);

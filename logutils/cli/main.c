@@ -6,6 +6,10 @@
 #define COMMAND_ROW(name) &tt_##name##_command,
 static const struct tt_command *const commands[] = {TT_COMMANDS(COMMAND_ROW) NULL};
 
+/* Under the name telltale-parser, the program is `telltale parse` and exits as darshan-parser. */
+static const int darshan_parser_statuses[] = {
+    [TT_SUCCESS] = 0, [TT_FAILURE] = 255, [TT_MISUSE] = 1};
+
 static int print_help(FILE *file, int status)
 {
     fputs("Usage: telltale COMMAND [ARGUMENT...]\n"
@@ -36,9 +40,10 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     tt_stdout.file = stdout;
-    int status = dispatch(argc, argv);
+    bool as_parser = argc > 0 && strcmp(basename(argv[0]), "telltale-parser") == 0;
+    int status = as_parser ? tt_command_main(&tt_parse_command, argc, argv) : dispatch(argc, argv);
     if (!tt_output_flush(&tt_stdout))
         status = tt_complain("cannot write the output: %s", strerror(tt_stdout.error));
     tt_output_free(&tt_stdout);
-    return status;
+    return as_parser ? darshan_parser_statuses[status] : status;
 }

@@ -113,6 +113,11 @@ void tt_print_nanoseconds(struct tt_output *out, int64_t nanoseconds)
     print_decimal(out, nanoseconds < 0, magnitude(nanoseconds), 1000000000, 9);
 }
 
+void tt_print_microseconds(struct tt_output *out, int64_t nanoseconds)
+{
+    print_decimal(out, nanoseconds < 0, (magnitude(nanoseconds) + 500) / 1000, 1000000, 6);
+}
+
 void tt_print_fixed(struct tt_output *out, double value)
 {
     /* Below 2^43 the product is off by less than 0.001, so away from a tie it rounds as the exact

@@ -64,6 +64,8 @@ void tt_print_unsigned(struct tt_output *out, uint64_t value);
 void tt_print_integer(struct tt_output *out, int64_t value);
 /* Seconds with nine decimals. */
 void tt_print_nanoseconds(struct tt_output *out, int64_t nanoseconds);
+/* The same, rounded to six decimals. */
+void tt_print_microseconds(struct tt_output *out, int64_t nanoseconds);
 /* Exactly what "%f" gives. */
 void tt_print_fixed(struct tt_output *out, double value);
 /* Enough digits to read back as the same finite number. */

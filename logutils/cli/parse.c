@@ -5,6 +5,7 @@
 #include "logutils/cli/command.h"
 #include "logutils/cli/dump.h"
 #include "logutils/cli/message.h"
+#include "logutils/darshan/tables.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/words.h"
 
@@ -15,6 +16,7 @@ static const struct tt_dump_format *const formats[] = {
 };
 
 static struct tt_dump dump = {.out = &tt_stdout};
+static const struct tt_dump_format *format;
 static int style;
 static bool all;
 
@@ -66,10 +68,16 @@ static void report_module(struct tt_word module, const char *before, const char 
     tt_reading_report(&dump.reading, problem);
 }
 
-static bool is_wanted(const char *module)
+static bool is_in_header(const char *module)
+{
+    return format->run_in_header &&
+           (strcmp(module, TT_RUN_MODULE) == 0 || strcmp(module, TT_DARSHAN_MODULE) == 0);
+}
+
+static bool is_wanted(const char *module, uint32_t table_flags)
 {
     if (!dump.modules)
-        return !formats[style]->run_in_header || strcmp(module, TT_RUN_MODULE) != 0;
+        return !is_in_header(module) && !(table_flags & TELLTALE_RESTATED);
     struct tt_word word;
     for (const char *list = dump.modules; tt_next_word(&list, &word);)
         if (names_module(word, module))
@@ -104,7 +112,7 @@ static bool plan_fields(const struct telltale_schema *table)
             continue;
         const struct telltale_column *column = &table->columns[i];
         size_t label = dump.labels.size;
-        formats[style]->label(&dump.labels, column->name);
+        format->label(&dump.labels, column->name);
         *dump.fields_end++ = (struct tt_field){
             .column = i,
             .type = column->counter->type,
@@ -119,7 +127,9 @@ static bool plan_fields(const struct telltale_schema *table)
 static bool take_record(const struct telltale_record *record, void *tally)
 {
     if (dump.base)
-        formats[style]->record(&dump, record);
+        format->record(&dump, record);
+    if (dump.total && format->add_to_total)
+        format->add_to_total(&dump, record);
     if (tally)
         tt_tally_add(tally, record);
     return !dump.out->error;
@@ -128,20 +138,20 @@ static bool take_record(const struct telltale_record *record, void *tally)
 /* Returns false if memory ran out. */
 static bool dump_table(const struct telltale_schema *table)
 {
-    const struct tt_dump_format *format = formats[style];
     struct tt_tally *tally = NULL;
     if ((dump.file || dump.perf) && tt_tally_applies(table)) {
         tally = tt_tally_create(table, dump.file);
         if (!tally)
             return false;
     }
+    bool own_total = dump.total && format->add_to_total;
     const struct telltale_record *total =
-        dump.total ? telltale_log_total(dump.reading.log, table) : NULL;
-    if (format->table && (dump.base || total || tally))
+        dump.total && !own_total ? telltale_log_total(dump.reading.log, table) : NULL;
+    if (format->table && (dump.base || total || own_total || tally))
         format->table(&dump);
-    if (dump.base || tally)
+    if (dump.base || own_total || tally)
         tt_reading_walk(&dump.reading, table, take_record, tally);
-    if (total)
+    if (total || own_total)
         format->total(&dump, total);
     if (!tally)
         return true;
@@ -156,19 +166,41 @@ static bool dump_table(const struct telltale_schema *table)
     return complete;
 }
 
+/* darshan-parser has no lines for a restated table, so that one looks as it does in our logs. */
+static void choose_format(uint32_t table_flags)
+{
+    bool imitate = style == TT_STYLE_TEXT && !(table_flags & TELLTALE_RESTATED) &&
+                   tt_darshan_origin(dump.reading.log);
+    format = imitate ? &tt_darshan_dump : formats[style];
+}
+
+/* A module can be incomplete to the point of having no table. */
+static void check_empty_modules(void)
+{
+    struct telltale_log *log = dump.reading.log;
+    const struct telltale_record *state;
+    for (size_t i = 0; (state = tt_next_run_record(log, "modules", TELLTALE_RECORD_PLAIN, &i));)
+        if (!telltale_log_find_table(log, state->name, NULL) && is_wanted(state->name, 0))
+            may_show(state->name);
+}
+
 static void dump_log(void)
 {
-    formats[style]->begin(&dump);
+    choose_format(0);
+    format->begin(&dump);
+    check_empty_modules();
     const struct telltale_schema *table;
     for (size_t i = 0; (table = telltale_log_table(dump.reading.log, i)); i++) {
-        if (!is_wanted(table->module) || !may_show(table->module))
+        choose_format(table->flags);
+        if (!is_wanted(table->module, table->flags) ||
+            (format->shows && !format->shows(&dump, table)) || !may_show(table->module))
             continue;
         if (!plan_fields(table) || !dump_table(table))
             tt_reading_report(&dump.reading, "out of memory");
         free(dump.fields);
     }
-    if (formats[style]->end)
-        formats[style]->end(&dump);
+    if (format->end)
+        format->end(&dump);
     tt_output_free(&dump.labels);
     tt_output_free(&dump.prefix);
     tt_output_free(&dump.suffix);
@@ -186,6 +218,7 @@ static int parse(int count, char **paths)
         for (const char *list = dump.modules; tt_next_word(&list, &module);)
             if (!log_knows(module))
                 report_module(module, "there is no module '", "' in this log");
+        tt_reading_tell_skipped(&dump.reading);
         dump_log();
     }
     return tt_reading_close(&dump.reading);

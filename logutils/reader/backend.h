@@ -31,7 +31,7 @@ struct tt_backend {
     void (*cursor_close)(void *cursor);
 };
 
-extern const struct tt_backend tt_native_backend;
+extern const struct tt_backend tt_native_backend, tt_darshan_backend;
 
 /* telltale_log_open for a file that is open. It takes over the descriptor, even on failure. */
 struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error);

@@ -9,7 +9,7 @@
 #include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
 
-static const struct tt_backend *const backends[] = {&tt_native_backend};
+static const struct tt_backend *const backends[] = {&tt_native_backend, &tt_darshan_backend};
 
 static bool identify(struct telltale_log *log, struct telltale_error *error)
 {
@@ -29,7 +29,8 @@ static bool identify(struct telltale_log *log, struct telltale_error *error)
     for (size_t i = 0; i < TT_COUNT(backends) && !log->backend; i++)
         if (backends[i]->recognizes(start, size))
             log->backend = backends[i];
-    return log->backend || tt_fail(error, TELLTALE_FOREIGN, "it is not a Telltale log");
+    return log->backend ||
+           tt_fail(error, TELLTALE_FOREIGN, "it is not a Telltale log, nor a Darshan log");
 }
 
 struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
