@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I maint/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/include
 AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNINGS)
 # A built-in module is modules/NAME/libNAME.la, in EXTRA_LTLIBRARIES, compiled with these flags.
-MODULE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) -DTELLTALE_BUILT_IN
+MODULE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(EXCLUDED_CPPFLAGS) -DTELLTALE_BUILT_IN
 
 bin_PROGRAMS =
 check_PROGRAMS =
@@ -41,6 +41,9 @@ include logutils/darshan/Makefile.am
 
 if WITH_MPI
 include runtime/Makefile.am
+include modules/io/Makefile.am
+include modules/mpi/Makefile.am
+include modules/mpiio/Makefile.am
 endif
 
 include test/Makefile.am

@@ -71,7 +71,7 @@ def run_once(arguments: argparse.Namespace, folder: Path, library: Path | None) 
 def measure(arguments: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
     """The least time of each case: bare, under Telltale and under the peer."""
     source = Path(__file__).with_name("percall.c")
-    compiler = [*shlex.split(arguments.mpicc), "-O2", "-pthread"]
+    compiler = [*shlex.split(arguments.mpicc), "-O2", "-w", "-pthread"]
     subprocess.run([*compiler, str(source), "-o", str(folder / "percall")], check=True)
     libraries = (None, arguments.telltale, arguments.peer)
     least: dict[str, list[float]] = {}

@@ -5,6 +5,7 @@ AC_ARG_WITH([excluded-modules],
 excluded_modules=`echo "$with_excluded_modules" | tr , ' '`
 for module in $excluded_modules; do
     test -f "$srcdir/modules/$module/module.c" || AC_MSG_ERROR([there is no module '$module'])
+    EXCLUDED_CPPFLAGS="$EXCLUDED_CPPFLAGS -DTT_WITHOUT_`echo $module | tr a-z A-Z`"
 done
 for source in "$srcdir"/modules/*/module.c; do
     test -f "$source" || continue
@@ -14,4 +15,5 @@ for source in "$srcdir"/modules/*/module.c; do
             [MODULE_LIBRARIES="$MODULE_LIBRARIES modules/$module/lib$module.la"])
 done
 AC_SUBST([MODULE_LIBRARIES])
+AC_SUBST([EXCLUDED_CPPFLAGS])
 ])

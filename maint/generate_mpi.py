@@ -1,0 +1,293 @@
+#!/usr/bin/env python3
+"""Write one of the files that are made from modules/mpi/functions.txt: generate_mpi.py OUTPUT"""
+
+from __future__ import annotations
+
+import re
+import sys
+from pathlib import Path
+from typing import Callable
+
+from mpi_table import Entry, Function, read_table
+
+NOTICE = "Made by maint/generate_mpi.py from modules/mpi/functions.txt. Do not edit."
+
+# The C type of each parameter that a step may use, by the first pattern that its name matches.
+# COUNT is int or MPI_Count. All others are only passed on.
+TYPES = {
+    r"partition_count": "MPI_Count",
+    r"(\w+_)?count": "COUNT",
+    r"\w+_counts": "const COUNT *",
+    r"(\w+_)?type": "MPI_Datatype",
+    r"\w+_types": "const MPI_Datatype *",
+    r"\w+_buffer": "const void *",
+    r"destination|source|target|root|length|partitions|level|mode": "int",
+    r"flag|index|outcount|indices": "const int *",
+    r"comm": "MPI_Comm",
+    r"op": "MPI_Op",
+    r"info": "MPI_Info",
+    r"request": "MPI_Request",
+    r"requests|new_request": "const MPI_Request *",
+    r"status|statuses": "MPI_Status *",
+    r"file": "MPI_File",
+    r"new_file|old_file": "const MPI_File *",
+    r"path": "const char *",
+}
+
+# The steps that modules/mpi/call.c has a copy of.
+SHARED_STEPS = ("enter", "start_clock", "stop_clock", "credit", "leave")
+
+
+def typed(entry: Entry, parameter: str) -> str:
+    for pattern, c_type in TYPES.items():
+        if re.fullmatch(pattern, parameter):
+            return f"({c_type.replace('COUNT', 'MPI_Count' if entry.large else 'int')}){parameter}"
+    raise SystemExit(f"{entry.symbol}: a step uses '{parameter}', which has no type")
+
+
+def blocks(entry: Entry, side: str) -> str:
+    """The struct tt_blocks of a collective's "send" or "receive" buffer."""
+    fields = [
+        f".{'large_' if entry.large and field == 'counts' else ''}{field} = {typed(entry, name)}"
+        for field in ("buffer", "count", "counts", "type", "types")
+        if (name := f"{side}_{field}") in entry.function.parameters
+    ]
+    return f"&(struct tt_blocks){{{', '.join(fields)}}}"
+
+
+def expand(entry: Entry, expression: str) -> str:
+    """Gives the parameters in an expression their types."""
+
+    def word(match: re.Match[str]) -> str:
+        name = match[2]
+        if name in ("SEND", "RECEIVE"):
+            return blocks(entry, name.lower())
+        if name not in entry.function.parameters:
+            return match[0]
+        if match[1]:
+            c_type = typed(entry, name)[1:].split(")")[0]
+            return f"({c_type}[]){{{typed(entry, name)}}}"
+        return typed(entry, name)
+
+    return re.sub(r"(&?)(\w+)", word, expression)
+
+
+def statement(entry: Entry, step: str) -> str:
+    name, arguments = step[:-1].split("(", 1)
+    prefix = "tt_mpiio_" if entry.function.is_file else "tt_mpi_"
+    if name in SHARED_STEPS and not entry.is_hot and not entry.function.is_file:
+        prefix += "shared_"
+    return f"{prefix}{name}({', '.join(filter(None, ['&call', expand(entry, arguments)]))});"
+
+
+def indent(lines: list[str]) -> list[str]:
+    return ["    " + line for line in lines]
+
+
+def forward(function: Function) -> str:
+    types = ["tt_word"] * len(function.parameters) or ["void"]
+    if function.kind == "CONTROL":
+        types = ["tt_word", "..."]
+    return f"((int (*)({', '.join(types)}))next)({', '.join(function.parameters)})"
+
+
+def preparation(entry: Entry) -> list[str]:
+    """What comes before the clock starts."""
+    function, lines = entry.function, []
+    if function.kind == "CONTROL":
+        lines.append("call.event.peer = (int)level;")
+    elif "comm" in function.parameters:
+        peer = "destination" if "destination" in function.parameters else "-1"
+        lines.append(statement(entry, f"address(comm, {peer})"))
+    elif "file" in function.parameters:
+        lines.append(statement(entry, "find(file)"))
+    if function.before:
+        lines.append(statement(entry, function.before))
+    used = re.findall(r"\w+", " ".join(function.steps))
+    if "status" in used:
+        lines.append("MPI_Status own_status;")
+        lines.append("status = (tt_word)tt_status_or((MPI_Status *)status, &own_status);")
+    if "statuses" in used:
+        lines.append("statuses = (tt_word)" + statement(entry, "statuses(statuses)"))
+    return lines
+
+
+def closing_steps(function: Function) -> list[str]:
+    """Where the payload that the row's steps found is put."""
+    if "new_request" not in function.parameters:
+        return ["credit()"] if function.steps and function.group not in ("request", "file") else []
+    if function.is_persistent:
+        return [f"prepared(TT_{function.name}, *new_request)"]
+    if function.group == "point-to-point":
+        return [f"posted(TT_{function.name}, *new_request)"]
+    return ["launched(*new_request)"]
+
+
+def recording(entry: Entry) -> list[str]:
+    """The statements of a wrapper."""
+    function = entry.function
+    identity = f"TT_{function.name}"
+    clock = f"poll({identity})" if function.kind == "POLL" else "clock()"
+    after = [statement(entry, step) for step in (*function.steps, *closing_steps(function))]
+    returned = statement(entry, "returned(result)")
+    if after and not function.always:
+        after = [f"if ({returned[:-1]}) {{", *indent(after), "}"]
+    else:
+        after = [returned, *after]
+    return [
+        f"struct {'tt_mpiio_call' if function.is_file else 'tt_mpi_call'} call;",
+        f"if (!{statement(entry, f'enter({identity})')[:-1]})",
+        f"    return {forward(function)};",
+        *preparation(entry),
+        statement(entry, "start_" + clock),
+        f"int result = {forward(function)};",
+        statement(entry, "stop_" + clock),
+        *after,
+        statement(entry, "leave()"),
+        "return result;",
+    ]
+
+
+def hiding(entry: Entry) -> list[str]:
+    """The statements of a file function's wrapper where there is no MPI-IO module."""
+    function = entry.function
+    forget = [
+        "if (result == MPI_SUCCESS)",
+        "    tt_forget_request(*(const MPI_Request *)new_request);",
+    ]
+    return [
+        f"static struct telltale_function function = {event(function)};",
+        "struct telltale_call call;",
+        "if (!telltale_enter(&call, &tt_mpi_module, TELLTALE_LAYER_MPI, &function))",
+        f"    return {forward(function)};",
+        "telltale_start_clock(&call);",
+        f"int result = {forward(function)};",
+        "telltale_stop_clock(&call);",
+        *(forget if "new_request" in function.parameters else []),
+        "telltale_leave(&call);",
+        "return result;",
+    ]
+
+
+def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str]:
+    """One body, and the two exported functions that each give it their own successor."""
+    parameters = entry.function.parameters
+    declared = [f"tt_word {name}" for name in parameters]
+    hot = entry.is_hot
+    body = f"wrap_{entry.symbol}"
+    lines = [
+        f"static {'inline' if hot else '__attribute__((noinline))'} int",
+        f"{body}({', '.join([*declared, 'void *next'])})",
+        "{",
+        *indent(statements(entry)),
+        "}",
+    ]
+    for symbol in (entry.symbol, "P" + entry.symbol):
+        signature = f"int tt_{symbol}({', '.join(declared) or 'void'})"
+        successor = "tt_mpi_next(&symbol, __builtin_return_address(0))"
+        lines += [
+            f"TELLTALE_PUBLIC {'__attribute__((flatten)) ' if hot else ''}{signature};",
+            signature,
+            "{",
+            f'    static struct telltale_symbol symbol = {{"{symbol}", NULL}};',
+            f"    return {body}({', '.join([*parameters, successor])});",
+            "}",
+            f"TELLTALE_EXPORT_MPI(tt_{symbol}, {symbol});",
+        ]
+    condition = " && ".join(f"TT_HAVE_{name}" for name in entry.conditions)
+    return [f"#if {condition}", *lines, "#endif", ""] if condition else [*lines, ""]
+
+
+def all_wrappers(functions: list[Function], statements: Callable[[Entry], list[str]]) -> list[str]:
+    entries = [entry for function in functions for entry in function.entries()]
+    return [line for entry in entries for line in wrappers(entry, statements)]
+
+
+def identities(functions: list[Function], module: str) -> list[str]:
+    """A header that numbers the functions. Polls come first, to index their samplers too."""
+    polls = [function for function in functions if function.kind == "POLL"]
+    ordered = polls + [function for function in functions if function not in polls]
+    guard = f"TT_{module.upper()}_FUNCTIONS_H"
+    return [
+        f"#ifndef {guard}",
+        f"#define {guard}",
+        f"enum tt_{module}_id {{",
+        *indent([f"TT_{function.name}," for function in ordered]),
+        f"    TT_{module.upper()}_FUNCTIONS",
+        "};",
+        *([f"enum {{ TT_MPI_POLLS = {len(polls)} }};"] if polls else []),
+        "#endif",
+    ]
+
+
+def event(function: Function) -> str:
+    return f'{{"MPI_{function.name}", TELLTALE_CALL_{function.kind}, 0}}'
+
+
+def mpi_source(functions: list[Function], files: list[Function]) -> list[str]:
+    return [
+        '#include "modules/mpi/collectives.h"',
+        '#include "modules/mpi/completion.h"',
+        "",
+        "struct tt_mpi_function tt_mpi_functions[TT_MPI_FUNCTIONS] = {",
+        *indent([f'[TT_{f.name}] = {{{event(f)}, "{f.group}"}},' for f in functions]),
+        "};",
+        "",
+        *all_wrappers(functions, recording),
+        "#ifdef TT_WITHOUT_MPIIO",
+        *all_wrappers(files, hiding),
+        "#endif",
+    ]
+
+
+def mpiio_source(files: list[Function]) -> list[str]:
+    return [
+        '#include "modules/mpiio/call.h"',
+        "",
+        "struct telltale_function tt_mpiio_functions[TT_MPIIO_FUNCTIONS] = {",
+        *indent([f"[TT_{function.name}] = {event(function)}," for function in files]),
+        "};",
+        "",
+        *all_wrappers(files, recording),
+    ]
+
+
+def manual(table: list[Function]) -> list[str]:
+    lines = ["# MPI functions that Telltale records", "", "Each is wrapped if the library has it."]
+    for group in dict.fromkeys(function.group for function in table):
+        lines += [
+            "",
+            f"## {group.capitalize()}",
+            "",
+            "| Function | Also recorded as it |",
+            "|---|---|",
+        ]
+        for function in table:
+            if function.group == group:
+                name, *others = (f"`{entry.symbol}`" for entry in function.entries())
+                lines.append(f"| {name} | {', '.join(others)} |")
+    return lines
+
+
+def main() -> None:
+    table = read_table()
+    functions = [function for function in table if not function.is_file]
+    files = [function for function in table if function.is_file]
+    outputs = {
+        "mpi/functions.h": identities(functions, "mpi"),
+        "mpi/wrappers.c": mpi_source(functions, files),
+        "mpi/mpi-functions.md": manual(table),
+        "mpiio/functions.h": identities(files, "mpiio"),
+        "mpiio/wrappers.c": mpiio_source(files),
+    }
+    name = "/".join(Path(sys.argv[-1]).parts[-2:])
+    if len(sys.argv) != 2 or name not in outputs:
+        sys.exit(f"usage: generate_mpi.py OUTPUT, which ends in one of {', '.join(outputs)}")
+    partial = Path(sys.argv[1] + ".partial")
+    notice = f"<!-- {NOTICE} -->" if name.endswith(".md") else f"/* {NOTICE} */"
+    partial.write_text("\n".join([notice, *outputs[name], ""]))
+    partial.replace(sys.argv[1])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+EXTRA_LTLIBRARIES += modules/mpi/libmpi.la
+modules_mpi_libmpi_la_CPPFLAGS = $(MODULE_CPPFLAGS)
+modules_mpi_libmpi_la_SOURCES = \
+	modules/mpi/call.c \
+	modules/mpi/call.h \
+	modules/mpi/collectives.c \
+	modules/mpi/collectives.h \
+	modules/mpi/completion.c \
+	modules/mpi/completion.h \
+	modules/mpi/library.h \
+	modules/mpi/module.c \
+	modules/mpi/neighbors.c \
+	modules/mpi/payload.h \
+	modules/mpi/persistent.c \
+	modules/mpi/polls.c \
+	modules/mpi/queries.c \
+	modules/mpi/queries.h \
+	modules/mpi/record.h \
+	modules/mpi/requests.c \
+	modules/mpi/requests.h \
+	$(mpi_generated)
+
+mpi_generated = modules/mpi/functions.h modules/mpi/wrappers.c
+mpi_generator_inputs = $(srcdir)/maint/generate_mpi.py $(srcdir)/maint/mpi_table.py \
+	$(srcdir)/modules/mpi/functions.txt
+GENERATE_MPI = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(PYTHON) -B $(srcdir)/maint/generate_mpi.py $@
+
+modules/mpi/functions.h: $(mpi_generator_inputs)
+	$(GENERATE_MPI)
+modules/mpi/wrappers.c: $(mpi_generator_inputs)
+	$(GENERATE_MPI)
+modules/mpi/mpi-functions.md: $(mpi_generator_inputs)
+	$(GENERATE_MPI)
+
+mpidocdir = $(docdir)
+dist_mpidoc_DATA = modules/mpi/mpi-functions.md
+
+BUILT_SOURCES += $(mpi_generated)
+EXTRA_DIST += maint/generate_mpi.py maint/mpi_table.py modules/mpi/functions.txt

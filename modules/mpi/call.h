@@ -1,0 +1,128 @@
+/* The steps that every wrapper of the MPI module takes, in the order in which it takes them. */
+#ifndef TT_MPI_CALL_H
+#define TT_MPI_CALL_H
+
+#include "modules/mpi/record.h"
+
+/* What a call moves, as the steps of payload.h and collectives.h find it. */
+struct tt_payload {
+    int64_t sent, received;
+    enum tt_transfer {
+        TT_NO_TRANSFER,  /* not even an empty one */
+        TT_KNOWN,        /* both sizes are final */
+        TT_AWAITED,      /* `received` is the buffer's size, and a status will tell the truth */
+        TT_AWAITED_REPLY /* the same, but some libraries do not fill that status */
+    } transfer;
+};
+
+struct tt_mpi_call {
+    struct telltale_call event;
+    struct tt_mpi_thread *state;
+    struct tt_mpi_record *record;
+    int result;
+    struct tt_payload payload;
+    /* The requests that the call may complete: see completion.h. */
+    int watched_count;
+    struct tt_watched *watched;
+};
+
+static inline struct tt_mpi_record *tt_mpi_record(struct tt_mpi_call *call, enum tt_mpi_id id)
+{
+    struct tt_mpi_record **record = &call->state->records[id];
+    if (TELLTALE_RARELY(!*record))
+        *record = tt_mpi_first_use(call->event.thread, id);
+    return *record;
+}
+
+/* Whether to record the call. It is counted at once, since it may never return. */
+static inline bool tt_mpi_enter(struct tt_mpi_call *call, enum tt_mpi_id id)
+{
+    struct telltale_function *function = &tt_mpi_functions[id].event;
+    if (!telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function))
+        return false;
+    call->state = telltale_call_state(&call->event, &tt_mpi_module);
+    if (TELLTALE_RARELY(!call->state)) {
+        telltale_leave(&call->event);
+        return false;
+    }
+    call->record = tt_mpi_record(call, id);
+    call->record->calls++;
+    return true;
+}
+
+static inline void tt_mpi_address(struct tt_mpi_call *call, MPI_Comm comm, int destination)
+{
+    call->event.communicator = (uintptr_t)comm;
+    call->event.peer = destination < 0 ? -1 : destination;
+}
+
+static inline void tt_mpi_start_clock(struct tt_mpi_call *call)
+{
+    telltale_start_clock(&call->event);
+}
+
+static inline void tt_mpi_stop_clock(struct tt_mpi_call *call)
+{
+    int64_t ticks = telltale_stop_clock(&call->event);
+    call->record->time += ticks;
+    tt_mpi_add_duration(call->record, ticks, 1);
+}
+
+/* The clock steps of a polling function. */
+void tt_mpi_calibrate_polls(void);
+void tt_mpi_add_sample(struct tt_mpi_call *call, struct tt_poll_sampler *sampler);
+
+static inline void tt_mpi_start_poll(struct tt_mpi_call *call, enum tt_mpi_id id)
+{
+    struct tt_poll_sampler *sampler = &call->state->samplers[id];
+    if (TELLTALE_RARELY(!sampler->skip)) {
+        telltale_start_clock(&call->event);
+    } else {
+        sampler->skip--;
+        call->record->untimed++;
+    }
+}
+
+static inline void tt_mpi_stop_poll(struct tt_mpi_call *call, enum tt_mpi_id id)
+{
+    if (TELLTALE_RARELY(call->event.weight)) {
+        telltale_stop_clock(&call->event);
+        tt_mpi_add_sample(call, &call->state->samplers[id]);
+    }
+}
+
+/* Returns whether the call succeeded, and so whether its arguments may be looked at. */
+static inline bool tt_mpi_returned(struct tt_mpi_call *call, int result)
+{
+    call->result = result;
+    call->payload = (struct tt_payload){0};
+    if (TELLTALE_RARELY(result != MPI_SUCCESS))
+        call->record->errors++;
+    return result == MPI_SUCCESS;
+}
+
+/* Credits the call's payload to its own function. */
+static inline void tt_mpi_credit(struct tt_mpi_call *call)
+{
+    struct tt_payload payload = call->payload;
+    if (TELLTALE_RARELY(payload.transfer == TT_NO_TRANSFER))
+        return;
+    call->record->sent += payload.sent;
+    call->record->received += payload.received;
+    ++*tt_mpi_size_bin(call->record, payload.sent, payload.received);
+    call->event.bytes_out = payload.sent;
+    call->event.bytes_in = payload.received;
+}
+
+static inline void tt_mpi_leave(struct tt_mpi_call *call)
+{
+    telltale_leave(&call->event);
+}
+
+bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id);
+void tt_mpi_shared_start_clock(struct tt_mpi_call *call);
+void tt_mpi_shared_stop_clock(struct tt_mpi_call *call);
+void tt_mpi_shared_credit(struct tt_mpi_call *call);
+void tt_mpi_shared_leave(struct tt_mpi_call *call);
+
+#endif

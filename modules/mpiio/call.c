@@ -1,0 +1,76 @@
+/* The steps that every wrapper of the MPI-IO module takes. */
+#include "modules/mpiio/call.h"
+
+#include "modules/mpiio/handles.h"
+
+/* The MPI module, where the build has it, needs two things of these wrappers whether or not this
+ * module is on: that they hide the calls that the library makes inside them, and that they tell of
+ * each new request, whose handle may have been another's. */
+#ifndef TT_WITHOUT_MPI
+#include "modules/mpi/requests.h"
+#endif
+
+bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id)
+{
+    struct telltale_function *function = &tt_mpiio_functions[id];
+    call->state = NULL;
+    call->released = NULL;
+    call->recording = telltale_enter(&call->event, &tt_mpiio_module, TELLTALE_LAYER_MPI, function);
+#ifndef TT_WITHOUT_MPI
+    if (!call->recording)
+        return telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function);
+#endif
+    return call->recording;
+}
+
+void tt_mpiio_launched(struct tt_mpiio_call *call, MPI_Request handle)
+{
+    (void)call;
+    (void)handle;
+#ifndef TT_WITHOUT_MPI
+    tt_forget_request(handle);
+#endif
+}
+
+void tt_mpiio_address(struct tt_mpiio_call *call, MPI_Comm comm, int peer)
+{
+    call->event.communicator = (uintptr_t)comm;
+    call->event.peer = peer;
+}
+
+void tt_mpiio_charge(struct tt_mpiio_call *call, const struct tt_file *file)
+{
+    call->file = *file;
+    call->event.file = file->name;
+    call->state = tt_file_state(&tt_mpiio_files, call->event.thread, file, -1);
+}
+
+void tt_mpiio_find(struct tt_mpiio_call *call, MPI_File handle)
+{
+    const struct tt_file *file = call->recording ? tt_handle_file(handle) : NULL;
+    if (file)
+        tt_mpiio_charge(call, file);
+}
+
+bool tt_mpiio_returned(struct tt_mpiio_call *call, int result)
+{
+    call->result = result;
+    return result == MPI_SUCCESS;
+}
+
+static int64_t *time_of(struct tt_mpiio_record *record, enum telltale_call_kind kind)
+{
+    if (kind == TELLTALE_CALL_FILE_READ)
+        return &record->read_time;
+    return kind == TELLTALE_CALL_FILE_WRITE ? &record->write_time : &record->meta_time;
+}
+
+void tt_mpiio_leave(struct tt_mpiio_call *call)
+{
+    struct tt_mpiio_record *record = tt_mpiio_record(call);
+    if (record) {
+        *time_of(record, call->event.function->kind) += call->event.end - call->event.start;
+        record->errors += call->result != MPI_SUCCESS;
+    }
+    telltale_leave(&call->event);
+}

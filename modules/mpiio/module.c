@@ -1,0 +1,47 @@
+/* The MPI-IO module: one record for each file that is used through MPI. See docs/mpi-io.md. */
+#include "modules/io/exclusions.h"
+#include "modules/mpiio/call.h"
+
+enum { HEAVIEST_FILES = 16 };
+
+static const struct telltale_counter counters[] = {TT_MPIIO_COUNTERS(TELLTALE_ROW)};
+
+static struct telltale_table files = {
+    .name = "files",
+    .help = "The files that were used through MPI-IO.",
+    TELLTALE_COUNTERS(counters),
+    .flags = TELLTALE_SHARED | TELLTALE_BY_HOST,
+    .digest_names = HEAVIEST_FILES,
+};
+
+static void describe(void *counted, const struct tt_mount *mount)
+{
+    struct tt_mpiio_record *record = counted;
+    record->mount = mount->point;
+    record->file_system = mount->type;
+}
+
+const struct tt_file_table tt_mpiio_files = {
+    .module = &tt_mpiio_module,
+    .table = &files,
+    .state_size = sizeof(struct tt_mpiio_state),
+    .describe = describe,
+};
+
+static const char *load(void)
+{
+    tt_exclusions_load(&tt_mpiio_module);
+    return NULL;
+}
+
+struct telltale_module tt_mpiio_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "MPI-IO",
+    .help = "Calls, bytes and time of each file that is used through MPI-IO.",
+    .tables = (struct telltale_table *const[]){&files, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
+    .load = load,
+    .start = tt_mpiio_find_queries,
+};
+TELLTALE_MODULE(tt_mpiio_module);

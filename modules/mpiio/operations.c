@@ -1,0 +1,199 @@
+/* What each kind of MPI-IO call adds to its file's record. */
+#include <fcntl.h>
+#include <string.h>
+
+#include "modules/mpiio/call.h"
+#include "modules/mpiio/handles.h"
+
+static __typeof__(PMPI_Type_size_x) *type_size;
+static __typeof__(PMPI_Comm_size) *comm_size;
+static MPI_Info no_info;
+
+const char *tt_mpiio_find_queries(void)
+{
+    type_size = telltale_mpi_symbol("PMPI_Type_size_x");
+    comm_size = telltale_mpi_symbol("PMPI_Comm_size");
+    no_info = MPI_INFO_NULL;
+    return type_size && comm_size ? NULL : "the process does not use MPI";
+}
+
+/* A name may start by choosing a driver, as in "lustre:/scratch/data". */
+static const char *without_driver(const char *path)
+{
+    static const char drivers[][10] = {
+        "ufs:",  "nfs:", "xfs:",    "gpfs:",   "lustre:",  "panfs:",  "pvfs2:",
+        "daos:", "ime:", "testfs:", "beegfs:", "quobyte:", "unifyfs:"};
+    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
+        if (strncasecmp(path, drivers[i], strlen(drivers[i])) == 0)
+            return path + strlen(drivers[i]);
+    return path;
+}
+
+/* A failed call stores no name, so that looking for files that do not exist costs no memory. */
+static void charge_path(struct tt_mpiio_call *call, const char *path)
+{
+    struct telltale_module *owner = call->result == MPI_SUCCESS ? &tt_mpiio_module : NULL;
+    struct tt_file file;
+    if (call->recording && path &&
+        tt_file_identify(&file, owner, AT_FDCWD, without_driver(path), -1))
+        tt_mpiio_charge(call, &file);
+}
+
+static struct tt_mpiio_record *if_successful(const struct tt_mpiio_call *call)
+{
+    return call->result == MPI_SUCCESS ? tt_mpiio_record(call) : NULL;
+}
+
+void tt_mpiio_opened(struct tt_mpiio_call *call, MPI_Comm comm, const char *path, int mode,
+                     MPI_Info info, const MPI_File *handle)
+{
+    if (call->result == MPI_SUCCESS)
+        tt_handle_remove(*handle); /* in case its last close was made where no wrapper saw it */
+    charge_path(call, path);
+    struct tt_mpiio_record *record = if_successful(call);
+    if (!record)
+        return;
+    tt_handle_add(*handle, &call->file);
+    int size = 1;
+    comm_size(comm, &size);
+    ++*(size == 1 ? &record->independent_opens : &record->collective_opens);
+    record->mode = mode;
+    tt_stamp(&record->first_open, &record->last_open, &call->event);
+    tt_mpiio_hinted(call, info);
+}
+
+void tt_mpiio_release(struct tt_mpiio_call *call, const MPI_File *handle)
+{
+    if (handle)
+        tt_mpiio_find(call, *handle);
+    if (call->state) {
+        call->released = *handle;
+        tt_handle_remove(*handle);
+    }
+}
+
+void tt_mpiio_closed(struct tt_mpiio_call *call, const MPI_File *handle)
+{
+    struct tt_mpiio_record *record = if_successful(call);
+    if (record)
+        tt_stamp(&record->first_close, &record->last_close, &call->event);
+    else if (call->released && *handle == call->released)
+        tt_handle_add(call->released, &call->file); /* it is still open */
+}
+
+void tt_mpiio_deleted(struct tt_mpiio_call *call, const char *path)
+{
+    charge_path(call, path);
+    struct tt_mpiio_record *record = if_successful(call);
+    if (record)
+        record->deletes++;
+}
+
+/* The counters of one direction. */
+struct side {
+    int64_t *calls[TT_NONBLOCKING + 1];
+    int64_t *bytes, *sizes, *first, *last, *longest, *longest_size;
+};
+
+static struct side reading(struct tt_mpiio_record *record)
+{
+    return (struct side){.calls = {&record->independent_reads, &record->collective_reads,
+                                   &record->split_reads, &record->nonblocking_reads},
+                         .bytes = &record->bytes_read,
+                         .sizes = record->read_sizes,
+                         .first = &record->first_read,
+                         .last = &record->last_read,
+                         .longest = &record->longest_read,
+                         .longest_size = &record->longest_read_size};
+}
+
+static struct side writing(struct tt_mpiio_record *record)
+{
+    return (struct side){.calls = {&record->independent_writes, &record->collective_writes,
+                                   &record->split_writes, &record->nonblocking_writes},
+                         .bytes = &record->bytes_written,
+                         .sizes = record->write_sizes,
+                         .first = &record->first_write,
+                         .last = &record->last_write,
+                         .longest = &record->longest_write,
+                         .longest_size = &record->longest_write_size};
+}
+
+static void add_access(struct tt_mpiio_call *call, enum tt_access access, int64_t bytes)
+{
+    struct tt_mpiio_state *state = call->state;
+    struct tt_mpiio_record *record = tt_mpiio_record(call);
+    bool read = call->event.function->kind == TELLTALE_CALL_FILE_READ;
+    struct side side = read ? reading(record) : writing(record);
+
+    ++*side.calls[access];
+    *side.bytes += bytes;
+    side.sizes[tt_size_bin(bytes)]++;
+    tt_tally_add(&state->sizes, &tt_mpiio_module, record->common_sizes, record->common_counts,
+                 bytes);
+    tt_stamp(side.first, side.last, &call->event);
+    if (call->event.end - call->event.start > *side.longest) {
+        *side.longest = call->event.end - call->event.start;
+        *side.longest_size = bytes;
+    }
+    record->switches += state->last_access == (read ? TT_WAS_WRITTEN : TT_WAS_READ);
+    state->last_access = read ? TT_WAS_READ : TT_WAS_WRITTEN;
+    *(read ? &call->event.bytes_in : &call->event.bytes_out) = bytes;
+}
+
+/* With no elements, the type may be anything and is left alone. */
+static int64_t requested_bytes(int64_t count, MPI_Datatype type)
+{
+    MPI_Count size = 0;
+    if (count > 0)
+        type_size(type, &size);
+    return size > 0 ? count * size : 0;
+}
+
+void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_access access, int64_t count,
+                     MPI_Datatype type)
+{
+    if (call->state)
+        add_access(call, access, requested_bytes(count, type));
+}
+
+/* An independent read may stop short at the end of the file. */
+void tt_mpiio_read(struct tt_mpiio_call *call, const MPI_Status *status, int64_t count,
+                   MPI_Datatype type)
+{
+    if (!call->state)
+        return;
+    int64_t requested = requested_bytes(count, type);
+    int64_t got = requested ? tt_status_bytes(status) : 0;
+    add_access(call, TT_INDEPENDENT, got >= 0 && got < requested ? got : requested);
+}
+
+void tt_mpiio_hinted(struct tt_mpiio_call *call, MPI_Info info)
+{
+    if (call->state && info != no_info)
+        tt_mpiio_record(call)->hints++;
+}
+
+void tt_mpiio_viewed(struct tt_mpiio_call *call)
+{
+    if (call->state)
+        tt_mpiio_record(call)->views++;
+}
+
+void tt_mpiio_synced(struct tt_mpiio_call *call)
+{
+    if (call->state)
+        tt_mpiio_record(call)->syncs++;
+}
+
+void tt_mpiio_resized(struct tt_mpiio_call *call)
+{
+    if (call->state)
+        tt_mpiio_record(call)->resizes++;
+}
+
+void tt_mpiio_sought(struct tt_mpiio_call *call)
+{
+    if (call->state)
+        tt_mpiio_record(call)->seeks++;
+}

@@ -1,0 +1,197 @@
+"""The MPI module on programs with known answers."""
+
+import shutil
+
+import pytest
+
+from harness import PROGRAMS
+from harness.ledger import Ledger, counted
+
+# Over both ranks: calls, and bytes sent plus received.
+CASES = {
+    "short_receive": {"Send": (2, 64), "Recv": (1, 24), "Irecv": (1, 40), "Wait": (1, 0)},
+    "persistent": {
+        "Send_init": (1, 8000),
+        "Recv_init": (1, 8000),
+        "Start": (200, 0),
+        "Wait": (200, 0),
+        "Request_free": (2, 0),
+    },
+    "derived_type": {"Bcast": (4, 4014)},
+    "over_2gib": {"Bcast": (2, 6_400_000_000)},
+    "ignored_arguments": {"Gather": (2, 32), "Gatherv": (2, 32), "Alltoallv": (2, 64)},
+    "neighbor_collective": {
+        "Cart_create": (2, 0),
+        "Neighbor_alltoall": (20, 2560),
+        "Comm_free": (2, 0),
+    },
+    "library_internals": {},
+    "threads": {"Iprobe": (800_000, 0)},
+    "ten_allreduces": {"Allreduce": (20, 640)},
+}
+
+# What each rank of the mpi_languages programs does.
+IN_ANY_LANGUAGE = {
+    "MPI_Irecv": (1, 0, 0, 24),
+    "MPI_Isend": (1, 0, 24, 0),
+    "MPI_Waitall": (1, 0, 0, 0),
+    "MPI_Sendrecv": (1, 0, 40, 40),
+    "MPI_Allreduce": (1, 0, 32, 32),
+    "MPI_Allgather": (1, 0, 16, 32),
+    "MPI_Barrier": (1, 0, 0, 0),
+}
+
+
+def histogram(record, prefix):
+    return [value for name, value in record.items() if name.startswith(prefix)]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_known_answers(build, sandbox, case):
+    log = sandbox.launch(build.compile("mpi_cases.c"), case).log
+    totals = {
+        name.removeprefix("MPI_"): (
+            log.total("MPI_CALLS", name),
+            log.total("MPI_BYTES_SENT", name) + log.total("MPI_BYTES_RECEIVED", name),
+        )
+        for name in log.names("MPI")
+    }
+    assert totals == CASES[case]
+
+
+def test_requests_that_end_badly(sandbox):
+    ledger = Ledger(sandbox, "mpi_edges.c")
+    ledger.check()
+    receives = ledger.job.log.record("MPI", "MPI_Irecv", rank=0)
+    assert receives["MPI_UNMEASURED_RECEIVES"] == 1
+    assert "MPI_BYTES_RECEIVED" in receives.estimated
+
+
+def test_requests_of_concurrent_threads(build, sandbox):
+    counts = counted(sandbox.launch(build.compile("mpi_threads.c"), ranks=1).log, 0)
+    round_bytes = 4 * (1 + 2 + 3 + 4)
+    assert counts["MPI_Issend"] == (20000, 0, 5000 * round_bytes, 0)
+    assert counts["MPI_Irecv"] == (20004, 0, 0, 5001 * round_bytes)
+    assert counts["MPI_Ibarrier"] == (20000, 0, 0, 0)
+    assert counts["MPI_Waitall"] == (10001, 0, 0, 0)
+
+
+@pytest.fixture(scope="module")
+def measures(build, module_sandbox):
+    job = module_sandbox.launch(build.compile("mpi_measures.c"))
+    seconds = {name: float(value) for name, value in map(str.split, job.stdout.splitlines())}
+    return job.log, seconds
+
+
+def test_size_bins_include_their_upper_edges(measures):
+    log, _ = measures
+    for name, rank in (("MPI_Send", 0), ("MPI_Irecv", 1)):
+        record = log.record("MPI", name, rank=rank)
+        assert histogram(record, "MPI_SIZE_") == [1, 2, 2, 2, 2, 1]
+        assert record["MPI_CLASS"] == "point-to-point"
+        assert not record.estimated
+
+
+def test_time_of_a_blocking_call(measures):
+    log, seconds = measures
+    record = log.record("MPI", "MPI_Barrier", rank=0)
+    shortest, longest = record["MPI_F_MIN_TIME"], record["MPI_F_MAX_TIME"]
+    assert 0 < shortest < longest <= seconds["barrier"] * 1.01
+    assert longest > seconds["barrier"] / 2
+    assert record["MPI_F_TIME"] == pytest.approx(shortest + longest, abs=1e-8)
+    expected = [0] * 8
+    for time in (shortest, longest):
+        expected[sum(time > 10.0**exponent for exponent in range(-6, 1))] += 1
+    bins = histogram(record, "MPI_DURATION_")
+    assert sum(bins) == 2
+    assert bins[5:] == expected[5:]
+
+
+def test_frequent_polls_are_counted_and_their_time_is_an_estimate(measures):
+    log, seconds = measures
+    record = log.record("MPI", "MPI_Iprobe", rank=0)
+    assert record["MPI_CALLS"] == 200_000
+    assert record["MPI_UNTIMED_CALLS"] > 0
+    assert "MPI_F_TIME" in record.estimated
+    assert 0 < record["MPI_F_TIME"] <= seconds["polls"] * 1.01
+    assert sum(histogram(record, "MPI_DURATION_")) == pytest.approx(200_000, abs=32)
+    assert not log.record("MPI", "MPI_Test", rank=0).estimated
+
+
+def events_plugin(build, flags):
+    include = f"-I{build.prefix}/include"
+    options = ("-shared", "-fPIC", include, f"-DFLAGS={flags}")
+    return {"TELLTALE_PLUGINS": build.compile("mpi_events_plugin.c", *options, mpi=False)}
+
+
+def test_events_give_peers_and_bytes(build, sandbox):
+    log = Ledger(sandbox, "mpi_point_to_point.c", env=events_plugin(build, 0)).job.log
+    assert log.total("EVENTS_OUT", rank=0) == log.total("MPI_BYTES_SENT", rank=0)
+    assert log.total("EVENTS_IN", rank=0) == log.total("MPI_BYTES_RECEIVED", rank=0)
+    events = {record.name: record for record in log.records("EVENTS", rank=0)}
+    assert all(name.endswith(" 1") for name, record in events.items() if record["EVENTS_OUT"])
+    assert events["MPI_Irecv -1"]["EVENTS_IN"] == 0
+    assert events["MPI_Waitany -1"]["EVENTS_IN"] == 2 * (2 + 9) * 4
+    start = events["MPI_Start 1"]
+    assert start["EVENTS_BEFORE"] == start["EVENTS_ADDRESSED"] >= 8
+    sends = events["MPI_Startall 1"]
+    assert (sends["EVENTS_ADDRESSED"], sends["EVENTS_WEIGHT"], sends["EVENTS_OUT"]) == (3, 0, 120)
+
+
+def test_pcontrol_event_gives_the_level(build, sandbox):
+    log = Ledger(sandbox, "mpi_objects.c", env=events_plugin(build, 0)).job.log
+    assert log.record("EVENTS", "MPI_Pcontrol 1", rank=0)["EVENTS_WEIGHT"] == 1
+
+
+def test_a_subscriber_can_forbid_sampling(build, sandbox):
+    env = events_plugin(build, "TELLTALE_EVERY_CALL")
+    log = sandbox.launch(build.compile("mpi_measures.c"), env=env).log
+    assert log.total("MPI_UNTIMED_CALLS") == 0
+    assert log.record("EVENTS", "MPI_Iprobe -1", rank=0)["EVENTS_BEFORE"] == 200_000
+
+
+def check_language(sandbox, log, **more):
+    assert counted(log, 0) == counted(log, 1) == {**IN_ANY_LANGUAGE, **more}
+    file = log.record("MPI-IO", sandbox.work / "data")
+    assert (file["MPIIO_COLL_WRITES"], file["MPIIO_BYTES_WRITTEN"]) == (2, 96)
+
+
+@pytest.mark.parametrize("binding", [77, 90, 2008])
+def test_fortran(build, sandbox, binding):
+    program = build.compile("mpi_languages.F90", f"-DBINDING={binding}")
+    check_language(sandbox, sandbox.launch(program).log)
+
+
+def test_cxx_with_an_error_handler_that_throws(build, sandbox):
+    log = sandbox.launch(build.compile("mpi_languages.cc")).log
+    check_language(sandbox, log, MPI_Send=(1, 0, 0, 0))
+
+
+def test_mpi4py(build, sandbox):
+    ask = "import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI\n"
+    ask += "print(MPI.get_vendor()[0])"
+    vendor = sandbox.run("/usr/bin/python3", "-c", ask, status=None).stdout
+    if vendor.strip().lower().replace(" ", "") != build.mpi:
+        pytest.skip("there is no mpi4py for this MPI library")
+    check_language(sandbox, sandbox.launch("/usr/bin/python3", PROGRAMS / "mpi_languages.py").log)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["after", "before"])
+def test_another_pmpi_tool(build, sandbox, order):
+    tool = build.compile("mpi_other_tool.c", "-shared", "-fPIC")
+    preload = [build.runtime, tool][::order]
+    job = sandbox.launch(build.compile("mpi_cases.c"), "ten_allreduces", preload=preload)
+    assert job.stdout == "the other tool saw 10\n" * 2
+    assert counted(job.log, 0) == counted(job.log, 1) == {"MPI_Allreduce": (10, 0, 160, 160)}
+
+
+@pytest.mark.parametrize("source", ["mpi_collectives.c", "mpi_point_to_point.c", "mpi_files.c"])
+def test_program_of_the_other_mpi_library_is_unharmed(build, sandbox, source):
+    other = "mpich" if build.mpi == "openmpi" else "openmpi"
+    if not shutil.which(f"mpicc.{other}"):
+        pytest.skip(f"mpicc.{other} is not installed")
+    sandbox.run(f"mpicc.{other}", "-w", PROGRAMS / source, "-o", "foreign")
+    preload = f"LD_PRELOAD={build.runtime}"
+    job = sandbox.run(f"mpiexec.{other}", "-n", 2, "env", preload, "./foreign")
+    assert (sandbox.work / "ledger.1").exists()
+    assert (job.stdout, job.stderr, job.paths) == ("", "", [])

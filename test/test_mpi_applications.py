@@ -1,0 +1,65 @@
+"""Debian's LAMMPS and HPCC, which are built for Open MPI."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+
+
+def require(build, program, data):
+    if not shutil.which(program) or not data.exists():
+        pytest.skip(f"{program} or {data} is not installed")
+
+    def mpi_library(path):
+        return re.findall(r"=> (\S*/libmpi(?:ch)?\.so\S*)", subprocess.getoutput(f"ldd {path}"))
+
+    if mpi_library(shutil.which(program)) != mpi_library(build.compile("mpi_cases.c")):
+        pytest.skip(f"{program} is built for another MPI library")
+
+
+def assert_messages_balance(log):
+    records = [record for record in log.records("MPI") if record["MPI_CLASS"] == "point-to-point"]
+    sent = sum(record["MPI_BYTES_SENT"] for record in records)
+    assert sent == sum(record["MPI_BYTES_RECEIVED"] for record in records) > 0
+    assert log.total("MPI_UNMEASURED_RECEIVES") == 0
+
+
+def test_lammps(build, sandbox):
+    require(build, "lmp", MELT)
+
+    def thermodynamics(job):
+        return re.search(r"Step +Temp.*?(?=Loop time)", job.stdout, re.DOTALL)[0]
+
+    job = sandbox.telltale("run", build.mpi_tool("mpiexec"), "-n", 2, "lmp", "-in", MELT)
+    bare = sandbox.launch("lmp", "-in", MELT, preload=False)
+    assert thermodynamics(job) == thermodynamics(bare)
+    for rank in (0, 1):
+        assert job.log.record("MPI", "MPI_Send", rank=rank)["MPI_CALLS"] == 1017
+        assert job.log.record("MPI", "MPI_Allreduce", rank=rank)["MPI_CALLS"] == 90
+    assert job.log.record("MPI", "MPI_Send", rank=0)["MPI_BYTES_SENT"] == 30_074_840
+    assert_messages_balance(job.log)
+
+
+def test_hpcc(build, sandbox):
+    require(build, "hpcc", HPCC_INPUT)
+    settings = re.sub(r"(?m)^\d+( +Ns)$", r"200\1", HPCC_INPUT.read_text())
+    (sandbox.work / "hpccinf.txt").write_text(re.sub(r"(?m)^\d+( +Ps)$", r"1\1", settings))
+
+    def results():
+        output = sandbox.work / "hpccoutf.txt"
+        pattern = r"(?m)^(Success|HPL_[RAX]norm\w|\w+_Errors|PTRANS_residual|MPIFFT_maxErr)=(.*)"
+        found = dict(re.findall(pattern, output.read_text()))
+        output.unlink()
+        return found
+
+    sandbox.launch("hpcc", preload=False)
+    bare = results()
+    log = sandbox.launch("hpcc").log
+    assert results() == bare
+    assert bare["Success"] == "1"
+    assert_messages_balance(log)
