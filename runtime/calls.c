@@ -14,9 +14,10 @@ struct telltale_dispatch telltale_dispatch = {.recording = &nothing, .next_refre
 static bool is_under_way(const struct telltale_call *outer, const struct telltale_call *call,
                          enum telltale_layer layer)
 {
-    enum { SAME_STACK = 1 << 20 };
+    /* Between nested calls lie at least the inner one itself and two return addresses. */
+    enum { SAME_STACK = 1 << 20, LEAST_DEPTH = sizeof *call + 2 * sizeof(void *) };
     intptr_t depth = (intptr_t)outer - (intptr_t)call;
-    if (!outer || (depth <= 0 && depth > -SAME_STACK))
+    if (!outer || (depth < LEAST_DEPTH && depth > -SAME_STACK))
         return false;
     /* On another stack, a signal handler's or a fibre's, the seal may not be there to read. */
     if (depth <= 0 || depth > SAME_STACK)
