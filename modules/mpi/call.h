@@ -16,7 +16,6 @@ struct tt_payload {
 };
 
 struct tt_mpi_call {
-    struct telltale_call event;
     struct tt_mpi_thread *state;
     struct tt_mpi_record *record;
     int result;
@@ -24,6 +23,8 @@ struct tt_mpi_call {
     /* The requests that the call may complete: see completion.h. */
     int watched_count;
     struct tt_watched *watched;
+    /* Last, so that the mark of a call that a longjmp ended cannot survive in the other fields. */
+    struct telltale_call event;
 };
 
 static inline struct tt_mpi_record *tt_mpi_record(struct tt_mpi_call *call, enum tt_mpi_id id)

@@ -7,12 +7,12 @@
 #include "modules/mpiio/record.h"
 
 struct tt_mpiio_call {
-    struct telltale_call event;
     bool recording;               /* false if the call is only hidden from the MPI module */
     struct tt_mpiio_state *state; /* NULL if the file is not recorded */
     MPI_File released;
     struct tt_file file;
     int result;
+    struct telltale_call event; /* last, for the reason that struct tt_mpi_call gives */
 };
 
 enum tt_access { TT_INDEPENDENT, TT_COLLECTIVE, TT_SPLIT, TT_NONBLOCKING };
