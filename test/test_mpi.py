@@ -41,6 +41,9 @@ IN_ANY_LANGUAGE = {
     "MPI_Barrier": (1, 0, 0, 0),
 }
 
+# A poll that gives up the processor is slow enough to be timed every time.
+QUICK_POLLS = {"OMPI_MCA_mpi_yield_when_idle": 0}
+
 
 def histogram(record, prefix):
     return [value for name, value in record.items() if name.startswith(prefix)]
@@ -78,7 +81,7 @@ def test_requests_of_concurrent_threads(build, sandbox):
 
 @pytest.fixture(scope="module")
 def measures(build, module_sandbox):
-    job = module_sandbox.launch(build.compile("mpi_measures.c"))
+    job = module_sandbox.launch(build.compile("mpi_measures.c"), env=QUICK_POLLS)
     seconds = {name: float(value) for name, value in map(str.split, job.stdout.splitlines())}
     return job.log, seconds
 
@@ -144,7 +147,7 @@ def test_pcontrol_event_gives_the_level(build, sandbox):
 
 
 def test_a_subscriber_can_forbid_sampling(build, sandbox):
-    env = events_plugin(build, "TELLTALE_EVERY_CALL")
+    env = events_plugin(build, "TELLTALE_EVERY_CALL") | QUICK_POLLS
     log = sandbox.launch(build.compile("mpi_measures.c"), env=env).log
     assert log.total("MPI_UNTIMED_CALLS") == 0
     assert log.record("EVENTS", "MPI_Iprobe -1", rank=0)["EVENTS_BEFORE"] == 200_000

@@ -16,7 +16,9 @@ class Ledger:
     """Runs the program. `symbols` are the C functions that it called."""
 
     def __init__(self, sandbox, source, *flags, ranks=2, **options):
-        self.job = sandbox.launch(sandbox.build.compile(source, *flags), ranks=ranks, **options)
+        program = sandbox.build.compile(source, *flags)
+        launch = sandbox.launch_command(program, ranks=ranks, preload=False)
+        self.job = sandbox.telltale("run", *launch, **options)
         self.symbols = set()
         self.expected = [self._read(sandbox.work / f"ledger.{rank}") for rank in range(ranks)]
 
