@@ -44,6 +44,10 @@ include runtime/Makefile.am
 include modules/io/Makefile.am
 include modules/mpi/Makefile.am
 include modules/mpiio/Makefile.am
+include modules/system/Makefile.am
+include modules/hw/Makefile.am
+include modules/net/Makefile.am
+include modules/proc/Makefile.am
 endif
 
 include test/Makefile.am

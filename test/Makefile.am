@@ -3,6 +3,8 @@
 # A unit test is test/unit/NAME_test.c and one line here. It is linked with the format library;
 # for more, set test_unit_NAME_test_SOURCES, or test_unit_NAME_test_LDADD = ... $(LDADD).
 unit_tests =
+unit_tests += test/unit/meter_test
+test_unit_meter_test_SOURCES = test/unit/meter_test.c modules/system/meter.c
 unit_tests += test/unit/output_test
 test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c logutils/cli/output.c
 

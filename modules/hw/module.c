@@ -1,0 +1,137 @@
+/* The HW module: the processor's counters, and any other events that PAPI offers. */
+#include <link.h>
+#include <string.h>
+
+#include "modules/hw/events.h"
+#include "modules/hw/papi_library.h"
+#include "modules/hw/records.h"
+
+static struct telltale_setting chosen_events = {
+    .name = "TELLTALE_HW_EVENTS",
+    .type = TELLTALE_SETTING_TEXT,
+    .fallback = "",
+    .help = "More events to count: PAPI's or perf's names, or the groups flops, memory and gpu.",
+};
+
+static bool chosen, running, is_child;
+static double cpu_time_at_start;
+
+static int find_rival(struct dl_phdr_info *object, size_t size, void *found)
+{
+    static const struct {
+        const char *library, *name;
+    } rivals[] = {{"libpapi.so", "PAPI"}, {"liblikwid.so", "LIKWID"}};
+    (void)size;
+    for (size_t index = 0; index < sizeof rivals / sizeof *rivals; index++)
+        if (strstr(object->dlpi_name, rivals[index].library))
+            *(const char **)found = rivals[index].name;
+    return 0;
+}
+
+/* Even a private copy of PAPI competes for registers and devices. The list of libraries is that of
+ * the program's namespace, so our own copy is not in it. A forked child keeps its parent's answer,
+ * since a thread that it lacks may hold the lock on that list. */
+static bool gives_way(void)
+{
+    static const char *rival;
+    if (!rival && !is_child)
+        dl_iterate_phdr(find_rival, (void *)&rival);
+    if (rival)
+        telltale_note(&tt_hw_module, "gave way to %s, which the program or another tool uses",
+                      rival);
+    return rival != NULL;
+}
+
+static double cpu_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void start_counting(void)
+{
+    if (chosen) {
+        tt_events_restart();
+    } else {
+        tt_events_choose(chosen_events.text);
+        tt_hw_tables_create();
+        chosen = true;
+    }
+    TT_EACH_EVENT (event)
+        running |= event->counting;
+    cpu_time_at_start = cpu_time();
+}
+
+static void stop_counting(void)
+{
+    tt_perf_stop();
+    tt_papi_stop();
+    running = false;
+}
+
+static const char *start(void)
+{
+    if (!gives_way())
+        start_counting();
+    tt_hw_records_start();
+    tt_perf_read();
+    tt_hw_records_update();
+    return NULL;
+}
+
+static void refresh(bool safe)
+{
+    /* Where PAPI cannot be read nothing is, so that all counts cover the same time. */
+    if (!running || (!safe && tt_papi_is_running()))
+        return;
+    /* Counts of only a part of the run would pass for the whole, so giving way drops them. */
+    if (safe && gives_way())
+        stop_counting();
+    tt_papi_read();
+    tt_perf_read();
+    tt_hw_records_update();
+}
+
+static void note_gaps(void)
+{
+    /* MPI's own threads always go uncounted, but do little. */
+    double used = cpu_time() - cpu_time_at_start, missed = used - tt_events.counted_time;
+    if (tt_events.counted_time > 0 && missed > used / 10 && missed > 0.05)
+        telltale_note(&tt_hw_module, "threads that started before the run did over a tenth of the "
+                                     "work, and are not counted");
+    TT_EACH_EVENT (event)
+        if (event->counting && !event->known)
+            telltale_note(&tt_hw_module, "%s is unavailable: %s", event->name,
+                          event->scaled ? "it never had a register" : "it gave no valid reading");
+}
+
+static void stop(void)
+{
+    refresh(true);
+    note_gaps();
+    stop_counting();
+}
+
+/* The child's descriptors lead to its parent's counters. */
+static void forked(void)
+{
+    tt_perf_stop();
+    tt_papi_abandon("PAPI is not used in a forked child");
+    tt_events.main_thread_only = running = false;
+    is_child = true;
+}
+
+struct telltale_module tt_hw_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "HW",
+    .help = "Cycles, instructions and misses, and any events that PAPI offers.",
+    .tables = (struct telltale_table *const[]){&tt_hw_process_table, &tt_hw_node_table, NULL},
+    .settings = (struct telltale_setting *const[]){&chosen_events, &tt_papi_path, NULL},
+    .start = start,
+    .refresh = refresh,
+    .stop = stop,
+    .forked = forked,
+};
+TELLTALE_MODULE(tt_hw_module);

@@ -1,0 +1,11 @@
+EXTRA_LTLIBRARIES += modules/proc/libproc.la
+modules_proc_libproc_la_CPPFLAGS = $(MODULE_CPPFLAGS)
+modules_proc_libproc_la_SOURCES = \
+	modules/proc/energy.c \
+	modules/proc/gpu.c \
+	modules/proc/memory.c \
+	modules/proc/module.c \
+	modules/proc/proc.h \
+	modules/proc/processor.c \
+	modules/proc/threads.c \
+	modules/proc/usage.c

@@ -1,0 +1,70 @@
+/* Whether a process uses a GPU.
+ *
+ * Libraries such as hwloc open a GPU's devices only to ask about it. Computing maps them. */
+#include <string.h>
+
+#include "modules/proc/proc.h"
+#include "modules/system/files.h"
+
+enum { LONGEST_MAPPING = 32 };
+
+static const struct driver {
+    const char *folder;            /* below the sysfs root, where the driver is loaded */
+    char mapping[LONGEST_MAPPING]; /* in /proc/self/maps */
+} drivers[] = {
+    {"module/nvidia", "/dev/nvidia-uvm"},
+    {"class/kfd", "/dev/kfd"},
+    {"module/i915", "i915.gem"},
+    {"module/xe", "/dev/dri/renderD"},
+};
+enum { DRIVERS = sizeof drivers / sizeof *drivers };
+
+static unsigned loaded; /* a bit for each driver */
+static uint64_t readings;
+
+void tt_gpu_start(void)
+{
+    int root = tt_sysfs_open(".");
+    loaded = 0;
+    readings = 0;
+    for (unsigned index = 0; index < DRIVERS; index++)
+        if (tt_file_exists(root, drivers[index].folder))
+            loaded |= 1U << index;
+    tt_file_close(root);
+}
+
+static bool names_a_gpu(const char *text)
+{
+    for (unsigned index = 0; index < DRIVERS; index++)
+        if (loaded & 1U << index && strstr(text, drivers[index].mapping))
+            return true;
+    return false;
+}
+
+/* 1, 0 or TELLTALE_UNAVAILABLE. */
+static int64_t maps_a_gpu(void)
+{
+    /* Each piece follows the end of the one before, in case a name lies across them. */
+    static char text[LONGEST_MAPPING + 4096 + 1];
+    char *piece = text + LONGEST_MAPPING;
+    memset(text, ' ', LONGEST_MAPPING);
+    int maps = tt_file_open(AT_FDCWD, "/proc/self/maps");
+    long length;
+    while ((length = tt_file_read(maps, piece, sizeof text - LONGEST_MAPPING - 1)) > 0) {
+        piece[length] = '\0';
+        if (names_a_gpu(text))
+            break;
+        memmove(text, text + length, LONGEST_MAPPING);
+    }
+    tt_file_close(maps);
+    return length < 0 ? TELLTALE_UNAVAILABLE : length > 0;
+}
+
+void tt_gpu_read(struct tt_proc_record *record, bool last)
+{
+    /* The list of mappings is long, so it is searched ever more rarely, and not at the start. */
+    uint64_t earlier = readings++;
+    bool due = last || (earlier && !(earlier & (earlier - 1)));
+    if (loaded && due && record->used_gpu != 1)
+        record->used_gpu = maps_a_gpu();
+}

@@ -1,0 +1,89 @@
+/* The PROC module: what the kernel knows of each process, and of each node. */
+#include "modules/proc/proc.h"
+#include "modules/system/files.h"
+
+static const struct telltale_counter process_counters[] = {TT_PROC_COUNTERS(TELLTALE_ROW)};
+static const struct telltale_counter node_counters[] = {TT_NODE_COUNTERS(TELLTALE_ROW)};
+
+static struct telltale_table process_table = {
+    .name = "processes",
+    .help = "The kernel's account of each process.",
+    TELLTALE_COUNTERS(process_counters),
+    .flags = TELLTALE_BY_HOST,
+};
+
+static struct telltale_table node_table = {
+    .name = "nodes",
+    .help = "Each node's processors, memory and energy.",
+    TELLTALE_COUNTERS(node_counters),
+    .scope = TELLTALE_SCOPE_NODE,
+    .flags = TELLTALE_BY_HOST,
+};
+
+static struct tt_proc_record *process;
+static struct tt_node_record *node; /* only in the node's leader */
+
+static const char *load(void)
+{
+    tt_usage_begin();
+    return NULL;
+}
+
+static void take_reading(bool last)
+{
+    tt_usage_read(process);
+    tt_threads_read(process);
+    tt_gpu_read(process, last);
+    if (node) {
+        tt_memory_read(node);
+        tt_energy_read(node, last);
+    }
+}
+
+static const char *start(void)
+{
+    process =
+        telltale_record_or_overflow(NULL, &process_table, telltale_intern_essential("process"));
+    tt_gpu_start();
+    if (telltale_process()->node_leader) {
+        node = telltale_record_or_overflow(NULL, &node_table, telltale_intern_essential("node"));
+        tt_processor_describe(node);
+        tt_memory_start(node);
+        tt_energy_start();
+    }
+    take_reading(false);
+    return NULL;
+}
+
+static void refresh(bool safe)
+{
+    (void)safe;
+    take_reading(false);
+}
+
+static void stop(void)
+{
+    take_reading(true);
+}
+
+static void forked(void)
+{
+    node = NULL;
+    tt_usage_forked();
+}
+
+struct telltale_module tt_proc_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "PROC",
+    .help =
+        "Memory, CPU time, threads and I/O of each process; processors and energy of each node.",
+    .tables = (struct telltale_table *const[]){&process_table, &node_table, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_sysfs_root, NULL},
+    .load = load,
+    .start = start,
+    .refresh = refresh,
+    .stop = stop,
+    .forked = forked,
+};
+TELLTALE_MODULE(tt_proc_module);
