@@ -48,6 +48,9 @@ include modules/system/Makefile.am
 include modules/hw/Makefile.am
 include modules/net/Makefile.am
 include modules/proc/Makefile.am
+include modules/posix/Makefile.am
+include modules/stdio/Makefile.am
+include modules/timeline/Makefile.am
 endif
 
 include test/Makefile.am

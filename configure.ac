@@ -25,6 +25,7 @@ AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is missing (zlib1g-dev or zlib
 AC_CHECK_HEADER([bzlib.h], [], [AC_MSG_ERROR([bzip2 is missing (libbz2-dev or bzip2-devel)])])
 AC_CHECK_HEADER([nettle/hmac.h], [], [AC_MSG_ERROR([Nettle is missing (nettle-dev or nettle-devel)])])
 dnl Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([aio_return], [rt])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_key_create], [pthread])
 

@@ -7,6 +7,11 @@ unit_tests += test/unit/meter_test
 test_unit_meter_test_SOURCES = test/unit/meter_test.c modules/system/meter.c
 unit_tests += test/unit/output_test
 test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c logutils/cli/output.c
+unit_tests += test/unit/io_test
+test_unit_io_test_SOURCES = test/unit/io_test.c \
+	modules/io/exclusions.c modules/io/path.c modules/io/sizes.c
+unit_tests += test/unit/timeline_test
+test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 
 LDADD = logutils/format/libformat.la $(CMOCKA_LIBS)
 

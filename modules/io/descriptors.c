@@ -120,6 +120,12 @@ void tt_descriptor_duplicated(int original, int duplicate)
     set_status(to, status);
 }
 
+void tt_descriptor_share_offset(int descriptor)
+{
+    if (tt_descriptor_is(descriptor, TT_RECORDED) && !telltale_vforked())
+        tt_descriptor_at(descriptor)->shares_offset = true;
+}
+
 void tt_descriptor_set_flags(int descriptor, int flags)
 {
     struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;

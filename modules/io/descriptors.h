@@ -21,9 +21,8 @@ struct tt_stream {
     struct tt_file_state *state; /* of the last thread that used it */
     struct tt_file file;
     int64_t position;
-    const char *scanned_to; /* where the last scanf stopped, in the buffer */
-    int64_t scanned_offset; /* and in the file */
-    bool recorded, appends;
+    const char *scanned_to; /* where in the buffer `position` was last known to be exact */
+    bool recorded;
 };
 
 struct __attribute__((aligned(64))) tt_descriptor {
@@ -90,6 +89,8 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
 /* A new descriptor from a call that its module did not record. */
 void tt_descriptor_opened_unrecorded(int descriptor);
 void tt_descriptor_duplicated(int original, int duplicate);
+/* A stream has been put on the descriptor. */
+void tt_descriptor_share_offset(int descriptor);
 /* After F_SETFL, which reaches the duplicates too. */
 void tt_descriptor_set_flags(int descriptor, int flags);
 /* Call these before the kernel frees the numbers for another thread. */

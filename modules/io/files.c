@@ -75,7 +75,7 @@ static enum outcome identify_in(char *buffer, size_t capacity, struct tt_file *f
             request->module ? telltale_intern(request->module, buffer) : telltale_lookup(buffer);
     if (!file->name) {
         file->failed = !request->module;
-        file->mount = tt_mount_of_file(buffer, request->descriptor);
+        file->mount = tt_mount_of_folder(buffer, request->descriptor);
     }
     return RECORDED;
 }

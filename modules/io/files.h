@@ -35,6 +35,7 @@ bool tt_file_identify_unnamed(struct tt_file *file, struct telltale_module *modu
 struct tt_file_state {
     struct telltale_thread *thread; /* compare it before using a state that you kept */
     void *record;
+    const struct tt_file_table *files;
     struct tt_file_state *next;
     bool located; /* the record's mount was told by a descriptor */
 };

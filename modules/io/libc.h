@@ -12,12 +12,15 @@ struct __attribute__((aligned(32))) tt_libc_function {
     struct telltale_function function;
 };
 
+#define TT_LIBC_FUNCTION(name, kind)                                                         \
+    static struct tt_libc_function libc_##name __attribute__((used, section("tt_libc"))) = { \
+        {#name, NULL}, {#name, TELLTALE_CALL_FILE_##kind, 0}}
+
 /* Starts the definition of the wrapper of `name`. Its name in C is another, so that libc's headers
  * neither redirect it (to a 64-bit or fortified form) nor promise that a pointer is not NULL. */
-#define TT_WRAPPER(type, name, kind, parameters)                                             \
-    static struct tt_libc_function libc_##name __attribute__((used, section("tt_libc"))) = { \
-        {#name, NULL}, {#name, TELLTALE_CALL_FILE_##kind, 0}};                               \
-    TELLTALE_PUBLIC type tt_wrap_##name parameters __asm__(#name);                           \
+#define TT_WRAPPER(type, name, kind, parameters)                   \
+    TT_LIBC_FUNCTION(name, kind);                                  \
+    TELLTALE_PUBLIC type tt_wrap_##name parameters __asm__(#name); \
     type tt_wrap_##name parameters
 
 /* For telltale_enter. */
@@ -37,7 +40,8 @@ TELLTALE_INLINE void *tt_libc_next(struct tt_libc_function *function)
     return TELLTALE_RARELY(!next) ? tt_libc_resolve(function) : next;
 }
 
-/* Resolves every wrapper, so that no signal handler has to enter the loader. For `start` hooks. */
+/* Resolves every wrapper, so that no signal handler or forked child needs the loader's lock. For
+ * `start` hooks. */
 void tt_libc_resolve_all(void);
 
 /* Subscribers hear of the end of a call whose clock was started, but of no time. */

@@ -8,6 +8,7 @@ enum {
     FIRST_CAPACITY = 1 << 16,
     LAST_CAPACITY = 1 << 24,
     MOST_READINGS = 16,
+    REMEMBERED_FOLDERS = 256,
     LONGEST_POINT = 383, /* little enough for a signal handler's stack */
     LUSTRE_STRIPE_SIZE = 1 << 20,
 };
@@ -175,4 +176,33 @@ const struct tt_mount *tt_mount_of_file(const char *path, int descriptor)
         descriptor < 0 ? 0 : tt_kernel_descriptor_path(descriptor, start, LONGEST_POINT);
     start[length] = '\0';
     return tt_mount_of(length ? start : path);
+}
+
+/* FNV-1a. */
+static uint64_t hash_of_folder(const char *path)
+{
+    uint64_t hash = 0xCBF29CE484222325U;
+    for (const char *end = strrchr(path, '/'); path < end; path++)
+        hash = (hash ^ (uint8_t)*path) * 0x100000001B3U;
+    return hash;
+}
+
+const struct tt_mount *tt_mount_of_folder(const char *path, int descriptor)
+{
+    /* The seal is the folder's hash plus the pointer, so a pair that two threads mixed is no hit. */
+    static struct folder {
+        const struct tt_mount *mount;
+        uint64_t seal;
+    } folders[REMEMBERED_FOLDERS];
+    uint64_t hash = hash_of_folder(path);
+    struct folder *folder = &folders[hash % REMEMBERED_FOLDERS];
+    const struct tt_mount *mount = __atomic_load_n(&folder->mount, __ATOMIC_ACQUIRE);
+    if (mount && __atomic_load_n(&folder->seal, __ATOMIC_RELAXED) == hash + (uintptr_t)mount)
+        return mount;
+    mount = tt_mount_of_file(path, descriptor);
+    if (descriptor >= 0) {
+        __atomic_store_n(&folder->seal, hash + (uintptr_t)mount, __ATOMIC_RELAXED);
+        __atomic_store_n(&folder->mount, mount, __ATOMIC_RELEASE);
+    }
+    return mount;
 }

@@ -18,5 +18,7 @@ extern const struct tt_mount tt_no_mount;
 const struct tt_mount *tt_mount_of(const char *path);
 /* The same for a file that may be open as `descriptor`, which sees through links; or as -1. */
 const struct tt_mount *tt_mount_of_file(const char *path, int descriptor);
+/* The same, but quicker: a file is taken to lie where the last one from its folder did. */
+const struct tt_mount *tt_mount_of_folder(const char *path, int descriptor);
 
 #endif

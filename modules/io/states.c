@@ -1,7 +1,7 @@
 /* Finds a file's record, and the state beside it: a hash table by record, which only grows. */
 #include "modules/io/files.h"
 
-enum { BUCKET_BITS = 11, CACHE_LINE = 64 };
+enum { BUCKET_BITS = 11 };
 
 static struct tt_file_state *buckets[1 << BUCKET_BITS];
 
@@ -10,27 +10,29 @@ static struct tt_file_state **bucket_of(const void *record)
     return &buckets[(uintptr_t)record * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS)];
 }
 
-static struct tt_file_state *find_state(const void *record)
+/* The record alone would not do: when even the reserve is spent, the core gives everyone one. */
+static struct tt_file_state *find_state(const struct tt_file_table *files,
+                                        const struct telltale_thread *thread, const void *record)
 {
     struct tt_file_state *state = __atomic_load_n(bucket_of(record), __ATOMIC_ACQUIRE);
-    while (state && state->record != record)
+    while (state && (state->record != record || state->thread != thread || state->files != files))
         state = state->next;
     return state;
 }
 
-/* A record is one thread's, so no two threads add the same. Nor do they share a cache line. */
+/* A record is one thread's, so no two threads add the same. */
 static struct tt_file_state *add_state(const struct tt_file_table *files,
                                        struct telltale_thread *thread, void *record, bool essential)
 {
-    size_t size = (files->state_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE + CACHE_LINE;
-    char *memory = essential ? telltale_allocate_essential(files->module, size)
-                             : telltale_allocate(files->module, size);
-    if (!memory)
+    struct tt_file_state *state =
+        essential ? telltale_allocate_essential(files->module, files->state_size)
+                  : telltale_allocate(files->module, files->state_size);
+    if (!state)
         return NULL;
-    struct tt_file_state *state = (void *)(memory + -(uintptr_t)memory % CACHE_LINE);
     struct tt_file_state **bucket = bucket_of(record);
     state->thread = thread;
     state->record = record;
+    state->files = files;
     state->next = __atomic_load_n(bucket, __ATOMIC_RELAXED);
     while (!__atomic_compare_exchange_n(bucket, &state->next, state, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
@@ -54,7 +56,7 @@ static struct tt_file_state *shared_state(const struct tt_file_table *files,
                                       telltale_intern_essential(mount->failure_label));
     if (!record)
         record = telltale_overflow_record(thread, files->table, mount->overflow_label);
-    struct tt_file_state *state = find_state(record);
+    struct tt_file_state *state = find_state(files, thread, record);
     if (!state) {
         files->describe(record, mount);
         state = add_state(files, thread, record, true);
@@ -66,7 +68,7 @@ void *tt_file_state(const struct tt_file_table *files, struct telltale_thread *t
                     const struct tt_file *file, int descriptor)
 {
     void *record = telltale_find_record(thread, files->table, file->name);
-    struct tt_file_state *state = record ? find_state(record) : NULL;
+    struct tt_file_state *state = record ? find_state(files, thread, record) : NULL;
     if (state && (state->located || descriptor < 0))
         return state;
     const struct tt_mount *mount = mount_of(file, descriptor);

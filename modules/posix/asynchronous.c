@@ -1,0 +1,113 @@
+/* Wraps POSIX AIO. A request counts when aio_return gives its result, and lasts from its
+ * submission until then, less any overlap with the file's previous access in that direction. */
+#include <aio.h>
+#include <errno.h>
+#include <fcntl.h>
+
+#include "modules/posix/access.h"
+
+enum { SUBMISSION_BITS = 10 };
+
+/* A request that a later one has pushed out of here loses only its time in the background. */
+static struct submission {
+    const struct aiocb *request;
+    int64_t start;
+} submissions[1 << SUBMISSION_BITS];
+
+static struct submission *submission_of(const struct aiocb *request)
+{
+    return &submissions[(uintptr_t)request * 0x9E3779B97F4A7C15U >> (64 - SUBMISSION_BITS)];
+}
+
+static void submit(const struct aiocb *request)
+{
+    struct submission *submission = submission_of(request);
+    __atomic_store_n(&submission->start, telltale_now(), __ATOMIC_RELAXED);
+    __atomic_store_n(&submission->request, request, __ATOMIC_RELEASE);
+}
+
+static int64_t take_start(const struct aiocb *request, int64_t otherwise)
+{
+    struct submission *submission = submission_of(request);
+    int64_t start = __atomic_load_n(&submission->start, __ATOMIC_RELAXED);
+    bool found = __atomic_compare_exchange_n(&submission->request, &request, NULL, false,
+                                             __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+    return found && start < otherwise ? start : otherwise;
+}
+
+static void end_request(struct tt_posix_call *call, const struct aiocb *request, ssize_t result)
+{
+    struct tt_posix_record *record = tt_posix_record_of(call);
+    bool writes = request->aio_lio_opcode == LIO_WRITE;
+    telltale_stop_clock(&call->core);
+    int64_t called = call->core.start, submitted = take_start(request, called);
+    int64_t since = writes ? record->write_end : record->read_end;
+    tt_raise(&since, submitted);
+    struct tt_access access = {.size = result,
+                               .offset = request->aio_offset,
+                               .time = since < call->core.end ? call->core.end - since : 0,
+                               .addresses = (uintptr_t)request->aio_buf};
+    call->core.start = submitted;
+    (writes ? tt_posix_count_write : tt_posix_count_read)(call, &access);
+    call->core.start = called; /* subscribers hear only of the time that the thread gave up */
+    tt_posix_leave(call);
+}
+
+/* glibc sets the operation itself in aio_read, aio_write and aio_fsync. */
+static bool is_finished_access(const struct aiocb *request)
+{
+    return (request->aio_lio_opcode == LIO_READ || request->aio_lio_opcode == LIO_WRITE) &&
+           request->__error_code != EINPROGRESS;
+}
+
+#define SUBMIT(name, KIND)                                \
+    TT_WRAPPER(int, name, KIND, (struct aiocb * request)) \
+    {                                                     \
+        submit(request);                                  \
+        return TT_NEXT(name)(request);                    \
+    }
+
+#define SUBMIT_LIST(name)                                                                          \
+    TT_WRAPPER(int, name, META, (int mode, struct aiocb *const *requests, int count, void *event)) \
+    {                                                                                              \
+        for (int i = 0; (mode == LIO_WAIT || mode == LIO_NOWAIT) && i < count; i++)                \
+            submit(requests[i]);                                                                   \
+        return TT_NEXT(name)(mode, requests, count, event);                                        \
+    }
+
+#define RETURN(name)                                                                      \
+    TT_WRAPPER(ssize_t, name, META, (struct aiocb * request))                             \
+    {                                                                                     \
+        struct tt_posix_call call;                                                        \
+        bool recorded = is_finished_access(request) &&                                    \
+                        tt_posix_begin_on(&call, TT_FUNCTION(name), request->aio_fildes); \
+        ssize_t result = TT_NEXT(name)(request);                                          \
+        if (recorded)                                                                     \
+            end_request(&call, request, result);                                          \
+        return result;                                                                    \
+    }
+
+#define SYNC(name)                                                                        \
+    TT_WRAPPER(int, name, WRITE, (int mode, struct aiocb *request))                       \
+    {                                                                                     \
+        struct tt_posix_call call;                                                        \
+        bool recorded = (mode == O_SYNC || mode == O_DSYNC) &&                            \
+                        tt_posix_begin_on(&call, TT_FUNCTION(name), request->aio_fildes); \
+        int result = TT_NEXT(name)(mode, request);                                        \
+        if (recorded)                                                                     \
+            tt_posix_end_on(&call, result < 0,                                            \
+                            mode == O_SYNC ? TT_COUNT(fsyncs) : TT_COUNT(fdsyncs));       \
+        return result;                                                                    \
+    }
+
+// clang-format off
+SUBMIT(aio_read, READ)
+SUBMIT(aio_read64, READ)
+SUBMIT(aio_write, WRITE)
+SUBMIT(aio_write64, WRITE)
+SUBMIT_LIST(lio_listio)
+SUBMIT_LIST(lio_listio64)
+RETURN(aio_return)
+RETURN(aio_return64)
+SYNC(aio_fsync)
+SYNC(aio_fsync64)

@@ -1,0 +1,62 @@
+/* The POSIX module: calls on paths and descriptors, by file. */
+#include <pthread.h>
+
+#include "modules/io/exclusions.h"
+#include "modules/posix/call.h"
+
+static const struct telltale_counter counters[] = {TT_POSIX_COUNTERS(TELLTALE_ROW)};
+
+static struct telltale_table table = {
+    .name = "files",
+    .help = "A file or directory that was used through a path or a descriptor.",
+    TELLTALE_COUNTERS(counters),
+    .flags = TELLTALE_SHARED | TELLTALE_BY_HOST,
+    .digest_names = 16,
+};
+
+static void describe(void *values, const struct tt_mount *mount)
+{
+    struct tt_posix_record *record = values;
+    record->mount = mount->point;
+    record->file_system = mount->type;
+    record->file_alignment = mount->block_size;
+    record->memory_alignment = TT_MEMORY_ALIGNMENT;
+}
+
+const struct tt_file_table tt_posix_files = {
+    .module = &tt_posix_module,
+    .table = &table,
+    .state_size = sizeof(struct tt_posix_state),
+    .describe = describe,
+};
+
+/* Not in `load`, which may run inside an allocator. The core has no hook for the parent. */
+static __attribute__((constructor)) void watch_forks(void)
+{
+    pthread_atfork(NULL, tt_descriptors_share_offsets, NULL);
+}
+
+static const char *load(void)
+{
+    tt_exclusions_load(&tt_posix_module);
+    return NULL;
+}
+
+static const char *start(void)
+{
+    tt_libc_resolve_all();
+    return NULL;
+}
+
+struct telltale_module tt_posix_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "POSIX",
+    .help = "Calls on paths and file descriptors.",
+    .tables = (struct telltale_table *const[]){&table, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
+    .load = load,
+    .start = start,
+    .forked = tt_descriptors_share_offsets,
+};
+TELLTALE_MODULE(tt_posix_module);

@@ -1,0 +1,51 @@
+/* The STDIO module: calls on streams, by file. */
+#include "modules/io/exclusions.h"
+#include "modules/stdio/call.h"
+
+static const struct telltale_counter counters[] = {TT_STDIO_COUNTERS(TELLTALE_ROW)};
+
+static struct telltale_table table = {
+    .name = "files",
+    .help = "A file that was used through a stream, or a standard stream.",
+    TELLTALE_COUNTERS(counters),
+    .flags = TELLTALE_SHARED | TELLTALE_BY_HOST,
+    .digest_names = 16,
+};
+
+static void describe(void *values, const struct tt_mount *mount)
+{
+    struct tt_stdio_record *record = values;
+    record->mount = mount->point;
+    record->file_system = mount->type;
+}
+
+const struct tt_file_table tt_stdio_files = {
+    .module = &tt_stdio_module,
+    .table = &table,
+    .state_size = sizeof(struct tt_stdio_state),
+    .describe = describe,
+};
+
+static const char *load(void)
+{
+    tt_exclusions_load(&tt_stdio_module);
+    return NULL;
+}
+
+static const char *start(void)
+{
+    tt_libc_resolve_all();
+    return NULL;
+}
+
+struct telltale_module tt_stdio_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "STDIO",
+    .help = "Calls on the streams of <stdio.h>.",
+    .tables = (struct telltale_table *const[]){&table, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
+    .load = load,
+    .start = start,
+};
+TELLTALE_MODULE(tt_stdio_module);

@@ -1,0 +1,54 @@
+/* Widens a timeline's bins, and shares a long call out among them. */
+#include "modules/timeline/bins.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { HALF = TT_TIMELINE_BINS / 2 };
+
+static void join_pairs(int64_t *row)
+{
+    for (size_t bin = 0; bin < HALF; bin++)
+        row[bin] = row[2 * bin] + row[2 * bin + 1];
+    memset(row + HALF, 0, HALF * sizeof *row);
+}
+
+static bool reaches(const struct tt_timeline *timeline, int64_t tick)
+{
+    return (tick - timeline->start) / timeline->width < TT_TIMELINE_BINS;
+}
+
+void tt_timeline_reach(struct tt_timeline *timeline, int64_t tick)
+{
+    if (reaches(timeline, tick))
+        return;
+    /* A signal handler's call in another layer would add to these same bins. */
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous);
+    while (!reaches(timeline, tick)) {
+        join_pairs(timeline->mpi_time);
+        join_pairs(timeline->io_time);
+        join_pairs(timeline->sent);
+        join_pairs(timeline->read);
+        join_pairs(timeline->written);
+        timeline->width *= 2;
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void tt_timeline_spread(const struct tt_timeline *timeline, int64_t *row, int64_t start,
+                        int64_t end, int64_t amount)
+{
+    /* Another core's clock may be a little behind the one that gave the timeline its start. */
+    int64_t from = start > timeline->start ? start - timeline->start : 0;
+    int64_t to = end - timeline->start > from ? end - timeline->start : from;
+    int64_t last = to / timeline->width, given = 0;
+    for (int64_t bin = from / timeline->width; bin < last; bin++) {
+        int64_t elapsed = (bin + 1) * timeline->width - from;
+        int64_t due = (int64_t)((__int128)amount * elapsed / (to - from));
+        row[bin] += due - given;
+        given = due;
+    }
+    row[last] += amount - given;
+}

@@ -1,0 +1,60 @@
+"""Sequences of libc calls, which programs/call_script.c makes in one rank."""
+
+import os
+from dataclasses import dataclass
+
+AT_FDCWD = -100
+UNTOUCHED_ERRNO = 12345
+
+
+@dataclass(frozen=True)
+class Word:
+    """An argument as call_script.c spells it."""
+
+    text: str
+
+
+def buffer(misalignment=0):
+    return Word(f"b{misalignment}")
+
+
+def pointer(number=0):
+    return Word(f"p{number}")
+
+
+def vector(*sizes):
+    return Word("v" + ",".join(map(str, sizes)))
+
+
+BUFFER, VA_LIST = buffer(), Word("l")
+STDIN, STDOUT, STDERR = Word("gstdin"), Word("gstdout"), Word("gstderr")
+
+
+def spell(argument):
+    if isinstance(argument, Word):
+        return argument.text
+    return str(argument) if isinstance(argument, int) else "s" + os.fspath(argument)
+
+
+class Script:
+    def __init__(self):
+        self.lines = []
+        self.results = self.errors = None
+
+    def __call__(self, function, *arguments):
+        """Adds a call, and returns a word that stands for its result."""
+        self.lines.append([function, *map(spell, arguments)])
+        return Word(f"${len(self.lines) - 1}")
+
+    def run(self, sandbox, **options):
+        """Returns the job. Afterwards `results` and `errors` hold what each call gave."""
+        script, report = sandbox.folder / "script", sandbox.folder / "report"
+        script.write_text("".join("\t".join(line) + "\n" for line in self.lines))
+        program = sandbox.build.compile("call_script.c", "-ldl")
+        job = sandbox.launch(program, script, report, ranks=1, **options)
+        rows = [map(int, line.split()) for line in report.read_text().splitlines()]
+        self.results, self.errors = zip(*rows)
+        return job
+
+    def result(self, word):
+        return self.results[int(word.text[1:])]
