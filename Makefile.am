@@ -36,6 +36,7 @@ uninstall-manual:
 
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am
+include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
 include logutils/darshan/Makefile.am
 

@@ -1,6 +1,6 @@
 bin_PROGRAMS += telltale
 telltale_CPPFLAGS = $(AM_CPPFLAGS) $(installation_flags)
-telltale_LDADD = logutils/reader/libreader.la -lnettle
+telltale_LDADD = logutils/analysis/libanalysis.la logutils/reader/libreader.la -lnettle
 telltale_SOURCES = \
 	logutils/cli/anonymize.c \
 	logutils/cli/anonymize.h \

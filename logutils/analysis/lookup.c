@@ -1,0 +1,110 @@
+/* Taking figures from a log's digest. */
+#include "logutils/analysis/lookup.h"
+
+#include <string.h>
+
+static int column_of(const struct telltale_record *record, const char *counter)
+{
+    return record ? telltale_schema_column(record->schema, counter) : -1;
+}
+
+double tt_number(const struct telltale_record *record, const char *counter)
+{
+    return telltale_record_number(record, column_of(record, counter));
+}
+
+const char *tt_text(const struct telltale_record *record, const char *counter)
+{
+    return telltale_record_text(record, column_of(record, counter));
+}
+
+bool tt_is_estimate(const struct telltale_record *record, const char *counter)
+{
+    return telltale_record_estimated(record, column_of(record, counter));
+}
+
+bool tt_role_is_estimate(const struct telltale_record *record, enum telltale_role role)
+{
+    for (uint32_t i = 0; record && i < record->schema->column_count; i++)
+        if (record->schema->columns[i].counter->role == role &&
+            telltale_record_estimated(record, (int)i))
+            return true;
+    return false;
+}
+
+struct telltale_spread tt_spread(const struct telltale_record *record, const char *counter)
+{
+    struct telltale_spread spread;
+    if (telltale_record_spread(record, column_of(record, counter), &spread))
+        return spread;
+    return (struct telltale_spread){NAN, NAN, NAN, -1, -1};
+}
+
+double tt_sum_from(const struct telltale_record *record, const char *first, uint32_t count)
+{
+    int column = column_of(record, first);
+    double sum = column < 0 ? NAN : 0;
+    for (int i = 0; column >= 0 && i < (int)count; i++)
+        sum += telltale_record_number(record, column + i);
+    return sum;
+}
+
+double tt_bytes_of(const struct telltale_record *record)
+{
+    double in = telltale_record_role(record, TELLTALE_ROLE_BYTES_IN);
+    double out = telltale_record_role(record, TELLTALE_ROLE_BYTES_OUT);
+    return isnan(in) ? out : in + tt_or_zero(out);
+}
+
+const struct telltale_record *tt_next(struct tt_walk *walk)
+{
+    const struct telltale_record *record;
+    while ((record = telltale_log_digest(walk->log, walk->table, walk->index))) {
+        walk->index++;
+        if (record->kind == walk->kind)
+            break;
+    }
+    return record;
+}
+
+const struct telltale_record *tt_find(struct tt_walk walk, const char *name)
+{
+    const struct telltale_record *record;
+    while ((record = tt_next(&walk)) && strcmp(record->name, name) != 0)
+        continue;
+    return record;
+}
+
+static bool outweighs(const struct telltale_record *one, const struct telltale_record *other)
+{
+    double lead = tt_or_zero(tt_time_of(one)) - tt_or_zero(tt_time_of(other));
+    if (lead == 0)
+        lead = tt_or_zero(tt_bytes_of(one)) - tt_or_zero(tt_bytes_of(other));
+    if (lead == 0)
+        lead = telltale_record_role(one, TELLTALE_ROLE_CALLS) -
+               telltale_record_role(other, TELLTALE_ROLE_CALLS);
+    return lead > 0;
+}
+
+size_t tt_heaviest(struct tt_walk walk, const struct telltale_record **records, size_t most)
+{
+    size_t count = 0;
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        size_t place = count;
+        for (; place && outweighs(record, records[place - 1]); place--)
+            if (place < most)
+                records[place] = records[place - 1];
+        if (place < most)
+            records[place] = record;
+        count += count < most;
+    }
+    return count;
+}
+
+const struct telltale_record *tt_module_state(struct telltale_log *log, const char *module)
+{
+    return tt_find((struct tt_walk){.log = log,
+                                    .table = telltale_log_find_table(log, "RUN", "modules"),
+                                    .kind = TELLTALE_RECORD_PLAIN},
+                   module);
+}

@@ -1,0 +1,60 @@
+/* Taking figures from a log's digest by name or role. Each function takes NULL for a record or
+ * table that the log lacks, and gives NaN or NULL for what is not known. */
+#ifndef TT_LOOKUP_H
+#define TT_LOOKUP_H
+
+#include <math.h>
+
+#include <telltale/log.h>
+
+double tt_number(const struct telltale_record *record, const char *counter);
+const char *tt_text(const struct telltale_record *record, const char *counter);
+bool tt_is_estimate(const struct telltale_record *record, const char *counter);
+/* Whether any single number of that role is an estimate. */
+bool tt_role_is_estimate(const struct telltale_record *record, enum telltale_role role);
+/* Over the processes that have the record. Where it is not known: NaN, and ranks of -1. */
+struct telltale_spread tt_spread(const struct telltale_record *record, const char *counter);
+/* The sum of `count` neighbouring columns, such as the first bins of a histogram. */
+double tt_sum_from(const struct telltale_record *record, const char *first, uint32_t count);
+
+static inline double tt_or_zero(double value)
+{
+    return isnan(value) ? 0 : value;
+}
+
+static inline double tt_ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : NAN;
+}
+
+/* NaN stays NaN. */
+static inline double tt_clamp(double value, double least, double greatest)
+{
+    return value < least ? least : value > greatest ? greatest : value;
+}
+
+static inline double tt_time_of(const struct telltale_record *record)
+{
+    return telltale_record_role(record, TELLTALE_ROLE_TIME);
+}
+
+/* In both directions, as far as they are known. */
+double tt_bytes_of(const struct telltale_record *record);
+
+/* The digest records of one kind: `while ((record = tt_next(&walk)))`. */
+struct tt_walk {
+    struct telltale_log *log;
+    const struct telltale_schema *table;
+    enum telltale_record_kind kind;
+    size_t index;
+};
+const struct telltale_record *tt_next(struct tt_walk *walk);
+const struct telltale_record *tt_find(struct tt_walk walk, const char *name);
+/* Stores the records with the most time, then bytes, then calls, heaviest first. Returns how many.
+ */
+size_t tt_heaviest(struct tt_walk walk, const struct telltale_record **records, size_t most);
+
+/* The module's record in the table RUN modules. */
+const struct telltale_record *tt_module_state(struct telltale_log *log, const char *module);
+
+#endif
