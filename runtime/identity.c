@@ -46,6 +46,11 @@ static const char *executable_path(void)
     return *executable ? executable : NULL;
 }
 
+struct tt_subject tt_own_subject(void)
+{
+    return (struct tt_subject){.executable = executable_path(), .ranks = tt_launched_ranks()};
+}
+
 const char *tt_program_name(void)
 {
     const char *path = executable_path() ? executable_path()
@@ -115,17 +120,6 @@ static telltale_name build_id(void)
     return *digits ? telltale_intern_essential(digits) : 0;
 }
 
-/* From the environment. Asking the name service from every rank would flood it, and fails in a
- * static program; the id is what counts. */
-static telltale_name user_name(void)
-{
-    static const char *const variables[] = {"SLURM_JOB_USER", "USER", "LOGNAME"};
-    for (size_t i = 0; i < TT_COUNT(variables); i++)
-        if (tt_variable(variables[i]))
-            return telltale_intern_essential(tt_variable(variables[i]));
-    return 0;
-}
-
 static telltale_name absolute_path(const char *path)
 {
     char absolute[2 * PATH_MAX];
@@ -160,7 +154,7 @@ void tt_identify_run(const struct tt_launch *launch)
         .executable = telltale_intern_essential(executable_path()),
         .build_id = build_id(),
         .directory = text_unless_empty(directory),
-        .user = user_name(),
+        .user = telltale_intern_essential(tt_user_name()),
         .uid = getuid(),
         .start = telltale_process()->first_tick,
         .ranks = telltale_process()->ranks,

@@ -3,12 +3,15 @@
 #define TT_IDENTITY_H
 
 #include "logutils/format/run_tables.h"
+#include "logutils/format/settings_rule.h"
 #include "runtime/launcher.h"
 
 /* Keeps what the application may change before the run starts. `argv` may be NULL. */
 void tt_identity_keep(char **argv);
 /* The last part of the program's path. */
 const char *tt_program_name(void);
+/* This process, for the rules of the settings files. */
+struct tt_subject tt_own_subject(void);
 
 /* Fills the header's fields about the process. */
 void tt_identify_process(void);

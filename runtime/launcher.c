@@ -62,6 +62,12 @@ int tt_launched_rank(void)
     return launcher ? number(launcher->rank) : -1;
 }
 
+int tt_launched_ranks(void)
+{
+    const struct launcher *launcher = find_launcher();
+    return launcher ? number(launcher->ranks) : 1;
+}
+
 bool tt_is_first_of_command(void)
 {
     char path[64], parent[32];

@@ -110,7 +110,7 @@ void telltale_refresh(const struct telltale_call *call)
 
 static void wake(void)
 {
-    tt_settings_load();
+    tt_settings_load_for(tt_own_subject);
     tt_registry_list();
     /* A program that runs with another user's rights would write that user's files. */
     if (tt_settings.disable.number || getauxval(AT_SECURE) ||

@@ -47,6 +47,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/settings.h \
 	logutils/format/settings_file.c \
 	logutils/format/settings_file.h \
+	logutils/format/settings_rule.c \
+	logutils/format/settings_rule.h \
 	logutils/format/spool.c \
 	logutils/format/spool.h \
 	logutils/format/utf8.h \

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,6 +45,8 @@ struct tt_settings tt_settings = {
                       .greatest = 86400},
     .serial = {"TELLTALE_SERIAL", TELLTALE_SETTING_FLAG, "0",
                "Also logs processes that do not use MPI, as `telltale run` does."},
+    .site_config = {"TELLTALE_SITE_CONFIG", TELLTALE_SETTING_TEXT, "",
+                    "The site's settings file, instead of the installation's etc/telltale.conf."},
     .config = {"TELLTALE_CONFIG", TELLTALE_SETTING_TEXT, "",
                "The user's settings file, instead of ~/.config/telltale.conf."},
     .verbose = {"TELLTALE_VERBOSE", TELLTALE_SETTING_FLAG, "0", "Prints the log's path on stderr."},
@@ -66,11 +69,14 @@ static struct settings_file {
 } files[FILES];
 
 static struct {
+    struct tt_subject (*describe)(void);
     size_t entry_count, row_count, complaint_count;
     const struct telltale_setting *rows[MOST_ROWS];
     struct entry {
         const char *name; /* without the prefix */
         const char *value, *origin;
+        const char *rule; /* that it stands under, or NULL */
+        bool applies;
     } entries[MOST_ENTRIES];
     char complaints[MOST_COMPLAINTS][LONGEST_COMPLAINT];
 } loaded;
@@ -136,6 +142,17 @@ static char *read_file(struct settings_file *file, bool required)
     return text;
 }
 
+/* A heading that makes no sense still ends the rule before it, and what follows applies to none. */
+static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
+{
+    struct tt_subject subject = loaded.describe();
+    const char *expected = tt_rule_evaluate(line->rule, &subject, &entry->applies);
+    entry->rule = strcasecmp(line->rule, "all") == 0 ? NULL : line->rule;
+    if (expected)
+        tt_settings_complain("%s, line %u: expected %s; skipping the rule", entry->origin,
+                             line->number, expected);
+}
+
 static void load_file(struct settings_file *file, const char *folder, const char *name,
                       bool required)
 {
@@ -143,14 +160,19 @@ static void load_file(struct settings_file *file, const char *folder, const char
         return;
     stpcpy(stpcpy(file->path, folder), name);
     char *text = read_file(file, required);
+    struct entry entry = {.origin = file->path, .applies = true};
     for (struct tt_settings_line line = {0}; text && tt_settings_next_line(&text, &line);) {
-        if (!line.name)
+        if (line.rule) {
+            begin_rule(&entry, &line);
+        } else if (!line.name) {
             tt_settings_complain("%s, line %u: expected NAME = value", file->path, line.number);
-        else if (loaded.entry_count == MOST_ENTRIES)
+        } else if (loaded.entry_count == MOST_ENTRIES) {
             tt_settings_complain("%s has more than %d settings", file->path, MOST_ENTRIES);
-        else
-            loaded.entries[loaded.entry_count++] =
-                (struct entry){without_prefix(line.name), line.value, file->path};
+        } else {
+            entry.name = without_prefix(line.name);
+            entry.value = line.value;
+            loaded.entries[loaded.entry_count++] = entry;
+        }
     }
 }
 
@@ -161,11 +183,13 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-void tt_settings_load(void)
+void tt_settings_load_for(struct tt_subject (*describe)(void))
 {
+    loaded.describe = describe;
     loaded.entry_count = loaded.row_count = loaded.complaint_count = 0;
     files[1].path[0] = '\0';
-    load_file(&files[0], TT_SYSCONFDIR, "/telltale.conf", false);
+    const char *site = variable(tt_settings.site_config.name);
+    load_file(&files[0], site ? site : TT_SYSCONFDIR "/telltale.conf", "", site);
     tt_setting_resolve(&tt_settings.config);
     if (*tt_settings.config.text)
         load_file(&files[1], tt_settings.config.text, "", true);
@@ -175,6 +199,16 @@ void tt_settings_load(void)
         load_file(&files[1], variable("HOME"), "/.config/telltale.conf", false);
     for (size_t i = 0; tt_setting_at(i); i++)
         tt_setting_resolve(tt_setting_at(i));
+}
+
+static struct tt_subject no_program(void)
+{
+    return (struct tt_subject){.ranks = -1};
+}
+
+void tt_settings_load(void)
+{
+    tt_settings_load_for(no_program);
 }
 
 /* ---- Rows ---- */
@@ -204,10 +238,19 @@ void tt_setting_resolve(struct telltale_setting *setting)
     remember(setting);
     struct entry chosen = {.value = variable(setting->name), .origin = "environment"};
     for (size_t i = loaded.entry_count; i-- > 0 && !chosen.value;)
-        if (strcmp(loaded.entries[i].name, without_prefix(setting->name)) == 0)
+        if (loaded.entries[i].applies &&
+            strcmp(loaded.entries[i].name, without_prefix(setting->name)) == 0)
             chosen = loaded.entries[i];
     if (!chosen.value || !*chosen.value || !try_value(setting, chosen.value, chosen.origin))
         try_value(setting, setting->fallback ? setting->fallback : "", "default");
+}
+
+const char *tt_setting_rule(const struct telltale_setting *setting)
+{
+    for (size_t i = 0; i < loaded.entry_count; i++)
+        if (loaded.entries[i].value == setting->text)
+            return loaded.entries[i].rule;
+    return NULL;
 }
 
 static void report_if_unknown(const char *stem, void (*report)(const char *name, const char *like))

@@ -5,20 +5,27 @@
 
 #include <telltale/module.h>
 
+#include "logutils/format/settings_rule.h"
+
 enum tt_writer { TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
 
 struct tt_settings {
     struct telltale_setting disable, log_dir, log_file, spool_dir, modules, plugins, memory;
-    struct telltale_setting compression, writer, shutdown_wait, serial, config, verbose, run_token;
+    struct telltale_setting compression, writer, shutdown_wait, serial, site_config, config;
+    struct telltale_setting verbose, run_token;
 };
 extern struct tt_settings tt_settings;
 /* The same rows, and NULL after the last. */
 struct telltale_setting *tt_setting_at(size_t index);
 
-/* Reads the files, and sets the core's rows. */
+/* Reads the files, and sets the core's rows. `describe` is called only if there are rules. */
+void tt_settings_load_for(struct tt_subject (*describe)(void));
+/* The same for a tool, to which only the rules about users apply. */
 void tt_settings_load(void);
 /* Sets another row from what was loaded. */
 void tt_setting_resolve(struct telltale_setting *setting);
+/* The rule under which a resolved row got its value, or NULL. */
+const char *tt_setting_rule(const struct telltale_setting *setting);
 
 /* Calls `report` for each name in the files or the environment that no resolved row has. `like`
  * is a known name that it may be a slip for, or NULL. */

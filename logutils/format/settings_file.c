@@ -3,8 +3,31 @@
 #include <stdint.h>
 #include <string.h>
 
-static const char *const spaces[] = {" ", "\t", "\xc2\xa0" /* no-break */};
-static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"\xe2\x80\x9c", "\xe2\x80\x9d"}};
+#include "logutils/format/bytes.h"
+
+/* What word processors and web pages put in place of plain characters. */
+static const struct {
+    const char *fancy;
+    char plain;
+} typography[] = {{"\xc2\xa0", ' '}, {"“", '"'}, {"”", '"'}, {"‘", '\''}, {"’", '\''}};
+
+static void simplify(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from; to++) {
+        size_t length = 1;
+        char plain = *from;
+        for (size_t i = 0; (uint8_t)*from >= 0x80 && i < TT_COUNT(typography); i++) {
+            if (strncmp(from, typography[i].fancy, strlen(typography[i].fancy)) == 0) {
+                length = strlen(typography[i].fancy);
+                plain = typography[i].plain;
+            }
+        }
+        *to = plain;
+        from += length;
+    }
+    *to = '\0';
+}
 
 static size_t narrow_utf16(char *bytes, size_t size, bool big_endian)
 {
@@ -44,23 +67,17 @@ static bool cut_suffix(char *text, const char *suffix)
 
 static char *strip(char *text)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++)
-            changed |= cut_prefix(&text, spaces[i]) || cut_suffix(text, spaces[i]);
-    }
+    text += strspn(text, " \t");
+    while (cut_suffix(text, " ") || cut_suffix(text, "\t"))
+        continue;
     return text;
 }
 
 char *tt_settings_trim(char *value)
 {
     value = strip(value);
-    for (size_t i = 0; i < sizeof quotes / sizeof *quotes; i++) {
-        char *inside = value;
-        if (cut_prefix(&inside, quotes[i][0]) && cut_suffix(inside, quotes[i][1]))
-            return inside;
-    }
-    return value;
+    const char quote[] = {*value, '\0'};
+    return (*quote == '"' || *quote == '\'') && cut_suffix(value + 1, quote) ? value + 1 : value;
 }
 
 /* A comment starts at a # that opens the line or follows a space, outside quotes. */
@@ -83,8 +100,8 @@ static void cut_comment(char *line)
 static void split(char *text, struct tt_settings_line *line)
 {
     char *equals = strchr(text, '=');
-    if (text[0] == '[' && cut_suffix(text, "]")) {
-        line->rule = strip(text + 1);
+    if (text[0] == '[') {
+        line->rule = cut_suffix(text, "]") ? strip(text + 1) : "";
     } else if (equals) {
         *equals = '\0';
         cut_prefix(&text, "export ");
@@ -103,6 +120,9 @@ bool tt_settings_next_line(char **text, struct tt_settings_line *line)
         *text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
         *end = '\0';
         *line = (struct tt_settings_line){.number = line->number + 1};
+        if (*start == '#')
+            continue;
+        simplify(start);
         cut_comment(start);
         start = strip(start);
         if (*start && *start != ';') {

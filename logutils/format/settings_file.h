@@ -9,7 +9,7 @@ enum { TT_LONGEST_SETTINGS_FILE = 64 << 10 };
 
 struct tt_settings_line {
     unsigned number;
-    /* "NAME = value", "[rule]", or else a line that makes no sense. */
+    /* "NAME = value", "[rule]" (empty if it lacks its bracket), or else a line without sense. */
     const char *name, *value, *rule;
 };
 

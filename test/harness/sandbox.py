@@ -78,6 +78,7 @@ class Sandbox:
             OMPI_MCA_orte_tmpdir_base=self._session.name,
             HOME=str(self.home),
             XDG_CONFIG_HOME=str(self.home / ".config"),
+            TELLTALE_SITE_CONFIG=os.devnull,
             TELLTALE_CONFIG=os.devnull,
             # A sanitizer's report must not pass for the refusal of a bad log.
             ASAN_OPTIONS="exitcode=99",
