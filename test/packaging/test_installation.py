@@ -28,21 +28,20 @@ def sources(module_sandbox):
 
 @pytest.fixture(scope="module")
 def clone(module_sandbox, sources):
-    """A copy of those, built in place and without MPI."""
+    """A copy of those, ready to be configured."""
     folder = module_sandbox.work / "clone"
     for name in sources:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SOURCE / name, folder / name)
     module_sandbox.run("autoreconf", "--install", cwd=folder)
-    prefix = f"--prefix={module_sandbox.work}/tools"
-    module_sandbox.run("./configure", "--without-mpi", prefix, QUICK, cwd=folder)
-    make(module_sandbox, folder)
     return folder
 
 
 @pytest.fixture(scope="module")
-def tarball(module_sandbox, clone):
+def tarball(build, module_sandbox, clone):
+    module_sandbox.run("./configure", f"MPICC={build.mpicc}", cwd=clone)
     make(module_sandbox, clone, "dist")
+    make(module_sandbox, clone, "distclean")
     (path,) = clone.glob("telltale-*.tar.gz")
     return path
 
@@ -97,6 +96,8 @@ def test_unknown_module_cannot_be_excluded(sandbox):
 
 def test_tools_alone_read_logs_and_uninstall_cleanly(module_sandbox, clone, job):
     prefix = module_sandbox.work / "tools"
+    module_sandbox.run("./configure", "--without-mpi", f"--prefix={prefix}", QUICK, cwd=clone)
+    make(module_sandbox, clone)
     make(module_sandbox, clone, "install")
     command = prefix / "bin/telltale"
     assert not list(prefix.rglob("libtelltale.so*"))
