@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 
 def rows(text):
     return {line.split()[0]: line.split()[1:] for line in text.splitlines() if line}
@@ -48,6 +50,14 @@ def test_installed_pages_cover_every_setting_and_counter(build, sandbox):
         listed = sandbox.telltale("config", f"--{page}").stdout.splitlines()[1:]
         text = (manual / f"{page}-reference.md").read_text()
         table = re.findall(r"^\| `(.*?)` .*", text, re.MULTILINE)
+        if page == "settings":  # the page shows a shared one under each of its modules
+            table = list(dict.fromkeys(table))
         assert table == [line.split()[column] for line in listed]
     assert "| `RUN_UID` | integer |  | max | User id. |" in text
     assert (manual / "commands.md").exists()
+
+
+def test_a_setting_that_modules_share_is_listed_once(build, sandbox):
+    if not build.runtime.exists():
+        pytest.skip("this build is --without-mpi")
+    assert sandbox.telltale("config").stdout.count("TELLTALE_SYSFS_ROOT") == 1

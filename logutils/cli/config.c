@@ -64,7 +64,8 @@ static void print_settings(const struct telltale_module *const *modules)
         print_setting(tt_setting_at(i));
     for (; *modules; modules++)
         for (size_t i = 0; (*modules)->settings && (*modules)->settings[i]; i++)
-            print_setting((*modules)->settings[i]);
+            if (tt_setting_owner((*modules)->settings[i]) == *modules)
+                print_setting((*modules)->settings[i]);
 }
 
 static void print_modules(const struct telltale_module *const *modules)

@@ -84,3 +84,12 @@ const struct telltale_module *const *tt_known_modules(void)
     }
     return modules;
 }
+
+const struct telltale_module *tt_setting_owner(const struct telltale_setting *setting)
+{
+    for (const struct telltale_module **module = modules; *module; module++)
+        for (size_t i = 0; (*module)->settings && (*module)->settings[i]; i++)
+            if ((*module)->settings[i] == setting)
+                return *module;
+    return NULL;
+}

@@ -8,5 +8,7 @@
  * pseudo-module RUN, the built-in modules and the plugins, with their settings resolved, and NULL
  * after the last. What fails to load is a complaint of settings.h. */
 const struct telltale_module *const *tt_known_modules(void);
+/* The first of them that has the setting, which modules may share; or NULL. */
+const struct telltale_module *tt_setting_owner(const struct telltale_setting *setting);
 
 #endif
