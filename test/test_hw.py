@@ -19,8 +19,8 @@ WITH_PMU, WITHOUT_PMU = "pmu=-1", f"pmu-error={errno.ENOENT}"
 @pytest.fixture(scope="module")
 def perf():
     paranoid = Path("/proc/sys/kernel/perf_event_paranoid")
-    if not paranoid.exists() or (int(paranoid.read_text()) > 2 and os.geteuid() != 0):
-        pytest.skip("perf_event_open is not allowed here")
+    if not paranoid.exists() or int(paranoid.read_text()) > 2:
+        pytest.skip("perf_event_open is not allowed to ordinary users here")
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def is_clock(nanoseconds, seconds):
 
 
 def test_perf_covers_running_and_ended_threads(sandbox, perf):
-    steps = ("init", *THREADS, "touch=20", "report-papi")
+    steps = ("unprivileged", "init", *THREADS, "touch=20", "report-papi")
     job = count(sandbox, "task-clock, page-faults task-clock", *steps)
     record = events(job)
     assert job.reports[0]["cpu_time"] > 0.3
@@ -140,6 +140,13 @@ def test_without_counters_groups_do_not_load_papi(sandbox, error, reasons):
     assert "flops is unavailable" in notes(job)
     assert any(reason in notes(job) for reason in reasons)
     assert not job.reports[0]["papi_loaded"]
+
+
+def test_more_events_than_the_limit(sandbox):
+    names = ",".join(f"event{index}" for index in range(600))
+    job = count(sandbox, names, WITHOUT_PMU, "init", env={"TELLTALE_PAPI_LIBRARY": "/nonexistent"})
+    assert list(events(job))[:-1] == names.split(",")[:512]
+    assert "only the first 512 events are counted" in notes(job)
 
 
 def stand_in_papi(build, major, minor):

@@ -150,6 +150,14 @@ def test_a_node_with_powercap_and_cgroup_2(sandbox):
     assert (record["PROC_MEMORY_LIMIT"], record["PROC_MEMORY_USED"]) == (512 * MIB, 400 * MIB)
 
 
+def test_powercap_that_only_root_may_read(sandbox):
+    env = write_trees(sandbox, zone("intel-rapl:0", "package-0", 5))
+    (sandbox.work / "sys/class/powercap/intel-rapl:0/energy_uj").chmod(0)
+    log = run_workload(sandbox, "unprivileged", "init", env=env).log
+    assert energies(node(log)) == (None,) * 4
+    assert "PROC: no energy: only root may read the counters" in log.notes
+
+
 def test_a_cray_node_with_gpus(sandbox):
     readings = {"energy": (9000, 9750), "cpu_energy": (10, 210), "memory_energy": (50, 5)}
     readings |= {"accel0_energy": (0, 100), "accel1_energy": (7, 307), "accel_energy": (7, 407)}

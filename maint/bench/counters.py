@@ -2,7 +2,7 @@
 """Measure what the HW, NET and PROC modules add to start-up and shutdown.
 
 Runs a program that only initializes and finalizes MPI, with and without the modules in turn, and
-keeps the least of Telltale's own times from the logs. Runs follow each other closely, so the least
+keeps the least of Telltale's own times from the logs. Each kind runs twice in a row, so the least
 leaves out the kernel's first perf_event_open. The exit status is 1 if the target is missed.
 """
 
@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("prefix", type=Path, help="where Telltale is installed")
     parser.add_argument("--mpicc", default="mpicc", help="of the MPI that it was built for")
     parser.add_argument("--mpiexec", help="the launcher (default: named like --mpicc)")
-    parser.add_argument("--rounds", type=int, default=20, help="runs of each kind (default: 20)")
+    parser.add_argument("--rounds", type=int, default=10, help="pairs of runs (default: 10)")
     arguments = parser.parse_args()
     arguments.mpiexec = arguments.mpiexec or arguments.mpicc.replace("mpicc", "mpiexec")
     arguments.telltale = str(arguments.prefix.resolve() / "bin" / "telltale")
@@ -72,7 +72,7 @@ def main() -> int:
         subprocess.run(compiler, input=PROGRAM, text=True, check=True)
         for _ in range(arguments.rounds):
             for case, settings in CASES.items():
-                times[case].append(run_once(arguments, program, settings))
+                times[case] += [run_once(arguments, program, settings) for _ in range(2)]
 
     least = {case: [min(phase) for phase in zip(*runs)] for case, runs in times.items()}
     added = {case: sum(phases) - sum(least[BASELINE]) for case, phases in least.items()}

@@ -32,8 +32,10 @@ static const char *add(const char *name, bool insisted)
         event->listed = true;
         return NULL;
     }
-    if (tt_events.count == TT_MOST_EVENTS)
-        return "there are more than 512 events";
+    if (tt_events.count == TT_MOST_EVENTS) {
+        telltale_note(&tt_hw_module, "only the first %d events are counted", TT_MOST_EVENTS);
+        return NULL;
+    }
     telltale_name stored = telltale_intern(&tt_hw_module, name);
     if (!stored)
         return "the memory budget is spent";
@@ -49,10 +51,15 @@ static const char *add(const char *name, bool insisted)
     return problem;
 }
 
+/* The core keeps only so many notes of a module, and later ones may matter more. */
 static void note_problem(const char *name, const char *problem)
 {
-    if (problem)
+    enum { MOST_NAMED = 40 };
+    static unsigned named;
+    if (problem && named++ < MOST_NAMED)
         telltale_note(&tt_hw_module, "%s is unavailable: %s", name, problem);
+    else if (problem)
+        telltale_note(&tt_hw_module, "more events are unavailable: %s", problem);
 }
 
 static void add_if_countable(const char *name)

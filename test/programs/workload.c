@@ -3,8 +3,8 @@
  * Each argument is "STEP", "STEP=VALUE" or, for one rank, "RANK:STEP=VALUE". MPI is initialized at
  * the step "init". Results are lines of "RANK NAME NUMBER". */
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <mpi.h>
 #include <sched.h>
 #include <signal.h>
@@ -260,6 +260,14 @@ static void die(const char *value)
     raise(SIGKILL);
 }
 
+/* Root is then refused what any other user is. */
+static void drop_privileges(const char *value)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[2] = {{0}};
+    require(syscall(SYS_capset, &header, none) == 0, "capset");
+}
+
 static void pmu_on(const char *cpu)
 {
     install_pmu(0, atoi(cpu));
@@ -296,6 +304,7 @@ static const struct {
     {"check-environment", check_environment},
     {"report-papi", report_papi},
     {"die", die},
+    {"unprivileged", drop_privileges},
     {"pmu", pmu_on},
     {"pmu-error", pmu_failing},
 };
