@@ -157,7 +157,7 @@ static bool next_rank(struct tt_darshan_walk *walk)
 
 const struct tt_darshan_family tt_darshan_apmpi = {
     .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_RATIO,
+    .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
     .views = {{describe_job, next_job},
               {describe_ranks, next_rank},
               {tt_apmpi_describe_functions, tt_apmpi_next_function, .summed_up = true},

@@ -8,7 +8,7 @@ enum {
     TT_DARSHAN_MOST_PIECE = 1 << 20,
     /* A region may expand to this, and further to its `most_ratio` times what was read. */
     TT_DARSHAN_FREE_EXPANSION = 32 << 20,
-    TT_DARSHAN_MOST_RATIO = 256,
+    TT_DARSHAN_MOST_RATIO = 128,
     TT_DARSHAN_MOST_SPARSE_RATIO = 4096, /* for records that are mostly alike */
 };
 
