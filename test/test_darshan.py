@@ -259,8 +259,8 @@ def test_dxt(parse, read, module, version, thread, order):
 
 def test_totals_follow_darshan_parser(parse):
     log = DarshanLog()
-    first = dict(ACCESS1_ACCESS=10, ACCESS1_COUNT=5, ACCESS2_ACCESS=20, ACCESS2_COUNT=4)
-    second = dict(ACCESS1_ACCESS=20, ACCESS1_COUNT=9, ACCESS2_ACCESS=30, ACCESS2_COUNT=5)
+    first = {"ACCESS1_ACCESS": 10, "ACCESS1_COUNT": 5, "ACCESS2_ACCESS": 20, "ACCESS2_COUNT": 4}
+    second = {"ACCESS1_ACCESS": 20, "ACCESS1_COUNT": 9, "ACCESS2_ACCESS": 30, "ACCESS2_COUNT": 5}
     first.update(MODE=420, F_OPEN_START_TIMESTAMP=2, F_MAX_READ_TIME=1, MAX_READ_TIME_SIZE=10)
     second.update(MODE=384, F_OPEN_END_TIMESTAMP=3, F_MAX_READ_TIME=1, MAX_READ_TIME_SIZE=20)
     log.file("POSIX", "/a", 1, MMAPS=-1, BYTES_READ=70, F_READ_TIME=2, **first)
@@ -273,9 +273,14 @@ def test_totals_follow_darshan_parser(parse):
         "F_OPEN_END_TIMESTAMP": "3.000000",
         "MAX_READ_TIME_SIZE": "10",
         # 20 is not moved up when its count grows, and 30 goes in before the first that it beats.
-        **dict(ACCESS1_ACCESS="30", ACCESS2_ACCESS="10", ACCESS3_ACCESS="20", ACCESS3_COUNT="13"),
-        **dict(FASTEST_RANK="2", FASTEST_RANK_BYTES="5", F_FASTEST_RANK_TIME="0.500000"),
-        **dict(SLOWEST_RANK="1", SLOWEST_RANK_BYTES="70", F_SLOWEST_RANK_TIME="2.000000"),
+        **{
+            "ACCESS1_ACCESS": "30",
+            "ACCESS2_ACCESS": "10",
+            "ACCESS3_ACCESS": "20",
+            "ACCESS3_COUNT": "13",
+        },
+        **{"FASTEST_RANK": "2", "FASTEST_RANK_BYTES": "5", "F_FASTEST_RANK_TIME": "0.500000"},
+        **{"SLOWEST_RANK": "1", "SLOWEST_RANK_BYTES": "70", "F_SLOWEST_RANK_TIME": "2.000000"},
     }
     found = totals(parse(log, "--total").stdout)
     assert {name: found["POSIX_" + name] for name in expected} == expected
@@ -333,7 +338,11 @@ def test_apmpi_maps_onto_mpi_functions(read):
     records, (total,) = read(log, "mpi")
     found = {(record["rank"], record["name"]): record for record in records}
     assert {
-        name: (r["counters"]["MPI_BYTES_SENT"], r["counters"]["MPI_BYTES_RECEIVED"], bool(r["estimated"]))
+        name: (
+            r["counters"]["MPI_BYTES_SENT"],
+            r["counters"]["MPI_BYTES_RECEIVED"],
+            bool(r["estimated"]),
+        )
         for (rank, name), r in found.items()
         if rank == 0
     } == {

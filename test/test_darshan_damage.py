@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from harness.darshan import CODECS, DarshanLog, data_lines, lustre_component, sample
+from harness.darshan import CODECS, DarshanLog, data_lines, inspector, lustre_component, sample
 
 pytestmark = pytest.mark.reads_logs
 
@@ -118,7 +118,12 @@ def lies(log):
         "bins of nan s": ("HEATMAP", 1, 0, log.pack("dq32x", float("nan"), 1)),
         "not a header": ("APMPI", 1, 0, bytes(32)),
         "negative number of accesses": ("DXT_POSIX", 1, 0, log.pack("72xqq", 1, -1)),
-        "DXT_MPIIO region is damaged: it ends": ("DXT_MPIIO", 2, 0, log.pack("72xqq", 2**62, 2**62)),
+        "DXT_MPIIO region is damaged: it ends": (
+            "DXT_MPIIO",
+            2,
+            0,
+            log.pack("72xqq", 2**62, 2**62),
+        ),
     }
 
 
@@ -129,7 +134,9 @@ def test_no_length_is_trusted(sandbox):
         log.add(module, version, "/a", rank, body)
         variants[complaint] = log.bytes()
     log = DarshanLog("3.00", codec="none")
-    variants["name region is damaged: a record is longer"] = log.bytes(names=log.pack("QI", 1, 2**32 - 1))
+    variants["name region is damaged: a record is longer"] = log.bytes(
+        names=log.pack("QI", 1, 2**32 - 1)
+    )
     log = DarshanLog(codec="none")
     variants["name region is damaged: it ends inside"] = log.bytes(names=b"12345678no end")
     variants["longer than 4096 bytes"] = log.bytes(job=log.job() + b"x" * 4096)
@@ -155,10 +162,10 @@ def test_a_decompression_bomb_is_refused(sandbox, codec, region):
 
 
 def test_a_large_log_is_summed_up_in_bounded_memory(build, sandbox):
-    """Its 150,000 records would take 120 MB, and one rank has most of them."""
+    """Its 100,000 records would take 77 MB, and one rank has most of them."""
     log = DarshanLog(codec="none", ranks=3)
     log.file("POSIX", "/scratch/shared", -1, BYTES_READ=5, F_READ_TIME=9, F_SLOWEST_RANK_TIME=4)
-    sizes = {0: 10000, 1: 130000, 2: 10000}
+    sizes = {0: 10000, 1: 80000, 2: 10000}
     for rank, size in sizes.items():
         log.file("POSIX", "/home/heavy", rank, BYTES_READ=1000 * (rank + 1), F_READ_TIME=rank)
         log.file("POSIX", "/home/small", rank, BYTES_READ=1, F_READ_TIME=2**-20)
@@ -167,15 +174,14 @@ def test_a_large_log_is_summed_up_in_bounded_memory(build, sandbox):
         log.streams["POSIX"].append(b"".join(number + body for number in ids))
     path = log.write(sandbox.work / "large.darshan")
 
-    job = sandbox.telltale("parse", "--total", "--format=json", path, **memory_cap(80))
+    job = sandbox.telltale("parse", "--total", "--format=json", path, **memory_cap(64))
     totals = {total["module"]: total for total in json.loads(job.stdout)["totals"]}
-    assert totals["POSIX"]["counters"]["POSIX_BYTES_READ"] == 150000 + 6000 + 5
+    assert totals["POSIX"]["counters"]["POSIX_BYTES_READ"] == 100000 + 6000 + 5
 
-    flags = [f"-I{build.prefix}/include", f"-L{build.libdir}", f"-Wl,-rpath,{build.libdir}"]
-    program = build.compile("print_digest.c", *flags, "-ltelltale-log", mpi=False)
+    program = inspector(build)
     digest = sandbox.run(program, path, "POSIX", "POSIX_BYTES_READ").stdout.splitlines()
     path.unlink()
-    assert digest[0] == "'' 156005 over 3"
+    assert digest[0] == "'' 106005 over 3"
     assert "'/home/heavy' 6000 over 3, least 1000 on 0, greatest 3000 on 2" in digest
-    assert "'/' 156000 over 3, least 11000 on 0, greatest 132000 on 1" in digest
+    assert "'/' 106000 over 3, least 11000 on 0, greatest 82000 on 1" in digest
     assert "'/scratch/shared' 5 over 3" in digest

@@ -20,7 +20,9 @@ LOGS = sorted(DATA.glob("logs/*.darshan"))
 
 pytestmark = [
     pytest.mark.reads_logs,
-    pytest.mark.skipif("TELLTALE_DARSHAN_DATA" not in os.environ, reason="TELLTALE_DARSHAN_DATA is not set"),
+    pytest.mark.skipif(
+        "TELLTALE_DARSHAN_DATA" not in os.environ, reason="TELLTALE_DARSHAN_DATA is not set"
+    ),
 ]
 each_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
 
@@ -63,7 +65,9 @@ def corrected(lines, path):
 
 def expected_lines(path, kind):
     def load(which):
-        return gzip.open(DATA / "expected" / f"{path.stem}.{which}.txt.gz", "rt").read().splitlines()
+        return (
+            gzip.open(DATA / "expected" / f"{path.stem}.{which}.txt.gz", "rt").read().splitlines()
+        )
 
     lines = load(kind)
     if not stored_posix(path)[0]:

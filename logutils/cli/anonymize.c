@@ -39,7 +39,7 @@ static const struct rule name_rules[] = {
     {"DARSHAN regions", KEPT},
     {"APMPI", KEPT},
     {"HEATMAP", KEPT},
-    {"BG/Q", KEPT},
+    {"BG/Q", FILE_NAME},
     {"DAOS", KEPT},
     {"POSIX", FILE_NAME},
     {"MPI-IO", FILE_NAME},
@@ -62,7 +62,8 @@ static const char kept_texts[] =
     "MPI_CLASS NET_FABRIC PROC_AFFINITY PROC_CPU_MODEL DARSHAN_LOG_VERSION DARSHAN_COMPRESSION "
     "LUSTRE_STRIPE_PATTERN LUSTRE_FLAGS LUSTRE_OST_IDS";
 static const char replaced_numbers[] = "RUN_UID BGQ_CSJOBID";
-static const char kept_labels[] = "<STDIN> <STDOUT> <STDERR> <other> <failed> <unnamed>";
+static const char kept_labels[] =
+    "<STDIN> <STDOUT> <STDERR> <other> <failed> <unnamed> darshan-bgq-record";
 static const char *const mount_labels[] = {"<other on ", "<failed on "};
 
 struct work {

@@ -216,6 +216,12 @@ def regions(data):
     return found
 
 
+def inspector(build):
+    """programs/inspect_log.c, linked with the installed reader library."""
+    flags = [f"-I{build.prefix}/include", f"-L{build.libdir}", f"-Wl,-rpath,{build.libdir}"]
+    return build.compile("inspect_log.c", *flags, "-ltelltale-log", mpi=False)
+
+
 class DarshanLog:
     """Add records, then `write`. `lines` gives the data lines that they should be printed as."""
 
@@ -354,7 +360,11 @@ class DarshanLog:
         codec = list(CODECS).index(self.codec)
         header = self.pack("8sqB", self.version.encode(), MAGIC, codec)
         header += self.pack("7xQ" if wide else "3xI", partial)
-        return header + self.pack(f"{2 * slots + 2}Q{slots}I", *name_extent, *extents, *versions) + body
+        return (
+            header
+            + self.pack(f"{2 * slots + 2}Q{slots}I", *name_extent, *extents, *versions)
+            + body
+        )
 
     def write(self, path, **stored):
         path.write_bytes(self.bytes(**stored))
