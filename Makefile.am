@@ -38,6 +38,7 @@ include logutils/format/Makefile.am
 include logutils/reader/Makefile.am
 include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
+include logutils/html/Makefile.am
 include logutils/darshan/Makefile.am
 
 if WITH_MPI
