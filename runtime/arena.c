@@ -119,8 +119,7 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
     __atomic_store_n(&ready, 0, __ATOMIC_SEQ_CST);
     size_t early = round_up(__atomic_load_n(&entries_end, __ATOMIC_SEQ_CST), page_size);
     size_t start = alone ? 0 : early, end = chunk_end(early);
-    if (!alone)
-        tt_arena_header()->flags |= TT_SPOOL_EARLY_COPY;
+    tt_arena_header()->copied_size = start;
     bool attached = claim_space(fd, 0, end) && write_at(fd, tt_arena.base, early, 0);
     /* Mapped elsewhere first, since a failure in place could leave a hole where records were. */
     void *mapped = attached ? tt_map(NULL, end - start, fd, start) : NULL;
@@ -130,7 +129,14 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
         file.path = path;
         file.start = start;
         file.end = end;
+    } else {
+        tt_arena_header()->copied_size = 0;
     }
+    /* What comes later should not share the copy's last page. */
+    size_t used = __atomic_load_n(&entries_end, __ATOMIC_RELAXED);
+    if (attached && used < start && tt_budget_take(TT_RESERVE, start - used))
+        __atomic_compare_exchange_n(&entries_end, &used, start, false, __ATOMIC_SEQ_CST,
+                                    __ATOMIC_RELAXED);
     __atomic_store_n(&ready, attached ? end : capacity, __ATOMIC_RELEASE);
     return attached;
 }

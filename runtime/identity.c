@@ -78,7 +78,7 @@ void tt_identify_process(void)
     header->version = TT_SPOOL_VERSION;
     header->header_size = sizeof *header;
     header->pid = getpid();
-    header->process_start = tt_process_start(header->pid);
+    header->process_start = tt_process_status(header->pid).start;
     snprintf(header->host, sizeof header->host, "%s", system.nodename);
     tt_read_text("/proc/sys/kernel/random/boot_id", header->boot_id, sizeof header->boot_id);
     header->boot_id[strcspn(header->boot_id, "\n")] = '\0';

@@ -40,7 +40,7 @@ static const struct launcher {
 
 static const char launcher_programs[] =
     "mpiexec mpirun mpiexec.hydra mpirun.hydra hydra_pmi_proxy hydra_bstrap_proxy orterun orted "
-    "prterun prte prted prun ompi-server srun slurmstepd aprun jsrun palsd flux telltale";
+    "prterun prte prted prun ompi-server srun aprun jsrun";
 
 static const struct launcher *find_launcher(void)
 {
@@ -68,20 +68,42 @@ int tt_launched_ranks(void)
     return launcher ? number(launcher->ranks) : 1;
 }
 
-bool tt_is_first_of_command(void)
-{
-    char path[64], parent[32];
-    snprintf(path, sizeof path, "/proc/%d/comm", getppid());
-    tt_read_text(path, parent, sizeof parent);
-    return strcmp(parent, "telltale\n") == 0;
-}
-
-bool tt_is_launcher(const char *program)
+static bool is_launcher(const char *program, size_t significant)
 {
     const char *list = launcher_programs;
-    for (struct tt_word word; tt_next_word(&list, &word);)
+    for (struct tt_word word; tt_next_word(&list, &word);) {
+        word.length = word.length < significant ? word.length : significant;
         if (tt_word_is(word, program))
             return true;
+    }
+    return false;
+}
+
+bool tt_is_first_of_command(void)
+{
+    return strcmp(tt_process_status(getppid()).name, "telltale") == 0;
+}
+
+bool tt_is_child_of_launcher(void)
+{
+    struct tt_process_status parent = tt_process_status(getppid());
+    return is_launcher(parent.name, sizeof parent.name - 1) ||
+           strcmp(parent.name, "slurmstepd") == 0;
+}
+
+bool tt_serves_launcher(const char *program)
+{
+    /* Its remote shells are below it too, but have no rank. */
+    enum { DEEPEST = 8 };
+    if (is_launcher(program, SIZE_MAX) || strcmp(program, "telltale") == 0)
+        return true;
+    struct tt_process_status above = {.parent = find_launcher() ? 0 : getppid()};
+    for (int depth = 0; depth < DEEPEST && above.parent > 1 && strcmp(above.name, "telltale") != 0;
+         depth++) {
+        above = tt_process_status(above.parent);
+        if (is_launcher(above.name, sizeof above.name - 1))
+            return true;
+    }
     return false;
 }
 
@@ -147,7 +169,7 @@ static bool add_hydra(struct hash *hash, const struct tt_spool_header *process)
     }
     if (number("MPI_LOCALNRANKS") != number("PMI_SIZE"))
         return false;
-    uint64_t start = tt_process_start(proxy.pid);
+    uint64_t start = tt_process_status(proxy.pid).start;
     add_text(hash, process->boot_id);
     add(hash, &proxy.pid, sizeof proxy.pid);
     add(hash, &start, sizeof start);

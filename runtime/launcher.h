@@ -19,13 +19,15 @@ void tt_launch_identify_serial(struct tt_launch *launch, const struct tt_spool_h
 void tt_launch_run_id(char id[TT_ID_DIGITS + 1], const struct tt_launch *launch,
                       const struct tt_spool_header *process);
 
-/* Whether a program of that name is part of a launcher. */
-bool tt_is_launcher(const char *program);
+/* Whether this process, whose program has that name, is part of a launcher or works for one. */
+bool tt_serves_launcher(const char *program);
 /* The rank that a launcher gave this process or an ancestor, or -1. */
 int tt_launched_rank(void);
 /* The size of that launch: 1 without a launcher, and -1 if the launcher does not tell. */
 int tt_launched_ranks(void);
 /* Whether this is the process that `telltale run` started. */
 bool tt_is_first_of_command(void);
+
+bool tt_is_child_of_launcher(void);
 
 #endif

@@ -189,10 +189,10 @@ static void finish_start(int64_t began)
     stage = STARTED;
 }
 
-static void open_spool(uint32_t serial_flag)
+static void open_spool(uint32_t flags)
 {
     struct tt_spool_header *header = tt_arena_header();
-    header->flags = (header->flags & ~(uint32_t)TT_SPOOL_SERIAL) | serial_flag;
+    header->flags = (header->flags & TT_SPOOL_FULL) | flags;
     tt_identify_run(&launch);
     tt_registry_describe();
     tt_spool_file_open();
@@ -204,9 +204,9 @@ static void start_serial(bool forked)
     begin_hooks();
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
-    process.node_leader =
-        !forked && (tt_launched_rank() >= 0 ? launch.local_rank == 0 : tt_is_first_of_command());
-    open_spool(TT_SPOOL_SERIAL);
+    bool first = !forked && tt_is_first_of_command();
+    process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
+    open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
     /* One that is about to get a rank starts its modules as that rank. */
     if (forked || !tt_mpi_library_is_linked())
         start_modules();
@@ -243,6 +243,8 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
         __atomic_store_n(&mpi_is_up, true, __ATOMIC_RELEASE);
         start_modules();
         report_complaints(first_time && process.rank == 0 && !facts->spawned);
+        if (process.node_leader)
+            tt_recover_earlier_jobs();
         finish_start(began);
     }
     end_hooks();
@@ -362,7 +364,11 @@ static void after_fork_in_child(void)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
-    if (!tt_thread_is_paused() && tt_stop(TT_ENDING_EXITED, status & 0xff))
+    /* A rank that skips MPI_Finalize may be in a signal handler: it only leaves word for recovery.
+     */
+    if (has_world || tt_thread_is_paused())
+        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+    else if (tt_stop(TT_ENDING_EXITED, status & 0xff))
         tt_shutdown_at_exit();
 }
 
@@ -374,7 +380,7 @@ __attribute__((constructor)) static void construct(int argc, char **argv)
     tt_symbols_init();
     if (tt_wake()) {
         tt_identity_keep(argv);
-        if (tt_settings.serial.number && tt_is_launcher(tt_program_name())) {
+        if (tt_settings.serial.number && tt_serves_launcher(tt_program_name())) {
             tt_give_up();
         } else {
             pthread_atfork(before_fork, NULL, after_fork_in_child);

@@ -53,7 +53,9 @@ static bool create(void)
     /* The mapping keeps the lock, which thus tells recovery that the process lives. */
     flock(fd, LOCK_SH);
     tt_lock();
-    bool attached = tt_arena_attach(fd, path, tt_thread_is_alone());
+    bool alone = tt_thread_is_alone(), attached = tt_arena_attach(fd, path, alone);
+    if (attached && !alone)
+        tt_thread_move();
     tt_unlock();
     int saved = errno;
     tt_close(fd);
@@ -91,9 +93,16 @@ bool tt_spool_file_is_whole(void)
     return *path && !(tt_arena_header()->flags & TT_SPOOL_FULL) && access(path, F_OK) == 0;
 }
 
-const char *tt_spool_folder(void)
+int tt_spool_file_open_folder(void)
 {
-    return *path ? folder : NULL;
+    return *path ? tt_open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) : -1;
+}
+
+void tt_spool_file_close(void)
+{
+    tt_arena_header()->flags |= TT_SPOOL_CLOSED;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    tt_arena_update_copy();
 }
 
 void tt_spool_file_remove(void)

@@ -9,8 +9,10 @@
 void tt_spool_file_open(void);
 /* Whether it holds all of the process's records. */
 bool tt_spool_file_is_whole(void);
-/* The user's folder in which it lies, or NULL. */
-const char *tt_spool_folder(void);
+/* A descriptor of the user's folder in which it lies, or -1. */
+int tt_spool_file_open_folder(void);
+/* Leaves it to recovery, though the process goes on. */
+void tt_spool_file_close(void);
 void tt_spool_file_remove(void);
 /* In the child of a fork, whose file it is not. */
 void tt_spool_file_forget(void);

@@ -105,16 +105,23 @@ int64_t tt_variable_number(const char *name)
     return number >= 0 && !*end ? number : TELLTALE_UNAVAILABLE;
 }
 
-uint64_t tt_process_start(pid_t pid)
+struct tt_process_status tt_process_status(pid_t pid)
 {
-    enum { FIELDS_AFTER_NAME = 20 };
-    char path[64], status[1024];
+    enum { PARENT = 2, START = 20 }; /* fields after the name */
+    struct tt_process_status status = {.parent = 0};
+    char path[64], line[1024];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    tt_read_text(path, status, sizeof status);
-    const char *field = strrchr(status, ')');
-    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
-        field = strchr(field + 1, ' ');
-    return field ? strtoull(field, NULL, 10) : 0;
+    tt_read_text(path, line, sizeof line);
+    const char *name = strchr(line, '('), *field = strrchr(line, ')');
+    if (name && field > name)
+        snprintf(status.name, sizeof status.name, "%.*s", (int)(field - name - 1), name + 1);
+    for (int i = 1; field && i <= START && (field = strchr(field + 1, ' ')); i++) {
+        if (i == PARENT)
+            status.parent = (pid_t)strtol(field, NULL, 10);
+        else if (i == START)
+            status.start = strtoull(field, NULL, 10);
+    }
+    return status;
 }
 
 void tt_say(const char *format, ...)

@@ -34,8 +34,13 @@ const char *tt_variable(const char *name);
 /* Its value as a whole number that is not negative, or TELLTALE_UNAVAILABLE. */
 int64_t tt_variable_number(const char *name);
 
-/* When the process began, in the kernel's ticks since boot; or 0. */
-uint64_t tt_process_start(pid_t pid);
+/* From /proc; zeros where that cannot be read. */
+struct tt_process_status {
+    char name[16];
+    pid_t parent;
+    uint64_t start; /* in the kernel's ticks since boot */
+};
+struct tt_process_status tt_process_status(pid_t pid);
 
 /* One line on stderr. A closed pipe there raises no signal. */
 void tt_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "runtime/arena.h"
 #include "runtime/budget.h"
@@ -131,6 +132,16 @@ bool tt_thread_may_write(void)
 bool tt_thread_is_alone(void)
 {
     return taken_seats == (self.own ? 1 : 0);
+}
+
+void tt_thread_move(void)
+{
+    struct shard *shard = self.own ? create_shard() : NULL;
+    if (!shard)
+        return;
+    memcpy(shard->public.states, self.own->shard->public.states, sizeof shard->public.states);
+    self.own->shard = shard;
+    telltale_ready_thread = NULL;
 }
 
 struct telltale_thread *tt_thread_own(void)

@@ -10,6 +10,8 @@ void tt_threads_init(void);
 bool tt_thread_may_write(void);
 /* Whether no other live thread does. Hold the core's lock. */
 bool tt_thread_is_alone(void);
+/* Gives the calling thread a new shard, for when its old one is not in the spool file. */
+void tt_thread_move(void);
 bool tt_thread_is_paused(void);
 
 /* The shard for a call that interrupts one of `thread`'s; or NULL. */

@@ -42,11 +42,15 @@ telltale_SOURCES = \
 	logutils/cli/parse.c \
 	logutils/cli/pseudonym.c \
 	logutils/cli/pseudonym.h \
+	logutils/cli/recover.c \
 	logutils/cli/reference.c \
 	logutils/cli/reference.h \
 	logutils/cli/run.c \
 	logutils/cli/run_logs.c \
 	logutils/cli/run_logs.h \
+	logutils/cli/spool_users.c \
+	logutils/cli/spool_users.h \
+	logutils/cli/status.c \
 	logutils/cli/value.h \
 	logutils/cli/verify.c \
 	logutils/cli/vocabulary.c \

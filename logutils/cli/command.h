@@ -12,6 +12,8 @@
     X(run) \
     X(parse) \
     X(convert) \
+    X(status) \
+    X(recover) \
     X(verify) \
     X(config)
 /* clang-format on */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "logutils/cli/child.h"
@@ -14,6 +15,9 @@
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 #include "logutils/cli/run_logs.h"
+#include "logutils/format/recovery/recovery.h"
+#include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/run_tables.h"
 #include "logutils/format/settings.h"
 #include "logutils/format/words.h"
 
@@ -116,6 +120,32 @@ static void report_logs(const struct tt_destination *destination, const char *to
     tt_run_logs_free(logs);
 }
 
+static void report_failure(const struct tt_outcome *outcome, void *told)
+{
+    if (outcome->kind == TT_FAILED && !*(bool *)told)
+        tt_say("%s; `telltale recover --log-dir DIR` can still make the log", outcome->cause);
+    *(bool *)told |= outcome->kind == TT_FAILED;
+}
+
+/* What died on this node, and the processes that did not use MPI. */
+static void recover_command(const char *token, int status)
+{
+    bool told = false;
+    const struct tt_recovery recovery = {
+        .token = token,
+        .writer = "recover",
+        .patience = 5,
+        .command = {WIFSIGNALED(status) ? TT_ENDING_KILLED : TT_ENDING_EXITED, WEXITSTATUS(status)},
+        .report = report_failure,
+        .context = &told,
+    };
+    int folder = tt_spool_folder_open(tt_settings.spool_dir.text, geteuid());
+    if (folder < 0)
+        return;
+    tt_recover_folder(&recovery, folder);
+    close(folder);
+}
+
 static int supervise(const char *runtime, char **command, const struct tt_destination *destination)
 {
     struct timespec now;
@@ -127,11 +157,14 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
     char token[48];
     snprintf(token, sizeof token, "%" PRId64 "-%016" PRIx64, start, chance);
     setenv(tt_settings.run_token.name, token, 1);
+    setenv(tt_settings.serial.name, "1", 0);
 
     tt_preload_everywhere(runtime, command);
     int status;
-    if (tt_child_run(command, &status))
+    if (tt_child_run(command, &status)) {
+        recover_command(token, status);
         report_logs(destination, token, start);
+    }
     return tt_child_end_alike(status);
 }
 

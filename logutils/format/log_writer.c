@@ -117,6 +117,11 @@ bool tt_read_at(int fd, void *bytes, size_t size, uint64_t offset)
     return true;
 }
 
+bool tt_sync(int fd)
+{
+    return fsync(fd) == 0 || errno == EINVAL || errno == ENOSYS;
+}
+
 bool tt_write_log(int fd, const struct tt_set *digest, const struct tt_set *records,
                   enum tt_codec codec, struct telltale_error *error)
 {

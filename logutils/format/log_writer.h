@@ -15,6 +15,8 @@ void tt_encode_head(struct tt_buffer *out, const struct tt_set *digest, enum tt_
  * SIGXFSZ; a read that meets the end of the file sets errno to ENODATA. */
 bool tt_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 bool tt_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+/* Flushes a file or folder to the disk, where the file system can. */
+bool tt_sync(int fd);
 /* Whether the file size limit allows a file of that size. Sets errno if not. */
 bool tt_size_allowed(uint64_t size);
 

@@ -106,6 +106,7 @@ bool tt_place_choose(struct tt_place *place, const struct tt_destination *destin
 {
     char ending[TT_LOG_ENDING_SIZE];
     tt_log_name_ending(ending, run);
+    snprintf(place->hidden, sizeof place->hidden, ".telltale-%.*s", TT_LOG_ID_DIGITS, ending);
     place->temporary[0] = '\0';
     place->replace_before = 0;
     bool chosen = *destination->file
@@ -122,18 +123,23 @@ static mode_t log_mode(const char *folder)
     return stat(folder, &status) == 0 && (status.st_mode & site) == site ? 0640 : 0600;
 }
 
+void tt_place_folder(char folder[PATH_MAX], const struct tt_place *place)
+{
+    const char *slash = strrchr(place->path, '/');
+    int length = slash && slash > place->path ? (int)(slash - place->path) : 1;
+    format_path(folder, "%.*s", length, slash ? place->path : ".");
+}
+
 int tt_place_create(struct tt_place *place, struct telltale_error *error)
 {
     char folder[PATH_MAX];
-    const char *slash = strrchr(place->path, '/');
-    format_path(folder, "%.*s/.", slash ? (int)(slash - place->path) : 1,
-                slash ? place->path : ".");
+    tt_place_folder(folder, place);
     int fd = -1;
-    if (format_path(place->temporary, "%stelltale-XXXXXX.part", folder))
-        fd = mkostemps(place->temporary, (int)strlen(".part"), O_CLOEXEC);
+    if (format_path(place->temporary, "%s/%s-XXXXXX" TT_TEMPORARY_SUFFIX, folder, place->hidden))
+        fd = mkostemps(place->temporary, (int)strlen(TT_TEMPORARY_SUFFIX), O_CLOEXEC);
     if (fd < 0) {
         place->temporary[0] = '\0';
-        tt_fail_system(error, "cannot create a file in %.*s", (int)strlen(folder) - 1, folder);
+        tt_fail_system(error, "cannot create a file in %s", folder);
     } else {
         fchmod(fd, log_mode(folder));
     }

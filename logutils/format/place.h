@@ -7,6 +7,7 @@
 #include <telltale/log.h>
 
 #define TT_LOG_SUFFIX ".telltale"
+#define TT_TEMPORARY_SUFFIX ".part"
 
 struct tt_destination {
     const char *directory; /* TELLTALE_LOG_DIR, absolute */
@@ -15,6 +16,7 @@ struct tt_destination {
 
 /* A log on its way. */
 struct tt_place {
+    char hidden[32]; /* how the names of the launch's working files in that folder start */
     char temporary[PATH_MAX];
     char path[PATH_MAX];
     char spare[PATH_MAX];   /* the name to take if another run has `path` */
@@ -32,6 +34,7 @@ void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_r
 /* Chooses the names for the run, given its record. */
 bool tt_place_choose(struct tt_place *place, const struct tt_destination *destination,
                      const struct telltale_record *run, struct telltale_error *error);
+void tt_place_folder(char folder[PATH_MAX], const struct tt_place *place);
 /* Creates the empty temporary file beside the log, and returns its descriptor or -1. */
 int tt_place_create(struct tt_place *place, struct telltale_error *error);
 /* Gives the temporary file its name, which is then in `path`. */

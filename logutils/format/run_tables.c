@@ -44,10 +44,21 @@ struct telltale_table tt_inside_table = {
     .digest_names = 32,
 };
 
+static struct telltale_record *first_record(const struct tt_set *set,
+                                            const struct telltale_table *wanted)
+{
+    const struct tt_table *table = tt_set_find_named(set, TT_RUN_MODULE, wanted->name, false);
+    return table && table->count ? table->records[0] : NULL;
+}
+
 struct telltale_record *tt_run_record(const struct tt_set *set)
 {
-    const struct tt_table *table = tt_set_find_named(set, TT_RUN_MODULE, tt_run_table.name, false);
-    return table && table->count ? table->records[0] : NULL;
+    return first_record(set, &tt_run_table);
+}
+
+struct telltale_record *tt_process_record(const struct tt_set *set)
+{
+    return first_record(set, &tt_process_table);
 }
 
 static int column_of(const struct telltale_record *record, const char *counter, bool text)

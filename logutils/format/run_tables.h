@@ -96,8 +96,9 @@ extern struct telltale_table tt_module_table;  /* "modules": named after the mod
 extern struct telltale_table tt_note_table;    /* "notes": named "MODULE: remark" */
 extern struct telltale_table tt_inside_table;  /* "inside": named after the function */
 
-/* The set's record of the table "run", or NULL. */
+/* The set's first record of the table "run", or of "processes"; or NULL. */
 struct telltale_record *tt_run_record(const struct tt_set *set);
+struct telltale_record *tt_process_record(const struct tt_set *set);
 /* Counters are taken by name, since the record may be another release's. One that the record
  * lacks is unavailable, and setting it does nothing. */
 const char *tt_run_text(const struct telltale_record *record, const char *counter);

@@ -151,7 +151,8 @@ static void read_thread(struct reading *reading, size_t offset)
             reading->header.last_tick = activity.since;
         struct telltale_record record = blank_record(reading, table);
         record.name = full_name(reading, activity.function);
-        if (!activity.call || !record.name || reading->header.flags & TT_SPOOL_FINISHED)
+        if (!activity.call || !record.name || reading->header.flags & TT_SPOOL_FINISHED ||
+            offset < reading->header.copied_size)
             continue;
         memset(record.values, 0, record.schema->column_count * sizeof *record.values);
         tt_run_set_integer(&record, "INSIDE_THREADS", 1);
@@ -186,9 +187,7 @@ static void complete_run(struct reading *reading, struct telltale_record *run)
     tt_run_set_integer(run, "RUN_PROCESSES", 1);
     tt_run_set_integer(run, "RUN_UNFINISHED", !finished);
 
-    struct tt_table *processes =
-        tt_set_find_named(reading->set, TT_RUN_MODULE, tt_process_table.name, false);
-    struct telltale_record *process = processes && processes->count ? processes->records[0] : NULL;
+    struct telltale_record *process = tt_process_record(reading->set);
     uint64_t start = (uint64_t)tt_run_integer(process, "PROCESS_START");
     tt_run_set_integer(process, "PROCESS_F_TIME", (int64_t)((uint64_t)header->last_tick - start));
     tt_run_set_integer(process, "PROCESS_ENDING", ending);

@@ -13,12 +13,14 @@
 #define TT_SPOOL_FOLDER_PREFIX "telltale-"
 enum { TT_SPOOL_VERSION = 1, TT_SPOOL_LAYERS = 4, TT_LONGEST_TEXT = 4 << 20, TT_ID_DIGITS = 32 };
 
+#define TT_LARGEST_SPOOL ((UINT64_C(2) << 30) + (16 << 20))
+
 enum tt_spool_flag {
-    TT_SPOOL_CLOSED = 1,     /* the process is done with it, even if it still runs */
-    TT_SPOOL_FULL = 2,       /* later entries did not fit into the file */
-    TT_SPOOL_EARLY_COPY = 4, /* the entries from before the run's start are a copy */
-    TT_SPOOL_SERIAL = 8,     /* the process has no rank */
-    TT_SPOOL_FINISHED = 16,  /* the process reached its normal end */
+    TT_SPOOL_CLOSED = 1,    /* the process is done with it, even if it still runs */
+    TT_SPOOL_FULL = 2,      /* later entries did not fit into the file */
+    TT_SPOOL_FIRST = 4,     /* the process is the one that `telltale run` started */
+    TT_SPOOL_SERIAL = 8,    /* the process has no rank */
+    TT_SPOOL_FINISHED = 16, /* the process reached its normal end */
 };
 
 struct tt_spool_header {
@@ -29,6 +31,9 @@ struct tt_spool_header {
     int32_t rank, pid;
     uint32_t codec;
     telltale_name log_dir, log_file;
+    /* The file up to here is a copy that is brought up to date now and then, and not the live
+     * memory. */
+    uint64_t copied_size;
     uint64_t process_start;           /* as /proc gives it, in clock ticks since boot */
     int64_t anchor_tick, anchor_time; /* one moment in ticks, and in nanoseconds since 1970 */
     double nanoseconds_per_tick;

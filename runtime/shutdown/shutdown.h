@@ -9,4 +9,8 @@ void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began);
 /* Through the spool, with no MPI call. */
 void tt_shutdown_at_exit(void);
 
+/* Makes the logs of this user's dead jobs on this node, so that their spool files do not pile up
+ * where no epilog does it. Usually there are none. */
+void tt_recover_earlier_jobs(void);
+
 #endif
