@@ -69,6 +69,7 @@ struct telltale_module tt_mpi_module = {
     .version = 1,
     .name = "MPI",
     .help = "Calls, bytes and time of each MPI function.",
+    .flags = TELLTALE_NEEDS_MPI,
     .tables = (struct telltale_table *const[]){&functions, NULL},
     .thread_state_size = sizeof(struct tt_mpi_thread),
     .start = start,

@@ -39,6 +39,7 @@ struct telltale_module tt_mpiio_module = {
     .version = 1,
     .name = "MPI-IO",
     .help = "Calls, bytes and time of each file that is used through MPI-IO.",
+    .flags = TELLTALE_NEEDS_MPI,
     .tables = (struct telltale_table *const[]){&files, NULL},
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,

@@ -7,8 +7,8 @@
 
 #include "logutils/format/settings.h"
 
-/* A step after the roll call waits for work, and not for the application. */
-enum { LEAST_STEP_WAIT = 10 /* seconds */, LARGEST_PART = 1 << 30 };
+/* Steps after the first wait for work and not for the application, so a limit of 0 cannot apply. */
+enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
 
 /* MPI may write to these long after a step has been given up, so they are never on the stack. */
 static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
@@ -51,7 +51,7 @@ static bool roll_call(MPI_Comm world)
     MPI_Request request;
     double wait = tt_settings.shutdown_wait.number;
     return tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait) &&
-           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait > 1 ? wait : 1);
+           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, step_wait());
 }
 
 /* MPI_Comm_dup would run the callbacks of the application's attributes. */

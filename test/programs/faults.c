@@ -1,0 +1,181 @@
+/* Makes Telltale's own calls fail, and no one else's. Preload it after the runtime.
+ *
+ *   FAULT_TRACE=FILE   appends the name of each call
+ *   FAULT=NAME         fails those calls; FAULT_NTH=N only the Nth; FAULT_RANK=R only on that rank
+ *   FAULT_KILLS=1      raises SIGKILL instead, after the call
+ *   FAULT_LIES=1       skips the call instead, and reports success
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef intptr_t word;
+#define WORDS word a, word b, word c, word d, word e, word f, word g, word h
+#define PASS a, b, c, d, e, f, g, h
+typedef word function(WORDS);
+
+int raise(int signal);
+int snprintf(char *text, size_t size, const char *format, ...);
+
+static __thread bool busy __attribute__((tls_model("initial-exec")));
+static void *(*real_dlsym)(void *, const char *);
+
+static void *in_libc(const char *name)
+{
+    if (!real_dlsym)
+        real_dlsym = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+    return real_dlsym(RTLD_NEXT, name);
+}
+
+static bool lies_in(const void *address, const char *library)
+{
+    Dl_info object;
+    return dladdr(address, &object) && strstr(object.dli_fname, library);
+}
+
+static void trace(const char *name)
+{
+    char line[64];
+    int length = snprintf(line, sizeof line, "%s\n", name);
+    word fd =
+        ((function *)in_libc("open"))((word)getenv("FAULT_TRACE"), 02101, 0600, 0, 0, 0, 0, 0);
+    ((function *)in_libc("write"))(fd, (word)line, length, 0, 0, 0, 0, 0);
+    ((function *)in_libc("close"))(fd, 0, 0, 0, 0, 0, 0, 0);
+}
+
+static bool is_due(const char *name)
+{
+    static int count;
+    const char *rank = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("OMPI_COMM_WORLD_RANK");
+    if (getenv("FAULT_RANK") && (!rank || strcmp(getenv("FAULT_RANK"), rank) != 0))
+        return false;
+    if (getenv("FAULT_TRACE"))
+        trace(name);
+    return getenv("FAULT") && strcmp(getenv("FAULT"), name) == 0 &&
+           (!getenv("FAULT_NTH") || ++count == atoi(getenv("FAULT_NTH")));
+}
+
+static word fail(function *real, word failure, WORDS)
+{
+    if (getenv("FAULT_KILLS")) {
+        real(PASS);
+        raise(9);
+    }
+    errno = EIO;
+    return getenv("FAULT_LIES") ? 0 : failure;
+}
+
+/* ---- The C library ---- */
+
+/* Other libraries' calls pass through Telltale's wrappers too, so its callers tell whose it is. */
+static bool is_telltales_and_due(const char *name)
+{
+    if (busy)
+        return false;
+    busy = true;
+    int saved = errno, frame = 0;
+    void *frames[40];
+    int count = backtrace(frames, 40);
+    while (frame < count && lies_in(frames[frame], "faults"))
+        frame++;
+    bool own = frame < count && lies_in(frames[frame], "libtelltale");
+    while (frame < count && lies_in(frames[frame], "libtelltale"))
+        frame++;
+    own = own && frame < count &&
+          (lies_in(frames[frame], "lifecycle") || lies_in(frames[frame], "ld-linux") ||
+           lies_in(frames[frame], "libc.so"));
+    bool due = own && is_due(name);
+    errno = saved;
+    busy = false;
+    return due;
+}
+
+#define LIBC(name, failure)                                                          \
+    word shim_##name(WORDS) __asm__(#name);                                          \
+    word shim_##name(WORDS)                                                          \
+    {                                                                                \
+        static function *real;                                                       \
+        real = real ? real : in_libc(#name);                                         \
+        return is_telltales_and_due(#name) ? fail(real, failure, PASS) : real(PASS); \
+    }
+/* clang-format off */
+LIBC(access, -1) LIBC(close, -1) LIBC(fchmod, -1) LIBC(fcntl, -1) LIBC(fdopendir, 0) LIBC(flock, -1)
+LIBC(fstat, -1) LIBC(fsync, -1) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(getsockopt, -1)
+LIBC(ioctl, -1) LIBC(link, -1) LIBC(lstat, -1) LIBC(mkdir, -1) LIBC(mkostemps, -1) LIBC(mmap, -1)
+LIBC(nanosleep, -1) LIBC(open, -1) LIBC(openat, -1) LIBC(opendir, 0) LIBC(pread, -1) LIBC(pwrite, -1)
+LIBC(read, -1) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
+LIBC(uname, -1) LIBC(unlink, -1) LIBC(unlinkat, -1)
+    /* clang-format on */
+
+    word shim_syscall(WORDS) __asm__("syscall");
+word shim_syscall(WORDS)
+{
+    static function *real;
+    char name[32];
+    real = real ? real : in_libc("syscall");
+    snprintf(name, sizeof name, "syscall_%d", (int)a);
+    return is_telltales_and_due(name) ? fail(real, -1, PASS) : real(PASS);
+}
+
+/* ---- MPI, whose functions Telltale looks up by name ---- */
+
+enum { SLOTS = 128, MPI_FAILURE = 15 };
+static struct {
+    char name[48];
+    function *real;
+} slots[SLOTS];
+
+/* A real failure of a blocking collective comes after the ranks have met in it. */
+static word call_mpi(int slot, WORDS)
+{
+    const char *name = slots[slot].name;
+    if (!is_due(name))
+        return slots[slot].real(PASS);
+    if (!getenv("FAULT_KILLS") && !getenv("FAULT_LIES") &&
+        (strstr(name, "Comm_create") || strstr(name, "File_open") || strstr(name, "File_write") ||
+         strstr(name, "File_close")))
+        slots[slot].real(PASS);
+    return fail(slots[slot].real, MPI_FAILURE, PASS);
+}
+
+/* clang-format off */
+#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
+#define ALL(X) EIGHT(X, 0) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) EIGHT(X, 04) EIGHT(X, 05) EIGHT(X, 06) \
+    EIGHT(X, 07) EIGHT(X, 010) EIGHT(X, 011) EIGHT(X, 012) EIGHT(X, 013) EIGHT(X, 014) EIGHT(X, 015) \
+    EIGHT(X, 016) EIGHT(X, 017)
+#define STAND_IN(slot) static word stand_in_##slot(WORDS) { return call_mpi(slot, PASS); }
+#define ADDRESS(slot) stand_in_##slot,
+ALL(STAND_IN)
+static function *const stand_ins[SLOTS] = {ALL(ADDRESS)};
+/* clang-format on */
+
+static void *stand_in_for(void *library, const char *name)
+{
+    static int used;
+    if (used == SLOTS)
+        abort();
+    slots[used].real = real_dlsym(library, name);
+    snprintf(slots[used].name, sizeof slots[used].name, "%s", name);
+    return slots[used].real ? stand_ins[used++] : NULL;
+}
+
+/* The last call must be a jump, since dlsym looks at who called it. */
+__attribute__((optimize("O2"))) void *dlsym(void *library, const char *name)
+{
+    if (!real_dlsym)
+        in_libc("close");
+    if (library != RTLD_NEXT && strncmp(name, "PMPI_", 5) == 0 &&
+        lies_in(__builtin_return_address(0), "libtelltale"))
+        return stand_in_for(library, name);
+    return real_dlsym(library, name);
+}
+
+__attribute__((constructor)) static void load_unwinder(void)
+{
+    is_telltales_and_due("");
+}

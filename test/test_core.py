@@ -1,0 +1,199 @@
+"""The run's record, the log's name, the settings, and the ways in which the ranks write a log."""
+
+import re
+import socket
+import stat
+import subprocess
+import time
+
+import pytest
+
+RESULT = "100\n"  # of lifecycle.c on two ranks
+
+
+@pytest.fixture
+def program(build):
+    return build.compile("lifecycle.c", "-Wl,--build-id")
+
+
+def test_run_record(sandbox, program):
+    before = time.time()
+    env = {"OMP_NUM_THREADS": "3,1", "USER": "someone", "TZ": "UTC"}
+    job = sandbox.launch(program, "plain", "two words", "it's", "", "y" * 100_000, env=env)
+    run = job.log.run
+    assert (job.stdout, job.stderr) == (RESULT, "")
+    assert run["RUN_COMMAND"] == f"{program} plain 'two words' 'it'\\''s' '' " + "y" * 100_000
+    notes = subprocess.check_output(["readelf", "-n", program], text=True)
+    assert f"Build ID: {run['RUN_BUILD_ID']}\n" in notes
+    assert (run["RUN_EXECUTABLE"], run["RUN_DIRECTORY"]) == (str(program), str(sandbox.work))
+    assert (run["RUN_USER"], run["RUN_UID"]) == ("someone", sandbox.work.stat().st_uid)
+    assert before < run["RUN_START"] < run["RUN_END"] < time.time()
+    counts = [run[f"RUN_{name}"] for name in ("RANKS", "PROCESSES", "HOSTS", "RANKS_PER_NODE")]
+    assert (counts, run["RUN_UNFINISHED"]) == ([2, 2, 1, 2], 0)
+    assert (run["RUN_THREAD_LEVEL"], run["RUN_OMP_NUM_THREADS"]) == ("single", "3,1")
+    assert {"mpich": "MPICH", "openmpi": "Open MPI"}[sandbox.build.mpi] in run["RUN_MPI_LIBRARY"]
+    assert run["RUN_STARTUP_TIME"] > 0 and run["RUN_SHUTDOWN_TIME"] > 0
+    assert (run["RUN_JOB_ID"], run["RUN_ALLOCATED_CORES"], run["RUN_EXIT_CODE"]) == (None,) * 3
+    assert {record.host for record in job.log.records("MPI")} == {socket.gethostname()}
+
+    date = time.strftime("%Y%m%d-%H%M%S", time.gmtime(run["RUN_START"]))
+    assert re.fullmatch(rf"{date}_nojob_lifecycle_[0-9a-f]{{12}}\.telltale", job.log.path.name)
+    assert stat.S_IMODE(job.log.path.stat().st_mode) == 0o600
+    assert list(sandbox.log_dir.iterdir()) == [job.log.path]
+    assert not list(sandbox.spool_dir.rglob("*.spool"))
+
+
+SCHEDULERS = {
+    "slurm": (
+        "SLURM_JOB_ID=77 SLURM_CLUSTER_NAME=c SLURM_JOB_NAME=n SLURM_ARRAY_JOB_ID=70 "
+        "SLURM_ARRAY_TASK_ID=0 SLURM_JOB_ACCOUNT=a SLURM_JOB_PARTITION=q SLURM_JOB_NUM_NODES=3 "
+        "SLURM_JOB_START_TIME=1000 SLURM_JOB_END_TIME=1600 SLURM_JOB_CPUS_PER_NODE=72(x2),36 "
+        "SLURM_GPUS=a100:4",
+        {"JOB_ID": "77", "CLUSTER": "c", "JOB_NAME": "n", "ARRAY_JOB_ID": "70", "ARRAY_INDEX": 0}
+        | {"ACCOUNT": "a", "QUEUE": "q", "TIME_LIMIT": 600, "RESTARTS": 0}
+        | {"ALLOCATED_NODES": 3, "ALLOCATED_CORES": 180, "ALLOCATED_GPUS": 4},
+    ),
+    "pbs": (
+        "PBS_JOBID=12[3].server/x PBS_ARRAY_INDEX=3 PBS_QUEUE=q",
+        {"JOB_ID": "12[3].server/x", "ARRAY_INDEX": 3, "QUEUE": "q", "RESTARTS": None},
+    ),
+    "lsf": ("LSB_JOBID=5 LSB_JOBINDEX=0", {"JOB_ID": "5", "ARRAY_INDEX": None}),
+    "flux": ("FLUX_JOB_ID=ƒ2Ab", {"JOB_ID": "ƒ2Ab"}),
+    "cobalt": ("COBALT_JOBID=9 COBALT_STARTTIME=5 COBALT_ENDTIME=x", {"TIME_LIMIT": None}),
+    "sge": ("JOB_ID=4 SGE_ROOT=/s SGE_TASK_ID=undefined", {"JOB_ID": "4", "ARRAY_INDEX": None}),
+}
+
+
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+def test_scheduler(sandbox, program, scheduler):
+    variables, expected = SCHEDULERS[scheduler]
+    # Given to the rank alone: the launcher would look for the scheduler.
+    log = sandbox.launch(*variables.split(), program, "plain", ranks=1).log
+    assert log.run["RUN_SCHEDULER"] == scheduler
+    assert {name: log.run[f"RUN_{name}"] for name in expected} == expected
+    assert re.fullmatch(r"[0-9-]+_[\w.-]+_lifecycle_\w+\.telltale", log.path.name, re.ASCII)
+
+
+@pytest.mark.parametrize(
+    ("writer", "compression"), [("mpiio", "bzip2"), ("posix", "none"), ("spool", "zlib")]
+)
+def test_writers_and_compression(sandbox, program, writer, compression):
+    env = {"TELLTALE_WRITER": writer, "TELLTALE_COMPRESSION": compression}
+    log = sandbox.launch(program, "plain", ranks=3, env=env).log
+    assert (log.run["RUN_WRITER"], log.run["RUN_UNFINISHED"]) == (writer, 0)
+    assert [record["MPI_CALLS"] for record in log.records("MPI", "MPI_Allreduce")] == [10] * 3
+    first_block = log.path.read_bytes()[64:]
+    assert first_block.startswith({"bzip2": b"BZh", "zlib": b"\x78", "none": b"\x01"}[compression])
+    assert not list(sandbox.spool_dir.rglob("*.spool"))
+
+
+def test_log_file_replaces_only_an_older_plain_file(sandbox, program):
+    wanted = sandbox.log_dir / "mine.telltale"
+    wanted.write_text("old")
+    time.sleep(0.05)
+    sandbox.launch(program, "plain", ranks=1, env={"TELLTALE_LOG_FILE": wanted})
+    assert sandbox.read(wanted).run["RUN_RANKS"] == 1
+
+    link = sandbox.log_dir / "link"
+    link.symlink_to(wanted)
+    job = sandbox.launch(program, "plain", env={"TELLTALE_LOG_FILE": link})
+    assert link.is_symlink() and sandbox.read(wanted).run["RUN_RANKS"] == 1
+    assert re.fullmatch(r"link\.\w{12}\.telltale", job.log.path.name)
+
+
+def test_a_wrong_setting_gets_one_line_and_the_default(sandbox, program):
+    env = {"TELLTALE_MEMORY": "lots", "TELLTALE_WRITER": "\x1b[2J", "TELLTALE_SHUTDOWN_WAIT": "-1"}
+    env |= {"TELLTALE_COMPRESSION": "", "TELLTALE_MODULES": "+mip", "TELLTALE_LOGDIR": "x"}
+    job = sandbox.launch(program, "plain", env=env)
+    assert job.stdout == RESULT
+    assert job.stderr.count("\n") == 1 and "TELLTALE_MEMORY=lots" in job.stderr
+    notes = "\n".join(job.log.notes)
+    assert "did you mean MPI?" in notes and "did you mean TELLTALE_LOG_DIR?" in notes
+    assert "TELLTALE_WRITER" in notes and "TELLTALE_SHUTDOWN_WAIT" in notes
+    assert job.log.run["RUN_WRITER"] == "mpiio"
+
+
+def test_disable_makes_it_inert(sandbox, program):
+    job = sandbox.launch(program, "children", env={"TELLTALE_DISABLE": "1", "TELLTALE_MEMORY": "x"})
+    assert (job.stdout, job.stderr, job.paths) == (RESULT, "", [])
+    assert not list(sandbox.spool_dir.iterdir())
+
+
+def test_empty_environment(sandbox, program):
+    keep = [f"{name}={sandbox.env[name]}" for name in ("TELLTALE_SPOOL_DIR", "PATH", "UCX_TLS")]
+    keep += [f"{name}={value}" for name, value in sandbox.env.items() if "OMPI_" in name]
+    sandbox.run("env", "-i", *keep, f"LD_PRELOAD={sandbox.build.runtime}", program, "plain")
+    (path,) = sandbox.work.glob("*.telltale")
+    assert sandbox.read(path).run["RUN_USER"] is None
+
+
+@pytest.mark.parametrize("case", ["from_atexit", "callbacks"])
+def test_the_application_notices_nothing(sandbox, program, case):
+    job = sandbox.launch(program, case)
+    assert (job.stdout, job.stderr) == (RESULT, "")
+    assert (job.log.run["RUN_WRITER"], job.log.total("MPI_CALLS", "MPI_Allreduce")) == ("mpiio", 20)
+
+
+def test_children_leave_their_parents_records_alone(sandbox, program):
+    log = sandbox.launch(program, "children", ranks=1).log
+    assert (sandbox.work / "data").read_text() == "1" + "child" * 4 + "2"
+    assert log.total("POSIX_BYTES_WRITTEN", sandbox.work / "data") == 2
+
+
+def per_rank(sandbox, *scripts):
+    """A launch in which each rank runs its own shell words before the program."""
+    cases = "".join(f"{rank}) {script} ;; " for rank, script in enumerate(scripts))
+    script = f'case ${{PMI_RANK:-$OMPI_COMM_WORLD_RANK}} in {cases} esac; exec "$@"'
+    return sandbox.launch_command("sh", "-c", script, "sh", ranks=len(scripts))
+
+
+def test_ranks_with_different_settings(sandbox, program):
+    other = "TELLTALE_MODULES=-mpi TELLTALE_COMPRESSION=bzip2 TELLTALE_WRITER=posix"
+    command = per_rank(sandbox, ":", f"export {other} TELLTALE_LOG_DIR=/nonexistent")
+    job = sandbox.run(*command, program, "plain")
+    assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "mpiio")
+    mpi = job.log.modules["MPI"]
+    assert (mpi["MODULE_ON"], mpi["MODULE_OFF"]) == (1, 1)
+    assert "TELLTALE_MODULES" in mpi["MODULE_REASON"]
+    assert {record.rank for record in job.log.records("MPI")} == {0}
+
+
+@pytest.mark.parametrize("absent", [0, 1])
+def test_a_rank_without_the_library(sandbox, program, absent):
+    command = per_rank(sandbox, *("unset LD_PRELOAD" if r == absent else ":" for r in (0, 1)))
+    job = sandbox.run(*command, program, "plain", env={"TELLTALE_SHUTDOWN_WAIT": "0.2"})
+    assert job.stdout.startswith(RESULT)
+    assert (job.log.run["RUN_RANKS"], job.log.run["RUN_PROCESSES"]) == (2, 1)
+    record = job.log.record("MPI", "MPI_Allreduce")
+    assert (record.rank, record["MPI_CALLS"]) == (1 - absent, 10)
+
+
+@pytest.mark.parametrize("spool", ["kept", "none"])
+def test_a_rank_that_misses_the_roll_call(sandbox, program, spool):
+    env = {"TELLTALE_SHUTDOWN_WAIT": "0.1"} | (
+        {"TELLTALE_SPOOL_DIR": spool} if spool == "none" else {}
+    )
+    log = sandbox.launch(program, "late_rank", env=env).log
+    assert (log.run["RUN_WRITER"], log.run["RUN_UNFINISHED"]) == ("spool", 0)
+    assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
+
+
+def test_a_launch_of_two_programs(sandbox, program):
+    second = sandbox.launch_command(program, "from_atexit", ranks=1)[1:]
+    job = sandbox.run(*sandbox.launch_command(program, "plain", ranks=1), ":", *second)
+    assert (job.stdout, job.log.total("MPI_CALLS", "MPI_Allreduce")) == (RESULT, 20)
+
+
+def test_sessions_alone(sandbox, program):
+    job = sandbox.launch(program, "session", status=None)
+    if job.returncode == 77:
+        pytest.skip("this MPI library has no sessions")
+    assert (job.returncode, job.stdout) == (0, RESULT)
+    assert (job.log.run["RUN_RANKS"], job.log.run["RUN_UNFINISHED"]) == (2, 0)
+    assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 20
+
+
+def test_a_program_built_with_address_sanitizer(build, sandbox):
+    program = build.compile("lifecycle.c", "-fsanitize=address")
+    job = sandbox.launch(program, "plain", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert (job.stdout, job.log.total("MPI_CALLS", "MPI_Allreduce")) == (RESULT, 20)

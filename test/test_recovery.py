@@ -1,0 +1,226 @@
+"""Logs of jobs that end badly: `telltale recover` and `telltale status`."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+NOBODY = 65534
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for other users")
+
+
+@pytest.fixture
+def program(build):
+    return build.compile("lifecycle.c")
+
+
+def spool_files(folder):
+    return sorted(folder.rglob("*.spool"))
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def wait_until_dead(sandbox, *prefix):
+    until(lambda: "running" not in sandbox.run(*prefix, sandbox.build.command, "status").stdout)
+
+
+def kill_job(sandbox, case="end_sigkill", **options):
+    job = sandbox.launch(sandbox.build.compile("mpi_cases.c"), case, status=None, **options)
+    wait_until_dead(sandbox)
+    assert not job.paths
+
+
+@pytest.mark.parametrize(
+    ("case", "ending", "code"),
+    [("exit", (2, 3), None), ("abort", (4,), 3), ("sigterm", (3,), None)]
+    + [("sigkill", (3,), None), ("sigsegv", (3,), None)],
+)
+def test_every_ending_leaves_one_log(sandbox, case, ending, code):
+    kill_job(sandbox, f"end_{case}")
+    job = sandbox.telltale("recover")
+    run = job.log.run
+    assert job.stdout == f"{job.log.path}\n"
+    assert (run["RUN_UNFINISHED"], run["RUN_WRITER"]) == (2, "recover")
+    # The launcher may kill one rank on seeing the other exit.
+    assert run["RUN_ENDING"] in ending and (case == "exit" or run["RUN_EXIT_CODE"] == code)
+    assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 20
+    assert not spool_files(sandbox.spool_dir) and list(sandbox.log_dir.iterdir()) == job.paths
+    again = sandbox.telltale("recover")
+    assert (again.stdout, again.stderr, again.paths) == ("", "", [])
+
+
+def test_run_recovers_by_itself(build, sandbox):
+    command = sandbox.launch_command(build.compile("mpi_cases.c"), "end_abort", preload=False)
+    job = sandbox.telltale("run", *command, status=3)
+    assert str(job.log.path) in job.stderr
+    assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 20
+
+
+def test_the_next_job_clears_up_after_a_dead_one(sandbox, program):
+    kill_job(sandbox)
+    logs = sandbox.launch(program, "plain").logs
+    assert sorted(log.run["RUN_UNFINISHED"] for log in logs) == [0, 2]
+    assert not spool_files(sandbox.spool_dir)
+
+
+def hanging_ranks(sandbox, *prefix):
+    """Waits for lifecycle.c to hang, and returns each rank's pid and state."""
+
+    def look():
+        text = sandbox.run(*prefix, sandbox.build.command, "status").stdout
+        lines = re.findall(r"^ +(\d+) +(\d+) +[\d.]+  (.*)$", text, re.MULTILINE)
+        return "in MPI_Recv" in text and {int(r): (int(pid), state) for r, pid, state in lines}
+
+    return until(look)
+
+
+def test_a_live_job_is_seen_and_left_alone(sandbox, program):
+    job = sandbox.start(*sandbox.launch_command("COBALT_JOBID=42", program, "hang"))
+    until(lambda: hanging_ranks(sandbox).get(1, (0, ""))[1] == "in its own code")
+    time.sleep(0.3)
+    text = sandbox.telltale("status", "--job", "42").stdout
+    assert text.startswith(f"job 42, 2 ranks, running: {program} hang\n")
+    assert 0.25 < float(re.search(r"([\d.]+)  in MPI_Recv", text)[1]) < 60
+    assert "job 43" in sandbox.telltale("status", "--job", "43", status=1).stderr
+    assert not sandbox.telltale("recover").paths
+
+    (sandbox.work / "go").touch()
+    assert job.communicate(timeout=60) == ("100\n", "")
+    (path,) = sandbox.log_paths()
+    assert sandbox.read(path).run["RUN_WRITER"] == "mpiio"
+
+
+def test_the_log_names_the_call_that_each_rank_was_in(sandbox, program):
+    job = sandbox.start(*sandbox.launch_command("COBALT_JOBID=42", program, "hang"))
+    os.kill(hanging_ranks(sandbox)[0][0], signal.SIGKILL)
+    job.communicate(timeout=60)
+    assert not sandbox.telltale("recover", "--job", "43").paths
+    log = sandbox.telltale("recover", "--job", "42").log
+    assert [(r.rank, r["INSIDE_THREADS"]) for r in log.records("RUN", "MPI_Recv")] == [(0, 1)]
+
+
+@pytest.mark.parametrize("case", ["killed_with_early_io", "killed_with_early_thread"])
+def test_what_came_before_mpi_init_counts(sandbox, program, case):
+    sandbox.launch(program, case, ranks=1, status=None)
+    wait_until_dead(sandbox)
+    log = sandbox.telltale("recover").log
+    written = {Path(r.name).name: r["POSIX_BYTES_WRITTEN"] for r in log.records("POSIX")}
+    assert (written["early"], written["late"]) == (7, 6)
+    assert written.get("by_thread") == (5 if "thread" in case else None)
+    assert log.modules["POSIX"]["MODULE_INCOMPLETE"] == ("thread" in case)
+
+
+def test_two_nodes_join_their_parts(sandbox, nodes, program):
+    launch = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(), program, "hang"]
+    job = sandbox.start(*launch, env=nodes.env)
+    os.kill(hanging_ranks(sandbox, *nodes.on(0))[0][0], signal.SIGKILL)
+    job.communicate(timeout=60)
+    (path,) = sandbox.log_paths()
+    first = sandbox.read(path)
+    assert (first.hosts, first.run["RUN_PROCESSES"]) == (["node0"], 1)
+
+    wait_until_dead(sandbox, *nodes.on(1))
+    sandbox.run(*nodes.on(1), sandbox.build.command, "recover")
+    whole = sandbox.read(path)
+    assert (sandbox.log_paths(), sorted(whole.hosts)) == ([path], ["node0", "node1"])
+    assert (whole.run["RUN_ID"], whole.run["RUN_UNFINISHED"]) == (first.run["RUN_ID"], 2)
+
+
+def spread_over_nodes(sandbox):
+    """Moves each spool file to a spool folder of its own."""
+    folders = []
+    for index, path in enumerate(spool_files(sandbox.spool_dir)):
+        folders.append(sandbox.folder / f"node{index}")
+        (folders[-1] / path.parent.name).mkdir(parents=True)
+        path.rename(folders[-1] / path.parent.name / path.name)
+    return folders
+
+
+def test_many_nodes_at_once_and_again(sandbox):
+    kill_job(sandbox, ranks=6)
+    folders = spread_over_nodes(sandbox)
+    copies = [shutil.copytree(folder, f"{folder}-again") for folder in folders]
+    command = [sandbox.build.command, "recover", "--spool-dir"]
+    for process in [sandbox.start(*command, folder) for folder in folders + copies]:
+        assert process.wait(60) == 0
+    (path,) = sandbox.log_dir.iterdir()
+    log = sandbox.read(path)
+    assert (log.run["RUN_PROCESSES"], log.total("MPI_CALLS", "MPI_Allreduce")) == (6, 60)
+    assert not spool_files(sandbox.folder)
+
+
+def test_a_part_waits_for_the_node_that_writes(sandbox):
+    kill_job(sandbox)
+    launch = spool_files(sandbox.spool_dir)[0].name[:12]
+    first, second = spread_over_nodes(sandbox)
+    lock = sandbox.log_dir / f".telltale-{launch}.lock"
+    lock.write_text("another-node")
+    job = sandbox.telltale("recover", "--spool-dir", first)
+    assert "another node" in job.stderr and not job.paths and not spool_files(first)
+
+    lock.write_text(socket.gethostname())  # whose holder has died
+    log = sandbox.telltale("recover", "--spool-dir", second).log
+    assert (log.run["RUN_PROCESSES"], list(sandbox.log_dir.iterdir())) == (2, [log.path])
+
+
+def test_nothing_is_removed_before_the_log_is_safe(sandbox, program):
+    gone = sandbox.folder / "gone"
+    job = sandbox.launch(program, "plain", env={"TELLTALE_LOG_DIR": gone})
+    assert job.stdout == "100\n" and job.stderr.count("\n") == 1 and str(gone) in job.stderr
+    failed = sandbox.telltale("recover", status=1, env={"TELLTALE_LOG_DIR": None})
+    assert str(gone) in failed.stderr and len(spool_files(sandbox.spool_dir)) == 2
+    log = sandbox.telltale("recover", "--log-dir", sandbox.log_dir).log
+    assert (log.run["RUN_PROCESSES"], log.run["RUN_UNFINISHED"]) == (2, 0)
+
+
+def test_a_damaged_file_costs_only_its_rank(sandbox):
+    kill_job(sandbox)
+    damaged = spool_files(sandbox.spool_dir)[0]
+    damaged.write_bytes(damaged.read_bytes()[:400])
+    job = sandbox.telltale("recover", status=1)
+    assert damaged.name in job.stderr and job.log.run["RUN_PROCESSES"] == 1
+    assert spool_files(sandbox.spool_dir) == [damaged]
+    os.utime(damaged, (0, 0))
+    assert "removed" in sandbox.telltale("recover", status=1).stderr and not damaged.exists()
+
+
+@pytest.fixture
+def open_folder():
+    """One that other users can reach, as pytest's are not."""
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o1777)
+        yield Path(name)
+
+
+@needs_root
+def test_root_acts_with_the_owners_rights_alone(sandbox, open_folder):
+    protected = open_folder / "protected"
+    protected.mkdir()
+    kill_job(sandbox, env={"TELLTALE_LOG_FILE": protected / "victim"})
+    (protected / "victim").write_text("precious")
+    os.utime(protected / "victim", (0, 0))
+    folder = (sandbox.spool_dir / "telltale-0").rename(sandbox.spool_dir / f"telltale-{NOBODY}")
+    (folder / "link.spool").symlink_to(protected / "victim")
+    os.mkfifo(folder / "pipe.spool")
+    for path in [folder, *folder.iterdir()]:
+        os.lchown(path, NOBODY, NOBODY)
+    (sandbox.spool_dir / "telltale-1").symlink_to(protected)
+
+    job = sandbox.telltale("recover", status=1, env={"TELLTALE_LOG_DIR": open_folder})
+    assert "telltale-1: passed over" in job.stderr
+    (path,) = open_folder.glob("*.telltale")
+    assert (path.stat().st_uid, sandbox.read(path).run["RUN_UID"]) == (NOBODY, NOBODY)
+    assert [(p.name, p.read_text()) for p in protected.iterdir()] == [("victim", "precious")]
+    assert sorted(p.name for p in folder.iterdir()) == ["link.spool", "pipe.spool"]

@@ -1,0 +1,74 @@
+"""Processes that do not use MPI."""
+
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+TREE = """
+import os, subprocess, sys
+
+def write(name, size):
+    fd = os.open(name, os.O_CREAT | os.O_WRONLY | os.O_APPEND)
+    os.write(fd, b"x" * size)
+    return fd
+
+inherited = write("parent", 1)
+for way in ("exit", "_exit", "exec", "kill"):
+    if os.fork() == 0:
+        os.write(inherited, b"0123456789")
+        write(way, 100)
+        if way == "exec":
+            os.execvp("dd", ["dd", "if=parent", "of=dd", "bs=5", "count=1", "status=none"])
+        {"exit": sys.exit, "_exit": os._exit, "kill": lambda _: os.kill(os.getpid(), 9)}[way](0)
+    os.wait()
+subprocess.run(["dd", "if=parent", "of=spawned", "bs=7", "count=1", "status=none"], check=True)
+sys.exit(5)
+"""
+
+
+def written(log, sandbox):
+    names = [name for name in log.names("POSIX") if Path(name).parent == sandbox.work]
+    totals = {Path(name).name: log.total("POSIX_BYTES_WRITTEN", name) for name in names}
+    return {name: total for name, total in totals.items() if total}
+
+
+def test_a_tree_of_processes_is_one_log(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    log = sandbox.telltale("run", sys.executable, "-c", TREE, status=5).log
+    on_disk = {path.name: path.stat().st_size for path in sandbox.work.iterdir()}
+    assert written(log, sandbox) == on_disk and on_disk["parent"] == 41
+    run = log.run
+    assert (run["RUN_RANKS"], run["RUN_PROCESSES"], run["RUN_UNFINISHED"]) == (0, 6, 0)
+    assert (run["RUN_EXIT_CODE"], Path(run["RUN_EXECUTABLE"])) == (
+        5,
+        Path(sys.executable).resolve(),
+    )
+    assert not list(sandbox.spool_dir.rglob("*.spool"))
+
+
+def test_a_killed_command(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    log = sandbox.telltale("run", "sh", "-c", "kill -9 $$", status=-signal.SIGKILL).log
+    assert (log.run["RUN_ENDING"], log.run["RUN_UNFINISHED"]) == (3, 1)
+
+
+def test_a_script_gives_a_log_for_each_launch_and_one_for_the_rest(build, sandbox):
+    program = build.compile("lifecycle.c")
+    launch = shlex.join(map(str, sandbox.launch_command(program, "plain", preload=False)))
+    script = f"printf abc >before; {launch}; {launch}; dd if=before of=after status=none"
+    logs = sandbox.telltale("run", "sh", "-c", script).logs
+    assert sorted(log.run["RUN_RANKS"] for log in logs) == [0, 2, 2]
+    assert len({log.run["RUN_ID"] for log in logs}) == 3
+    rest = next(log for log in logs if log.run["RUN_RANKS"] == 0)
+    assert written(rest, sandbox) == {"before": 3, "after": 3}
+    programs = rest.names("RUN", table="processes")
+    assert programs == {Path("/bin/sh").resolve().name, "dd"}
+
+
+def test_under_a_site_wide_preload_they_write_nothing_unless_asked(sandbox):
+    command = ["sh", "-c", "printf abc >data; dd if=data of=copy status=none; true"]
+    assert not sandbox.launch(*command, ranks=None).paths
+    assert not list(sandbox.spool_dir.iterdir())
+    log = sandbox.launch(*command, ranks=None, env={"TELLTALE_SERIAL": "1"}).log
+    assert written(log, sandbox) == {"data": 3, "copy": 3}
