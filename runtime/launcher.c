@@ -209,24 +209,19 @@ void tt_launch_identify(struct tt_launch *launch, int ranks, const struct tt_spo
 
 void tt_launch_identify_serial(struct tt_launch *launch, const struct tt_spool_header *process)
 {
-    const struct launcher *launcher = find_launcher();
     const char *token = tt_settings.run_token.text;
-    struct hash hash = {{0}};
-    if (*token) {
-        add_text(&hash, token);
-    } else {
-        hash = hash_job();
-        pid_t session = getsid(0);
-        if (!*tt_scheduler_identity()) {
-            add_text(&hash, process->boot_id);
-            add(&hash, &session, sizeof session);
-        }
-    }
+    struct hash hash = *token ? (struct hash){{0}} : hash_job();
+    bool launched = find_launcher();
+    tt_launch_identify(launch, -1, process);
     add_text(&hash, "serial");
-    *launch = (struct tt_launch){
-        .local_rank = launcher ? number(launcher->local_rank) : -1,
-        .key_is_unique = *token,
-    };
+    add_text(&hash, token);
+    if (!*token && !*tt_scheduler_identity()) {
+        pid_t session = launched ? 0 : getsid(0);
+        add_text(&hash, launched ? launch->key : process->boot_id);
+        add(&hash, &session, sizeof session);
+    }
+    *launch = (struct tt_launch){.local_rank = launched ? launch->local_rank : -1,
+                                 .key_is_unique = *token};
     spell(launch->key, hash);
 }
 

@@ -10,6 +10,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from harness import Sandbox
 
 RESULT = "100\n"  # of lifecycle.c on two ranks

@@ -44,8 +44,13 @@ def kill_job(sandbox, case="end_sigkill", **options):
 
 @pytest.mark.parametrize(
     ("case", "ending", "code"),
-    [("exit", (2, 3), None), ("abort", (4,), 3), ("sigterm", (3,), None)]
-    + [("sigkill", (3,), None), ("sigsegv", (3,), None)],
+    [
+        ("exit", (2, 3), None),
+        ("abort", (4,), 3),
+        ("sigterm", (3,), None),
+        ("sigkill", (3,), None),
+        ("sigsegv", (3,), None),
+    ],
 )
 def test_every_ending_leaves_one_log(sandbox, case, ending, code):
     kill_job(sandbox, f"end_{case}")

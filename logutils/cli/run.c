@@ -157,7 +157,6 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
     char token[48];
     snprintf(token, sizeof token, "%" PRId64 "-%016" PRIx64, start, chance);
     setenv(tt_settings.run_token.name, token, 1);
-    setenv(tt_settings.serial.name, "1", 0);
 
     tt_preload_everywhere(runtime, command);
     int status;
@@ -187,6 +186,7 @@ static int run(int count, char **command)
     if (more_modules)
         add_modules(more_modules);
     struct tt_destination destination = anchor_settings(here);
+    setenv(tt_settings.serial.name, "1", 0);
 
     if (!tt_inside_launcher(command)) {
         if (log_file && !can_create(destination.file))

@@ -82,7 +82,7 @@ void tt_shutdown_at_exit(void)
     if (serial && *tt_settings.run_token.text && tt_launched_rank() < 0 && tt_spool_file_is_whole())
         return;
     telltale_pause();
-    write_through_spool(!serial);
+    write_through_spool(!serial || tt_settings.verbose.number);
     telltale_resume();
 }
 
