@@ -39,7 +39,7 @@ static const struct launcher {
 };
 
 static const char launcher_programs[] =
-    "mpiexec mpirun mpiexec.hydra mpirun.hydra hydra_pmi_proxy hydra_bstrap_proxy orterun orted "
+    "mpiexec mpirun  hydra_pmi_proxy hydra_bstrap_proxy orterun orted "
     "prterun prte prted prun ompi-server srun aprun jsrun";
 
 static const struct launcher *find_launcher(void)
@@ -68,14 +68,16 @@ int tt_launched_ranks(void)
     return launcher ? number(launcher->ranks) : 1;
 }
 
-static bool is_launcher(const char *program, size_t significant)
+/* A name may have a suffix, as in mpiexec.hydra, or be cut short by the kernel. */
+static bool is_launcher(const char *program)
 {
     const char *list = launcher_programs;
-    for (struct tt_word word; tt_next_word(&list, &word);) {
-        word.length = word.length < significant ? word.length : significant;
-        if (tt_word_is(word, program))
+    size_t length = strcspn(program, ".");
+    for (struct tt_word word; tt_next_word(&list, &word);)
+        if ((word.length == length ||
+             (word.length > length && length == TT_LONGEST_PROCESS_NAME)) &&
+            strncmp(word.start, program, length) == 0)
             return true;
-    }
     return false;
 }
 
@@ -87,21 +89,20 @@ bool tt_is_first_of_command(void)
 bool tt_is_child_of_launcher(void)
 {
     struct tt_process_status parent = tt_process_status(getppid());
-    return is_launcher(parent.name, sizeof parent.name - 1) ||
-           strcmp(parent.name, "slurmstepd") == 0;
+    return is_launcher(parent.name) || strcmp(parent.name, "slurmstepd") == 0;
 }
 
 bool tt_serves_launcher(const char *program)
 {
     /* Its remote shells are below it too, but have no rank. */
     enum { DEEPEST = 8 };
-    if (is_launcher(program, SIZE_MAX) || strcmp(program, "telltale") == 0)
+    if (is_launcher(program) || strcmp(program, "telltale") == 0)
         return true;
     struct tt_process_status above = {.parent = find_launcher() ? 0 : getppid()};
     for (int depth = 0; depth < DEEPEST && above.parent > 1 && strcmp(above.name, "telltale") != 0;
          depth++) {
         above = tt_process_status(above.parent);
-        if (is_launcher(above.name, sizeof above.name - 1))
+        if (is_launcher(above.name))
             return true;
     }
     return false;

@@ -34,9 +34,11 @@ const char *tt_variable(const char *name);
 /* Its value as a whole number that is not negative, or TELLTALE_UNAVAILABLE. */
 int64_t tt_variable_number(const char *name);
 
+enum { TT_LONGEST_PROCESS_NAME = 15 };
+
 /* From /proc; zeros where that cannot be read. */
 struct tt_process_status {
-    char name[16];
+    char name[TT_LONGEST_PROCESS_NAME + 1];
     pid_t parent;
     uint64_t start; /* in the kernel's ticks since boot */
 };

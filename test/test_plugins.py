@@ -1,5 +1,6 @@
 """Plugins, built against the installed headers and read back with the stock parser."""
 
+import re
 import statistics
 
 import pytest
@@ -48,7 +49,7 @@ def test_every_kind_of_table(build, sandbox, writer):
         ("main", 2),
     ]
     assert log.record("PROBE", table="node").rank == 0
-    assert [dict(r) for r in log.records("PROBE", "own")] == [
+    assert [dict(log.record("PROBE", "own", rank=r)) for r in range(3)] == [
         {f"CHOSEN_{r}": 100 + r} for r in range(3)
     ]
     assert "PROBE: a remark of 5 words" in log.notes
@@ -84,7 +85,7 @@ def test_several_groups_write_one_log(build, sandbox):
     job = launch(sandbox, probe, ranks=3, TELLTALE_MEMORY="64M", PROBE_ITEMS=70_000)
     text = sandbox.telltale("parse", "--module", "PROBE", job.paths[0]).stdout
     assert text.count("\tITEM_AMOUNT\t3\titem ") == 3 * 70_000
-    assert "RUN_WRITER = mpiio" in text or "writer: mpiio" in text
+    assert re.search(r"^#.*writer.* mpiio$", text, re.MULTILINE | re.IGNORECASE)
 
 
 def test_a_module_that_fails_on_one_rank(build, sandbox):

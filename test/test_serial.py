@@ -67,8 +67,14 @@ def test_a_script_gives_a_log_for_each_launch_and_one_for_the_rest(build, sandbo
 
 
 def test_under_a_site_wide_preload_they_write_nothing_unless_asked(sandbox):
-    command = ["sh", "-c", "printf abc >data; dd if=data of=copy status=none; true"]
+    command = ["dash", "-c", "printf abc >data; dd if=data of=copy status=none; true"]
     assert not sandbox.launch(*command, ranks=None).paths
     assert not list(sandbox.spool_dir.iterdir())
-    log = sandbox.launch(*command, ranks=None, env={"TELLTALE_SERIAL": "1"}).log
+    asked = {"TELLTALE_SERIAL": "1"}
+    assert not sandbox.launch(*command, ranks=None, env=asked).paths  # the shell left by _exit
+    log = next(
+        log
+        for log in sandbox.launch("true", ranks=None, env=asked).logs
+        if "dd" in log.names("RUN")
+    )
     assert written(log, sandbox) == {"data": 3, "copy": 3}

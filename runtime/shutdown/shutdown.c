@@ -83,6 +83,9 @@ void tt_shutdown_at_exit(void)
         return;
     telltale_pause();
     write_through_spool(!serial || tt_settings.verbose.number);
+    /* A shell leaves by _exit, where no log can be written. */
+    if (serial && !*tt_settings.run_token.text)
+        tt_recover_earlier_jobs();
     telltale_resume();
 }
 
