@@ -44,7 +44,7 @@ static const char *add(const char *name, bool insisted)
                                .listed = true,
                                .node_wide = tt_papi_names_node_event(name),
                                .perf_kind = tt_perf_kind(name)};
-    const char *problem = event->perf_kind ? tt_perf_start(event) : tt_papi_add(event);
+    const char *problem = event->perf_kind ? tt_perf_add(event) : tt_papi_add(event);
     bool others_event = event->node_wide && !telltale_process()->node_leader;
     if (!others_event && (insisted || !problem))
         tt_events.count++;
@@ -154,14 +154,13 @@ void tt_events_choose(const char *names)
             add_named(name);
         names += length;
     }
-    tt_papi_start();
 }
 
 void tt_events_restart(void)
 {
     TT_EACH_EVENT (event) {
         if (event->perf_kind)
-            note_problem(event->name, tt_perf_start(event));
+            note_problem(event->name, tt_perf_add(event));
         else if (!event->node_wide)
             note_problem(event->name, tt_papi_failure());
     }

@@ -41,9 +41,9 @@ extern struct tt_events {
 #define TT_EACH_EVENT(event) \
     for (struct tt_event *event = tt_events.list; event < tt_events.list + tt_events.count; event++)
 
-/* Starts the default events, and those that a TELLTALE_HW_EVENTS value names. */
+/* Adds the default events, and those that a TELLTALE_HW_EVENTS value names. */
 void tt_events_choose(const char *names);
-/* In a forked child, starts again what can be. */
+/* In a forked child, adds again what can be. */
 void tt_events_restart(void);
 
 /* ---- Straight from perf_event_open ---- */
@@ -51,7 +51,8 @@ void tt_events_restart(void);
 /* The kind that has perf's name `name`, such as "cycles"; or NULL. */
 const struct tt_perf_kind *tt_perf_kind(const char *name);
 /* Returns NULL, or why the event cannot be counted. */
-const char *tt_perf_start(struct tt_event *event);
+const char *tt_perf_add(struct tt_event *event);
+void tt_perf_start(void);
 /* Safe in a signal handler. */
 void tt_perf_read(void);
 void tt_perf_stop(void);

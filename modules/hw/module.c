@@ -58,6 +58,9 @@ static void start_counting(void)
         tt_hw_tables_create();
         chosen = true;
     }
+    /* Only now, or the counts would include the loading of PAPI. */
+    tt_papi_start();
+    tt_perf_start();
     TT_EACH_EVENT (event)
         running |= event->counting;
     cpu_time_at_start = cpu_time();

@@ -50,6 +50,7 @@ static int open_event(const struct tt_perf_kind *kind)
         .type = kind->type,
         .config = kind->config,
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = 1,
         .inherit = 1,
         .exclude_kernel = 1,
         .exclude_hv = 1,
@@ -95,7 +96,7 @@ static const char *explain(int error)
     }
 }
 
-const char *tt_perf_start(struct tt_event *event)
+const char *tt_perf_add(struct tt_event *event)
 {
     event->rotates = event->perf_kind->type == PERF_TYPE_HARDWARE;
     int descriptor = open_event(event->perf_kind);
@@ -103,6 +104,13 @@ const char *tt_perf_start(struct tt_event *event)
         return explain(errno);
     event->counting = tt_keep(&event->descriptor, descriptor);
     return event->counting ? NULL : explain(EMFILE);
+}
+
+void tt_perf_start(void)
+{
+    TT_EACH_EVENT (event)
+        if (event->perf_kind && event->counting)
+            syscall(SYS_ioctl, event->descriptor.number, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 static void read_event(struct tt_event *event)
