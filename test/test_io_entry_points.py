@@ -8,6 +8,7 @@ import re
 import subprocess
 
 import pytest
+
 from harness import Sandbox
 from harness.script import (
     AT_FDCWD,
@@ -253,8 +254,8 @@ NOT_WRAPPED = {
     "reached only from inlined calls": r"__w?(u|under|over)flow",
     "wide characters, whose bytes are not known": r""".*(get|put)w(c|s|char)(_unlocked)?(_chk)?
         |.*w(printf|scanf)(_chk)?""",
-    "only asks about a stream or request": r"""f(tello?|getpos)(64)?|__f(read|writ)(ing|able)|dirfd|telldir
-        |aio_(error|suspend|cancel|init)(64)?|get_current_dir_name""",
+    "only asks about a stream or request": r"""f(tello?|getpos)(64)?|__f(read|writ)(ing|able)
+        |dirfd|telldir|aio_(error|suspend|cancel|init)(64)?|get_current_dir_name""",
     "only moves in a listing": r"(seek|rewind)dir",
     "names no one file": r"sync|msync|bdflush|fcloseall|_flushlbf|ustat",
     "walks a tree inside libc": r"ftw(64)?|fts(64)?_.*|glob.*",

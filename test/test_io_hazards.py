@@ -6,9 +6,17 @@ import statistics
 
 import pytest
 
-HAZARDS = (
-    "signals threads cancellation children inherited bad_pointers asynchronous walk maps".split()
-)
+HAZARDS = [
+    "signals",
+    "threads",
+    "cancellation",
+    "children",
+    "inherited",
+    "bad_pointers",
+    "asynchronous",
+    "walk",
+    "maps",
+]
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pytest
+
 from harness.script import BUFFER, Script, buffer, pointer, vector
 
 SEEDS = range(40)
@@ -78,12 +79,12 @@ class Model:
 class Posix(Model):
     MODULE = "POSIX"
     COUNTERS = """OPENS DUPS READS WRITES SEEKS STATS FDSYNCS CLOSES TRUNCATES ERRORS BYTES_READ
-        BYTES_WRITTEN MAX_BYTE_READ MAX_BYTE_WRITTEN CONSEC_READS CONSEC_WRITES SEQ_READS SEQ_WRITES
-        RW_SWITCHES MEM_NOT_ALIGNED FILE_NOT_ALIGNED""".split()
+        BYTES_WRITTEN MAX_BYTE_READ MAX_BYTE_WRITTEN CONSEC_READS CONSEC_WRITES
+        SEQ_READS SEQ_WRITES RW_SWITCHES MEM_NOT_ALIGNED FILE_NOT_ALIGNED"""
 
     def expected(self, file):
         bins = [f"SIZE_{way}_{name}" for way in ("READ", "WRITE") for name in BINS]
-        yield from ((name, file.counters[name]) for name in self.COUNTERS + bins)
+        yield from ((name, file.counters[name]) for name in self.COUNTERS.split() + bins)
         yield from top_four(file.sizes, "ACCESS", "ACCESS")
         yield from top_four(file.strides, "STRIDE", "STRIDE")
 
@@ -197,10 +198,10 @@ class Stdio(Model):
 
     MODULE = "STDIO"
     COUNTERS = """OPENS READS WRITES SEEKS FLUSHES CLOSES ERRORS BYTES_READ BYTES_WRITTEN
-        MAX_BYTE_READ MAX_BYTE_WRITTEN""".split()
+        MAX_BYTE_READ MAX_BYTE_WRITTEN"""
 
     def expected(self, file):
-        return ((name, file.counters[name]) for name in self.COUNTERS)
+        return ((name, file.counters[name]) for name in self.COUNTERS.split())
 
     def open_file(self):
         name = self.random.choice("abc")

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
 from harness.script import AT_FDCWD, BUFFER, STDERR, STDIN, STDOUT, Script, pointer
 
 CREATE = os.O_CREAT | os.O_RDWR

@@ -62,8 +62,10 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
     if (!entry)
         return;
     if (file) {
+        /* A number often comes back for the same file, whose state then still holds. */
+        if (!file->name || file->name != entry->file.name)
+            entry->state = NULL;
         entry->file = *file;
-        entry->state = NULL;
         entry->offset = 0;
         entry->opening = 0;
         entry->appends = flags & O_APPEND;

@@ -23,6 +23,8 @@ static struct rule {
     bool is_ending, excludes;
 } rules[MOST_RULES];
 static size_t rule_count;
+/* By a path's first letter, whether any rule can match it. */
+static bool may_match[UINT8_MAX + 1];
 
 struct entry {
     const char *text;
@@ -57,6 +59,10 @@ static bool add_rule(struct entry entry)
         return false;
     while (end > text && end[-1] == '/')
         end--;
+    if (is_ending || end == text)
+        memset(may_match, true, sizeof may_match);
+    else
+        may_match[(uint8_t)text[1]] = true;
     rules[rule_count++] = (struct rule){.text = text,
                                         .length = (uint32_t)(end - text),
                                         .is_ending = is_ending,
@@ -112,6 +118,8 @@ static bool outranks(const struct rule *later, const struct rule *earlier)
 
 bool tt_path_is_excluded(const char *path, size_t length)
 {
+    if (!may_match[(uint8_t)path[1]])
+        return false;
     const struct rule *best = NULL;
     for (const struct rule *rule = rules; rule < rules + rule_count; rule++)
         if (matches(rule, path, length) && (!best || outranks(rule, best)))

@@ -13,6 +13,7 @@
 
 /* A signal handler's stack may be tiny, so only a long path gets a large buffer. */
 enum { SHORT_PATH = 384 };
+enum { RECENT_BITS = 8 };
 
 struct request {
     struct telltale_module *module;
@@ -21,6 +22,24 @@ struct request {
 };
 
 enum outcome { RECORDED, NOT_RECORDED, TOO_LONG };
+
+/* Paths that were lately found to be normal and not excluded. Most come again and again. */
+static telltale_name recent_names[1 << RECENT_BITS];
+
+static telltale_name *recent_slot(const char *path, size_t length)
+{
+    uint64_t tail = 0;
+    if (length >= sizeof tail)
+        memcpy(&tail, path + length - sizeof tail, sizeof tail);
+    return &recent_names[(tail + length) * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
+}
+
+static bool recall(struct tt_file *file, const char *path, size_t length)
+{
+    telltale_name name = __atomic_load_n(recent_slot(path, length), __ATOMIC_ACQUIRE);
+    *file = (struct tt_file){.name = name};
+    return name && strcmp(telltale_name_text(name), path) == 0;
+}
 
 static size_t copy_name(char *buffer, size_t capacity, telltale_name name)
 {
@@ -67,13 +86,17 @@ static enum outcome identify_in(char *buffer, size_t capacity, struct tt_file *f
     bool whole = length < capacity;
     if (!whole && capacity < PATH_MAX)
         return TOO_LONG;
+    if (whole && length && recall(file, buffer, length))
+        return RECORDED;
     if (!length || tt_path_is_excluded(buffer, whole ? length : strlen(buffer)))
         return NOT_RECORDED;
     *file = (struct tt_file){0};
     if (whole)
         file->name =
             request->module ? telltale_intern(request->module, buffer) : telltale_lookup(buffer);
-    if (!file->name) {
+    if (file->name) {
+        __atomic_store_n(recent_slot(buffer, length), file->name, __ATOMIC_RELEASE);
+    } else {
         file->failed = !request->module;
         file->mount = tt_mount_of_folder(buffer, request->descriptor);
     }
@@ -97,7 +120,8 @@ static bool identify(struct tt_file *file, const struct request *request)
 bool tt_file_identify(struct tt_file *file, struct telltale_module *module, int folder,
                       const char *path, int descriptor)
 {
-    return identify(file, &(struct request){module, folder, descriptor, path, NULL});
+    return (path[0] == '/' && recall(file, path, strlen(path))) ||
+           identify(file, &(struct request){module, folder, descriptor, path, NULL});
 }
 
 bool tt_file_identify_unnamed(struct tt_file *file, struct telltale_module *module, int folder,

@@ -61,7 +61,7 @@ static const char *descriptor_link(char *end, unsigned descriptor)
     do
         *--end = (char)('0' + descriptor % 10);
     while (descriptor /= 10);
-    return memcpy(end - strlen(folder), folder, strlen(folder));
+    return memcpy(end - (sizeof folder - 1), folder, sizeof folder - 1);
 }
 
 size_t tt_kernel_descriptor_path(int descriptor, char *path, size_t capacity)

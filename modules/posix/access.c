@@ -110,3 +110,20 @@ void tt_posix_count_write(struct tt_posix_call *call, const struct tt_access *ac
               record->write_sizes, &record->write_start, &record->write_end, &record->write_time,
               &record->max_write_time, &record->max_write_time_size});
 }
+
+/* Flat, because each call and return is dear just after a system call. */
+__attribute__((flatten)) void tt_posix_end_read(struct tt_posix_call *call,
+                                                struct tt_access *access)
+{
+    access->time = telltale_stop_clock(&call->core);
+    tt_posix_count_read(call, access);
+    telltale_leave(&call->core);
+}
+
+__attribute__((flatten)) void tt_posix_end_write(struct tt_posix_call *call,
+                                                 struct tt_access *access)
+{
+    access->time = telltale_stop_clock(&call->core);
+    tt_posix_count_write(call, access);
+    telltale_leave(&call->core);
+}

@@ -19,4 +19,8 @@ struct tt_access {
 void tt_posix_count_read(struct tt_posix_call *call, const struct tt_access *access);
 void tt_posix_count_write(struct tt_posix_call *call, const struct tt_access *access);
 
+/* These stop the clock, which gives the access its time, count it, and leave. */
+void tt_posix_end_read(struct tt_posix_call *call, struct tt_access *access);
+void tt_posix_end_write(struct tt_posix_call *call, struct tt_access *access);
+
 #endif

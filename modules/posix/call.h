@@ -64,7 +64,7 @@ bool tt_posix_account(struct tt_posix_call *call, bool failed, size_t count);
 
 static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
 {
-    return telltale_enclosing_call(&call->core, TELLTALE_LAYER_MPI) != NULL;
+    return telltale_is_beneath(&call->core, TELLTALE_LAYER_MPI);
 }
 
 void tt_posix_leave(struct tt_posix_call *call);

@@ -6,14 +6,6 @@
 
 enum { APPEND_THIS_WRITE = 0x10 }; /* RWF_APPEND, which old headers lack */
 
-TELLTALE_INLINE void end(struct tt_posix_call *call, enum tt_direction direction,
-                         struct tt_access access)
-{
-    access.time = telltale_stop_clock(&call->core);
-    (direction == TT_WRITE ? tt_posix_count_write : tt_posix_count_read)(call, &access);
-    telltale_leave(&call->core);
-}
-
 /* The vector is known to be readable only after success. */
 static uintptr_t addresses_of(const struct iovec *vector, int count, ssize_t result)
 {
@@ -23,16 +15,19 @@ static uintptr_t addresses_of(const struct iovec *vector, int count, ssize_t res
     return addresses;
 }
 
+#define END_READ tt_posix_end_read
+#define END_WRITE tt_posix_end_write
+
 /* The last arguments set the fields of a struct tt_access. */
-#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                        \
-    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))       \
-    {                                                                                \
-        struct tt_posix_call call;                                                   \
-        if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))                \
-            return TT_NEXT(name)(descriptor, TT_LIST arguments);                     \
-        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);               \
-        end(&call, TT_##DIRECTION, (struct tt_access){.size = result, __VA_ARGS__}); \
-        return result;                                                               \
+#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                     \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))    \
+    {                                                                             \
+        struct tt_posix_call call;                                                \
+        if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))             \
+            return TT_NEXT(name)(descriptor, TT_LIST arguments);                  \
+        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);            \
+        END_##DIRECTION(&call, &(struct tt_access){.size = result, __VA_ARGS__}); \
+        return result;                                                            \
     }
 
 // clang-format off
@@ -85,23 +80,24 @@ FLAGGED_VECTOR(pwritev64v2, WRITE)
 // clang-format on
 
 /* dprintf counts as one write, however many glibc makes of it. */
-#define PRINT(name, list_name, parameters, arguments)                                           \
-    TT_WRAPPER(int, list_name, WRITE, (TT_LIST parameters, va_list list))                       \
-    {                                                                                           \
-        struct tt_posix_call call;                                                              \
-        bool recorded = tt_posix_begin_on(&call, TT_FUNCTION(list_name), descriptor);           \
-        int result = TT_NEXT(list_name)(TT_LIST arguments, list);                               \
-        if (recorded)                                                                           \
-            end(&call, TT_WRITE, (struct tt_access){.size = result, .offset = TT_AT_POSITION}); \
-        return result;                                                                          \
-    }                                                                                           \
-    TT_WRAPPER(int, name, WRITE, (TT_LIST parameters, ...))                                     \
-    {                                                                                           \
-        va_list list;                                                                           \
-        va_start(list, format);                                                                 \
-        int result = tt_wrap_##list_name(TT_LIST arguments, list);                              \
-        va_end(list);                                                                           \
-        return result;                                                                          \
+#define PRINT(name, list_name, parameters, arguments)                                          \
+    TT_WRAPPER(int, list_name, WRITE, (TT_LIST parameters, va_list list))                      \
+    {                                                                                          \
+        struct tt_posix_call call;                                                             \
+        bool recorded = tt_posix_begin_on(&call, TT_FUNCTION(list_name), descriptor);          \
+        int result = TT_NEXT(list_name)(TT_LIST arguments, list);                              \
+        if (recorded)                                                                          \
+            tt_posix_end_write(&call,                                                          \
+                               &(struct tt_access){.size = result, .offset = TT_AT_POSITION}); \
+        return result;                                                                         \
+    }                                                                                          \
+    TT_WRAPPER(int, name, WRITE, (TT_LIST parameters, ...))                                    \
+    {                                                                                          \
+        va_list list;                                                                          \
+        va_start(list, format);                                                                \
+        int result = tt_wrap_##list_name(TT_LIST arguments, list);                             \
+        va_end(list);                                                                          \
+        return result;                                                                         \
     }
 
 // clang-format off

@@ -55,7 +55,7 @@ static void adopt_standard(struct telltale_thread *thread, FILE *stream, int num
 static void adopt(struct telltale_thread *thread, FILE *stream, int descriptor)
 {
     FILE *const standard[] = {stdin, stdout, stderr};
-    if (descriptor < 3 && stream == standard[descriptor]) {
+    if (descriptor >= 0 && descriptor < 3 && stream == standard[descriptor]) {
         adopt_standard(thread, stream, descriptor);
         return;
     }

@@ -76,20 +76,21 @@ TELLTALE_INLINE void add(const struct telltale_call *call, struct tt_timeline **
     uint64_t bin = only_bin(timeline, call);
     if (TELLTALE_RARELY(bin >= TT_TIMELINE_BINS)) {
         add_slowly(call, kept);
-    } else if (is_file_call(call)) {
-        timeline->io_time[bin] += time_of(call);
-        timeline->read[bin] += call->bytes_in;
-        timeline->written[bin] += call->bytes_out;
-    } else {
-        timeline->mpi_time[bin] += time_of(call);
-        timeline->sent[bin] += call->bytes_out;
+        return;
     }
+    /* Each row is another cache line, so one that gains nothing is left alone. */
+    bool on_file = is_file_call(call);
+    (on_file ? timeline->io_time : timeline->mpi_time)[bin] += time_of(call);
+    if (call->bytes_out)
+        (on_file ? timeline->written : timeline->sent)[bin] += call->bytes_out;
+    if (on_file && call->bytes_in)
+        timeline->read[bin] += call->bytes_in;
 }
 
 /* I/O beneath MPI is part of that call, whose own event tells its time and bytes. */
 static void after_call(const struct telltale_call *call)
 {
-    if (call->layer != TELLTALE_LAYER_MPI && telltale_enclosing_call(call, TELLTALE_LAYER_MPI))
+    if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
         return;
     struct tt_timeline **kept = telltale_call_state(call, &module);
     if (kept)
