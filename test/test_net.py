@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
+from harness.sandbox import TIMEOUT
 from harness.workload import below, run_workload, write_trees
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -219,7 +221,12 @@ def run_on_two_nodes(sandbox, nodes, *command):
     """The bytes that the log has, and those that the interfaces counted."""
     before = interface_bytes(sandbox, nodes)
     launch = (*nodes.on(0), *nodes.mpiexec(ranks_per_node=2))
-    log = sandbox.run(*launch, *sandbox.launch_command(*command, ranks=None), env=nodes.env).log
+    job = sandbox.start(*launch, *sandbox.launch_command(*command, ranks=None), env=nodes.env)
+    # Over UCX's TCP, MPICH 4.0 often hangs at the end of MPI_Finalize, also without Telltale.
+    deadline = time.monotonic() + TIMEOUT
+    while job.poll() is None and not sandbox.log_paths() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    [log] = map(sandbox.read, sandbox.log_paths())
     counted = [end - start for start, end in zip(before, interface_bytes(sandbox, nodes))]
     assert log.run["RUN_RANKS_PER_NODE"] == 2
     assert sorted(r.host for r in log.records("PROC", table="nodes")) == list(nodes.names)

@@ -3,7 +3,9 @@
 import os
 import platform
 import re
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -190,3 +192,24 @@ def test_the_least_limit_of_cgroup_1_counts(sandbox):
     files |= {f"{folders[0]}/memory.{name}": content for name, content in limited.items()}
     record = node(run_workload(sandbox, "init", env=write_trees(sandbox, files)).log)
     assert (record["PROC_MEMORY_LIMIT"], record["PROC_MEMORY_USED"]) == (300 * MIB, 100 * MIB)
+
+
+def test_a_killed_job_keeps_what_the_last_refresh_saw(sandbox):
+    env = write_trees(sandbox, {"class/net/eth0/statistics/tx_bytes": (100, 350)})
+    steps = ("init", "tree=sys1", "touch=50", "spin=0.1", "refresh", "die")
+    program = sandbox.build.compile("workload.c")
+    env["TELLTALE_HW_EVENTS"] = "task-clock"
+    sandbox.launch(program, *steps, ranks=None, env=env, status=-signal.SIGKILL)
+    log = sandbox.telltale("recover").log
+    assert process(log)["PROC_MAX_RSS"] > 50 * MIB
+    assert log.record("NET", "eth0", table="ports")["NET_BYTES_SENT"] == 250
+    task_clock = log.record("HW", table="events")["task-clock"]
+    assert task_clock > 0.09e9 if task_clock else "HW: task-clock is unavailable" in str(log.notes)
+
+
+def test_a_forked_child_counts_from_zero(sandbox):
+    script = "import os, time\nwhile time.process_time() < 0.2: pass\nif os.fork(): os.wait()"
+    log = sandbox.telltale("run", sys.executable, "-c", script).log
+    child, parent = sorted(map(cpu_time, log.records("PROC", table="processes")))
+    assert 0 <= child < 0.1 < parent
+    assert len(log.records("PROC", table="nodes")) == 1
