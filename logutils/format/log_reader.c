@@ -12,7 +12,7 @@
 /* One section at its limits. */
 enum { MOST_BLOCK_MEMORY = 2 * (TT_MOST_SECTION_TEXT + 8 * TT_MOST_SECTION_VALUES) };
 
-static bool fail_cut(const struct tt_log_file *file, struct telltale_error *error)
+bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error)
 {
     return tt_fail(error, TELLTALE_CUT, "it is cut short: %" PRIu64 " of %" PRIu64 " bytes",
                    file->size, file->header.size);
@@ -37,7 +37,7 @@ static bool read_block_header(const struct tt_log_file *file, uint64_t offset, u
     if (end - offset < sizeof bytes)
         return tt_fail(error, TELLTALE_DAMAGED, "it has no room for a header");
     if (offset + sizeof bytes > file->size)
-        return fail_cut(file, error);
+        return tt_fail_cut(file, error);
     if (!tt_read_at(file->fd, bytes, sizeof bytes, offset))
         return tt_fail_system(error, "cannot read it");
     if (!tt_load_block_header(bytes, header))
@@ -45,7 +45,7 @@ static bool read_block_header(const struct tt_log_file *file, uint64_t offset, u
     if (header->stored_size > end - offset - sizeof bytes)
         return tt_fail(error, TELLTALE_DAMAGED, "it is longer than the room for it");
     if (offset + sizeof bytes + header->stored_size > file->size)
-        return fail_cut(file, error);
+        return tt_fail_cut(file, error);
     return true;
 }
 
@@ -226,7 +226,7 @@ enum telltale_step tt_next_block(struct tt_body_scan *scan, struct tt_set **reco
         return TELLTALE_STEP_END;
     scan->ended = true;
     if (file->size < file->header.size)
-        fail_cut(file, error);
+        tt_fail_cut(file, error);
     else
         tt_fail(error, TELLTALE_DAMAGED, "%" PRIu64 " stray bytes follow its end",
                 file->size - file->header.size);

@@ -16,6 +16,9 @@ struct tt_log_file {
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
                               struct telltale_error *error);
 
+/* Reports that the file is shorter than its header says. */
+bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error);
+
 struct tt_body_scan {
     const struct tt_log_file *file;
     const struct tt_set *digest;

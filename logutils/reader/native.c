@@ -10,6 +10,7 @@
 struct native {
     struct tt_log_file file;
     char version[16];
+    struct telltale_error cut;
 };
 
 static bool recognizes(const uint8_t *start, size_t size)
@@ -30,6 +31,10 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     log->info.format = "telltale";
     log->info.version = native->version;
     log->info.compression = tt_codec_name(native->file.codec);
+    if (log->head && native->file.size < native->file.header.size) {
+        tt_fail_cut(&native->file, &native->cut);
+        log->info.damage = native->cut.message;
+    }
     return log->head;
 }
 
