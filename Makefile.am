@@ -40,6 +40,8 @@ include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
 include logutils/html/Makefile.am
 include logutils/darshan/Makefile.am
+include logutils/catalog/Makefile.am
+include logutils/python/Makefile.am
 
 if WITH_MPI
 include runtime/Makefile.am

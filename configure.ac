@@ -29,6 +29,8 @@ AC_SEARCH_LIBS([aio_return], [rt])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_key_create], [pthread])
 
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.25], [],
+    [AC_MSG_ERROR([SQLite 3.25 or later is missing (libsqlite3-dev or sqlite-devel)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -22,6 +22,7 @@ telltale_SOURCES = \
 	logutils/cli/escape.h \
 	logutils/cli/file_figures.c \
 	logutils/cli/file_figures.h \
+	logutils/cli/ingest.c \
 	logutils/cli/installation.c \
 	logutils/cli/installation.h \
 	logutils/cli/known_modules.c \
@@ -43,6 +44,7 @@ telltale_SOURCES = \
 	logutils/cli/pseudonym.c \
 	logutils/cli/pseudonym.h \
 	logutils/cli/recover.c \
+	logutils/cli/query.c \
 	logutils/cli/reference.c \
 	logutils/cli/reference.h \
 	logutils/cli/run.c \

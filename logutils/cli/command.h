@@ -15,6 +15,8 @@
     X(status) \
     X(recover) \
     X(verify) \
+    X(ingest) \
+    X(query) \
     X(config)
 /* clang-format on */
 

@@ -1,0 +1,89 @@
+# The catalog is part of the command. Its studies are installed as files for sites to read.
+telltale_CPPFLAGS += $(catalog_flags)
+telltale_LDADD += $(SQLITE_LIBS)
+telltale_SOURCES += \
+	logutils/catalog/accounting.c \
+	logutils/catalog/accounting.h \
+	logutils/catalog/accounting_fields.c \
+	logutils/catalog/accounting_fields.h \
+	logutils/catalog/answer.c \
+	logutils/catalog/answer.h \
+	logutils/catalog/cells.h \
+	logutils/catalog/columns.h \
+	logutils/catalog/coverage.c \
+	logutils/catalog/coverage.h \
+	logutils/catalog/database.c \
+	logutils/catalog/database.h \
+	logutils/catalog/find_logs.c \
+	logutils/catalog/find_logs.h \
+	logutils/catalog/inquiry.c \
+	logutils/catalog/inquiry.h \
+	logutils/catalog/jobs.c \
+	logutils/catalog/jobs.h \
+	logutils/catalog/log_rows.c \
+	logutils/catalog/log_rows.h \
+	logutils/catalog/messenger.h \
+	logutils/catalog/moment.c \
+	logutils/catalog/moment.h \
+	logutils/catalog/queue.c \
+	logutils/catalog/queue.h \
+	logutils/catalog/readers.c \
+	logutils/catalog/readers.h \
+	logutils/catalog/schema.c \
+	logutils/catalog/schema.h \
+	logutils/catalog/sheet.c \
+	logutils/catalog/sheet.h \
+	logutils/catalog/store.c \
+	logutils/catalog/store.h \
+	logutils/catalog/studies.c \
+	logutils/catalog/studies.h \
+	logutils/catalog/text_file.c \
+	logutils/catalog/text_file.h
+
+catalog_flags = $(SQLITE_CFLAGS) -DTT_STUDIES_DIR='"$(studiesdir)"' \
+	-DTT_SITE_STUDIES_DIR='"$(sysconfdir)/telltale/studies"'
+LINT_FLAGS += $(catalog_flags)
+
+studiesdir = $(pkgdatadir)/studies
+dist_studies_DATA = \
+	logutils/catalog/studies/attention.sql \
+	logutils/catalog/studies/bad-logs.sql \
+	logutils/catalog/studies/costly-findings.sql \
+	logutils/catalog/studies/coverage-missing.sql \
+	logutils/catalog/studies/coverage.sql \
+	logutils/catalog/studies/endings.sql \
+	logutils/catalog/studies/features.sql \
+	logutils/catalog/studies/file-system-load.sql \
+	logutils/catalog/studies/injection-bandwidth.sql \
+	logutils/catalog/studies/io-by-application.sql \
+	logutils/catalog/studies/io-by-file-system.sql \
+	logutils/catalog/studies/io-by-interface.sql \
+	logutils/catalog/studies/io-by-month.sql \
+	logutils/catalog/studies/io-by-user.sql \
+	logutils/catalog/studies/memory.sql \
+	logutils/catalog/studies/message-sizes.sql \
+	logutils/catalog/studies/mpi-by-application.sql \
+	logutils/catalog/studies/mpi-by-size.sql \
+	logutils/catalog/studies/mpi-classes.sql \
+	logutils/catalog/studies/mpi-features.sql \
+	logutils/catalog/studies/mpi-functions.sql \
+	logutils/catalog/studies/mpi-share.sql \
+	logutils/catalog/studies/overview.sql \
+	logutils/catalog/studies/ranks-per-node.sql \
+	logutils/catalog/studies/slow-jobs.sql \
+	logutils/catalog/studies/stragglers.sql \
+	logutils/catalog/studies/thread-levels.sql \
+	logutils/catalog/studies/variability-runs.sql \
+	logutils/catalog/studies/variability.sql
+
+# Linked by the MPI library's own wrapper, which Libtool cannot be told to use for one target.
+EXTRA_DIST += logutils/catalog/messenger.c
+if WITH_MPI
+messengerdir = $(libdir)/telltale
+messenger_DATA = logutils/catalog/ingest-mpi.so
+CLEANFILES += $(messenger_DATA)
+logutils/catalog/ingest-mpi.so: logutils/catalog/messenger.c logutils/catalog/messenger.h
+	@$(MKDIR_P) logutils/catalog
+	$(AM_V_CCLD)$(MPICC) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) \
+	    $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $(srcdir)/logutils/catalog/messenger.c
+endif

@@ -1,0 +1,267 @@
+#include "logutils/catalog/accounting.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "logutils/catalog/accounting_fields.h"
+#include "logutils/catalog/sheet.h"
+#include "logutils/cli/message.h"
+
+enum { MOST_TITLE_LINES = 50, LONGEST_ID = 256 };
+
+struct reader {
+    const char *path;
+    struct tt_sheet sheet;
+    int columns[TT_FIELDS]; /* or -1 */
+    size_t width;
+    enum tt_date_order order;
+    bool failed;
+    /* The job before, which its steps follow. */
+    char last_id[LONGEST_ID];
+    double last_start, last_end;
+};
+
+static bool has(const struct reader *reader, enum tt_field field)
+{
+    return reader->columns[field] >= 0;
+}
+
+static const char *value_of(const struct reader *reader, enum tt_field field)
+{
+    const struct tt_sheet *sheet = &reader->sheet;
+    int column = reader->columns[field];
+    return column >= 0 && (size_t)column < sheet->count ? sheet->fields[column] : "";
+}
+
+static const char *text_of(const struct reader *reader, enum tt_field field)
+{
+    return *value_of(reader, field) ? value_of(reader, field) : NULL;
+}
+
+static double refuse(struct reader *reader, const char *value, const char *problem)
+{
+    if (!reader->failed)
+        tt_say("%s, line %zu: '%.60s' %s", reader->path, reader->sheet.line, value, problem);
+    reader->failed = true;
+    return NAN;
+}
+
+/* ---- The header ---- */
+
+static bool is_header(struct reader *reader)
+{
+    int known = 0;
+    memset(reader->columns, -1, sizeof reader->columns);
+    for (size_t i = 0; i < reader->sheet.count; i++) {
+        enum tt_field field = tt_field_of_heading(reader->sheet.fields[i]);
+        if (field < TT_FIELDS && !has(reader, field)) {
+            reader->columns[field] = (int)i;
+            known++;
+        }
+    }
+    if (!has(reader, TT_FIELD_ID))
+        reader->columns[TT_FIELD_ID] = reader->columns[TT_FIELD_RAW_ID];
+    reader->width = reader->sheet.count;
+    return has(reader, TT_FIELD_ID) && known >= 2;
+}
+
+static bool find_header(struct reader *reader)
+{
+    struct tt_sheet *sheet = &reader->sheet;
+    for (int line = 0; line < MOST_TITLE_LINES; line++) {
+        struct tt_sheet_place start = sheet->place;
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            sheet->separator = *separator;
+            sheet->place = start;
+            if (tt_sheet_next(sheet) && is_header(reader))
+                return true;
+        }
+    }
+    return false;
+}
+
+static const char *check_header(struct reader *reader)
+{
+    if (!find_header(reader))
+        return "it has no header with a column JobID: give the output of sacct -P, or a CSV file";
+    bool timed = has(reader, TT_FIELD_ELAPSED) || has(reader, TT_FIELD_SECONDS) ||
+                 (has(reader, TT_FIELD_START) && has(reader, TT_FIELD_END));
+    if (!has(reader, TT_FIELD_CORE_SECONDS) && !(has(reader, TT_FIELD_CORES) && timed))
+        return "core-hours need the column AllocCPUS, and either Elapsed or Start and End";
+    return NULL;
+}
+
+/* ---- Rows ---- */
+
+/* sacct does not escape its separator in the names that users give their jobs. */
+static void mend_name(struct reader *reader)
+{
+    struct tt_sheet *sheet = &reader->sheet;
+    size_t name = (size_t)reader->columns[TT_FIELD_NAME], extra = sheet->count - reader->width;
+    for (size_t i = 1; i <= extra; i++)
+        ((char *)sheet->fields[name + i])[-1] = sheet->separator;
+    memmove(sheet->fields + name + 1, sheet->fields + name + 1 + extra,
+            (reader->width - name - 1) * sizeof *sheet->fields);
+    sheet->count = reader->width;
+}
+
+/* Passes over blank rows, comments, repeated headers and a row of totals. */
+static bool next_row(struct reader *reader)
+{
+    struct tt_sheet *sheet = &reader->sheet;
+    while (!reader->failed && tt_sheet_next(sheet)) {
+        while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
+            sheet->count--;
+        if (sheet->count > reader->width && sheet->separator == '|' && has(reader, TT_FIELD_NAME))
+            mend_name(reader);
+        const char *id = value_of(reader, TT_FIELD_ID);
+        if (!*id || *sheet->fields[0] == '#' || strncasecmp(id, "total", 5) == 0 ||
+            (*id > '9' && tt_field_of_heading(id) <= TT_FIELD_RAW_ID))
+            continue;
+        if (sheet->count > reader->width)
+            refuse(reader, id, "has more values than the header has names");
+        return !reader->failed;
+    }
+    return false;
+}
+
+/* One date such as 31/01/2025 settles how to read the others. */
+static void find_date_order(struct reader *reader)
+{
+    struct tt_sheet_place start = reader->sheet.place;
+    for (bool year_first = false; !reader->order && !year_first && next_row(reader);) {
+        for (enum tt_field field = TT_FIELD_START; field <= TT_FIELD_END; field++) {
+            struct tt_moment moment;
+            const char *text = value_of(reader, field);
+            year_first |= strspn(text, "0123456789") >= 4;
+            if (tt_read_moment(text, TT_ORDER_UNKNOWN, &moment) == TT_MOMENT_READ && moment.proves)
+                reader->order = moment.proves;
+        }
+    }
+    reader->sheet.place = start;
+}
+
+static double time_of(struct reader *reader, enum tt_field field, bool *whole_day)
+{
+    struct tt_moment moment;
+    const char *text = value_of(reader, field);
+    if (tt_is_absent(text))
+        return NAN;
+    switch (tt_read_moment(text, reader->order, &moment)) {
+    case TT_MOMENT_READ:
+        *whole_day |= moment.whole_day;
+        return moment.time;
+    case TT_MOMENT_AMBIGUOUS:
+        return refuse(reader, text, "can be read two ways: give --date-order dmy or mdy");
+    default:
+        return refuse(reader, text, "is not a date, or not in the order of the other dates");
+    }
+}
+
+static double count_of(struct reader *reader, enum tt_field field)
+{
+    const char *text = value_of(reader, field);
+    double count = tt_read_count(text);
+    return isnan(count) && !tt_is_absent(text) ? refuse(reader, text, "is not a whole number")
+                                               : count;
+}
+
+/* Of the ways to tell, the most exact comes first. 1:30 could be hours or minutes. */
+static double core_seconds_of(struct reader *reader, const struct tt_accounted_job *job,
+                              bool whole_days)
+{
+    const char *elapsed = value_of(reader, TT_FIELD_ELAPSED);
+    const double ways[] = {
+        count_of(reader, TT_FIELD_CORE_SECONDS),
+        job->cores * count_of(reader, TT_FIELD_SECONDS),
+        job->cores * tt_read_elapsed(elapsed),
+        whole_days || job->end < job->start ? NAN : job->cores * (job->end - job->start),
+    };
+    for (size_t i = 0; i < TT_COUNT(ways); i++)
+        if (!isnan(ways[i]))
+            return ways[i];
+    if (!isnan(job->cores) && !tt_is_absent(elapsed))
+        return refuse(reader, elapsed, "is not a time such as 01:30:00 or 2-01:30:00");
+    return refuse(reader, job->id, "lacks its number of cores, or how long it ran");
+}
+
+/* Copies the id without a step's suffix or a spreadsheet's marks. Returns false for a step. */
+static bool take_id(struct reader *reader, char id[LONGEST_ID])
+{
+    static const char *const steps[] = {"batch", "extern", "interactive"};
+    const char *text = value_of(reader, TT_FIELD_ID);
+    snprintf(id, LONGEST_ID, "%s", text);
+    if (strcasestr(id, "E+") && !id[strspn(id, "0123456789.,eE+")])
+        refuse(reader, text, "has lost digits: format the job ids as text");
+    char *suffix = id + strcspn(id, ".,");
+    size_t length = (size_t)(suffix - id);
+    bool follows = strncmp(id, reader->last_id, length) == 0 && !reader->last_id[length];
+    if (*suffix && follows && !suffix[1 + strspn(suffix + 1, "0123456789+")])
+        return false;
+    for (size_t i = 0; *suffix && i < TT_COUNT(steps); i++)
+        if (strcasecmp(suffix + 1, steps[i]) == 0)
+            return false;
+    double number = id[strspn(id, "0123456789")] ? tt_read_count(id) : NAN;
+    if (!isnan(number) && !strpbrk(id, "KM"))
+        snprintf(id, LONGEST_ID, "%.0f", number);
+    else if (*suffix == '.' && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")])
+        return false;
+    return true;
+}
+
+/* Returns false if the row is no job that ran. */
+static bool read_job(struct reader *reader, struct tt_accounted_job *job, char id[LONGEST_ID])
+{
+    if (!take_id(reader, id))
+        return false;
+    bool whole_days = false;
+    *job = (struct tt_accounted_job){
+        .id = id,
+        .raw_id = text_of(reader, TT_FIELD_RAW_ID),
+        .cluster = text_of(reader, TT_FIELD_CLUSTER),
+        .user = text_of(reader, TT_FIELD_USER),
+        .account = text_of(reader, TT_FIELD_ACCOUNT),
+        .name = text_of(reader, TT_FIELD_NAME),
+        .state = text_of(reader, TT_FIELD_STATE),
+        .start = time_of(reader, TT_FIELD_START, &whole_days),
+        .end = time_of(reader, TT_FIELD_END, &whole_days),
+        .cores = count_of(reader, TT_FIELD_CORES),
+    };
+    /* A spreadsheet turns step 123.0 into 123, whereas a requeued job starts after it ended. */
+    if (strcmp(id, reader->last_id) == 0 &&
+        !(job->start >= reader->last_end && job->start > reader->last_start))
+        return false;
+    memcpy(reader->last_id, id, LONGEST_ID);
+    reader->last_start = job->start;
+    reader->last_end = job->end;
+    bool running = job->state && strcasecmp(job->state, "running") == 0;
+    bool pending = job->state && strcasecmp(job->state, "pending") == 0;
+    if (pending || running ||
+        (has(reader, TT_FIELD_START) && isnan(job->start) &&
+         !(tt_read_elapsed(value_of(reader, TT_FIELD_ELAPSED)) > 0)))
+        return false;
+    job->core_hours = core_seconds_of(reader, job, whole_days) / 3600;
+    return job->core_hours > 0 || (job->cores > 0 && job->end > job->start);
+}
+
+bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job *take,
+                        void *context)
+{
+    struct reader reader = {.path = path, .order = order};
+    const char *problem = tt_sheet_load(&reader.sheet, path);
+    problem = problem ? problem : check_header(&reader);
+    if (!problem)
+        find_date_order(&reader);
+    while (!problem && next_row(&reader)) {
+        char id[LONGEST_ID];
+        struct tt_accounted_job job;
+        if (read_job(&reader, &job, id) && !reader.failed)
+            reader.failed = !take(&job, context);
+    }
+    problem = reader.sheet.row.failed ? "out of memory" : problem;
+    if (problem)
+        tt_say("%s: %s", path, problem);
+    tt_sheet_free(&reader.sheet);
+    return !problem && !reader.failed;
+}

@@ -1,0 +1,22 @@
+/* The jobs in a scheduler's accounting file: `sacct -P` output, or a spreadsheet's CSV. */
+#ifndef TT_ACCOUNTING_H
+#define TT_ACCOUNTING_H
+
+#include "logutils/catalog/moment.h"
+
+/* A text that the file lacks is NULL, and a number NaN. */
+struct tt_accounted_job {
+    const char *id;     /* such as 123, 123_4, 123+1 or 123.server */
+    const char *raw_id; /* Slurm's own number for a member of an array */
+    const char *cluster, *user, *account, *name, *state;
+    double start, end, cores, core_hours;
+};
+
+/* Returns false to stop. */
+typedef bool tt_take_job(const struct tt_accounted_job *job, void *context);
+
+/* Leaves out steps, and jobs that have not run or still do. Says what is wrong, if it fails. */
+bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job *take,
+                        void *context);
+
+#endif

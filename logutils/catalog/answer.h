@@ -1,0 +1,14 @@
+/* Printing the rows of a statement. */
+#ifndef TT_ANSWER_H
+#define TT_ANSWER_H
+
+#include "logutils/catalog/database.h"
+#include "logutils/cli/value.h"
+
+void tt_print_answer(struct tt_output *out, enum tt_style style, struct tt_catalog *catalog,
+                     sqlite3_stmt *statement);
+
+/* For a person: whole from 100 on, and three digits below. */
+void tt_print_rounded(struct tt_output *out, double value);
+
+#endif

@@ -1,0 +1,70 @@
+/* Rows on their way from the thread or rank that read a log to the one that writes the catalog:
+ * values one after the other, each with its SQLite type. */
+#ifndef TT_CELLS_H
+#define TT_CELLS_H
+
+#include <math.h>
+#include <sqlite3.h>
+#include <string.h>
+
+#include <telltale/counters.h>
+
+#include "logutils/format/bytes.h"
+
+struct tt_cell {
+    int type;
+    int64_t integer;
+    double real;
+    const char *text;
+};
+
+static inline void tt_put_word_cell(struct tt_buffer *out, int type, const void *word)
+{
+    uint8_t *bytes = tt_buffer_extend(out, word ? 9 : 1);
+    if (bytes)
+        *bytes = (uint8_t)(word ? type : SQLITE_NULL);
+    if (bytes && word)
+        memcpy(bytes + 1, word, 8);
+}
+
+/* These three are named after the columns' types. What is unavailable becomes NULL. */
+static inline void tt_put_INTEGER(struct tt_buffer *out, int64_t value)
+{
+    tt_put_word_cell(out, SQLITE_INTEGER, value == TELLTALE_UNAVAILABLE ? NULL : &value);
+}
+
+static inline void tt_put_REAL(struct tt_buffer *out, double value)
+{
+    tt_put_word_cell(out, SQLITE_FLOAT, isfinite(value) ? &value : NULL);
+}
+
+static inline void tt_put_TEXT(struct tt_buffer *out, const char *text)
+{
+    tt_put_varint(out, text ? SQLITE_TEXT : SQLITE_NULL);
+    if (text)
+        tt_put_text(out, text);
+}
+
+static inline struct tt_cell tt_get_cell(struct tt_input *input)
+{
+    struct tt_cell cell = {.type = (int)tt_get_varint(input)};
+    if (cell.type == SQLITE_TEXT) {
+        cell.text = tt_get_text(input);
+    } else if (cell.type != SQLITE_NULL && tt_input_left(input) >= 8) {
+        memcpy(cell.type == SQLITE_FLOAT ? (void *)&cell.real : &cell.integer, input->next, 8);
+        input->next += 8;
+    }
+    return cell;
+}
+
+static inline void tt_bind_cell(sqlite3_stmt *statement, int index, const struct tt_cell *cell)
+{
+    if (cell->type == SQLITE_INTEGER)
+        sqlite3_bind_int64(statement, index, cell->integer);
+    else if (cell->type == SQLITE_FLOAT)
+        sqlite3_bind_double(statement, index, cell->real);
+    else
+        sqlite3_bind_text(statement, index, cell->text, -1, SQLITE_STATIC);
+}
+
+#endif

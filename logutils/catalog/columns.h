@@ -1,0 +1,187 @@
+/* The columns that a log fills: name, type, and the value as log_rows.c computes it. The tables
+ * are created from the same lists. docs/catalog-schema.md gives the meanings. */
+#ifndef TT_COLUMNS_H
+#define TT_COLUMNS_H
+
+/* clang-format off */
+/* What studies read most comes first, where SQLite finds it soonest. */
+#define TT_RUNS_COLUMNS(X) \
+    X(core_hours, REAL, cores * profile->wall / 3600) \
+    X(concurrent, INTEGER, 0) \
+    X(user, TEXT, tt_text(run, "RUN_USER")) \
+    X(account, TEXT, tt_text(run, "RUN_ACCOUNT")) \
+    X(application, TEXT, profile->program) \
+    X(start_time, REAL, profile->start) \
+    X(end_time, REAL, profile->start + profile->wall) \
+    X(seconds, REAL, profile->wall) \
+    X(day, TEXT, spell_day(day, profile->start)) \
+    X(cores, INTEGER, whole(cores)) \
+    X(ranks, INTEGER, integer(run, "RUN_RANKS")) \
+    X(processes, INTEGER, whole(profile->processes)) \
+    X(hosts, INTEGER, whole(profile->hosts)) \
+    X(ranks_per_node, INTEGER, integer(run, "RUN_RANKS_PER_NODE")) \
+    X(thread_level, TEXT, tt_text(run, "RUN_THREAD_LEVEL")) \
+    X(ending, TEXT, ending == TELLTALE_UNAVAILABLE ? NULL : tt_ending_name(ending)) \
+    X(exit_code, INTEGER, integer(run, "RUN_EXIT_CODE")) \
+    X(process_seconds, REAL, profile->time.total) \
+    X(compute_share, REAL, tt_ratio(profile->time.compute, profile->time.total)) \
+    X(mpi_share, REAL, tt_ratio(profile->time.mpi, profile->time.total)) \
+    X(io_share, REAL, tt_ratio(profile->time.io, profile->time.total)) \
+    X(collective_share, REAL, class_share(profile, "collective")) \
+    X(point_to_point_share, REAL, class_share(profile, "point-to-point")) \
+    X(request_share, REAL, class_share(profile, "request")) \
+    X(one_sided_share, REAL, class_share(profile, "one-sided")) \
+    X(mpi_calls, INTEGER, mpi_total(profile, "MPI_CALLS")) \
+    X(mpi_bytes_sent, INTEGER, mpi_total(profile, "MPI_BYTES_SENT")) \
+    X(bytes_read, INTEGER, whole(profile->io.bytes_read)) \
+    X(bytes_written, INTEGER, whole(profile->io.bytes_written)) \
+    X(load_balance, REAL, profile->efficiency.load_balance) \
+    X(communication_efficiency, REAL, profile->efficiency.communication) \
+    X(parallel_efficiency, REAL, profile->efficiency.parallel) \
+    X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping) \
+    X(incomplete, INTEGER, profile->incomplete || profile->processes < tt_number(run, "RUN_RANKS")) \
+    X(run_id, TEXT, tt_text(run, "RUN_ID")) \
+    X(uid, INTEGER, integer(run, "RUN_UID")) \
+    X(scheduler, TEXT, tt_text(run, "RUN_SCHEDULER")) \
+    X(cluster, TEXT, tt_text(run, "RUN_CLUSTER")) \
+    X(job_id, TEXT, tt_text(run, "RUN_JOB_ID")) \
+    X(step, TEXT, tt_text(run, "RUN_STEP")) \
+    X(array_job_id, TEXT, tt_text(run, "RUN_ARRAY_JOB_ID")) \
+    X(array_index, INTEGER, integer(run, "RUN_ARRAY_INDEX")) \
+    X(restarts, INTEGER, integer(run, "RUN_RESTARTS")) \
+    X(queue, TEXT, tt_text(run, "RUN_QUEUE")) \
+    X(job_name, TEXT, tt_text(run, "RUN_JOB_NAME")) \
+    X(time_limit, INTEGER, integer(run, "RUN_TIME_LIMIT")) \
+    X(allocated_nodes, INTEGER, integer(run, "RUN_ALLOCATED_NODES")) \
+    X(allocated_cores, INTEGER, integer(run, "RUN_ALLOCATED_CORES")) \
+    X(allocated_gpus, INTEGER, integer(run, "RUN_ALLOCATED_GPUS")) \
+    X(omp_num_threads, TEXT, tt_text(run, "RUN_OMP_NUM_THREADS")) \
+    X(mpi_library, TEXT, tt_text(run, "RUN_MPI_LIBRARY")) \
+    X(executable, TEXT, tt_text(run, "RUN_EXECUTABLE")) \
+    X(build_id, TEXT, tt_text(run, "RUN_BUILD_ID")) \
+    X(directory, TEXT, tt_text(run, "RUN_DIRECTORY")) \
+    X(command, TEXT, tt_text(run, "RUN_COMMAND")) \
+    X(format, TEXT, telltale_log_info(profile->log)->format) \
+    X(log, TEXT, path)
+
+#define TT_HOSTS_COLUMNS(X) \
+    X(host, TEXT, record->name) \
+    X(processes, INTEGER, record->processes) \
+    X(mpi_seconds, REAL, tt_time_of(of_host(mpi, record))) \
+    X(max_rss, INTEGER, integer(of_host(proc, record), "PROC_MAX_RSS"))
+
+#define TT_MPI_FUNCTIONS_COLUMNS(X) \
+    X(function, TEXT, record->name) \
+    X(share, REAL, tt_time_of(record) * share_of_second) \
+    X(calls, INTEGER, role_integer(record, TELLTALE_ROLE_CALLS)) \
+    X(seconds, REAL, tt_time_of(record)) \
+    X(bytes_sent, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(bytes_received, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(size_0_256, INTEGER, element(record, sizes, 0)) \
+    X(size_256_1k, INTEGER, element(record, sizes, 1)) \
+    X(size_1k_8k, INTEGER, element(record, sizes, 2)) \
+    X(size_8k_256k, INTEGER, element(record, sizes, 3)) \
+    X(size_256k_1m, INTEGER, element(record, sizes, 4)) \
+    X(size_1m_plus, INTEGER, element(record, sizes, 5)) \
+    X(estimated, INTEGER, telltale_record_estimated(record, time) || telltale_record_estimated(record, received)) \
+    X(class, TEXT, telltale_record_text(record, tt_schema_of(record->schema)->group_column))
+
+#define TT_FILE_SYSTEMS_COLUMNS(X) \
+    X(mount, TEXT, record->name) \
+    X(interface, TEXT, record->schema->module) \
+    X(lowest, INTEGER, lowest) \
+    X(type, TEXT, role_text(record, TELLTALE_ROLE_FILE_SYSTEM)) \
+    X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(calls, INTEGER, role_integer(record, TELLTALE_ROLE_CALLS)) \
+    X(seconds, REAL, tt_time_of(record)) \
+    X(first_time, REAL, span.first) \
+    X(last_time, REAL, span.last)
+
+#define TT_FILES_COLUMNS(X) \
+    X(position, INTEGER, position) \
+    X(path, TEXT, record->name) \
+    X(interface, TEXT, record->schema->module) \
+    X(mount, TEXT, role_text(record, TELLTALE_ROLE_MOUNT)) \
+    X(processes, INTEGER, record->processes) \
+    X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(seconds, REAL, tt_time_of(record))
+
+#define TT_HARDWARE_COLUMNS(X) \
+    X(instructions_per_cycle, REAL, profile->processor.instructions_per_cycle) \
+    X(flop_rate, REAL, profile->processor.flop_rate) \
+    X(memory_rate, REAL, profile->processor.memory_rate) \
+    X(gpu_busy_share, REAL, profile->processor.gpu_busy) \
+    X(cycles, INTEGER, integer(record, "HW_CYCLES")) \
+    X(instructions, INTEGER, integer(record, "HW_INSTRUCTIONS")) \
+    X(cache_misses, INTEGER, integer(record, "HW_CACHE_MISSES")) \
+    X(branch_misses, INTEGER, integer(record, "HW_BRANCH_MISSES")) \
+    X(flops, INTEGER, integer(record, "HW_FLOPS")) \
+    X(estimated, INTEGER, profile->processor.estimated)
+
+#define TT_NETWORK_COLUMNS(X) \
+    X(fabric, TEXT, record->name) \
+    X(busiest, INTEGER, record == profile->network.fabric) \
+    X(nodes, INTEGER, record->processes) \
+    X(seconds, REAL, tt_number(record, "NET_F_TIME")) \
+    X(link_speed, INTEGER, integer(record, "NET_LINK_SPEED")) \
+    X(bytes_sent, INTEGER, integer(record, "NET_BYTES_SENT")) \
+    X(bytes_received, INTEGER, integer(record, "NET_BYTES_RECEIVED")) \
+    X(packets_sent, INTEGER, integer(record, "NET_PACKETS_SENT")) \
+    X(errors, INTEGER, integer(record, "NET_ERRORS")) \
+    X(drops, INTEGER, integer(record, "NET_DROPS")) \
+    X(retries, INTEGER, integer(record, "NET_RETRIES")) \
+    X(stalls, INTEGER, integer(record, "NET_STALLS"))
+
+#define TT_PROCESS_COLUMNS(X) \
+    X(max_rss, INTEGER, whole(profile->memory.peak)) \
+    X(summed_rss, INTEGER, whole(profile->memory.summed_peaks)) \
+    X(memory_used, INTEGER, whole(profile->memory.used)) \
+    X(memory_limit, INTEGER, whole(profile->memory.limit)) \
+    X(busy_cores, REAL, profile->processor.busy_cores) \
+    X(user_seconds, REAL, tt_number(record, "PROC_F_USER_TIME")) \
+    X(system_seconds, REAL, tt_number(record, "PROC_F_SYSTEM_TIME")) \
+    X(cpu_wait_seconds, REAL, tt_number(record, "PROC_F_CPU_WAIT_TIME")) \
+    X(major_faults, INTEGER, integer(record, "PROC_MAJOR_FAULTS")) \
+    X(threads, INTEGER, integer(record, "PROC_THREADS")) \
+    X(joules, REAL, profile->energy) \
+    X(joules_estimated, INTEGER, profile->energy_estimated || profile->energy_partial)
+
+#define TT_FINDINGS_COLUMNS(X) \
+    X(position, INTEGER, position) \
+    X(rule, TEXT, finding->rule->id) \
+    X(share, REAL, finding->share) \
+    X(subject, TEXT, finding->subject) \
+    X(evidence, TEXT, finding->evidence)
+
+#define TT_TOTALS_COLUMNS(X) \
+    X(position, INTEGER, *position) \
+    X(module, TEXT, record->schema->module) \
+    X(table_name, TEXT, record->schema->name) \
+    X(record, TEXT, *record->name ? record->name : NULL) \
+    X(counter, TEXT, record->schema->columns[column].name) \
+    X(value, NUMERIC, record, column) \
+    X(estimated, INTEGER, telltale_record_estimated(record, column))
+
+/* The tables that hold parts of a run, and their keys. Each also has the column `run`. MPI
+ * functions are kept by name, so that a study of millions of them has nothing to sort. */
+#define TT_PARTS(X) \
+    X(HOSTS, "hosts", "run, host") \
+    X(MPI_FUNCTIONS, "mpi_functions", "function, run") \
+    X(FILE_SYSTEMS, "file_systems", "run, mount, interface") \
+    X(FILES, "files", "run, position") \
+    X(HARDWARE, "hardware", "run") \
+    X(NETWORK, "network", "run, fabric") \
+    X(PROCESS, "process", "run") \
+    X(FINDINGS, "findings", "run, position") \
+    X(TOTALS, "totals", "run, position")
+
+#define TT_PART_NUMBER(NAME, name, key) TT_PART_##NAME,
+enum tt_part { TT_PARTS(TT_PART_NUMBER) TT_PART_COUNT };
+
+#define TT_RUNS_NUMBER(name, type, ...) TT_RUNS_##name,
+enum tt_runs_column { TT_RUNS_COLUMNS(TT_RUNS_NUMBER) TT_RUNS_WIDTH };
+/* clang-format on */
+
+#endif

@@ -1,0 +1,184 @@
+/* Opening, creating and checking a catalog. */
+#include "logutils/catalog/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "logutils/catalog/schema.h"
+#include "logutils/cli/message.h"
+
+enum { APPLICATION_ID = 0x54656c6c /* "Tell" */, PRIVATE = 0640, PATIENCE_MS = 30000 };
+
+static bool refuse(struct tt_catalog *catalog, const char *reason)
+{
+    if (!catalog->failed)
+        tt_say("%s: %s", catalog->path, reason);
+    catalog->failed = true;
+    return false;
+}
+
+bool tt_catalog_fail(struct tt_catalog *catalog)
+{
+    return refuse(catalog, sqlite3_errmsg(catalog->db));
+}
+
+bool tt_execute(struct tt_catalog *catalog, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    if (!sql)
+        refuse(catalog, strerror(ENOMEM));
+    if (!catalog->failed && sqlite3_exec(catalog->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        tt_catalog_fail(catalog);
+    sqlite3_free(sql);
+    return !catalog->failed;
+}
+
+sqlite3_stmt *tt_prepare(struct tt_catalog *catalog, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *statement = NULL;
+    if (!sql)
+        refuse(catalog, strerror(ENOMEM));
+    if (!catalog->failed && sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
+        tt_catalog_fail(catalog);
+    sqlite3_free(sql);
+    return statement;
+}
+
+bool tt_next_row(struct tt_catalog *catalog, sqlite3_stmt *statement)
+{
+    int result = catalog->failed ? SQLITE_DONE : sqlite3_step(statement);
+    if (result == SQLITE_ROW)
+        return true;
+    if (result != SQLITE_DONE)
+        tt_catalog_fail(catalog);
+    sqlite3_reset(statement);
+    return false;
+}
+
+int64_t tt_run_statement(struct tt_catalog *catalog, sqlite3_stmt *statement)
+{
+    if (!tt_next_row(catalog, statement))
+        return 0;
+    int64_t value = sqlite3_column_int64(statement, 0);
+    sqlite3_reset(statement);
+    return value;
+}
+
+int64_t tt_ask(struct tt_catalog *catalog, const char *sql)
+{
+    sqlite3_stmt *statement = tt_prepare(catalog, "%s", sql);
+    int64_t value = tt_run_statement(catalog, statement);
+    sqlite3_finalize(statement);
+    return value;
+}
+
+/* Whatever the umask. SQLite gives its own files beside the catalog the catalog's permissions. */
+static int open_private(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
+    if (fd >= 0)
+        fchmod(fd, PRIVATE);
+    return fd < 0 && errno == EEXIST ? open(path, O_RDWR | O_CLOEXEC) : fd;
+}
+
+static bool connect_to(struct tt_catalog *catalog, int mode)
+{
+    /* An absolute path is never taken for a URI or for ":memory:". */
+    char path[PATH_MAX];
+    if (!realpath(catalog->path, path) || access(path, R_OK) != 0)
+        return refuse(catalog, strerror(errno));
+    /* Its counting takes a lock in every allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    if (sqlite3_open_v2(path, &catalog->db, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return tt_catalog_fail(catalog);
+    /* With these files kept, members of the group need no right to write. */
+    int keep = 1;
+    sqlite3_file_control(catalog->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+    sqlite3_busy_timeout(catalog->db, PATIENCE_MS);
+    return true;
+}
+
+static bool check_version(struct tt_catalog *catalog)
+{
+    if (tt_ask(catalog, "PRAGMA application_id") != APPLICATION_ID)
+        return refuse(catalog, "it is not a catalog that telltale ingest made");
+    if (tt_ask(catalog, "PRAGMA user_version") != TT_CATALOG_VERSION)
+        return refuse(catalog, "this catalog needs a later release of Telltale");
+    return true;
+}
+
+static bool take_lock(struct tt_catalog *catalog)
+{
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s-lock", sqlite3_db_filename(catalog->db, "main"));
+    catalog->lock = open_private(path);
+    if (catalog->lock >= 0 && flock(catalog->lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    return refuse(catalog,
+                  errno == EWOULDBLOCK ? "another ingest is at work on it" : strerror(errno));
+}
+
+static bool is_blank(struct tt_catalog *catalog)
+{
+    return !tt_ask(catalog, "SELECT count(*) FROM sqlite_master") && !catalog->failed;
+}
+
+static void lay_out(struct tt_catalog *catalog)
+{
+    tt_execute(catalog, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN");
+    tt_schema_lay_out(catalog);
+    tt_execute(catalog, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+               APPLICATION_ID, TT_CATALOG_VERSION);
+}
+
+bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool create)
+{
+    *catalog = (struct tt_catalog){.path = path, .lock = -1};
+    int fd = create ? open_private(path) : open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return refuse(catalog, strerror(errno));
+    close(fd);
+    /* Nothing is left beside a file that is not ours. */
+    if (!connect_to(catalog, SQLITE_OPEN_READWRITE) ||
+        !(is_blank(catalog) || check_version(catalog)) || !take_lock(catalog))
+        return false;
+    if (is_blank(catalog))
+        lay_out(catalog);
+    /* What is deleted is overwritten, as a purge may be for privacy. */
+    return tt_execute(catalog, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;"
+                               "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = ON");
+}
+
+bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path)
+{
+    *catalog = (struct tt_catalog){.path = path, .lock = -1};
+    /* One transaction, so that everything sees the same state while an ingest goes on. */
+    return connect_to(catalog, SQLITE_OPEN_READONLY) &&
+           tt_execute(catalog,
+                      "PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -65536; BEGIN") &&
+           check_version(catalog);
+}
+
+bool tt_catalog_close(struct tt_catalog *catalog)
+{
+    for (sqlite3_stmt *each; catalog->db && (each = sqlite3_next_stmt(catalog->db, NULL));)
+        sqlite3_finalize(each);
+    sqlite3_close(catalog->db);
+    if (catalog->lock >= 0)
+        close(catalog->lock);
+    return !catalog->failed;
+}

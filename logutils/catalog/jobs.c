@@ -1,0 +1,90 @@
+#include "logutils/catalog/jobs.h"
+
+#include "logutils/catalog/columns.h"
+
+/* Schedulers use an id again, and Darshan gives a process id where there is no scheduler. So runs
+ * that lie further apart than this are of different jobs. */
+enum { LONGEST_GAP = 14 * 24 * 3600 };
+
+static const enum tt_runs_column identity[] = {
+    TT_RUNS_job_id,   TT_RUNS_array_index, TT_RUNS_cluster,  TT_RUNS_uid,
+    TT_RUNS_restarts, TT_RUNS_start_time,  TT_RUNS_end_time,
+};
+
+static const char find_sql[] =
+    "SELECT id FROM jobs WHERE job_id = ?1 AND array_index IS ?2 AND cluster IS ?3 AND uid IS ?4"
+    " AND restarts IS ?5 AND ?6 < end_time + %d AND ?7 > start_time - %d";
+
+/* The one max() makes SQLite take the plain columns from the largest run. */
+static const char describe_sql[] =
+    "REPLACE INTO jobs SELECT job, coalesce(allocated * (last - first) / 3600, unallocated), runs,"
+    " user, account, application, first, last, widest,"
+    " CASE worst WHEN 4 THEN 'aborted' WHEN 3 THEN 'killed' WHEN 2 THEN 'exited'"
+    "  WHEN 1 THEN 'finalized' END,"
+    " time_limit, uid, scheduler, cluster, job_id, array_job_id, array_index, restarts, queue,"
+    " job_name FROM"
+    " (SELECT count(*) AS runs, min(start_time) AS first, max(end_time) AS last,"
+    "   max(nullif(allocated_cores, 0)) AS allocated, max(cores) AS widest,"
+    "   sum(cores * seconds) / 3600 AS unallocated,"
+    "   max(CASE ending WHEN 'aborted' THEN 4 WHEN 'killed' THEN 3 WHEN 'exited' THEN 2"
+    "    WHEN 'finalized' THEN 1 END) AS worst FROM runs WHERE job = ?1),"
+    " (SELECT job, user, account, application, time_limit, uid, scheduler, cluster, job_id,"
+    "   array_job_id, array_index, restarts, queue, job_name, max(processes * seconds)"
+    "  FROM runs WHERE job = ?1) WHERE runs";
+
+/* Every run knows the whole job's cores. Runs that together claim more than the job had were side
+ * by side, and divide it by their sizes. */
+static const char settle_sql[] =
+    "INSERT INTO shares SELECT job, CASE WHEN sum(runs.cores * seconds) / 3600"
+    "  > 1.000001 * jobs.core_hours THEN jobs.core_hours / sum(processes * seconds) END"
+    " FROM jobs CROSS JOIN runs ON job = jobs.id WHERE jobs.id IN touched_jobs GROUP BY jobs.id;"
+    "UPDATE runs SET (core_hours, concurrent) ="
+    " (SELECT coalesce(rate * processes * seconds, cores * seconds / 3600), rate NOT NULL"
+    "  FROM shares WHERE shares.job = runs.job)"
+    " WHERE job IN touched_jobs"
+    "  AND (concurrent OR (SELECT rate FROM shares WHERE shares.job = runs.job) NOT NULL);"
+    "DELETE FROM shares;"
+    "DELETE FROM touched_jobs";
+
+void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
+{
+    tt_execute(catalog, "CREATE TEMP TABLE touched_jobs (job INTEGER PRIMARY KEY);"
+                        "CREATE TEMP TABLE shares (job INTEGER PRIMARY KEY, rate REAL)");
+    *jobs = (struct tt_jobs){
+        .catalog = catalog,
+        .find = tt_prepare(catalog, find_sql, LONGEST_GAP, LONGEST_GAP),
+        .describe = tt_prepare(catalog, describe_sql),
+        .touch = tt_prepare(catalog, "INSERT OR IGNORE INTO touched_jobs VALUES (?)"),
+        .last_id = tt_ask(catalog, "SELECT max(id) FROM jobs"),
+    };
+}
+
+int64_t tt_jobs_find(struct tt_jobs *jobs, const struct tt_cell *run)
+{
+    for (size_t i = 0; i < TT_COUNT(identity); i++)
+        tt_bind_cell(jobs->find, (int)i + 1, &run[identity[i]]);
+    return tt_run_statement(jobs->catalog, jobs->find);
+}
+
+void tt_jobs_add(struct tt_jobs *jobs, int64_t job)
+{
+    sqlite3_bind_int64(jobs->describe, 1, job);
+    tt_run_statement(jobs->catalog, jobs->describe);
+}
+
+void tt_jobs_touch(struct tt_jobs *jobs, int64_t job)
+{
+    sqlite3_bind_int64(jobs->touch, 1, job);
+    tt_run_statement(jobs->catalog, jobs->touch);
+}
+
+void tt_jobs_settle(struct tt_jobs *jobs)
+{
+    struct tt_catalog *catalog = jobs->catalog;
+    tt_execute(catalog, "DELETE FROM jobs WHERE id IN touched_jobs");
+    sqlite3_stmt *touched = tt_prepare(catalog, "SELECT job FROM touched_jobs");
+    while (tt_next_row(catalog, touched))
+        tt_jobs_add(jobs, sqlite3_column_int64(touched, 0));
+    sqlite3_finalize(touched);
+    tt_execute(catalog, settle_sql);
+}

@@ -1,0 +1,292 @@
+#include "logutils/catalog/log_rows.h"
+
+#include <time.h>
+
+#include "logutils/analysis/findings.h"
+#include "logutils/analysis/layers.h"
+#include "logutils/catalog/cells.h"
+#include "logutils/catalog/columns.h"
+#include "logutils/format/run_tables.h"
+#include "logutils/reader/backend.h"
+
+enum { HEAVIEST_FILES = 5, MOST_TOTALS = 2000, DAY_SIZE = sizeof "2025-03-31" };
+
+#define CELL(name, type, ...) tt_put_##type(out, __VA_ARGS__);
+#define PUT_ROW(PART)                   \
+    tt_put_varint(out, TT_PART_##PART); \
+    TT_##PART##_COLUMNS(CELL)
+
+/* ---- Values ---- */
+
+static int64_t whole(double value)
+{
+    return fabs(value) < 0x1p63 ? llround(value) : TELLTALE_UNAVAILABLE;
+}
+
+static int64_t integer(const struct telltale_record *record, const char *counter)
+{
+    return record ? telltale_record_integer(record, telltale_schema_column(record->schema, counter))
+                  : TELLTALE_UNAVAILABLE;
+}
+
+static int64_t element(const struct telltale_record *record, int first, int index)
+{
+    return telltale_record_integer(record, first < 0 ? -1 : first + index);
+}
+
+static int64_t role_integer(const struct telltale_record *record, enum telltale_role role)
+{
+    return whole(telltale_record_role(record, role));
+}
+
+static int role_column(const struct telltale_schema *table, enum telltale_role role)
+{
+    const struct tt_schema *schema = tt_schema_of(table);
+    for (uint32_t i = 0; i < schema->rule_count; i++)
+        if (schema->rules[i].counter.role == role)
+            return (int)schema->rules[i].column;
+    return -1;
+}
+
+static const char *role_text(const struct telltale_record *record, enum telltale_role role)
+{
+    return telltale_record_text(record, role_column(record->schema, role));
+}
+
+static void tt_put_NUMERIC(struct tt_buffer *out, const struct telltale_record *record, int column)
+{
+    if (record->schema->columns[column].counter->type == TELLTALE_INTEGER)
+        tt_put_INTEGER(out, telltale_record_integer(record, column));
+    else
+        tt_put_REAL(out, telltale_record_number(record, column));
+}
+
+/* ---- The run ---- */
+
+static const char *spell_day(char day[DAY_SIZE], double start)
+{
+    struct tm date;
+    time_t seconds = start > 0 ? (time_t)start : 0;
+    bool known = seconds && localtime_r(&seconds, &date) && strftime(day, DAY_SIZE, "%F", &date);
+    return known ? day : NULL;
+}
+
+/* The part of the run that a second in MPI is. Where threads wait side by side, it is less. */
+static double mpi_second(const struct tt_profile *profile)
+{
+    double scale = tt_ratio(profile->time.mpi, tt_time_of(profile->mpi.total));
+    return tt_ratio(fmin(scale, 1), profile->time.total);
+}
+
+static double class_share(const struct tt_profile *profile, const char *class)
+{
+    const struct telltale_record *record =
+        tt_find(tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_GROUP), class);
+    return record ? tt_time_of(record) * mpi_second(profile) : isnan(profile->time.mpi) ? NAN : 0;
+}
+
+static int64_t mpi_total(const struct tt_profile *profile, const char *counter)
+{
+    return !profile->mpi.total && profile->time.mpi == 0 ? 0 : integer(profile->mpi.total, counter);
+}
+
+static void put_run(struct tt_buffer *out, const struct tt_profile *profile, const char *path)
+{
+    const struct telltale_record *run = profile->run;
+    double cores = tt_number(run, "RUN_ALLOCATED_CORES");
+    cores = cores > 0 ? cores : fmax(profile->processes, tt_number(run, "RUN_RANKS"));
+    int64_t ending = integer(run, "RUN_ENDING");
+    char day[DAY_SIZE];
+    TT_RUNS_COLUMNS(CELL)
+}
+
+/* ---- Its parts ---- */
+
+static struct tt_table *digest_of(const struct tt_profile *profile, const struct tt_source *source)
+{
+    return source->total ? tt_set_find(profile->log->head, tt_schema_of(source->table)->key, true)
+                         : NULL;
+}
+
+static const struct telltale_record *of_host(struct tt_table *digest,
+                                             const struct telltale_record *host)
+{
+    return tt_table_find(digest, TELLTALE_RECORD_BY_HOST, host->name);
+}
+
+static void put_hosts(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    struct tt_table *mpi = digest_of(profile, &profile->mpi);
+    struct tt_table *proc = digest_of(profile, &profile->proc);
+    struct tt_walk walk = tt_walk_of(profile, &profile->lives, TELLTALE_RECORD_BY_HOST);
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        PUT_ROW(HOSTS)
+    }
+}
+
+static void put_functions(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    const struct telltale_schema *table = profile->mpi.table;
+    int sizes = telltale_schema_column(table, "MPI_SIZE_0_256");
+    int time = telltale_schema_column(table, "MPI_F_TIME");
+    int received = telltale_schema_column(table, "MPI_BYTES_RECEIVED");
+    double share_of_second = mpi_second(profile);
+    struct tt_walk walk = tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_NAME);
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        PUT_ROW(MPI_FUNCTIONS)
+    }
+}
+
+struct span {
+    double first, last;
+};
+
+/* From the first read or write to the last; without any, that of all calls. */
+static struct span span_of(const struct telltale_record *record)
+{
+    struct span spans[2] = {{NAN, NAN}, {NAN, NAN}};
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
+         rule++) {
+        if (rule->counter.type != TELLTALE_TIMESTAMP || !record->values[rule->column].integer)
+            continue;
+        double time = telltale_record_number(record, (int)rule->column);
+        bool moves = strstr(rule->counter.name, "READ") || strstr(rule->counter.name, "WRITE");
+        spans[moves] = (struct span){fmin(spans[moves].first, time), fmax(spans[moves].last, time)};
+    }
+    return spans[!isnan(spans[1].first)];
+}
+
+static int layer_of(const struct tt_profile *profile, const struct telltale_schema *table)
+{
+    for (int layer = 0; layer < TT_IO_LAYERS; layer++)
+        if (profile->layers[layer].table == table)
+            return layer;
+    return -1;
+}
+
+static void put_file_systems(struct tt_buffer *out, const struct tt_profile *profile,
+                             const struct telltale_schema *table)
+{
+    int layer = layer_of(profile, table);
+    bool beneath = profile->layers[TT_IO_POSIX].total || profile->layers[TT_IO_DFS].total;
+    bool lowest = layer >= 0 && (layer != TT_IO_MPIIO || !beneath);
+    struct tt_walk walk = {profile->log, table, TELLTALE_RECORD_BY_GROUP, 0};
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        struct span span = span_of(record);
+        PUT_ROW(FILE_SYSTEMS)
+    }
+}
+
+static void put_files(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    struct tt_file files[HEAVIEST_FILES];
+    int count = (int)tt_heaviest_files(profile, files, HEAVIEST_FILES);
+    for (int position = 1; position <= count; position++) {
+        const struct telltale_record *record = files[position - 1].record;
+        PUT_ROW(FILES)
+    }
+}
+
+static void put_machine(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    const struct telltale_record *record = profile->hw.total;
+    if (record || profile->hw_nodes.total) {
+        PUT_ROW(HARDWARE)
+    }
+    record = profile->proc.total;
+    if (record) {
+        PUT_ROW(PROCESS)
+    }
+    struct tt_walk walk = tt_walk_of(profile, &profile->net, TELLTALE_RECORD_BY_GROUP);
+    while ((record = tt_next(&walk))) {
+        PUT_ROW(NETWORK)
+    }
+}
+
+static void put_findings(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    struct tt_finding findings[TT_MOST_FINDINGS];
+    int count = (int)tt_findings_of(profile, findings);
+    for (int position = 1; position <= count; position++) {
+        const struct tt_finding *finding = &findings[position - 1];
+        PUT_ROW(FINDINGS)
+    }
+}
+
+/* ---- The totals of every other table ---- */
+
+static bool has_own_columns(const struct tt_profile *profile, const struct telltale_schema *table)
+{
+    static const char *const modules[] = {"RUN", "DARSHAN", "MPI", "PROC", "TIMELINE"};
+    for (size_t i = 0; i < TT_COUNT(modules); i++)
+        if (strcmp(table->module, modules[i]) == 0)
+            return true;
+    return table == profile->hw.table || table == profile->net.table ||
+           layer_of(profile, table) >= 0;
+}
+
+static bool is_amount(const struct telltale_counter *counter)
+{
+    return counter->type <= TELLTALE_DURATION && counter->unit != TELLTALE_UNIT_RANK &&
+           counter->merge <= TELLTALE_MERGE_MIN_NONZERO;
+}
+
+static void put_totals(struct tt_buffer *out, const struct tt_profile *profile,
+                       const struct telltale_schema *table, int *position)
+{
+    bool whole_run = table->scope == TELLTALE_SCOPE_RUN;
+    struct tt_walk walk = {profile->log, table,
+                           whole_run ? TELLTALE_RECORD_PLAIN : TELLTALE_RECORD_TOTAL, 0};
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        for (int column = 0; column < (int)table->column_count && *position < MOST_TOTALS;
+             column++) {
+            if (is_amount(table->columns[column].counter) &&
+                telltale_record_available(record, column)) {
+                ++*position;
+                PUT_ROW(TOTALS)
+            }
+        }
+    }
+}
+
+static void put_log(struct tt_buffer *out, struct telltale_log *log, const char *path)
+{
+    struct tt_profile profile;
+    tt_profile_of(log, &profile);
+    put_run(out, &profile, path);
+    put_hosts(out, &profile);
+    put_functions(out, &profile);
+    put_files(out, &profile);
+    put_machine(out, &profile);
+    put_findings(out, &profile);
+    int position = 0;
+    const struct telltale_schema *table;
+    for (size_t i = 0; (table = telltale_log_table(log, i)); i++) {
+        if (table->flags & TELLTALE_EVENTS)
+            continue;
+        if (role_column(table, TELLTALE_ROLE_MOUNT) >= 0)
+            put_file_systems(out, &profile, table);
+        if (!has_own_columns(&profile, table))
+            put_totals(out, &profile, table, &position);
+    }
+    tt_put_varint(out, TT_PART_COUNT);
+}
+
+void tt_read_logs(const struct tt_buffer *paths, struct tt_buffer *rows)
+{
+    struct tt_input input = tt_input_of(paths->data, paths->size);
+    while (tt_input_left(&input) && !input.failed) {
+        const char *path = tt_get_text(&input);
+        struct telltale_error error;
+        struct telltale_log *log = telltale_log_open(path, &error);
+        const char *reason = !log                             ? error.message
+                             : telltale_log_info(log)->damage ? telltale_log_info(log)->damage
+                             : !tt_text(telltale_log_run(log), "RUN_ID") ? "its run has no id"
+                                                                         : NULL;
+        tt_put_TEXT(rows, reason);
+        if (!reason)
+            put_log(rows, log, path);
+        telltale_log_close(log);
+    }
+}

@@ -1,0 +1,11 @@
+/* What the catalog keeps of a log, from its digest alone. */
+#ifndef TT_LOG_ROWS_H
+#define TT_LOG_ROWS_H
+
+#include "logutils/format/bytes.h"
+
+/* For each of the paths, appends to `rows` a cell with the reason why the log is bad; or a NULL
+ * cell, its row of `runs`, each of its other rows behind its enum tt_part, and TT_PART_COUNT. */
+void tt_read_logs(const struct tt_buffer *paths, struct tt_buffer *rows);
+
+#endif

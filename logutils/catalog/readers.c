@@ -1,0 +1,174 @@
+#include "logutils/catalog/readers.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "logutils/catalog/log_rows.h"
+#include "logutils/cli/command.h"
+#include "logutils/cli/installation.h"
+#include "logutils/cli/message.h"
+
+/* Enough batches to keep the readers busy while the catalog commits. */
+enum { SPARE_BATCHES = 128, PAUSE_MICROSECONDS = 200 };
+
+static void *read_batches(void *context)
+{
+    struct tt_queue *queue = context;
+    for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
+        tt_read_logs(&batch->paths, &batch->rows);
+        tt_queue_finish(queue, batch);
+    }
+    return NULL;
+}
+
+/* ---- Ranks: a message of paths is answered by one of rows, and an empty one dismisses ---- */
+
+static long launched_ranks(void)
+{
+    /* Slurm is last, since the children of mpiexec inherit its variables. */
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE",
+                                        "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < TT_COUNT(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value)
+            return strtol(value, NULL, 10);
+    }
+    return 1;
+}
+
+bool tt_readers_join(struct tt_readers *readers)
+{
+    *readers = (struct tt_readers){.ranks = 1};
+    if (launched_ranks() <= 1)
+        return true;
+    char path[PATH_MAX];
+    if (!tt_find_installed(path, TT_LIBDIR "/telltale/" TT_MESSENGER_FILE))
+        return !tt_complain("this installation has no MPI, so start it without a launcher");
+    /* Open MPI's components need its symbols. */
+    void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    const struct tt_messenger *messenger = library ? dlsym(library, TT_MESSENGER_SYMBOL) : NULL;
+    if (!messenger)
+        return !tt_complain("%s", dlerror());
+    if (!messenger->start(&readers->rank, &readers->ranks))
+        return !tt_complain("MPI cannot start, or does not allow threads");
+    if (readers->ranks == 1) {
+        messenger->finish();
+        return !tt_complain(
+            "the launcher is not that of the MPI library that Telltale was built for");
+    }
+    readers->messenger = messenger;
+    return true;
+}
+
+static void give_up(const struct tt_messenger *messenger)
+{
+    tt_say("out of memory");
+    messenger->abort();
+}
+
+static void receive(const struct tt_messenger *messenger, int rank, size_t size,
+                    struct tt_buffer *message)
+{
+    message->size = 0;
+    if (size && !tt_buffer_extend(message, size))
+        give_up(messenger);
+    messenger->receive(rank, message->data, size);
+}
+
+void tt_readers_serve(struct tt_readers *readers)
+{
+    const struct tt_messenger *messenger = readers->messenger;
+    struct tt_buffer paths = {0}, rows = {0};
+    for (;;) {
+        int rank;
+        size_t size;
+        while (!messenger->probe(&rank, &size))
+            usleep(PAUSE_MICROSECONDS);
+        receive(messenger, rank, size, &paths);
+        if (!size)
+            break;
+        rows.size = 0;
+        tt_read_logs(&paths, &rows);
+        if (rows.failed)
+            give_up(messenger);
+        messenger->send(rank, rows.data, rows.size);
+    }
+    tt_buffer_free(&paths);
+    tt_buffer_free(&rows);
+}
+
+/* Gives each rank one batch at a time. The idle ones are a stack. */
+static void *deal_batches(void *context)
+{
+    struct tt_readers *readers = context;
+    const struct tt_messenger *messenger = readers->messenger;
+    int others = readers->ranks - 1, idle_count = 0, rank;
+    struct tt_batch **held = calloc((size_t)readers->ranks, sizeof(void *));
+    int *idle = calloc((size_t)others, sizeof *idle);
+    if (!held || !idle)
+        give_up(messenger);
+    for (; held && idle && idle_count < others; idle_count++)
+        idle[idle_count] = others - idle_count;
+    while (held && idle) {
+        size_t size;
+        struct tt_batch *batch =
+            idle_count ? tt_queue_take(&readers->queue, idle_count == others) : NULL;
+        if (batch) {
+            rank = idle[--idle_count];
+            held[rank] = batch;
+            messenger->send(rank, batch->paths.data, batch->paths.size);
+        } else if (idle_count == others) {
+            break;
+        } else if (messenger->probe(&rank, &size)) {
+            receive(messenger, rank, size, &held[rank]->rows);
+            tt_queue_finish(&readers->queue, held[rank]);
+            idle[idle_count++] = rank;
+        } else {
+            usleep(PAUSE_MICROSECONDS);
+        }
+    }
+    free(held);
+    free(idle);
+    return NULL;
+}
+
+/* ---- Starting and ending ---- */
+
+static int count_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+bool tt_readers_start(struct tt_readers *readers, int threads)
+{
+    bool dealing = readers->messenger;
+    threads = dealing ? 1 : threads ? threads : count_cores();
+    readers->threads = calloc((size_t)threads, sizeof *readers->threads);
+    if (!readers->threads ||
+        !tt_queue_open(&readers->queue, SPARE_BATCHES + 2 * (size_t)(threads + readers->ranks)))
+        return !tt_complain("out of memory");
+    while (readers->thread_count < threads &&
+           pthread_create(&readers->threads[readers->thread_count], NULL,
+                          dealing ? deal_batches : read_batches,
+                          dealing ? (void *)readers : &readers->queue) == 0)
+        readers->thread_count++;
+    return readers->thread_count || !tt_complain("cannot start a thread");
+}
+
+void tt_readers_leave(struct tt_readers *readers)
+{
+    if (readers->thread_count)
+        tt_queue_close(&readers->queue);
+    for (int i = 0; i < readers->thread_count; i++)
+        pthread_join(readers->threads[i], NULL);
+    free(readers->threads);
+    tt_queue_free(&readers->queue);
+    for (int rank = 1; readers->rank == 0 && rank < readers->ranks; rank++)
+        readers->messenger->send(rank, NULL, 0);
+    if (readers->messenger)
+        readers->messenger->finish();
+}

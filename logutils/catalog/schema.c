@@ -1,0 +1,48 @@
+#include "logutils/catalog/schema.h"
+
+#define DEFINITION(name, type, ...) ",\n    " #name " " #type
+#define MARK(...) ", ?"
+#define TABLE(NAME, name, key)                                                \
+    {                                                                         \
+        name, key, TT_##NAME##_COLUMNS(DEFINITION), TT_##NAME##_COLUMNS(MARK) \
+    }
+#define PART(NAME, name, key) TABLE(NAME, name, key),
+
+const struct tt_part_table tt_part_tables[TT_PART_COUNT] = {TT_PARTS(PART)};
+const struct tt_part_table tt_runs_table = TABLE(RUNS, "runs", "id");
+
+static const char other_tables[] =
+    "CREATE TABLE jobs (\n"
+    "    id INTEGER PRIMARY KEY, core_hours REAL, runs INTEGER, user TEXT, account TEXT,\n"
+    "    application TEXT, start_time REAL, end_time REAL, cores INTEGER, ending TEXT,\n"
+    "    time_limit INTEGER, uid INTEGER, scheduler TEXT, cluster TEXT, job_id TEXT,\n"
+    "    array_job_id TEXT, array_index INTEGER, restarts INTEGER, queue TEXT, job_name TEXT);"
+    "CREATE TABLE rules (rule TEXT PRIMARY KEY, title TEXT, advice TEXT) WITHOUT ROWID;"
+    "CREATE TABLE bad_logs (path TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID;"
+    "CREATE TABLE seen_files (stamp INTEGER);"
+    "CREATE TABLE purged_runs (run_id TEXT PRIMARY KEY) WITHOUT ROWID;"
+
+    /* Run ids are random. Behind the job's id, which grows with time, a day's new ones touch few
+     * pages of the index however large it is. */
+    "CREATE INDEX runs_by_identity ON runs (job_id, run_id);"
+    "CREATE INDEX runs_by_job ON runs (job);"
+    "CREATE INDEX runs_by_end ON runs (end_time);"
+    "CREATE INDEX jobs_by_id ON jobs (job_id, array_index);"
+    "CREATE INDEX jobs_by_array ON jobs (array_job_id, array_index) WHERE array_job_id NOT NULL;"
+
+    /* Knowing that there are few functions, SQLite finds one run's rows without reading all. */
+    "ANALYZE sqlite_master;"
+    "INSERT INTO sqlite_stat1 VALUES ('mpi_functions', 'mpi_functions', '1000000 20000 1');"
+    "ANALYZE sqlite_master";
+
+void tt_schema_lay_out(struct tt_catalog *catalog)
+{
+    tt_execute(catalog, "CREATE TABLE runs (\n    id INTEGER PRIMARY KEY,\n    job INTEGER%s)",
+               tt_runs_table.columns);
+    for (const struct tt_part_table *part = tt_part_tables; part < tt_part_tables + TT_PART_COUNT;
+         part++)
+        tt_execute(catalog,
+                   "CREATE TABLE %s (\n    run INTEGER%s,\n    PRIMARY KEY (%s)) WITHOUT ROWID",
+                   part->name, part->columns, part->key);
+    tt_execute(catalog, "%s", other_tables);
+}

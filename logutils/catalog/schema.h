@@ -1,0 +1,20 @@
+/* The catalog's tables: see docs/catalog-schema.md. */
+#ifndef TT_CATALOG_SCHEMA_H
+#define TT_CATALOG_SCHEMA_H
+
+#include "logutils/catalog/columns.h"
+#include "logutils/catalog/database.h"
+
+enum { TT_CATALOG_VERSION = 1 };
+
+struct tt_part_table {
+    const char *name, *key;
+    const char *columns; /* as in CREATE TABLE, each after a comma */
+    const char *marks;   /* ", ?" for each */
+};
+extern const struct tt_part_table tt_part_tables[TT_PART_COUNT], tt_runs_table;
+
+/* Creates them in an empty database. */
+void tt_schema_lay_out(struct tt_catalog *catalog);
+
+#endif

@@ -1,0 +1,193 @@
+/* `telltale ingest`: this thread finds the logs and writes the catalog, while others read them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "logutils/catalog/find_logs.h"
+#include "logutils/catalog/moment.h"
+#include "logutils/catalog/readers.h"
+#include "logutils/catalog/store.h"
+#include "logutils/cli/command.h"
+#include "logutils/cli/message.h"
+#include "logutils/cli/output.h"
+
+enum { BATCH_BYTES = 4 << 20, MOST_THREADS = 1024 };
+static const double commit_interval = 1;
+
+static const char *database, *purge_before, *purge_user, *threads;
+static bool quiet, show_progress;
+
+struct ingest {
+    struct tt_store store;
+    struct tt_queue *queue;
+    double start, last_commit;
+};
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* On a terminal the line is left for the next one to overwrite. */
+static void report_progress(const struct ingest *ingest)
+{
+    const struct tt_tally *tally = &ingest->store.tally;
+    int64_t logs = tally->added + tally->replaced + tally->known + tally->bad;
+    fprintf(stderr, "%" PRId64 " logs, %" PRId64 " new, %.0f a second%s", logs, tally->added,
+            (double)logs / (now() - ingest->start), isatty(STDERR_FILENO) ? "\033[K\r" : "\n");
+}
+
+static void commit_now_and_then(struct ingest *ingest)
+{
+    if (now() - ingest->last_commit < commit_interval)
+        return;
+    tt_store_commit(&ingest->store);
+    ingest->last_commit = now();
+    if (show_progress && !ingest->store.catalog->failed)
+        report_progress(ingest);
+}
+
+static bool store_batch(struct ingest *ingest, bool wait)
+{
+    struct tt_catalog *catalog = ingest->store.catalog;
+    struct tt_batch *batch = catalog->failed ? NULL : tt_queue_collect(ingest->queue, wait);
+    if (!batch)
+        return false;
+    if (batch->paths.failed || batch->rows.failed)
+        catalog->failed = tt_complain("out of memory");
+    struct tt_input paths = tt_input_of(batch->paths.data, batch->paths.size);
+    struct tt_input rows = tt_input_of(batch->rows.data, batch->rows.size);
+    for (size_t i = 0; i < batch->count && !catalog->failed; i++)
+        tt_store_log(&ingest->store, tt_get_text(&paths), batch->stamps[i], &rows);
+    tt_queue_release(ingest->queue, batch);
+    commit_now_and_then(ingest);
+    return true;
+}
+
+/* Leaves room for the next. */
+static void submit_batch(struct ingest *ingest)
+{
+    tt_queue_submit(ingest->queue);
+    while (store_batch(ingest, !tt_queue_filling(ingest->queue)))
+        continue;
+}
+
+static bool take_file(const char *path, const struct stat *status, void *context)
+{
+    struct ingest *ingest = context;
+    uint64_t stamp = status ? tt_stamp_of(path, status) : 0;
+    if (!status) {
+        tt_store_bad(&ingest->store, path, strerror(errno));
+    } else if (tt_store_has_seen(&ingest->store, stamp)) {
+        ingest->store.tally.known++;
+        commit_now_and_then(ingest);
+    } else {
+        struct tt_batch *batch = tt_queue_filling(ingest->queue);
+        tt_put_text(&batch->paths, path);
+        batch->stamps[batch->count++] = stamp;
+        batch->bytes += (uint64_t)status->st_size;
+        if (batch->count == TT_BATCH_LOGS || batch->bytes >= BATCH_BYTES)
+            submit_batch(ingest);
+    }
+    return !ingest->store.catalog->failed;
+}
+
+static int take_paths(struct ingest *ingest, char **paths)
+{
+    int status = TT_SUCCESS;
+    const struct tt_catalog *catalog = ingest->store.catalog;
+    for (; *paths && !catalog->failed; paths++)
+        if (!tt_find_logs(*paths, take_file, ingest))
+            status = tt_complain("%s: %s", *paths, strerror(errno));
+    if (!catalog->failed && tt_queue_filling(ingest->queue)->count)
+        submit_batch(ingest);
+    while (store_batch(ingest, true))
+        continue;
+    return status;
+}
+
+static void print_tally(const struct tt_tally *tally)
+{
+    tt_printf(&tt_stdout,
+              "%" PRId64 " added, %" PRId64 " replaced, %" PRId64 " already known, %" PRId64 " bad",
+              tally->added, tally->replaced, tally->known, tally->bad);
+    if (purge_before || purge_user)
+        tt_printf(&tt_stdout, ", %" PRId64 " purged", tally->purged);
+    tt_print(&tt_stdout, "\n");
+}
+
+static int lead(struct tt_readers *readers, char **paths)
+{
+    char *rest = "";
+    long thread_count = threads ? strtol(threads, &rest, 10) : 0;
+    double before;
+    if (!database)
+        return tt_misuse("--db is needed");
+    if (!*paths && !purge_before && !purge_user)
+        return tt_misuse("expected PATH...");
+    if (threads && (*rest || thread_count < 1 || thread_count > MOST_THREADS))
+        return tt_misuse("--threads takes a number from 1 to %d", MOST_THREADS);
+    if (!tt_moment_option("purge-before", purge_before, false, &before))
+        return TT_MISUSE;
+    show_progress |= !quiet && isatty(STDERR_FILENO);
+
+    int status = TT_FAILURE;
+    struct tt_catalog catalog;
+    struct ingest ingest = {.queue = &readers->queue, .start = now(), .last_commit = now()};
+    if (tt_catalog_open_to_write(&catalog, database, *paths) &&
+        tt_readers_start(readers, (int)thread_count)) {
+        tt_store_open(&ingest.store, &catalog);
+        status = take_paths(&ingest, paths);
+        if (purge_before || purge_user)
+            tt_store_purge(&ingest.store, before, purge_user);
+        tt_store_close(&ingest.store);
+        if (show_progress && isatty(STDERR_FILENO))
+            fputs("\033[K", stderr);
+        if (!quiet && !catalog.failed)
+            print_tally(&ingest.store.tally);
+    }
+    return tt_catalog_close(&catalog) ? status : TT_FAILURE;
+}
+
+static int ingest_logs(int count, char **paths)
+{
+    (void)count;
+    struct tt_readers readers;
+    if (!tt_readers_join(&readers))
+        return TT_FAILURE;
+    int status = TT_SUCCESS;
+    if (readers.rank == 0)
+        status = lead(&readers, paths);
+    else
+        tt_readers_serve(&readers);
+    tt_readers_leave(&readers);
+    return status;
+}
+
+static const struct tt_option options[] = {
+    {"db", 0, "FILE", "The catalog, which is created if it is not there.", .text = &database},
+    {"purge-before", 0, "TIME", "Then remove the runs that ended before a date, or an age: 365d.",
+     .text = &purge_before},
+    {"purge-user", 0, "NAME", "Then remove this user's runs.", .text = &purge_user},
+    {"threads", 0, "N", "Read with this many threads, not one for each core.", .text = &threads},
+    {"progress", .help = "Show progress even without a terminal.", .flag = &show_progress},
+    {"quiet", 'q', .help = "Say nothing but what is wrong.", .flag = &quiet},
+    {0},
+};
+
+const struct tt_command tt_ingest_command = {
+    .name = "ingest",
+    .operands = "PATH...",
+    .summary = "Add the logs in some folders to a catalog.",
+    .details =
+        "It takes Telltale's and Darshan's logs, counts each run once, and may be repeated or\n"
+        "killed at any time. Under mpiexec, the ranks share out the logs.\n",
+    .options = options,
+    .most_operands = TT_ANY_NUMBER,
+    .run = ingest_logs,
+};

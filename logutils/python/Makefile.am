@@ -1,0 +1,11 @@
+# The Python package. It goes to one folder for every version of Python, as it compiles nothing.
+python_packagedir = $(pkgdatadir)/python/telltale
+dist_python_package_DATA = \
+	logutils/python/telltale/__init__.py \
+	logutils/python/telltale/_arrays.py \
+	logutils/python/telltale/_catalog.py \
+	logutils/python/telltale/_installation.py \
+	logutils/python/telltale/_library.py \
+	logutils/python/telltale/_log.py \
+	logutils/python/telltale/py.typed
+EXTRA_DIST += logutils/python/pyproject.toml

@@ -1,0 +1,58 @@
+"""Records as NumPy arrays and pandas frames, converted a column at a time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Iterator, Sequence
+
+import numpy
+
+from ._library import UNAVAILABLE
+from ._log import ATTRIBUTES, Column, Row
+
+if TYPE_CHECKING:
+    import pandas  # type: ignore[import]
+
+ATTRIBUTE_TYPES = {"id": "u8", "rank": "i4", "processes": "u4"}
+
+
+def _fields(columns: Sequence[Column], rows: list[Row]) -> Iterator[tuple[str, Any, Any]]:
+    """The name and values of each field, and where they are missing."""
+    for i, name in enumerate(ATTRIBUTES):
+        values = numpy.array([row.attributes[i] for row in rows], ATTRIBUTE_TYPES.get(name, "O"))
+        yield name, values, numpy.array([value is None for value in values], bool)
+    matrix = numpy.frombuffer(b"".join(row.words for row in rows), "i8")
+    for i, column in enumerate(columns):
+        values = matrix[i :: len(columns)].copy()
+        missing = values == (0 if column.type == "text" else UNAVAILABLE)
+        if column.type == "timestamp":
+            missing |= values == 0
+        if column.type == "text":
+            values = numpy.array([row.texts[i] for row in rows], "O")
+        elif column.type in ("duration", "timestamp"):
+            values = numpy.where(missing, numpy.nan, values / 1e9)
+        elif column.type in ("real", "id"):
+            values = values.view("f8" if column.type == "real" else "u8")
+        yield column.name, values, missing
+
+
+def array(columns: Sequence[Column], rows: list[Row]) -> numpy.ma.MaskedArray[Any, Any]:
+    fields = list(_fields(columns, rows))
+    data = numpy.empty(len(rows), [(name, values.dtype) for name, values, _ in fields])
+    mask = numpy.empty(len(rows), [(name, bool) for name, _, _ in fields])
+    for name, values, missing in fields:
+        data[name], mask[name] = values, missing
+    return numpy.ma.MaskedArray(data, mask)  # type: ignore[no-untyped-call]
+
+
+def frame(columns: Sequence[Column], rows: list[Row]) -> pandas.DataFrame:
+    import pandas
+
+    # Integers stay exact beside missing values only in pandas's own type.
+    return pandas.DataFrame(
+        {
+            name: pandas.arrays.IntegerArray(values, missing)
+            if values.dtype.kind in "iu" and name not in ATTRIBUTES
+            else values
+            for name, values, missing in _fields(columns, rows)
+        }
+    )
