@@ -13,6 +13,8 @@ EXTRA_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_LTLIBRARIES)
 TESTS =
+# Each NAME has the rules install-NAME and uninstall-NAME.
+INSTALL_STEPS = manual
 # What clang-tidy needs beyond the common flags, such as the macros of one target.
 LINT_FLAGS =
 EXTRA_DIST = LICENSE README.md docs
@@ -23,16 +25,16 @@ pkginclude_HEADERS = \
 	include/telltale/log.h \
 	include/telltale/module.h
 
-install-data-local: install-manual
+install-data-local: $(INSTALL_STEPS:%=install-%)
+uninstall-local: $(INSTALL_STEPS:%=uninstall-%)
+.PHONY: $(INSTALL_STEPS:%=install-%) $(INSTALL_STEPS:%=uninstall-%)
+
 install-manual:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
 
-uninstall-local: uninstall-manual
 uninstall-manual:
 	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/$${page##*/}; done
-
-.PHONY: install-manual uninstall-manual
 
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am
@@ -55,7 +57,10 @@ include modules/proc/Makefile.am
 include modules/posix/Makefile.am
 include modules/stdio/Makefile.am
 include modules/timeline/Makefile.am
+include runtime/static/Makefile.am
 endif
 
+include logutils/link/Makefile.am
+include maint/site/Makefile.am
 include test/Makefile.am
 include maint/Makefile.am

@@ -48,6 +48,7 @@ libtelltale_la_SOURCES = \
 	runtime/shutdown/writers.h \
 	runtime/spool_file.c \
 	runtime/spool_file.h \
+	runtime/static/linked.h \
 	runtime/symbols.c \
 	runtime/symbols.h \
 	runtime/system.c \

@@ -11,6 +11,7 @@
 #include "runtime/budget.h"
 #include "runtime/clock.h"
 #include "runtime/identity.h"
+#include "runtime/loaded_objects.h"
 #include "runtime/plugins.h"
 #include "runtime/records.h"
 #include "runtime/registry.h"
@@ -22,6 +23,7 @@
 
 static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
 static bool constructed, mpi_is_up, has_world;
+static bool superseded;   /* then telltale_dispatch may be that of the other copy */
 static int64_t own_ticks; /* Telltale's, at start-up */
 static struct telltale_process process;
 static struct tt_launch launch;
@@ -43,7 +45,7 @@ bool tt_has_world(void)
 
 static bool is_recording(void)
 {
-    return __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
+    return !superseded && __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
 }
 
 /* ---- Hooks, of which one runs at a time ---- */
@@ -112,8 +114,9 @@ static void wake(void)
 {
     tt_settings_load_for(tt_own_subject);
     tt_registry_list();
+    superseded = tt_another_runtime_is_first();
     /* A program that runs with another user's rights would write that user's files. */
-    if (tt_settings.disable.number || getauxval(AT_SECURE) ||
+    if (tt_settings.disable.number || getauxval(AT_SECURE) || superseded ||
         !tt_arena_create((size_t)tt_settings.memory.number)) {
         __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
         return;
@@ -372,7 +375,8 @@ static void at_exit(int status, void *unused)
         tt_shutdown_at_exit();
 }
 
-__attribute__((constructor)) static void construct(int argc, char **argv)
+/* The priority puts it before the constructors of a program that holds the runtime itself. */
+__attribute__((constructor(101))) static void construct(int argc, char **argv)
 {
     (void)argc;
     int saved = errno;

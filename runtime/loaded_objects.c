@@ -1,8 +1,9 @@
 #include "runtime/loaded_objects.h"
 
 #include <link.h>
-#include <stdbool.h>
 #include <string.h>
+
+#include "logutils/format/mark.h"
 
 struct search {
     const char *name;
@@ -133,28 +134,22 @@ const char *tt_soname_at(const void *address)
     return search.found;
 }
 
-static void look_in_notes(const uint8_t *notes, size_t size, size_t unit, struct search *search)
+static const void *note_of(const struct dl_phdr_info *object, const char *owner, uint32_t type,
+                           size_t *size)
 {
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t contents = (at + sizeof *note + note->n_namesz + unit - 1) / unit * unit;
-        at = (contents + note->n_descsz + unit - 1) / unit * unit;
-        if (contents + note->n_descsz <= size && note->n_type == NT_GNU_BUILD_ID &&
-            note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
-            search->found = notes + contents;
-            search->size = note->n_descsz;
-        }
-    }
+    const void *found = NULL;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr;
+         part < object->dlpi_phdr + object->dlpi_phnum && !found; part++)
+        if (part->p_type == PT_NOTE && holds(object, address_in(object, part->p_vaddr)))
+            found = tt_find_note(part, address_in(object, part->p_vaddr), owner, type, size);
+    return found;
 }
 
-static int look_for_build_id(struct dl_phdr_info *program, size_t size, void *search)
+static int look_for_build_id(struct dl_phdr_info *program, size_t size, void *data)
 {
     (void)size;
-    for (const ElfW(Phdr) *part = program->dlpi_phdr;
-         part < program->dlpi_phdr + program->dlpi_phnum; part++)
-        if (part->p_type == PT_NOTE && holds(program, address_in(program, part->p_vaddr)))
-            look_in_notes(address_in(program, part->p_vaddr), part->p_memsz,
-                          part->p_align == 8 ? 8 : 4, search);
+    struct search *search = data;
+    search->found = note_of(program, "GNU", NT_GNU_BUILD_ID, &search->size);
     return 1;
 }
 
@@ -163,5 +158,29 @@ const uint8_t *tt_program_build_id(size_t *size)
     struct search search = {0};
     dl_iterate_phdr(look_for_build_id, &search);
     *size = search.size;
+    return search.found;
+}
+
+static const struct {
+    ElfW(Nhdr) header;
+    _Alignas(4) char owner[sizeof TT_MARK_OWNER];
+    _Alignas(4) char mpi_library[sizeof TT_MPI_SONAME];
+} mark __attribute__((used, section(".note.telltale"), aligned(4))) = {
+    {sizeof TT_MARK_OWNER, sizeof TT_MPI_SONAME, TT_MARK_TYPE}, TT_MARK_OWNER, TT_MPI_SONAME};
+
+static int look_for_mark(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    if (holds(object, &mark))
+        return 1;
+    search->found = note_of(object, TT_MARK_OWNER, TT_MARK_TYPE, &search->size);
+    return search->found != NULL;
+}
+
+bool tt_another_runtime_is_first(void)
+{
+    struct search search = {0};
+    dl_iterate_phdr(look_for_mark, &search);
     return search.found;
 }

@@ -3,6 +3,7 @@
 #ifndef TT_LOADED_OBJECTS_H
 #define TT_LOADED_OBJECTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,5 +18,9 @@ const char *tt_soname_at(const void *address);
 
 /* The program's GNU build id, and its size; or NULL. */
 const uint8_t *tt_program_build_id(size_t *size);
+
+/* Whether the program, or a library that was loaded before this one, holds another copy of the
+ * runtime. Calls reach that copy first. */
+bool tt_another_runtime_is_first(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include <telltale/interpose.h>
 
 #include "runtime/loaded_objects.h"
+#include "runtime/static/linked.h"
 
 /* No tool has a reason to wrap it, so it lies in the MPI library itself. */
 #define MPI_LANDMARK "PMPI_Get_version"
@@ -18,6 +19,14 @@ void tt_symbols_init(void)
 {
     if (!__atomic_load_n(&objects_at_start, __ATOMIC_RELAXED))
         __atomic_store_n(&objects_at_start, tt_object_count(), __ATOMIC_RELAXED);
+}
+
+static void *find_linked(const struct tt_linked_symbol *table, const char *name)
+{
+    for (; table && table->name; table++)
+        if (*table->name == *name && strcmp(table->name, name) == 0)
+            return table->address;
+    return NULL;
 }
 
 /* The handle is never closed, which keeps what was found through it in place. */
@@ -48,7 +57,11 @@ void *telltale_resolve(struct telltale_symbol *symbol, const void *caller)
 {
     int saved = errno;
     tt_symbols_init();
-    void *next = tt_function_after_us(symbol->name, objects_at_start);
+    void *next = find_linked(tt_linked_libc, symbol->name);
+    if (!next)
+        next = find_linked(tt_linked_mpi, symbol->name);
+    if (!next)
+        next = tt_function_after_us(symbol->name, objects_at_start);
     if (!next)
         next = ask_loader(symbol->name, caller);
     __atomic_store_n(&symbol->next, next, __ATOMIC_RELAXED);
@@ -58,11 +71,21 @@ void *telltale_resolve(struct telltale_symbol *symbol, const void *caller)
 
 bool tt_mpi_library_is_linked(void)
 {
-    return tt_function_after_us(MPI_LANDMARK, objects_at_start);
+    return tt_linked_mpi || tt_function_after_us(MPI_LANDMARK, objects_at_start);
+}
+
+/* A static library has no soname, but one of the other family shows by its handles. */
+static bool is_our_static_library(void)
+{
+    extern char ompi_mpi_comm_world[] __attribute__((weak));
+    return !ompi_mpi_comm_world == !find_linked(tt_linked_mpi, "ompi_mpi_comm_world");
 }
 
 bool tt_mpi_library_bind(const void *caller, const char **soname)
 {
+    *soname = NULL;
+    if (tt_linked_mpi)
+        return is_our_static_library();
     struct telltale_symbol landmark = {.name = MPI_LANDMARK};
     void *address = telltale_resolve(&landmark, caller);
     *soname = address ? tt_soname_at(address) : NULL;
@@ -74,7 +97,7 @@ bool tt_mpi_library_bind(const void *caller, const char **soname)
 void *telltale_mpi_symbol(const char *name)
 {
     if (!mpi_library)
-        return NULL;
+        return find_linked(tt_linked_mpi, name);
     /* A program holds its own copy of each of the library's objects that it refers to. */
     void *found = strncmp(name, "PMPI_", 5) != 0 ? dlsym(RTLD_DEFAULT, name) : NULL;
     if (!found)

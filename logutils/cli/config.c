@@ -9,9 +9,11 @@
 #include "logutils/cli/reference.h"
 #include "logutils/cli/vocabulary.h"
 #include "logutils/format/settings.h"
+#include "logutils/link/flags.h"
 
 static struct tt_output *const out = &tt_stdout;
-static bool show_settings, show_modules, show_counters, markdown;
+static bool show_settings, show_modules, show_counters, markdown, show_link_flags;
+static int static_parts = TT_STATIC_NONE;
 static int status = TT_SUCCESS;
 
 static void print_padded(const char *text, int width)
@@ -114,9 +116,24 @@ static void print_lists(const struct telltale_module *const *modules)
         print_counters(modules);
 }
 
+static int print_link_flags(void)
+{
+    const char *reason;
+    char *const *flags = tt_link_flags((enum tt_static)static_parts, &reason);
+    if (!flags)
+        return tt_complain("%s", reason);
+    for (; *flags; flags++)
+        tt_printf(out, "%s%c", *flags, flags[1] ? ' ' : '\n');
+    return TT_SUCCESS;
+}
+
 static int config(int count, char **operands)
 {
     (void)count, (void)operands;
+    if (show_link_flags)
+        return print_link_flags();
+    if (static_parts != TT_STATIC_NONE)
+        return tt_misuse("--static needs --link-flags");
     if (markdown && (show_settings == show_counters || show_modules))
         return tt_misuse("--markdown needs either --settings or --counters");
     const struct telltale_module *const *modules = tt_known_modules();
@@ -141,6 +158,10 @@ static const struct tt_option options[] = {
      .flag = &show_modules},
     {"counters", .help = "Every module's counters.", .flag = &show_counters},
     {"markdown", .help = "The reference page of --settings or --counters.", .flag = &markdown},
+    {"link-flags", .help = "Only the compiler's options that link a program with Telltale.",
+     .flag = &show_link_flags},
+    {"static", .argument = TT_STATIC_WORDS,
+     .help = "Which libraries that program links statically.", .choice = &static_parts},
     {0},
 };
 

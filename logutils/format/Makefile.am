@@ -21,6 +21,7 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/log_reader.h \
 	logutils/format/log_writer.c \
 	logutils/format/log_writer.h \
+	logutils/format/mark.h \
 	logutils/format/merge.c \
 	logutils/format/merge.h \
 	logutils/format/merge_groups.c \

@@ -7,6 +7,8 @@ AS_IF([test "$with_mpi" != no], [
     AS_IF([test -z "$MPICC"],
           [AC_MSG_ERROR([no mpicc: install MPICH or Open MPI, set MPICC, or use --without-mpi])])
     AC_CHECK_TOOL([READELF], [readelf], [readelf])
+    AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
+    AC_SUBST([objdir])
 
     AC_MSG_CHECKING([which library $MPICC links])
     echo '#include <mpi.h>
@@ -25,7 +27,26 @@ int main(void) { return MPI_Finalize(); }' >conftest.c
     AC_MSG_RESULT([$mpi_include])
     AS_IF([test "$mpi_include" != /usr/include], [MPI_CPPFLAGS="-isystem $mpi_include"])
     rm -f conftest conftest.c
+    TT_MPI_COMMANDS
 ])
 AC_SUBST([MPI_CPPFLAGS])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+])
+
+dnl TT_MPI_COMMANDS: finds the compilers and the launcher beside MPICC, also where they have a suffix,
+dnl as in mpicc.mpich. Only what exists gets a wrapper, or configure scripts would find the rest too.
+AC_DEFUN([TT_MPI_COMMANDS], [
+mpicc_path=`set x $MPICC; command -v "$[2]"`
+mpi_folder=`AS_DIRNAME(["$mpicc_path"])`
+mpi_suffix=`basename "$mpicc_path" | sed -n 's/^mpicc//p'`
+for name in mpicc mpicxx mpic++ mpiCC mpifort mpif77 mpif90 mpif08 mpifc mpigcc mpigxx \
+        mpiicc mpiicpc mpiifort mpiicx mpiicpx mpiifx; do
+    for name in $name ${mpi_suffix:+$name$mpi_suffix}; do
+        AS_IF([test -x "$mpi_folder/$name"], [MPI_COMPILERS="$MPI_COMPILERS $name"])
+    done
+done
+AC_SUBST([MPI_COMPILERS])
+mpiexec=$mpi_folder/mpiexec$mpi_suffix
+test -x "$mpiexec" || mpiexec=mpiexec
+AC_DEFINE_UNQUOTED([TT_MPIEXEC], ["$mpiexec"], [The launcher of that library.])
 ])

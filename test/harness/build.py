@@ -26,6 +26,7 @@ class Build:
         # TEST_COMMAND puts another build's command, such as a sanitized one, in its place.
         self.command = Path(os.environ.get("TEST_COMMAND", self.prefix / "bin" / "telltale"))
         self.runtime = self.libdir / "libtelltale.so"
+        self.wrappers = self.prefix / "libexec" / "telltale" / "wrappers"
         self.mpicc = facts["mpicc"]
         self.cc = shlex.split(facts["cc"])
 
@@ -44,6 +45,15 @@ class Build:
         """Either "openmpi" or "mpich"."""
         version = subprocess.check_output([self.mpi_tool("mpiexec"), "--version"], text=True)
         return "mpich" if "HYDRA" in version else "openmpi"
+
+    def install_at(self, prefix):
+        """Copies the installation, as if it had been configured with that prefix."""
+        configured = b"/" + bytes(self.prefix.relative_to(self.folder / "stage"))
+        shutil.copytree(self.prefix, prefix, symlinks=True, ignore=shutil.ignore_patterns("doc"))
+        for path in Path(prefix).rglob("*"):
+            if path.is_file() and not path.is_symlink() and b"\0" not in path.read_bytes():
+                path.write_bytes(path.read_bytes().replace(configured, os.fsencode(prefix)))
+        return Path(prefix)
 
     def compile(self, source, *flags, mpi=True, name=None):
         """Compiles a file of test/programs, or any absolute path, and returns the result's path.

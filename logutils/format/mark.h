@@ -1,0 +1,33 @@
+/* The ELF note by which a library or a program shows that it holds the runtime, even when stripped.
+ * Its contents are the soname of the MPI library that this runtime serves. */
+#ifndef TT_MARK_H
+#define TT_MARK_H
+
+#include <link.h>
+#include <stdint.h>
+#include <string.h>
+
+#define TT_MARK_OWNER "Telltale"
+enum { TT_MARK_TYPE = 1 };
+
+/* Looks through a segment of notes, given its bytes. Returns the contents, and sets their size. */
+static inline const void *tt_find_note(const ElfW(Phdr) * segment, const void *notes,
+                                       const char *owner, uint32_t type, size_t *size)
+{
+    size_t unit = segment->p_align == 8 ? 8 : 4, owner_size = strlen(owner) + 1;
+    ElfW(Nhdr) note;
+    for (size_t at = 0; at + sizeof note <= segment->p_filesz;) {
+        const char *start = (const char *)notes + at;
+        memcpy(&note, start, sizeof note);
+        size_t contents = (at + sizeof note + note.n_namesz + unit - 1) / unit * unit;
+        if (contents + note.n_descsz <= segment->p_filesz && note.n_type == type &&
+            note.n_namesz == owner_size && memcmp(start + sizeof note, owner, owner_size) == 0) {
+            *size = note.n_descsz;
+            return (const char *)notes + contents;
+        }
+        at = (contents + note.n_descsz + unit - 1) / unit * unit;
+    }
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "logutils/link/request.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "logutils/format/words.h"
+
+enum { DEEPEST_RESPONSE_FILE = 8 };
+
+/* Lists of patterns, for GCC, Clang, Intel's and NVIDIA's compilers and the MPI wrappers. */
+static const char no_program[] =
+    "-c -S -E -M -MM -fsyntax-only -syntax-only -shared --shared -r -nostdlib -nodefaultlibs "
+    "-nostartfiles -nolibc -nativelinking -show -show-* -showme* --showme* -compile[-_]info "
+    "-link[-_]info --version -version -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
+    "-print-* --print-* --help* -help -### -dryrun";
+static const char no_program_for_linker[] = "-shared --shared -Bshareable -r --relocatable";
+static const char takes_value[] =
+    "-o -x -I -L -D -U -J -B -T -u -z -e -MF -MT -MQ -include -imacros -isystem -iquote -idirafter "
+    "-isysroot --sysroot -target -module --param -Xlinker -Xpreprocessor -Xassembler -Xclang "
+    "-Xcompiler -mllvm";
+static const char headers[] = "*.h *.hh *.hpp *.hxx *.H";
+static const char all_static[] = "-static --static -static-pie";
+static const char mpi_static[] = "-static[-_]mpi";
+static const char mpi_archives[] = "libmpi*.a -l:libmpi*.a";
+
+struct reading {
+    bool refused, has_input, reads_stdin, compiles_headers;
+    bool all_static, mpi_static, prefers_archives, names_mpi;
+    char awaiting[16]; /* the option whose value is next */
+};
+
+static bool is_among(const char *word, const char *patterns)
+{
+    for (struct tt_word each; tt_next_word(&patterns, &each);) {
+        char pattern[32];
+        snprintf(pattern, sizeof pattern, "%.*s", (int)each.length, each.start);
+        if (fnmatch(pattern, word, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void read_linker_words(struct reading *reading, const char *list)
+{
+    for (struct tt_word each; tt_next_word(&list, &each);) {
+        char word[32];
+        snprintf(word, sizeof word, "%.*s", (int)each.length, each.start);
+        reading->refused |= is_among(word, no_program_for_linker);
+        if (is_among(word, "-Bstatic -Bdynamic"))
+            reading->prefers_archives = strcmp(word, "-Bstatic") == 0;
+    }
+}
+
+static void read_input(struct reading *reading, const char *word)
+{
+    bool is_archive = is_among(basename(word), mpi_archives), by_name = is_among(word, "-lmpi*");
+    reading->names_mpi |= is_archive || by_name;
+    reading->mpi_static |= is_archive || (by_name && reading->prefers_archives);
+    reading->reads_stdin |= is_among(word, "- /dev/stdin");
+    reading->has_input |= !reading->compiles_headers && !is_among(word, headers);
+}
+
+static void read_word(struct reading *reading, const char *word, int depth);
+
+/* Quotes are dropped, which is right for all the words that matter here. */
+static void read_response_file(struct reading *reading, FILE *file, int depth)
+{
+    char *word;
+    while (fscanf(file, "%*[ \t\r\n\"']") != EOF && fscanf(file, "%m[^ \t\r\n\"']", &word) == 1) {
+        read_word(reading, word, depth + 1);
+        free(word);
+    }
+    fclose(file);
+}
+
+/* A pipe must be left to the compiler. */
+static FILE *open_response_file(const char *word, int depth)
+{
+    struct stat status;
+    bool readable = *word == '@' && depth < DEEPEST_RESPONSE_FILE && stat(word + 1, &status) == 0 &&
+                    S_ISREG(status.st_mode);
+    return readable ? fopen(word + 1, "re") : NULL;
+}
+
+static void read_word(struct reading *reading, const char *word, int depth)
+{
+    FILE *response = open_response_file(word, depth);
+    if (response) {
+        read_response_file(reading, response, depth);
+    } else if (*reading->awaiting) {
+        if (strcmp(reading->awaiting, "-Xlinker") == 0)
+            read_linker_words(reading, word);
+        else if (strcmp(reading->awaiting, "-x") == 0)
+            reading->compiles_headers = is_among(word, "*-header");
+        *reading->awaiting = '\0';
+    } else if (*word != '-' || is_among(word, "- -l*")) {
+        reading->refused |= is_among(word, no_program);
+        read_input(reading, word);
+    } else if (is_among(word, takes_value)) {
+        snprintf(reading->awaiting, sizeof reading->awaiting, "%s", word);
+    } else if (strncmp(word, "-Wl,", 4) == 0) {
+        read_linker_words(reading, word + 4);
+    } else {
+        reading->refused |= is_among(word, no_program);
+        reading->all_static |= is_among(word, all_static);
+        reading->mpi_static |= is_among(word, mpi_static);
+        reading->compiles_headers |= is_among(word, "-x*-header");
+    }
+}
+
+struct tt_request tt_read_request(int count, char *const *words)
+{
+    struct reading reading = {0};
+    int before_mpi = 1;
+    for (int i = 1; i < count; i++) {
+        read_word(&reading, words[i], 0);
+        before_mpi += !reading.names_mpi;
+    }
+    enum tt_static parts = reading.all_static   ? TT_STATIC_ALL
+                           : reading.mpi_static ? TT_STATIC_MPI
+                                                : TT_STATIC_NONE;
+    /* The shared runtime must precede every library that it wraps. An archive comes as late as it
+     * can, so that the program's own libraries are searched as they would have been. */
+    return (struct tt_request){
+        .links_program = reading.has_input && !reading.refused && !*reading.awaiting,
+        .reads_stdin = reading.reads_stdin,
+        .parts = parts,
+        .flags_go_before = parts == TT_STATIC_NONE ? 1 : before_mpi,
+    };
+}

@@ -1,0 +1,19 @@
+/* What a compiler's command line asks for. */
+#ifndef TT_LINK_REQUEST_H
+#define TT_LINK_REQUEST_H
+
+#include <stdbool.h>
+
+#include "logutils/link/flags.h"
+
+struct tt_request {
+    bool links_program;
+    bool reads_stdin; /* so it cannot be repeated */
+    enum tt_static parts;
+    int flags_go_before; /* an index of the words */
+};
+
+/* `words` start with the compiler's name. */
+struct tt_request tt_read_request(int count, char *const *words);
+
+#endif

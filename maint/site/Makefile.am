@@ -1,0 +1,55 @@
+# What a site sets Telltale up with. The templates are filled in when they are installed, since
+# `make install prefix=...` may still change the paths.
+pkgconfigdir = $(libdir)/pkgconfig
+modulefiledir = $(pkgdatadir)/modulefiles
+
+# Each is TEMPLATE:MODE:DESTINATION.
+site_files = telltale-log.pc:644:$(pkgconfigdir)/telltale-log.pc
+if WITH_MPI
+site_files += \
+	epilog:755:$(pkglibexecdir)/epilog \
+	modulefiles/telltale-preload.lua:644:$(modulefiledir)/telltale-preload/$(VERSION).lua \
+	modulefiles/telltale-preload.tcl:644:$(modulefiledir)/telltale-preload/$(VERSION) \
+	modulefiles/telltale.lua:644:$(modulefiledir)/telltale/$(VERSION).lua \
+	modulefiles/telltale.tcl:644:$(modulefiledir)/telltale/$(VERSION) \
+	mpich-profile.conf:644:$(pkgdatadir)/mpich-profile.conf \
+	telltale.pc:644:$(pkgconfigdir)/telltale.pc
+
+dist_pkgdata_DATA = maint/site/telltale.conf
+pkglibexec_SCRIPTS = maint/site/self-test
+CLEANFILES += maint/site/self-test
+maint/site/self-test: $(srcdir)/maint/site/self_test.c
+	$(AM_V_CC)$(MKDIR_P) maint/site && $(MPICC) $(srcdir)/maint/site/self_test.c -o $@
+endif
+
+EXTRA_DIST += \
+	maint/site/epilog.in \
+	maint/site/modulefiles \
+	maint/site/mpich-profile.conf.in \
+	maint/site/self_test.c \
+	maint/site/telltale-log.pc.in \
+	maint/site/telltale.pc.in
+
+fill_template = sed \
+	-e 's|[@]LIBS@|$(LIBS)|g' \
+	-e 's|[@]VERSION@|$(VERSION)|g' \
+	-e 's|[@]bindir@|$(bindir)|g' \
+	-e 's|[@]exec_prefix@|$(exec_prefix)|g' \
+	-e 's|[@]includedir@|$(includedir)|g' \
+	-e 's|[@]libdir@|$(libdir)|g' \
+	-e 's|[@]pkgconfigdir@|$(pkgconfigdir)|g' \
+	-e 's|[@]pkgdatadir@|$(pkgdatadir)|g' \
+	-e 's|[@]pkglibexecdir@|$(pkglibexecdir)|g' \
+	-e 's|[@]prefix@|$(prefix)|g' \
+	-e 's|[@]wrapperdir@|$(wrapperdir)|g'
+
+INSTALL_STEPS += site-files
+install-site-files:
+	printf '%s\n' $(site_files) | while IFS=: read -r template mode path; do \
+	    path='$(DESTDIR)'$$path; \
+	    $(MKDIR_P) "$${path%/*}" && $(fill_template) $(srcdir)/maint/site/$$template.in >"$$path" \
+	        && chmod $$mode "$$path" || exit; \
+	done
+
+uninstall-site-files:
+	for file in $(site_files); do rm -f '$(DESTDIR)'$${file##*:}; done

@@ -1,0 +1,330 @@
+"""Programs that are linked with Telltale: through the wrappers, by flags, and statically."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAMS, SOURCE
+
+FORTIFIED = ["-O2", "-D_FORTIFY_SOURCE=2"]
+STATIC_MPICH = [
+    "-Wl,--undefined=ucs_init,--undefined=uct_init,--undefined=ucp_global_init",
+    "-Wl,--start-group,-lmpich,-lhwloc,-lucp,-luct,-lucs,-lucm,-lnuma,-lm,--end-group",
+]
+
+
+@pytest.fixture(scope="module")
+def objects(build):
+    return build.compile("linked.c", *FORTIFIED, "-c", name="linked.o")
+
+
+@pytest.fixture(scope="module")
+def installed(build, tmp_path_factory):
+    return build.install_at(tmp_path_factory.mktemp("site") / "telltale")
+
+
+@pytest.fixture
+def wrapped(build, sandbox):
+    """Runs mpicc, mpicxx or mpifort by its name, with the wrappers first on PATH."""
+
+    def run(name, *arguments, **options):
+        return sandbox.run(Path(build.mpi_tool(name)).name, *arguments, **options)
+
+    real = Path(build.mpi_tool("mpicc")).parent
+    sandbox.env["PATH"] = f"{build.wrappers}:{real}:{sandbox.env['PATH']}"
+    return run
+
+
+def need_archives(sandbox, *names):
+    for name in names:
+        if "/" not in sandbox.run(*sandbox.build.cc, f"-print-file-name={name}").stdout:
+            pytest.skip(f"{name} is not installed")
+
+
+def need_static_mpi(sandbox):
+    if sandbox.build.mpi != "mpich":
+        pytest.skip("only MPICH's wrappers can be asked for a static MPI library")
+    need_archives(sandbox, "libmpich.a")
+
+
+def needed(sandbox, program="a.out"):
+    lines = sandbox.run("readelf", "--dynamic", program).stdout.splitlines()
+    return [line.split("[")[1].rstrip("]") for line in lines if "(NEEDED)" in line]
+
+
+def link_flags(sandbox, *options):
+    return sandbox.telltale("config", "--link-flags", *options).stdout.split()
+
+
+def check_files(sandbox, log):
+    """What linked.c does on rank 0."""
+    raw, text = sandbox.work / "raw0", sandbox.work / "text0"
+    posix = log.record("POSIX", raw)
+    assert [posix[f"POSIX_{c}"] for c in ("OPENS", "WRITES", "READS", "SEEKS")] == [1, 1, 1, 1]
+    assert (posix["POSIX_BYTES_WRITTEN"], posix["POSIX_BYTES_READ"]) == (100, 40)
+    stdio = log.record("STDIO", text)
+    assert [stdio[f"STDIO_{c}"] for c in ("OPENS", "WRITES", "READS")] == [1, 1, 2]
+    assert (stdio["STDIO_BYTES_WRITTEN"], stdio["STDIO_BYTES_READ"]) == (12, 12)
+    assert not log.records("POSIX", text)
+
+
+def check_run(sandbox, program="./a.out", preload=False, **options):
+    job = sandbox.launch(program, preload=preload, **options)
+    check_files(sandbox, job.log)
+    assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 2
+    assert job.log.total("MPIIO_BYTES_WRITTEN", sandbox.work / "joint") == 8
+    assert job.log.total("POSIX_BYTES_WRITTEN", sandbox.work / "joint") == 8
+    return job
+
+
+# ---- The wrappers ----
+
+
+def test_wrapper_links_a_program_that_records_unless_disabled(sandbox, wrapped, objects):
+    wrapped("mpicc", "-Wl,--as-needed", objects)
+    assert needed(sandbox)[0] == "libtelltale.so.0"
+    assert check_run(sandbox).stderr == ""
+    off = sandbox.launch("./a.out", preload=False, env={"TELLTALE_DISABLE": 1})
+    assert (off.paths, off.stderr) == ([], "")
+
+
+@pytest.mark.parametrize("compiler", ["mpicxx", "mpifort"])
+def test_other_languages(build, sandbox, wrapped, compiler):
+    source = "mpi_languages.cc" if compiler == "mpicxx" else "mpi_languages.F90"
+    wrapped(compiler, build.compile(source, "-DBINDING=2008", "-c", name="languages.o"))
+    assert sandbox.launch("./a.out", preload=False).log.total("MPI_BYTES_SENT", "MPI_Isend") == 48
+
+
+@pytest.fixture
+def passed_on(build, sandbox):
+    """The words that the site's compiler gets from the wrapper."""
+    real = sandbox.home / "mpicc"
+    real.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    real.chmod(0o755)
+    (sandbox.work / "mpicc").symlink_to(build.wrappers.parent / "wrapper")
+    path = {"PATH": f"{sandbox.work}:{sandbox.home}"}
+    return lambda *words: sandbox.run("mpicc", *words, env=path).stdout.splitlines()
+
+
+def test_only_the_link_of_a_program_is_changed(sandbox, passed_on):
+    (sandbox.work / "library").write_text("a.o '-shared'\n")
+    (sandbox.work / "program").write_text('-O2\n"a b.o" -o -c\n')
+    (sandbox.work / "circle").write_text("@circle -c a.c")
+    for line in [
+        *(
+            f"{option} a.c"
+            for option in ["-c", "-E", "-S", "-M", "-MM", "-fsyntax-only", "-shared", "-r", "-show"]
+        ),
+        *[
+            "--showme:link",
+            "-link-info",
+            "--version",
+            "-v",
+            "-V",
+            "-dumpversion",
+            "-print-search-dirs",
+        ],
+        *["-Wl,-soname,x,-shared a.o", "-Xlinker -r a.o", "-nostdlib a.o", "-v -o a.out"],
+        *["all.hpp -o all.gch", "-x c-header all", "@library", "@circle", "a.o -o"],
+    ]:
+        assert passed_on(*line.split()) == line.split()
+    flags = link_flags(sandbox)
+    for words in [
+        *[["a.c"], ["-v", "a.o"], ["-MD", "-MF", "a.d", "a.c"], ["-Xlinker", "-E", "a.o"]],
+        *[["-x", "c", "-"], ["-lmain"], ["@program"], ["a b.c", '-DX="$y *"', "-shared-libgcc"]],
+    ]:
+        assert passed_on(*words) == flags + words
+
+
+def test_archive_goes_just_before_the_mpi_library(sandbox, passed_on):
+    mpi, everything = (link_flags(sandbox, "--static", parts) for parts in ("mpi", "all"))
+    assert passed_on("a.o", "/x/libmpich.a", "-lm") == ["a.o", *mpi, "/x/libmpich.a", "-lm"]
+    assert passed_on("a.o", "-Wl,-Bstatic", "-lmpi") == ["a.o", "-Wl,-Bstatic", *mpi, "-lmpi"]
+    assert passed_on("-static", "a.o", "-lm") == ["-static", "a.o", "-lm", *everything]
+
+
+def test_queries_and_errors_are_the_real_compilers(build, sandbox, wrapped):
+    for words in (["-show"], ["--version"], ["absent.c"], ["-static", "absent.o"]):
+        real = sandbox.run(build.mpi_tool("mpicc"), *words, status=None)
+        ours = wrapped("mpicc", *words, status=real.returncode)
+        assert (ours.stdout, ours.stderr) == (real.stdout, real.stderr)
+
+
+def test_wrappers_of_two_installations_do_not_call_each_other_for_ever(
+    sandbox, wrapped, installed, objects
+):
+    sandbox.env["PATH"] = f"{installed}/libexec/telltale/wrappers:{sandbox.env['PATH']}"
+    wrapped("mpicc", objects)
+    assert needed(sandbox).count("libtelltale.so.0") == 1
+
+
+def test_autoconf_finds_what_it_would_without_telltale(build, sandbox, wrapped):
+    """The runtime wraps functions of older and of newer C libraries than this one."""
+    (sandbox.work / "configure.ac").write_text(
+        "AC_INIT([a], [1])\nAC_PROG_CC\nAC_CONFIG_HEADERS([found.h])\n"
+        "AC_CHECK_FUNCS([MPI_Init __xstat __isoc23_fscanf])\nAC_OUTPUT\n"
+    )
+    sandbox.run("autoreconf")
+    found = []
+    for compiler in (build.mpi_tool("mpicc"), Path(build.mpi_tool("mpicc")).name):
+        sandbox.run("./configure", f"CC={compiler}", "ac_cv_prog_cc_c11=", "ac_cv_prog_cc_g=no")
+        found.append((sandbox.work / "found.h").read_text())
+    assert found[0] == found[1]
+    assert "define HAVE_MPI_INIT 1" in found[1] and "#undef HAVE_" in found[1]
+
+
+def test_cmake_finds_mpi_through_the_wrappers(build, sandbox, wrapped):
+    if not shutil.which("cmake"):
+        pytest.skip("cmake is not installed")
+    (sandbox.work / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.13)\nproject(a C)\nfind_package(MPI REQUIRED)\n"
+        f"add_executable(linked {PROGRAMS}/linked.c)\ntarget_link_libraries(linked MPI::MPI_C)\n"
+    )
+    mpicc = build.wrappers / Path(build.mpi_tool("mpicc")).name
+    sandbox.run("cmake", "-B", "wrapped", f"-DCMAKE_C_COMPILER={mpicc}")
+    sandbox.run("cmake", "--build", "wrapped")
+    check_run(sandbox, "wrapped/linked")
+    # Here FindMPI asks the wrapper for MPI's flags, and the plain compiler links.
+    flags = {"LDFLAGS": " ".join(link_flags(sandbox))}
+    sandbox.run("cmake", "-B", "plain", f"-DMPI_C_COMPILER={mpicc}", env=flags)
+    sandbox.run("cmake", "--build", "plain")
+    check_run(sandbox, "plain/linked")
+
+
+# ---- Without the wrappers ----
+
+
+def test_mpi_librarys_own_way_to_add_flags(build, sandbox, installed, objects):
+    mpicc = build.mpi_tool("mpicc")
+    if build.mpi == "mpich":
+        env = {"MPICC_PROFILE": installed / "share/telltale/mpich-profile"}
+        sandbox.run(mpicc, "-shared", "-fPIC", PROGRAMS / "ring.c", "-o", "ring.so", env=env)
+        assert "libtelltale.so.0" not in needed(sandbox, "ring.so")
+    else:
+        own = sandbox.run(mpicc, "--showme:link").stdout.split()
+        env = {"OMPI_LDFLAGS": " ".join(link_flags(sandbox) + own)}
+    sandbox.run(mpicc, objects, env=env)
+    check_run(sandbox)
+
+
+def pkg_config(sandbox, installed, *arguments):
+    (folder,) = installed.glob("**/pkgconfig")
+    return sandbox.run("pkg-config", *arguments, env={"PKG_CONFIG_PATH": folder}).stdout.split()
+
+
+def test_pkg_config_links_the_runtime_and_the_reader(build, sandbox, installed, objects):
+    flags = pkg_config(sandbox, installed, "--libs", "telltale")
+    sandbox.run(build.mpi_tool("mpicc"), objects, *flags)
+    log = check_run(sandbox).log
+    (sandbox.work / "reader.c").write_text(
+        "#include <telltale/log.h>\nint main(int count, char **words) {\n"
+        "struct telltale_error error; return !telltale_log_open(words[count - 1], &error); }\n"
+    )
+    flags = pkg_config(sandbox, installed, "--cflags", "--libs", "telltale-log")
+    sandbox.run(*build.cc, "reader.c", *flags, "-o", "reader")
+    sandbox.run("./reader", log.path, env={"LD_LIBRARY_PATH": build.libdir})
+
+
+# ---- Twice in one process ----
+
+
+def test_linked_and_preloaded_gives_one_log(build, sandbox, wrapped, installed, objects):
+    wrapped("mpicc", objects)
+    other = installed / build.runtime.relative_to(build.prefix)
+    for libraries in ([build.runtime], [other, build.runtime]):
+        check_run(sandbox, preload=libraries, env={"TELLTALE_SERIAL": 1})
+        assert [path for path in sandbox.spool_dir.rglob("*") if path.is_file()] == []
+
+
+# ---- Static ----
+
+
+def test_static_mpi_library(build, sandbox, wrapped, objects):
+    need_static_mpi(sandbox)
+    wrapped("mpicc", "-static-mpi", objects, "-lm", "-Wl,--gc-sections")
+    assert not [name for name in needed(sandbox) if "mpi" in name or "telltale" in name]
+    plugin = build.compile(
+        "mpi_events_plugin.c", "-shared", "-fPIC", "-DFLAGS=0", f"-I{SOURCE}/include"
+    )
+    job = check_run(sandbox, env={"TELLTALE_PLUGINS": plugin, "TELLTALE_COMPRESSION": "bzip2"})
+    assert job.log.total("EVENTS_BEFORE", "MPI_Allreduce -1") == 2
+    assert (job.log.run["RUN_WRITER"], job.stderr) == ("mpiio", "")
+
+    check_run(sandbox, preload=True, env={"TELLTALE_SERIAL": 1})
+    assert [path for path in sandbox.spool_dir.rglob("*") if path.is_file()] == []
+
+
+def test_static_mpi_library_misses_nothing_in_fortran_or_libstdcxx(build, sandbox, wrapped):
+    need_static_mpi(sandbox)
+    streams = build.compile("io_streams.cc", "-c", name="streams.o")
+    wrapped("mpicxx", "-static-mpi", streams)
+    log = sandbox.launch("./a.out", ranks=1, preload=False).log
+    assert log.total("POSIX_BYTES_WRITTEN", sandbox.work / "data") == 110_005
+
+    fortran = build.compile("mpi_languages.F90", "-DBINDING=2008", "-c", name="languages.o")
+    wrapped("mpifort", fortran, "-l:libmpichfort.a", "-l:libmpich.a", "-lhwloc", "-lucp", "-lucs")
+    assert not [name for name in needed(sandbox) if "mpi" in name]
+    assert sandbox.launch("./a.out", preload=False).log.total("MPI_BYTES_SENT", "MPI_Isend") == 48
+
+
+def check_nothing_is_loaded(log):
+    said = " ".join([*log.notes, *(str(m["MODULE_REASON"]) for m in log.modules.values())])
+    assert "plugin.so is off: a fully static program loads no libraries" in said
+    assert "PAPI could not be loaded (a fully static program" in said
+
+
+WANTS_LIBRARIES = {
+    "TELLTALE_PLUGINS": "/plugin.so",
+    "TELLTALE_HW_EVENTS": "PAPI_TLB_DM",
+    "TELLTALE_COMPRESSION": "bzip2",
+}
+
+
+def test_fully_static_mpi_program(build, sandbox, installed, objects):
+    need_static_mpi(sandbox)
+    need_archives(sandbox, "libc.a", "libz.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    flags = pkg_config(sandbox, installed, "--static", "--libs", "telltale")
+    sandbox.run(*build.cc, "-static", objects, PROGRAMS / "no_udev.c", *flags, *STATIC_MPICH)
+    assert needed(sandbox) == []
+    log = check_run(sandbox, env=WANTS_LIBRARIES).log
+    check_nothing_is_loaded(log)
+    assert [note for note in log.notes if "bzip2" in note]
+
+
+def test_fully_static_program_without_mpi(build, sandbox):
+    need_archives(sandbox, "libc.a", "libz.a")
+    serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
+    link = sandbox.run(*build.cc, "-static", serial, *link_flags(sandbox, "--static", "libc"))
+    assert link.stderr == ""  # such as the warning about dlopen
+    assert sandbox.run("./a.out", env=WANTS_LIBRARIES).paths == []
+    log = sandbox.telltale("run", "./a.out", env={"TELLTALE_SERIAL": 1, **WANTS_LIBRARIES}).log
+    check_files(sandbox, log)
+    check_nothing_is_loaded(log)
+
+
+def test_static_link_that_fails_only_with_telltale_goes_on_without(build, sandbox):
+    """The compiler behind this wrapper has no MPI library, which the archive asks for."""
+    need_archives(sandbox, "libc.a")
+    name = os.path.basename(build.cc[0])
+    (sandbox.home / name).symlink_to(build.wrappers.parent / "wrapper")
+    serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
+    link = sandbox.run(
+        name, "-static", serial, env={"PATH": f"{sandbox.home}:{os.environ['PATH']}"}
+    )
+    assert link.stderr.count("\n") == 1 and "linked without Telltale" in link.stderr
+    sandbox.run("./a.out")
+
+
+def test_runtime_needs_and_offers_no_more_than_it_must(build, sandbox):
+    assert {name.split(".")[0] for name in needed(sandbox, build.runtime)} <= {
+        *("libc", "libz", "libdl", "libpthread", "librt"),
+        *("ld-linux-x86-64", "ld-linux-aarch64"),
+    }
+    for file in ("libtelltale.so", "libtelltale.a"):
+        listing = sandbox.run("nm", "-gj", "--defined-only", build.libdir / "telltale/link" / file)
+        names = [name for name in listing.stdout.split() if not name.endswith(":")]
+        assert "telltale_module_at" in names
+        ours = ("telltale_", "__wrap_", "tt_linked_mpi")
+        assert [name for name in names if not name.startswith(ours)] == []
