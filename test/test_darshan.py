@@ -273,25 +273,30 @@ def test_totals_follow_darshan_parser(parse):
         "F_OPEN_END_TIMESTAMP": "3.000000",
         "MAX_READ_TIME_SIZE": "10",
         # 20 is not moved up when its count grows, and 30 goes in before the first that it beats.
-        **{
-            "ACCESS1_ACCESS": "30",
-            "ACCESS2_ACCESS": "10",
-            "ACCESS3_ACCESS": "20",
-            "ACCESS3_COUNT": "13",
-        },
-        **{"FASTEST_RANK": "2", "FASTEST_RANK_BYTES": "5", "F_FASTEST_RANK_TIME": "0.500000"},
-        **{"SLOWEST_RANK": "1", "SLOWEST_RANK_BYTES": "70", "F_SLOWEST_RANK_TIME": "2.000000"},
+        "ACCESS1_ACCESS": "30",
+        "ACCESS2_ACCESS": "10",
+        "ACCESS3_ACCESS": "20",
+        "ACCESS3_COUNT": "13",
+        "FASTEST_RANK": "2",
+        "FASTEST_RANK_BYTES": "5",
+        "F_FASTEST_RANK_TIME": "0.500000",
+        "SLOWEST_RANK": "1",
+        "SLOWEST_RANK_BYTES": "70",
+        "F_SLOWEST_RANK_TIME": "2.000000",
     }
     found = totals(parse(log, "--total").stdout)
     assert {name: found["POSIX_" + name] for name in expected} == expected
 
     log.file("POSIX", "/b", -1, F_SLOWEST_RANK_TIME=1.5, BYTES_WRITTEN=7 * 2**20 - 75)
     log.file("H5D", "/b:/set", BYTES_READ=1)
+    for name, rank in (("/b", -1), ("/a", 1), ("/a", 2)):
+        log.file("MPI-IO", name, rank)
     output = parse(log, "--total", "--file", "--perf").stdout
     assert totals(output)["POSIX_SLOWEST_RANK"] == "-1"
     assert totals(output)["POSIX_F_SLOWEST_RANK_TIME"] == "0.000000"
     assert f"# shared: 2 {7 * 2**20} 0\n" in output
     assert "# agg_perf_by_slowest: 2.000000 # MiB/s\n" in output
+    assert "# shared: 2 0 -2\n" in output
     assert "# H5D module data" not in output
 
 

@@ -12,6 +12,7 @@ enum treatment {
     REPLACED,
     KEPT,
     FILE_NAME,    /* replaced, but for labels such as <STDOUT> */
+    NESTED,       /* each part between semicolons */
     COMMAND,      /* the program, and the arguments as one */
     DECIMAL,      /* a job id, which Darshan needs to be a number */
     RUN_ID,       /* 32 digits */
@@ -80,7 +81,7 @@ static enum treatment treatment_of_names(const struct telltale_schema *table)
     while (rule->subject && strcmp(rule->subject, table->module) != 0 &&
            strcmp(rule->subject, both) != 0)
         rule++;
-    return rule->treatment;
+    return !rule->subject && table->flags & TELLTALE_NESTED ? NESTED : rule->treatment;
 }
 
 static enum treatment treatment_of_texts(const struct telltale_counter *counter)
@@ -121,6 +122,9 @@ static void put_replacement(struct work *work, const char *text, enum treatment 
     switch (treatment) {
     case FILE_NAME:
         put_file_name(work, text, length);
+        break;
+    case NESTED:
+        tt_put_pseudonym_by_parts(&work->text, work->key, text, length, ';');
         break;
     case COMMAND:
         put_tail_replaced(work, text, 0, word);
@@ -197,7 +201,7 @@ static void replace_names(struct work *work, struct tt_table *table)
             treatment = REPLACED;
         else if (record->kind == TELLTALE_RECORD_BY_GROUP)
             treatment = group < 0 ? REPLACED : treatment_of_texts(schema->columns[group].counter);
-        else if (record->kind == TELLTALE_RECORD_OVERFLOW && own == REPLACED)
+        else if (record->kind == TELLTALE_RECORD_OVERFLOW && own != KEPT)
             treatment = FILE_NAME;
         /* An id is a plain hash of the name, against which anyone could try guesses. Other records
          * refer to it, so it is replaced like them, and not worked out anew. */

@@ -35,8 +35,8 @@ static void print_between(struct tt_output *out, const char *before, const char 
 
 static void print_metadata(struct tt_output *out, const char *metadata)
 {
-    char copy[TT_DARSHAN_METADATA_SIZE + 1] = "";
-    strncat(copy, metadata ? metadata : "", sizeof copy - 1);
+    char copy[TT_DARSHAN_METADATA_SIZE + 1];
+    snprintf(copy, sizeof copy, "%s", metadata ? metadata : "");
     for (char *rest = copy, *value; (value = strsep(&rest, "\n"));) {
         const char *key = strsep(&value, "=");
         if (value) {
@@ -218,8 +218,12 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *dige
 
 static void print_files(struct tt_dump *dump, const struct tt_figures *figures)
 {
+    struct tt_figures shown = *figures;
+    int64_t *offset = &shown.files[TT_FILES_SHARED][TT_FILE_OFFSET].integer;
+    if (shown.both_kinds_shared && *offset == TELLTALE_UNAVAILABLE)
+        *offset = -2; /* darshan-parser adds up two offsets of -1 */
     if (tt_darshan_is_totalled(dump->table))
-        tt_text_dump.files(dump, figures);
+        tt_text_dump.files(dump, &shown);
 }
 
 static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)

@@ -219,6 +219,8 @@ static void classify_files(const struct tt_tally *tally, struct tt_figures *figu
         else
             count_file(file->records > 1 ? partly_shared : classes[TT_FILES_UNIQUE], file, 1);
     }
+    figures->both_kinds_shared =
+        classes[TT_FILES_SHARED][TT_FILE_COUNT].integer && partly_shared[TT_FILE_COUNT].integer;
     /* darshan-parser adds up even the offsets of the two kinds of shared file. */
     for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
         int64_t *shared = &classes[TT_FILES_SHARED][figure].integer;

@@ -30,7 +30,8 @@ enum tt_perf_figure {
 };
 
 struct tt_figures {
-    int class_count; /* without TT_FILES_OVERFLOW, unless there is an overflow record */
+    int class_count;        /* without TT_FILES_OVERFLOW, unless there is an overflow record */
+    bool both_kinds_shared; /* there are merged files, and files with several records */
     union telltale_value files[TT_FILE_CLASSES][TT_FILE_FIGURES]; /* integers */
     union telltale_value perf[TT_PERF_FIGURES];
 };

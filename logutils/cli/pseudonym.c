@@ -38,21 +38,26 @@ static void put_digits(struct tt_buffer *out, struct tt_key *key, const char *te
     tt_put_bytes(out, digits, sizeof digits - 1);
 }
 
-void tt_put_pseudonym(struct tt_buffer *out, struct tt_key *key, const char *text, size_t length)
+/* A part's pseudonym is made from the whole text up to it, so that guessing a common name such as
+ * "src" in one place does not give it away in others. */
+void tt_put_pseudonym_by_parts(struct tt_buffer *out, struct tt_key *key, const char *text,
+                               size_t length, char separator)
 {
-    enum { MOST_PARTS = 64 };
-    /* A part's pseudonym is made from the whole path up to it, so that guessing a common name such
-     * as "src" in one place does not give it away in others. */
-    size_t parts = length && *text == '/' ? MOST_PARTS : 0;
-    for (size_t done = 0; done < length;) {
-        if (parts && text[done] == '/') {
-            tt_put_bytes(out, "/", 1);
+    enum { MOST_PARTS = 256 }; /* the rest is one part */
+    for (size_t done = 0, parts = MOST_PARTS; done < length;) {
+        if (parts && text[done] == separator) {
+            tt_put_bytes(out, &separator, 1);
             done++;
             parts--;
         } else {
-            const char *slash = parts ? memchr(text + done, '/', length - done) : NULL;
-            done = slash ? (size_t)(slash - text) : length;
+            const char *end = parts ? memchr(text + done, separator, length - done) : NULL;
+            done = end ? (size_t)(end - text) : length;
             put_digits(out, key, text, done);
         }
     }
+}
+
+void tt_put_pseudonym(struct tt_buffer *out, struct tt_key *key, const char *text, size_t length)
+{
+    tt_put_pseudonym_by_parts(out, key, text, length, length && *text == '/' ? '/' : '\0');
 }

@@ -18,5 +18,8 @@ uint64_t tt_pseudonym_of_bytes(struct tt_key *key, const void *bytes, size_t siz
 /* Appends 16 hexadecimal digits; or for an absolute path, that many for each of its parts, so that
  * a file stays below its folder and its mount point. An empty text stays empty. */
 void tt_put_pseudonym(struct tt_buffer *out, struct tt_key *key, const char *text, size_t length);
+/* The same for the parts between any separator. */
+void tt_put_pseudonym_by_parts(struct tt_buffer *out, struct tt_key *key, const char *text,
+                               size_t length, char separator);
 
 #endif

@@ -1,5 +1,6 @@
 /* Writing the job region, which has room for 3 KB of command line and mounts. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "logutils/darshan/scribe.h"
@@ -54,8 +55,8 @@ static void put_metadata(struct tt_darshan_writer *writer, const struct telltale
 {
     const struct telltale_record *origin = tt_darshan_origin(writer->log);
     const char *kept = tt_run_text(origin, "DARSHAN_METADATA");
-    char copy[TT_DARSHAN_METADATA_SIZE + 1] = "";
-    strncat(copy, kept ? kept : "", sizeof copy - 1);
+    char copy[TT_DARSHAN_METADATA_SIZE + 1];
+    snprintf(copy, sizeof copy, "%s", kept ? kept : "");
     struct tt_buffer lines = {0};
     if (!strstr(copy, "lib_ver="))
         put_line(&lines, "lib_ver=", origin ? "unknown" : PACKAGE_TARNAME "-" PACKAGE_VERSION);
