@@ -27,7 +27,7 @@ NOT_IN_THE_TABLE = re.compile(
     | Comm_(compare|get_parent|group|rank|size|remote_group|remote_size|test_inter)
     | File_get_(amode|atomicity|byte_offset|position|type_extent|view)
     | Cart_(coords|get|rank|shift) | Cartdim_get | Graph_get | Graphdims_get | Dims_create
-    | Topo_test | Session_get_.* | Pack.* | Unpack.* | Reduce_local | Register_datarep | Address
+    | Topo_test | Session_[gs]et_.* | Pack.* | Unpack.* | Reduce_local | Register_datarep | Address
     | Initialized | Finalized | Is_thread_main | Query_thread | Wtime | Wtick | Test_cancelled
     | Grequest_complete | Win_shared_query | [A-Z0-9_]+
     )(_c)?""",

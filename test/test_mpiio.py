@@ -83,3 +83,9 @@ def test_romio_makes_no_inner_call_show(build, sandbox):
     log = sandbox.launch(build.compile("mpi_cases.c"), "library_internals", env=env).log
     assert not log.records("MPI")
     assert_has(log.record("MPI-IO"), COLL_WRITES=20, BYTES_WRITTEN=1600)
+
+
+def test_posix_calls_beneath_are_recorded(build, sandbox):
+    log = sandbox.launch(build.compile("mpi_cases.c"), "library_internals").log
+    assert log.total("POSIX_BYTES_WRITTEN", sandbox.work / "collective.dat") == 1600
+    assert log.total("MPIIO_BYTES_WRITTEN", sandbox.work / "collective.dat") == 1600
