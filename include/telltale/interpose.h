@@ -130,11 +130,11 @@ TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
 /* Set the communicator, peer and file first. */
 TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
 {
+    struct telltale_activity *activity = &call->thread->inside[call->layer];
     if (TELLTALE_RARELY(telltale_dispatch.before & 1U << call->layer))
         telltale_announce(call);
     call->weight = 1;
-    call->start = telltale_now();
-    call->thread->inside[call->layer].since = call->start;
+    call->start = activity->since = telltale_now();
 }
 
 /* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */
@@ -149,6 +149,7 @@ TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
  * and `end` to any recent tick, or carry the bytes over to the next timed call. */
 TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
 {
+    struct telltale_activity *activity = &call->thread->inside[call->layer];
     if (call->end) {
         if (telltale_dispatch.after & 1U << call->layer)
             telltale_publish(call);
@@ -156,7 +157,7 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
             telltale_refresh(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    call->thread->inside[call->layer].call = NULL;
+    activity->call = NULL;
 }
 
 #endif

@@ -1,5 +1,7 @@
 EXTRA_LTLIBRARIES += modules/mpi/libmpi.la
 modules_mpi_libmpi_la_CPPFLAGS = $(MODULE_CPPFLAGS)
+# Joining two counters into one wide load makes it wait for the narrow stores just before it.
+modules_mpi_libmpi_la_CFLAGS = $(AM_CFLAGS) -fno-tree-slp-vectorize
 modules_mpi_libmpi_la_SOURCES = \
 	modules/mpi/call.c \
 	modules/mpi/call.h \

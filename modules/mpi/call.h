@@ -57,9 +57,17 @@ static inline void tt_mpi_address(struct tt_mpi_call *call, MPI_Comm comm, int d
     call->event.peer = destination < 0 ? -1 : destination;
 }
 
+/* Tells the compiler what it cannot see through a call, so that it need not index by the layer. */
+static inline struct telltale_call *tt_mpi_event(struct tt_mpi_call *call)
+{
+    if (call->event.layer != TELLTALE_LAYER_MPI)
+        __builtin_unreachable();
+    return &call->event;
+}
+
 static inline void tt_mpi_start_clock(struct tt_mpi_call *call)
 {
-    telltale_start_clock(&call->event);
+    telltale_start_clock(tt_mpi_event(call));
 }
 
 static inline void tt_mpi_stop_clock(struct tt_mpi_call *call)
@@ -117,7 +125,7 @@ static inline void tt_mpi_credit(struct tt_mpi_call *call)
 
 static inline void tt_mpi_leave(struct tt_mpi_call *call)
 {
-    telltale_leave(&call->event);
+    telltale_leave(tt_mpi_event(call));
 }
 
 bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id);

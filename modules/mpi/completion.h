@@ -88,7 +88,8 @@ static inline void tt_mpi_completed_all(struct tt_mpi_call *call, const int *fla
         tt_mpi_some_failed(call, &call->watched_count, NULL, statuses);
     else if (!flag || *flag)
         for (int i = 0; i < call->watched_count; i++)
-            tt_mpi_settle(call, i, &statuses[i]);
+            if (!tt_request_is_shared(call->watched[i].handle))
+                tt_mpi_settle(call, i, &statuses[i]);
 }
 
 static inline void tt_mpi_completed_some(struct tt_mpi_call *call, const int *count,

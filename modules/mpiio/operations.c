@@ -64,8 +64,9 @@ void tt_mpiio_opened(struct tt_mpiio_call *call, MPI_Comm comm, const char *path
 
 void tt_mpiio_release(struct tt_mpiio_call *call, const MPI_File *handle)
 {
-    if (handle)
-        tt_mpiio_find(call, *handle);
+    if (!handle)
+        return;
+    tt_mpiio_find(call, *handle);
     if (call->state) {
         call->released = *handle;
         tt_handle_remove(*handle);

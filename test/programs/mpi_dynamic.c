@@ -27,6 +27,7 @@ static void spawn(char *program)
         greet(child, 5);
 }
 
+#ifdef OPEN_MPI
 static void meet_at_port(void)
 {
     char port[MPI_MAX_PORT_NAME] = "";
@@ -58,6 +59,22 @@ static void meet_on_loopback(void)
         CALL(Comm_disconnect, 0, 0, &pair);
 }
 
+static void meet(void)
+{
+    meet_at_port();
+    meet_on_loopback();
+}
+#else
+/* In some builds of MPICH one side fails and the other waits for ever, so both are made to fail. */
+static void meet(void)
+{
+    MPI_Comm pair;
+    FAILING(Comm_accept, "", NO_INFO, 0, MPI_COMM_NULL, &pair);
+    FAILING(Comm_connect, "", NO_INFO, 0, MPI_COMM_NULL, &pair);
+    FAILING(Comm_join, -1, &pair);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     ledger_open(&argc, &argv);
@@ -71,7 +88,6 @@ int main(int argc, char **argv)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     spawn(argv[0]);
-    meet_at_port();
-    meet_on_loopback();
+    meet();
     return ledger_close();
 }
