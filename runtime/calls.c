@@ -76,16 +76,22 @@ static void replace(hook **list, hook *old, hook *new)
         __atomic_store_n(list, new, __ATOMIC_RELEASE);
 }
 
+static void choose_route(size_t layer)
+{
+    hook *route = after[layer][1] ? telltale_publish : after[layer][0];
+    __atomic_store_n(&telltale_dispatch.after[layer], route, __ATOMIC_RELEASE);
+}
+
 void tt_subscribe(const struct telltale_module *module)
 {
     for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++) {
         if (module->layers & 1U << layer) {
             replace(before[layer], NULL, module->before_call);
             replace(after[layer], NULL, module->after_call);
+            choose_route(layer);
         }
     }
     telltale_dispatch.before |= module->before_call ? module->layers : 0;
-    telltale_dispatch.after |= module->after_call ? module->layers : 0;
     telltale_dispatch.every_call |= module->flags & TELLTALE_EVERY_CALL ? module->layers : 0;
 }
 
@@ -96,6 +102,7 @@ void tt_unsubscribe(const struct telltale_module *module)
             replace(before[layer], module->before_call, ignore);
         if (module->after_call)
             replace(after[layer], module->after_call, ignore);
+        choose_route(layer);
     }
 }
 
@@ -107,11 +114,6 @@ void telltale_announce(const struct telltale_call *call)
 
 void telltale_publish(const struct telltale_call *call)
 {
-    hook **each = after[call->layer];
-    if (!each[0])
-        return;
-    while (each[1])
-        (*each++)(call);
-    /* A jump rather than a call, for the usual single subscriber. */
-    (*each)(call);
+    for (hook **each = after[call->layer]; *each; each++)
+        (*each)(call);
 }

@@ -60,9 +60,11 @@ struct telltale_thread {
 
 struct telltale_dispatch {
     const uint32_t *recording; /* the bits of the modules that record; 0 in any new child */
-    uint32_t before, after;    /* the layers that have subscribers */
+    uint32_t before;           /* the layers that have subscribers to the start of a call */
     uint32_t every_call;       /* the layers in which no call may go untimed */
     int64_t next_refresh;
+    /* Who hears of the end of a call: NULL, the one subscriber, or telltale_publish. */
+    void (*after[TELLTALE_LAYERS])(const struct telltale_call *call);
 };
 extern TELLTALE_PUBLIC struct telltale_dispatch telltale_dispatch;
 extern TELLTALE_PUBLIC __thread struct telltale_thread *telltale_ready_thread
@@ -151,8 +153,10 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
 {
     struct telltale_activity *activity = &call->thread->inside[call->layer];
     if (call->end) {
-        if (telltale_dispatch.after & 1U << call->layer)
-            telltale_publish(call);
+        void (*after)(const struct telltale_call *) =
+            __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
+        if (after)
+            after(call);
         if (TELLTALE_RARELY(call->end > telltale_dispatch.next_refresh))
             telltale_refresh(call);
     }

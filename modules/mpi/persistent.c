@@ -61,8 +61,6 @@ void tt_mpi_started(struct tt_mpi_call *call, const MPI_Request *handle)
 /* An event has one peer, so each send gets an untimed event of its own, ahead of the call's. */
 static void publish_send(const struct tt_mpi_call *call, const struct tt_request *request)
 {
-    if (!(telltale_dispatch.after & 1U << TELLTALE_LAYER_MPI))
-        return;
     struct telltale_call event = call->event;
     address(&event, request);
     event.weight = 0;

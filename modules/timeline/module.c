@@ -88,13 +88,23 @@ TELLTALE_INLINE void add(const struct telltale_call *call, struct tt_timeline **
 }
 
 /* I/O beneath MPI is part of that call, whose own event tells its time and bytes. */
-static void after_call(const struct telltale_call *call)
+static __attribute__((noinline)) void after_any_call(const struct telltale_call *call)
 {
     if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
         return;
     struct tt_timeline **kept = telltale_call_state(call, &module);
     if (kept)
         add(call, kept);
+}
+
+/* The usual MPI call needs no function's help, and so no registers saved. */
+static void after_call(const struct telltale_call *call)
+{
+    struct tt_timeline **kept = call->thread->states[module.core_index];
+    if (kept && call->layer == TELLTALE_LAYER_MPI)
+        add(call, kept);
+    else
+        after_any_call(call);
 }
 
 static struct telltale_module module = {
