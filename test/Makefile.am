@@ -14,6 +14,14 @@ test_unit_io_test_SOURCES = test/unit/io_test.c \
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 
+unit_tests += test/unit/merge_test test/unit/section_test
+if WITH_MPI
+unit_tests += test/unit/reduction_test
+test_unit_reduction_test_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+test_unit_reduction_test_SOURCES = test/unit/reduction_test.c test/unit/simulated_team.c \
+	runtime/shutdown/reduction.c
+endif
+
 LDADD = logutils/format/libformat.la $(CMOCKA_LIBS)
 
 if HAVE_CMOCKA

@@ -20,7 +20,7 @@ def launch(sandbox, status=0, case="plain", **env):
     build = sandbox.build
     preload = [build.runtime, build.compile("faults.c", "-shared", "-fPIC", mpi=False)]
     program = build.compile("lifecycle.c")
-    return sandbox.launch(program, case, preload=preload, env=env, status=status)
+    return sandbox.launch(program, case, preload=preload, env=env, status=status, timeout=60)
 
 
 def calls_made(sandbox, rank, **env):

@@ -125,6 +125,7 @@ def test_what_came_before_mpi_init_counts(sandbox, program, case):
     assert (written["early"], written["late"]) == (7, 6)
     assert written.get("by_thread") == (5 if "thread" in case else None)
     assert log.modules["POSIX"]["MODULE_INCOMPLETE"] == ("thread" in case)
+    assert log.modules["MPI"]["MODULE_INCOMPLETE"] == 0
 
 
 def test_two_nodes_join_their_parts(sandbox, nodes, program):

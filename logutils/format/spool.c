@@ -17,6 +17,7 @@ struct reading {
     struct tt_spool_header header;
     struct tt_set *set;
     struct tt_table *tables[TT_MOST_TABLES];
+    bool copied[TT_MOST_TABLES]; /* some of the table's records are only a copy */
     struct tt_buffer name;
     union telltale_value *values;
 };
@@ -132,6 +133,7 @@ static void read_record(struct reading *reading, size_t offset)
     record.name = used ? full_name(reading, entry->name) : NULL;
     if (!record.name)
         return;
+    reading->copied[entry->entry.table] |= offset < reading->header.copied_size;
     tt_merge_tidy(&record);
     if (record.schema->flags & TELLTALE_EVENTS && record.kind == TELLTALE_RECORD_PLAIN)
         tt_table_copy(table, &record);
@@ -191,6 +193,27 @@ static void complete_run(struct reading *reading, struct telltale_record *run)
     uint64_t start = (uint64_t)tt_run_integer(process, "PROCESS_START");
     tt_run_set_integer(process, "PROCESS_F_TIME", (int64_t)((uint64_t)header->last_tick - start));
     tt_run_set_integer(process, "PROCESS_ENDING", ending);
+}
+
+/* The copy is up to date if the process had time to note its ending. */
+static void admit_gaps(struct reading *reading)
+{
+    bool full = reading->header.flags & TT_SPOOL_FULL;
+    struct tt_table *modules =
+        tt_set_find_named(reading->set, TT_RUN_MODULE, tt_module_table.name, false);
+    for (size_t i = 0; i < TT_MOST_TABLES; i++) {
+        if (!reading->tables[i] || !(full || (reading->copied[i] && !reading->header.ending)))
+            continue;
+        const char *module = reading->tables[i]->schema->public.module;
+        struct telltale_record *state = tt_table_find(modules, TELLTALE_RECORD_PLAIN, module);
+        if (!state)
+            continue;
+        tt_run_set_integer(state, "MODULE_INCOMPLETE", 1);
+        tt_run_note(
+            reading->set,
+            full ? "a spool file could not grow, so later records are missing"
+                 : "threads made records before MPI_Init, whose last updates may be missing");
+    }
 }
 
 static int64_t nanoseconds(const struct tt_spool_header *header, int64_t ticks)
@@ -256,18 +279,24 @@ static bool read_all(struct reading *reading, struct telltale_error *error)
     if (!run)
         return tt_fail(error, TELLTALE_DAMAGED, "it has no run record");
     complete_run(reading, run);
+    admit_gaps(reading);
     for (const struct tt_table *table = reading->set->tables; table; table = table->next)
         convert_ticks(&reading->header, table);
     return true;
 }
 
-struct tt_set *tt_spool_records(const void *image, size_t size, struct telltale_error *error)
+struct tt_set *tt_spool_records(const void *image, size_t size, bool whole,
+                                struct telltale_error *error)
 {
     const struct tt_spool_header *header = tt_spool_header(image, size, error);
     if (!header)
         return NULL;
     struct reading reading = {
         .image = image, .size = size, .header = *header, .set = tt_set_create()};
+    if (whole) {
+        reading.header.flags &= ~(uint32_t)TT_SPOOL_FULL;
+        reading.header.copied_size = 0;
+    }
     reading.values = malloc(TT_MOST_COLUMNS * sizeof *reading.values);
     bool sound = reading.set && reading.values ? read_all(&reading, error) : tt_fail_memory(error);
     free(reading.values);

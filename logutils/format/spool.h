@@ -109,7 +109,9 @@ const struct tt_spool_header *tt_spool_header(const void *image, size_t size,
 const char *tt_spool_text(const void *image, size_t size, telltale_name name);
 
 /* The process's records as a log holds them: threads merged, ticks converted, and the tables of
- * RUN completed from the header. Trusts nothing. The image is aligned to 8 bytes. */
-struct tt_set *tt_spool_records(const void *image, size_t size, struct telltale_error *error);
+ * RUN completed from the header. Trusts nothing. The image is aligned to 8 bytes. It is `whole` if
+ * it is a process's own memory, which lacks nothing that its file may. */
+struct tt_set *tt_spool_records(const void *image, size_t size, bool whole,
+                                struct telltale_error *error);
 
 #endif

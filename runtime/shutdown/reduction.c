@@ -40,6 +40,18 @@ static void fold_up(struct tt_team *team, int64_t span, struct tt_set *set, fold
     }
 }
 
+void tt_broadcast(struct tt_team *team, struct tt_buffer *message)
+{
+    int64_t distance = 1;
+    while (distance < team->size && !(team->rank & distance))
+        distance *= 2;
+    if (team->rank)
+        tt_team_receive(team, team->rank - (int)distance, message);
+    while (distance /= 2)
+        if (team->rank + distance < team->size)
+            tt_team_send(team, team->rank + (int)distance, message);
+}
+
 static void fold_plans(struct tt_set *into, const struct tt_set *from, uint32_t processes)
 {
     tt_plan_fold(into, from);
@@ -68,7 +80,7 @@ static struct tt_set *agree_on_plan(struct tt_team *team, struct tt_set *records
         tt_plan_prune(plan, (uint32_t)team->size, true);
         tt_put_set(&message, plan);
     }
-    tt_team_broadcast(team, &message);
+    tt_broadcast(team, &message);
     struct tt_set *agreed = decode(&message, plan);
     tt_set_destroy(plan);
     return agreed;

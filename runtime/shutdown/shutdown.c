@@ -1,5 +1,6 @@
 #include "runtime/shutdown/shutdown.h"
 
+#include "logutils/format/error.h"
 #include "logutils/format/recovery/recovery.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
@@ -7,25 +8,33 @@
 #include "runtime/spool_file.h"
 #include "runtime/system.h"
 
+/* What the user is told: at most one line for a job. */
+struct voice {
+    bool silent;
+    const char *trouble; /* what is already known to stand in the way of the log, or NULL */
+};
+
 static void announce(const char *path)
 {
     if (tt_settings.verbose.number)
         tt_say("log: %s", path);
 }
 
-/* Only the node of rank 0 speaks, so that a job gets one line. */
-static void tell_user(const struct tt_outcome *outcome, void *told)
+/* Only rank 0 complains. Where another process will do the writing, it must foresee the failure. */
+static void tell_user(const struct tt_outcome *outcome, void *context)
 {
-    if (!outcome->has_first_rank || *(bool *)told)
+    struct voice *voice = context;
+    const char *trouble = outcome->kind == TT_LIVE ? voice->trouble : outcome->cause;
+    if (voice->silent)
         return;
-    *(bool *)told = true;
-    if (outcome->kind == TT_LOGGED)
+    if (outcome->kind == TT_LOGGED && outcome->has_first_rank)
         announce(outcome->subject);
-    else if (outcome->kind == TT_FAILED && outcome->subject)
-        tt_say("no log: %s; `telltale recover --log-dir DIR` on the job's nodes can still make it",
-               outcome->cause);
-    else if (outcome->kind == TT_FAILED)
-        tt_say("no log: %s", outcome->cause);
+    else if (trouble && telltale_process()->rank == 0)
+        tt_say("no log: %s%s", trouble,
+               outcome->subject
+                   ? "; `telltale recover --log-dir DIR` on the job's nodes can still make it"
+                   : "");
+    voice->silent = true;
 }
 
 static void recover_on_this_node(const struct tt_recovery *recovery)
@@ -37,54 +46,55 @@ static void recover_on_this_node(const struct tt_recovery *recovery)
 }
 
 /* Each process closes its file and then looks at the others, so the last one finds all closed. */
-static void write_through_spool(bool speak)
+static void write_through_spool(struct voice voice)
 {
-    bool told = !speak;
-    const struct tt_recovery recovery = {.launch = tt_arena_header()->launch,
-                                         .writer = "spool",
-                                         .report = tell_user,
-                                         .context = &told};
+    const struct tt_spool_header *header = tt_arena_header();
+    const struct tt_recovery recovery = {
+        .launch = header->launch, .writer = "spool", .report = tell_user, .context = &voice};
+    struct telltale_error error;
+    const char *folder = telltale_name_text(header->log_dir);
+    if (!voice.trouble && !header->log_file && access(folder, X_OK) != 0) {
+        tt_fail_system(&error, "cannot create a file in %s", folder);
+        voice.trouble = error.message;
+    }
     if (!tt_spool_file_is_whole() && tt_recover_image(&recovery, tt_arena.base, tt_arena_size()))
         tt_spool_file_remove();
     tt_spool_file_close();
     recover_on_this_node(&recovery);
 }
 
-static bool write_with_other_ranks(int64_t began)
+void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
 {
     static struct tt_place place;
     struct telltale_error error;
     struct tt_team team;
     int64_t before_roll_call = telltale_now();
-    if (!tt_team_gather(&team))
-        return false;
+    if (tt_settings.writer.number == TT_WRITER_SPOOL || launch->mixed || !tt_team_gather(&team)) {
+        write_through_spool((struct voice){0});
+        return;
+    }
     bool written =
         tt_write_together(&team, began + telltale_now() - before_roll_call, &place, &error);
     tt_team_dismiss(&team);
     if (written && team.rank == 0)
         announce(place.path);
-    return written;
-}
-
-void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
-{
-    if (tt_settings.writer.number != TT_WRITER_SPOOL && !launch->mixed &&
-        write_with_other_ranks(began))
+    if (written)
         tt_spool_file_remove();
     else
-        write_through_spool(true);
+        write_through_spool((struct voice){.trouble = team.broken ? NULL : error.message});
 }
 
 void tt_shutdown_at_exit(void)
 {
-    bool serial = tt_arena_header()->flags & TT_SPOOL_SERIAL;
+    bool serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
+         supervised = *tt_settings.run_token.text;
     /* `telltale run` collects the processes on its own node, once and not after each of them. */
-    if (serial && *tt_settings.run_token.text && tt_launched_rank() < 0 && tt_spool_file_is_whole())
+    if (serial && supervised && tt_launched_rank() < 0 && tt_spool_file_is_whole())
         return;
     telltale_pause();
-    write_through_spool(!serial || tt_settings.verbose.number);
+    write_through_spool((struct voice){.silent = serial && !tt_settings.verbose.number});
     /* A shell leaves by _exit, where no log can be written. */
-    if (serial && !*tt_settings.run_token.text)
+    if (serial && !supervised)
         tt_recover_earlier_jobs();
     telltale_resume();
 }

@@ -18,10 +18,11 @@ static bool await(MPI_Request *request, double seconds)
 {
     enum { EAGER = 200000, LONGEST_NAP = 10000000 }; /* ns */
     int64_t start = telltale_now();
-    for (int done = 0; tt_mpi.Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS;) {
+    for (;;) {
+        int done = 0, result = tt_mpi.Test(request, &done, MPI_STATUS_IGNORE);
         int64_t waited = telltale_nanoseconds(telltale_now() - start);
         if (done || (double)waited > seconds * 1e9)
-            return done;
+            return done && result == MPI_SUCCESS;
         if (waited < EAGER)
             sched_yield();
         else
@@ -29,7 +30,6 @@ static bool await(MPI_Request *request, double seconds)
                                              waited / 32 < LONGEST_NAP ? waited / 32 : LONGEST_NAP},
                       NULL);
     }
-    return false;
 }
 
 static double step_wait(void)
@@ -45,22 +45,24 @@ static bool finish(struct tt_team *team, int started, MPI_Request *request)
 }
 
 /* A rank that comes after the others have given up still completes the first barrier, which they
- * had entered. They never enter the second. */
+ * had entered. They never enter the second. That one's limit is generous, since a rank that stalls
+ * past it would go on alone. */
 static bool roll_call(MPI_Comm world)
 {
     MPI_Request request;
     double wait = tt_settings.shutdown_wait.number;
     return tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait) &&
-           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, step_wait());
+           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, step_wait() + 2);
 }
 
-/* MPI_Comm_dup would run the callbacks of the application's attributes. */
+/* Creating the communicator has no time limit, so all that can fail alone comes before the roll
+ * call. MPI_Comm_idup would have one, but runs the callbacks of the application's attributes. */
 static bool create_comm(MPI_Comm world, MPI_Comm *comm)
 {
     MPI_Group group;
     if (tt_mpi.Comm_group(world, &group) != MPI_SUCCESS)
         return false;
-    bool created = tt_mpi.Comm_create(world, group, comm) == MPI_SUCCESS;
+    bool created = roll_call(world) && tt_mpi.Comm_create(world, group, comm) == MPI_SUCCESS;
     tt_mpi.Group_free(&group);
     if (created)
         tt_mpi.Comm_set_errhandler(*comm, MPI_ERRORS_RETURN);
@@ -75,7 +77,7 @@ bool tt_team_gather(struct tt_team *team)
     if (tt_mpi.Comm_get_errhandler(world, &handler) != MPI_SUCCESS)
         return false;
     bool gathered = tt_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN) == MPI_SUCCESS &&
-                    roll_call(world) && create_comm(world, &team->comm);
+                    create_comm(world, &team->comm);
     tt_mpi.Comm_set_errhandler(world, handler);
     tt_mpi.Errhandler_free(&handler);
     return gathered;
@@ -167,16 +169,4 @@ void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message)
     if (transfer(team, true, rank, given, sizeof *given) && given[0])
         transfer_contents(team, false, rank, message);
     message->failed |= team->broken;
-}
-
-void tt_team_broadcast(struct tt_team *team, struct tt_buffer *message)
-{
-    int64_t distance = 1;
-    while (distance < team->size && !(team->rank & distance))
-        distance *= 2;
-    if (team->rank)
-        tt_team_receive(team, team->rank - (int)distance, message);
-    while (distance /= 2)
-        if (team->rank + distance < team->size)
-            tt_team_send(team, team->rank + (int)distance, message);
 }

@@ -31,7 +31,5 @@ uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);
 void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message);
 /* Into an empty buffer. */
 void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message);
-/* From rank 0, down a binomial tree. */
-void tt_team_broadcast(struct tt_team *team, struct tt_buffer *message);
 
 #endif

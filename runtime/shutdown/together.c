@@ -39,7 +39,7 @@ static void agree_on_method(struct job *job, const struct tt_set *records)
 static bool encode_body(struct job *job)
 {
     struct tt_team *team = job->team;
-    struct tt_set *records = tt_spool_records(tt_arena.base, tt_arena_size(), job->error);
+    struct tt_set *records = tt_spool_records(tt_arena.base, tt_arena_size(), true, job->error);
     agree_on_method(job, records);
     job->digest = tt_reduce(team, records);
     tt_gather_group(team, records, job->group_size);
@@ -105,7 +105,7 @@ static bool attempt(struct job *job)
     struct tt_buffer first_part = {0}, notice = {0};
     if (team->rank == 0)
         prepare_first_part(job, &first_part, &notice);
-    tt_team_broadcast(team, &notice);
+    tt_broadcast(team, &notice);
 
     struct tt_input input = tt_input_of(notice.data, notice.failed ? 0 : notice.size);
     uint64_t head_size = tt_get_varint(&input);

@@ -8,22 +8,6 @@
 #include "logutils/format/merge.h"
 #include "logutils/format/run_tables.h"
 
-static void admit_gaps(struct tt_process *process)
-{
-    bool full = process->header.flags & TT_SPOOL_FULL;
-    bool stale = process->header.copied_size && !process->header.ending;
-    if (full)
-        tt_run_note(process->records, "a spool file could not grow, so later records are missing");
-    if (stale)
-        tt_run_note(process->records,
-                    "threads recorded before MPI_Init, so their last updates may be missing");
-    struct tt_table *modules =
-        tt_set_find_named(process->records, TT_RUN_MODULE, tt_module_table.name, false);
-    for (size_t i = 0; (full || stale) && modules && i < modules->count; i++)
-        if (tt_run_integer(modules->records[i], "MODULE_ON") == 1)
-            tt_run_set_integer(modules->records[i], "MODULE_INCOMPLETE", 1);
-}
-
 static const char *header_text(const struct tt_process *process, const void *image, size_t size,
                                telltale_name name)
 {
@@ -34,7 +18,7 @@ static const char *header_text(const struct tt_process *process, const void *ima
 bool tt_processes_add(struct tt_processes *list, const void *image, size_t size, bool whole,
                       struct telltale_error *error)
 {
-    struct tt_process process = {.records = tt_spool_records(image, size, error)};
+    struct tt_process process = {.records = tt_spool_records(image, size, whole, error)};
     if (!process.records)
         return false;
     process.header = *(const struct tt_spool_header *)image;
@@ -45,8 +29,7 @@ bool tt_processes_add(struct tt_processes *list, const void *image, size_t size,
     /* What the file says of its owner and launch is only its word. */
     tt_run_set_integer(process.run, "RUN_UID", geteuid());
     tt_run_set_text(process.records, process.run, "RUN_LAUNCH", process.header.launch);
-    if (!whole)
-        admit_gaps(&process);
+
     if (process.process)
         tt_put_bytes(&list->memory, &process, sizeof process);
     if (!process.process || list->memory.failed) {

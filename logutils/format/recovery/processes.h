@@ -18,7 +18,7 @@ struct tt_processes {
     size_t count;
 };
 
-/* `whole` says that the image is a process's own memory, which lacks nothing that its file may. */
+/* `whole` is as for tt_spool_records. */
 bool tt_processes_add(struct tt_processes *list, const void *image, size_t size, bool whole,
                       struct telltale_error *error);
 void tt_processes_free(struct tt_processes *list);

@@ -159,7 +159,7 @@ struct tt_set *tt_spool_read_records(int folder, const char *name, struct tellta
 {
     struct tt_buffer image = {0};
     struct tt_set *records = tt_spool_read(folder, name, &image, error)
-                                 ? tt_spool_records(image.data, image.size, error)
+                                 ? tt_spool_records(image.data, image.size, false, error)
                                  : NULL;
     tt_buffer_free(&image);
     return records;

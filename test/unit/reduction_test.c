@@ -1,0 +1,137 @@
+/* The runtime's reduction, on simulated ranks. */
+#include <math.h>
+#include <stdio.h>
+
+#include "runtime/shutdown/reduction.h"
+#include "test/unit/records.h"
+#include "test/unit/simulated_team.h"
+
+enum { GROUP = 8, RANKS_PER_HOST = 4, OWN_FILES = 20 };
+
+static struct tt_set *digest, *body;
+static int failing_rank = -1;
+static bool with_hosts;
+
+/* "all" is every rank's. "odd" is the odd ranks', and light on each, yet the heaviest of all. */
+static struct tt_set *records_of(int rank)
+{
+    struct tt_set *set = tt_set_create();
+    char name[32];
+    add_file(set, rank, "all",
+             (struct file){.bytes = rank, .time = rank == 5 ? 900 : 1, .longest = 2});
+    if (rank % 2)
+        add_file(set, rank, "odd", (struct file){.bytes = 100000});
+    for (int i = 0; i < OWN_FILES; i++) {
+        snprintf(name, sizeof name, "own %d of %d", i, rank);
+        add_file(set, rank, name, (struct file){.bytes = i ? 10 : 100001});
+    }
+    snprintf(name, sizeof name, "node%d", rank / RANKS_PER_HOST);
+    for (size_t i = 0; with_hosts && i < set->tables->count; i++)
+        set->tables->records[i]->host = tt_set_text(set, name);
+    set->failed = rank == failing_rank;
+    return set;
+}
+
+static void reduce(struct tt_team *team)
+{
+    struct tt_set *records = records_of(team->rank), *result = tt_reduce(team, records);
+    tt_gather_group(team, records, GROUP);
+    digest = team->rank ? digest : result;
+    if (team->rank % GROUP == 0)
+        tt_set_append(body, records);
+    tt_set_destroy(records);
+}
+
+static struct traffic run(int ranks)
+{
+    tt_set_destroy(digest);
+    tt_set_destroy(body);
+    body = tt_set_create();
+    return simulate_team(ranks, reduce);
+}
+
+static const struct telltale_record *view(enum telltale_record_kind kind, const char *name)
+{
+    return tt_table_find(tt_set_find(digest, file_schema()->key, true), kind, name);
+}
+
+static void check_shared_record(int64_t ranks)
+{
+    const struct telltale_record *all = tt_table_find(body->tables, TELLTALE_RECORD_PLAIN, "all");
+    struct file file = file_of(all);
+    char everyone[32];
+    snprintf(everyone, sizeof everyone, "0-%d", (int)ranks - 1);
+    assert_true(all->rank == -1 && all->processes == ranks);
+    assert_string_equal(text_of(all, "RANKS"), everyone);
+    assert_true(file.bytes == ranks * (ranks - 1) / 2 && file.slowest == 900 &&
+                file.slowest_rank == 5);
+    /* The variance of 0 to n - 1. */
+    assert_true(fabs(file.variance - (double)(ranks * ranks - 1) / 12) < 1e-6);
+    assert_int_equal(body->tables->count, 1 + ranks / 2 + ranks * OWN_FILES);
+}
+
+static void check_digest(int64_t ranks)
+{
+    int64_t own = 100001 + 10 * (OWN_FILES - 1);
+    int64_t bytes = ranks * (ranks - 1) / 2 + ranks / 2 * 100000 + ranks * own;
+    const struct telltale_record *total = view(TELLTALE_RECORD_TOTAL, "");
+    assert_int_equal(file_of(total).bytes, bytes);
+    assert_int_equal(file_of(view(TELLTALE_RECORD_BY_GROUP, "/m")).bytes, bytes);
+    assert_int_equal(file_of(view(TELLTALE_RECORD_BY_NAME, "odd")).bytes, ranks / 2 * 100000);
+    assert_int_equal(view(TELLTALE_RECORD_BY_NAME, "all")->processes, ranks);
+    assert_int_equal(file_of(view(TELLTALE_RECORD_BY_HOST, "node0")).bytes, 6 + 200000 + 4 * own);
+
+    struct telltale_spread spread;
+    assert_true(
+        telltale_record_spread(total, telltale_schema_column(total->schema, "BYTES"), &spread));
+    assert_true(spread.least == (double)own && spread.least_rank == 0 &&
+                spread.mean == (double)bytes / (double)ranks);
+    assert_int_equal(spread.greatest_rank, ranks - 1 - ranks % 2);
+    assert_true(
+        telltale_record_spread(total, telltale_schema_column(total->schema, "LONGEST"), &spread));
+    assert_true(fabs(spread.mean - 2e-9) < 1e-15);
+}
+
+static void any_number_of_ranks(void **state)
+{
+    (void)state;
+    static const int sizes[] = {6, 7, 8, 9, 16, 37, 100};
+    with_hosts = true;
+    for (size_t i = 0; i < TT_COUNT(sizes); i++) {
+        run(sizes[i]);
+        check_shared_record(sizes[i]);
+        check_digest(sizes[i]);
+    }
+}
+
+static void a_failed_rank_fails_the_digest_and_blocks_nobody(void **state)
+{
+    (void)state;
+    for (failing_rank = 0; failing_rank < 7; failing_rank++) {
+        run(7);
+        assert_null(digest);
+    }
+    failing_rank = -1;
+}
+
+static void traffic_grows_with_the_logarithm(void **state)
+{
+    (void)state;
+    with_hosts = false;
+    struct traffic small = run(32);
+    size_t digest_memory = digest->memory;
+    struct traffic large = run(32 * 32);
+    assert_true(large.messages <= 2 * small.messages && large.bytes <= 2 * small.bytes);
+    /* Its records are as many; the texts of its sets of ranks pile up, once for each level. */
+    assert_true(digest->memory <= 2 * digest_memory);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_number_of_ranks),
+        cmocka_unit_test(a_failed_rank_fails_the_digest_and_blocks_nobody),
+        cmocka_unit_test(traffic_grows_with_the_logarithm),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
