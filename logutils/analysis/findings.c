@@ -3,7 +3,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "logutils/analysis/rules.h"
 
@@ -83,18 +82,6 @@ bool tt_found(const struct tt_profile *profile, struct tt_finding *finding, doub
     vsnprintf(finding->evidence, sizeof finding->evidence, evidence, arguments);
     va_end(arguments);
     return true;
-}
-
-struct tt_short_name tt_shorten(const char *name, size_t most)
-{
-    struct tt_short_name shortened;
-    size_t length = strlen(name);
-    most = most < sizeof shortened.text ? most : sizeof shortened.text - 1;
-    const char *tail = length > most ? name + length - (most - 3) : name;
-    while (tail > name && (*tail & 0xc0) == 0x80)
-        tail++;
-    *stpncpy(stpcpy(shortened.text, tail > name ? "..." : ""), tail, strlen(tail)) = '\0';
-    return shortened;
 }
 
 static double precedence(const struct tt_finding *finding)

@@ -136,3 +136,15 @@ tt_humanize *tt_human_for(enum telltale_unit unit)
         return tt_human_number;
     }
 }
+
+struct tt_short_name tt_shorten(const char *name, size_t most)
+{
+    struct tt_short_name shortened;
+    size_t length = strlen(name);
+    most = most < sizeof shortened.text ? most : sizeof shortened.text - 1;
+    const char *tail = length > most ? name + length - (most - 3) : name;
+    while (tail > name && (*tail & 0xc0) == 0x80)
+        tail++;
+    *stpncpy(stpcpy(shortened.text, tail > name ? "..." : ""), tail, strlen(tail)) = '\0';
+    return shortened;
+}

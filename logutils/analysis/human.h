@@ -4,6 +4,8 @@
 #ifndef TT_HUMAN_H
 #define TT_HUMAN_H
 
+#include <stddef.h>
+
 #include <telltale/counters.h>
 
 struct tt_human {
@@ -22,6 +24,12 @@ struct tt_human tt_human_joules(double joules);    /* 4.20 kJ */
 struct tt_human tt_human_percent(double share);    /* 0.125 gives 12.5% */
 struct tt_human tt_human_date(double since_1970);  /* in local time */
 tt_humanize *tt_human_for(enum telltale_unit unit);
+
+/* The end of a long path, in at most so many bytes. */
+struct tt_short_name {
+    char text[164];
+};
+struct tt_short_name tt_shorten(const char *name, size_t most);
 
 static inline const char *tt_plural(double count)
 {

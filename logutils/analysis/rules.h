@@ -19,10 +19,4 @@ tt_rule_test tt_shares_cores, tt_leaves_cores_idle, tt_nears_memory_limit, tt_me
 bool tt_found(const struct tt_profile *profile, struct tt_finding *finding, double seconds,
               const char *evidence, ...) __attribute__((format(printf, 4, 5)));
 
-/* The end of a long path, so that the rest of the evidence fits. */
-struct tt_short_name {
-    char text[164];
-};
-struct tt_short_name tt_shorten(const char *name, size_t most);
-
 #endif

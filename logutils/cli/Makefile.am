@@ -31,6 +31,10 @@ telltale_SOURCES = \
 	logutils/cli/launcher.h \
 	logutils/cli/log_copy.c \
 	logutils/cli/log_copy.h \
+	logutils/cli/log_choice.c \
+	logutils/cli/log_choice.h \
+	logutils/cli/log_tree.c \
+	logutils/cli/log_tree.h \
 	logutils/cli/logs.c \
 	logutils/cli/logs.h \
 	logutils/cli/main.c \

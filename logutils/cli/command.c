@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "logutils/cli/log_choice.h"
 #include "logutils/cli/message.h"
 
 enum { MOST_OPTIONS = 48, FIRST_CODE = 256, HELP_COLUMN = 26 };
@@ -82,6 +83,8 @@ static int set_option(const struct tt_option *row, const char *value)
 {
     if (row->flag)
         *row->flag = true;
+    else if (row->take)
+        return row->take(value);
     else if (row->text)
         *row->text = value;
     else if ((*row->choice = find_choice(row->argument, value)) < 0)
@@ -104,11 +107,21 @@ static int take_option(const struct parser *parser, int code, const char *word)
                   : tt_misuse("unknown option '%s'", word);
 }
 
+static int check_and_run(const struct tt_command *command, int count, char **operands)
+{
+    if (count < command->least_operands)
+        return tt_misuse("expected %s", command->operands);
+    if (command->most_operands != TT_ANY_NUMBER && count > command->most_operands)
+        return tt_misuse("unexpected argument '%s'", operands[command->most_operands]);
+    return command->run(count, operands);
+}
+
 int tt_command_main(const struct tt_command *command, int argc, char **argv)
 {
     struct parser parser = {0};
     snprintf(parser.letters, sizeof parser.letters, "%s:", command->options_first ? "+" : "");
     add_options(&parser, command->options);
+    add_options(&parser, command->takes ? tt_log_choice_options : NULL);
     add_options(&parser, common_options);
     tt_message_command = command->name;
 
@@ -119,11 +132,5 @@ int tt_command_main(const struct tt_command *command, int argc, char **argv)
         return print_help(command, &parser);
     if (wants_version)
         return tt_print_version();
-
-    int count = argc - optind;
-    if (count < command->least_operands)
-        return tt_misuse("expected %s", command->operands);
-    if (command->most_operands != TT_ANY_NUMBER && count > command->most_operands)
-        return tt_misuse("unexpected argument '%s'", argv[optind + command->most_operands]);
-    return command->run(count, argv + optind);
+    return tt_choose_logs(command, argc - optind, argv + optind, check_and_run);
 }

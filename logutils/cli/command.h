@@ -10,6 +10,10 @@
 /* clang-format off */
 #define TT_COMMANDS(X) \
     X(run) \
+    X(jobs) \
+    X(summary) \
+    X(report) \
+    X(compare) \
     X(parse) \
     X(convert) \
     X(status) \
@@ -22,7 +26,7 @@
 
 enum tt_status { TT_SUCCESS = 0, TT_FAILURE = 1, TT_MISUSE = 2 };
 
-/* One row gives an option's parsing and its help. Set one of `flag`, `text` and `choice`. */
+/* One row gives an option's parsing and its help. Set one of its last four fields. */
 struct tt_option {
     const char *name;     /* without the dashes */
     char letter;          /* of its short form, if any */
@@ -31,7 +35,12 @@ struct tt_option {
     bool *flag;
     const char **text;
     int *choice; /* gets the word's index */
+    int (*take)(const char *value); /* for one that may be repeated; returns a status */
 };
+
+/* A command that takes logs gets --last and --job. What they name becomes the first operand of one
+ * that takes one log, and the last operands of one that takes several. */
+enum tt_takes { TT_TAKES_NO_LOG, TT_TAKES_ONE_LOG, TT_TAKES_LOGS };
 
 struct tt_command {
     const char *name;
@@ -39,6 +48,7 @@ struct tt_command {
     const char *summary;             /* one line */
     const char *details;             /* optional lines, each with its newline */
     const struct tt_option *options; /* ends with a row of zeros; or NULL */
+    enum tt_takes takes;
     int least_operands;
     int most_operands;  /* or TT_ANY_NUMBER */
     bool options_first; /* the first operand ends the options, as it starts another command */

@@ -152,6 +152,7 @@ const struct tt_command tt_convert_command = {
     .operands = "IN OUT",
     .summary = "Convert a log to or from Darshan's format, recompress it or anonymize it.",
     .options = options,
+    .takes = TT_TAKES_ONE_LOG,
     .least_operands = 2,
     .most_operands = 2,
     .run = convert,

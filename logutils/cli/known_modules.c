@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "logutils/cli/installation.h"
+#include "logutils/explain/peaks.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/settings.h"
 
@@ -17,10 +18,11 @@ static const struct telltale_module run_module = {
     .help = "The run, its processes and the state of its modules.",
     .tables = (struct telltale_table *const[]){&tt_run_table, &tt_process_table, &tt_module_table,
                                                &tt_note_table, &tt_inside_table, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_peak_flops, &tt_peak_bandwidth, NULL},
 };
 
-static const struct telltale_module *modules[MOST_MODULES + 1] = {&run_module};
-static size_t module_count = 1;
+static const struct telltale_module *modules[MOST_MODULES + 1];
+static size_t module_count;
 
 static void add(const struct telltale_module *module)
 {
@@ -77,6 +79,7 @@ const struct telltale_module *const *tt_known_modules(void)
         return modules;
     loaded = true;
     tt_settings_load();
+    add(&run_module);
     char runtime[PATH_MAX];
     if (tt_find_runtime(runtime)) {
         add_built_in(runtime);

@@ -245,6 +245,7 @@ const struct tt_command tt_parse_command = {
     .details = "Text has '#' comments, then darshan-parser's columns: module, rank, record id,\n"
                "counter, value, record name, mount point, file system type.\n",
     .options = options,
+    .takes = TT_TAKES_ONE_LOG,
     .least_operands = 1,
     .most_operands = 1,
     .run = parse,

@@ -15,6 +15,7 @@
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 #include "logutils/cli/run_logs.h"
+#include "logutils/explain/summary.h"
 #include "logutils/format/recovery/recovery.h"
 #include "logutils/format/recovery/spool_folder.h"
 #include "logutils/format/run_tables.h"
@@ -107,6 +108,25 @@ static bool can_create(const char *path)
     return false;
 }
 
+/* Only for a person at a terminal, and never into the command's own output. */
+static void sum_up(struct tt_run_log *logs)
+{
+    size_t count = 0;
+    for (const struct tt_run_log *log = logs; log; log = log->next)
+        count++;
+    char **paths = count && isatty(STDERR_FILENO) ? calloc(count, sizeof *paths) : NULL;
+    if (!paths)
+        return;
+    for (size_t i = 0; logs; logs = logs->next)
+        paths[i++] = logs->path;
+    struct tt_output out = {.file = stderr};
+    tt_print_char(&out, '\n');
+    tt_print_summary(&out, TT_SHEET_TEXT, count, paths);
+    tt_output_flush(&out);
+    tt_output_free(&out);
+    free(paths);
+}
+
 static void report_logs(const struct tt_destination *destination, const char *token, int64_t start)
 {
     struct tt_run_log *logs = tt_run_logs_find(destination, token, start);
@@ -117,6 +137,7 @@ static void report_logs(const struct tt_destination *destination, const char *to
     else if (!logs)
         tt_say("no log was written to %s",
                *destination->file ? destination->file : destination->directory);
+    sum_up(logs);
     tt_run_logs_free(logs);
 }
 
@@ -215,7 +236,8 @@ const struct tt_command tt_run_command = {
     .summary = "Record a command, outside or inside the MPI launcher.",
     .details = "  telltale run mpiexec -n 4 ./program\n"
                "  mpiexec -n 4 telltale run ./program\n\n"
-               "The log's path goes to standard error. The exit status is the command's.\n",
+               "The log's path goes to standard error, and on a terminal its summary too.\n"
+               "The exit status is the command's.\n",
     .options = options,
     .least_operands = 1,
     .most_operands = TT_ANY_NUMBER,

@@ -41,6 +41,7 @@ const struct tt_command tt_verify_command = {
     .operands = "LOG...",
     .summary = "Check that logs are whole and undamaged.",
     .options = options,
+    .takes = TT_TAKES_LOGS,
     .least_operands = 1,
     .most_operands = TT_ANY_NUMBER,
     .run = verify,

@@ -35,17 +35,6 @@ void tt_chart_stacked_bar(struct tt_output *out, const char *title, const struct
     tt_print(out, "</div></figure>\n");
 }
 
-static void draw_name(struct tt_output *out, double y, const char *name)
-{
-    char shown[LONGEST_NAME + 4];
-    size_t length = strlen(name);
-    const char *tail = length > LONGEST_NAME ? name + length - (LONGEST_NAME - 2) : name;
-    while (tail > name && (*tail & 0xc0) == 0x80)
-        tail++;
-    snprintf(shown, sizeof shown, "%s%.*s", tail > name ? "..." : "", LONGEST_NAME, tail);
-    tt_svg_text(out, NAME_WIDTH - 8, y, "end name", shown);
-}
-
 void tt_chart_bars(struct tt_output *out, const char *title, const struct tt_bar *bars,
                    size_t count, tt_humanize *humanize)
 {
@@ -58,7 +47,8 @@ void tt_chart_bars(struct tt_output *out, const char *title, const struct tt_bar
     for (size_t i = 0; i < count; i++) {
         double y = (double)i * ROW + 8;
         double end = isfinite(bars[i].value) ? tt_scale_place(&scale, bars[i].value) : zero;
-        draw_name(out, y + 12, bars[i].label);
+        tt_svg_text(out, NAME_WIDTH - 8, y + 12, "end name",
+                    tt_shorten(bars[i].label, LONGEST_NAME).text);
         tt_svg_box(out, fmin(zero, end), y, fabs(end - zero), ROW - 6, bars[i].style,
                    bars[i].label);
         tt_svg_text(out, fmax(zero, end) + 6, y + 12, "", humanize(bars[i].value).text);
