@@ -64,15 +64,18 @@ void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t ran
 
 /* ---- Tasks ---- */
 
-static bool assign(struct task *task)
+/* Where ranks chose different counters, several tables have one name. Only files can be mixed. */
+static bool assign(struct task *task, const struct telltale_log *log)
 {
+    const struct telltale_schema *table = task->table;
+    bool first = telltale_log_find_table(log, table->module, table->name) == table;
     for (size_t slot = 0; slot < TT_DARSHAN_SLOTS; slot++) {
         task->module = tt_darshan_module_in(TT_DARSHAN_3_41, slot);
         for (size_t i = 0; task->module && i < TT_COUNT(scribes); i++) {
             task->scribe = scribes[i];
-            task->version = task->scribe->accepts(task->module, task->table);
+            task->version = task->scribe->accepts(task->module, table);
             if (task->version)
-                return true;
+                return first || task->scribe == &tt_fixed_scribe;
         }
     }
     return false;
@@ -87,7 +90,7 @@ static struct task *list_tasks(struct tt_darshan_writer *writer)
         if (table->flags & TELLTALE_RESTATED || strcmp(table->module, TT_RUN_MODULE) == 0 ||
             strcmp(table->module, TT_DARSHAN_MODULE) == 0)
             continue;
-        if (!assign(&task)) {
+        if (!assign(&task, writer->log)) {
             writer->remark("left out: the table '%s' of module %s", table->name, table->module);
         } else if ((*end = calloc(1, sizeof task + task.scribe->state_size))) {
             **end = task;
