@@ -5,6 +5,7 @@
 unit_tests =
 unit_tests += test/unit/meter_test
 test_unit_meter_test_SOURCES = test/unit/meter_test.c modules/system/meter.c
+unit_tests += test/unit/log_name_test
 unit_tests += test/unit/settings_file_test
 unit_tests += test/unit/output_test
 test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c logutils/cli/output.c

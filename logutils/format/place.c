@@ -6,14 +6,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "logutils/format/error.h"
 #include "logutils/format/run_tables.h"
 
-enum { LONGEST_PART = 48, MOST_TRIES = 100, SECOND = 1000000000 };
+enum { LONGEST_PART = 48, COUNTED_TRIES = 9, MOST_TRIES = 100, SECOND = 1000000000 };
 
 __attribute__((format(printf, 2, 3))) static bool format_path(char path[PATH_MAX],
                                                               const char *format, ...)
@@ -176,6 +178,15 @@ static bool is_replaceable(const struct tt_place *place)
             status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec < place->replace_before - LAG);
 }
 
+/* In a site's folder another user can foresee a name and take it, and so the next few. */
+static unsigned number_for(int try)
+{
+    unsigned number = (unsigned)try;
+    if (try > COUNTED_TRIES)
+        syscall(SYS_getrandom, &number, sizeof number, GRND_NONBLOCK);
+    return number;
+}
+
 bool tt_place_publish(struct tt_place *place, struct telltale_error *error)
 {
     bool placed = is_replaceable(place) ? rename(place->temporary, place->path) == 0
@@ -184,8 +195,8 @@ bool tt_place_publish(struct tt_place *place, struct telltale_error *error)
     int cut = (int)(strlen(place->spare) - (TT_LOG_ENDING_SIZE - 1));
     for (int try = 1; !placed && errno == EEXIST && try <= MOST_TRIES; try++) {
         bool named = try == 1 || cut < 0 ? format_path(place->path, "%s", place->spare)
-                                         : format_path(place->path, "%.*s%d-%s", cut, place->spare,
-                                                       try, place->spare + cut);
+                                         : format_path(place->path, "%.*s%u-%s", cut, place->spare,
+                                                       number_for(try), place->spare + cut);
         placed = named && rename_exclusively(place->temporary, place->path);
     }
     return placed || tt_fail_system(error, "cannot name the log %s", place->path);
