@@ -61,6 +61,7 @@ include modules/timeline/Makefile.am
 include runtime/static/Makefile.am
 endif
 
+include logutils/doctor/Makefile.am
 include logutils/link/Makefile.am
 include maint/site/Makefile.am
 include test/Makefile.am

@@ -18,7 +18,6 @@
 
 static char folder[PATH_MAX - 128], path[PATH_MAX];
 
-/* In a place that anyone can write to, only a folder of the user's own will do. */
 static bool make_folder(void)
 {
     char parent[PATH_MAX] = "";
@@ -33,7 +32,7 @@ static bool make_folder(void)
         lstat(folder, &status) != 0)
         return false;
     errno = EPERM;
-    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 022);
+    return tt_is_own_spool_folder(&status);
 }
 
 /* The time tells apart the programs that one process runs in turn. */

@@ -12,7 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Build, Nodes, Sandbox  # noqa: E402
+from harness import Build, Nodes, Sandbox, Site  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +32,14 @@ def sandbox(build, tmp_path):
 def module_sandbox(build, tmp_path_factory):
     """For a job whose log several tests of one file look at."""
     with contextlib.closing(Sandbox(build, tmp_path_factory.mktemp("module"))) as made:
+        yield made
+
+
+@pytest.fixture
+def site(build):
+    """An installation and a sandbox that other users can reach. It needs root."""
+    with contextlib.closing(Site(build)) as made:
+        made.open()
         yield made
 
 

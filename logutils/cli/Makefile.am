@@ -38,6 +38,7 @@ telltale_SOURCES = \
 	logutils/cli/logs.c \
 	logutils/cli/logs.h \
 	logutils/cli/main.c \
+	logutils/cli/make_tree.c \
 	logutils/cli/message.c \
 	logutils/cli/message.h \
 	logutils/cli/new_file.c \

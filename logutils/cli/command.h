@@ -21,6 +21,8 @@
     X(verify) \
     X(ingest) \
     X(query) \
+    X(doctor) \
+    X(log_tree) \
     X(config)
 /* clang-format on */
 

@@ -78,7 +78,9 @@ const struct telltale_module *const *tt_known_modules(void)
     if (loaded)
         return modules;
     loaded = true;
-    tt_settings_load();
+    /* The command may have loaded them for a program of its choice. */
+    if (!tt_settings_file(0))
+        tt_settings_load();
     add(&run_module);
     char runtime[PATH_MAX];
     if (tt_find_runtime(runtime)) {

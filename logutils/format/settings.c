@@ -145,9 +145,9 @@ static char *read_file(struct settings_file *file, bool required)
 /* A heading that makes no sense still ends the rule before it, and what follows applies to none. */
 static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
 {
-    struct tt_subject subject = loaded.describe();
-    const char *expected = tt_rule_evaluate(line->rule, &subject, &entry->applies);
     entry->rule = strcasecmp(line->rule, "all") == 0 ? NULL : line->rule;
+    struct tt_subject subject = entry->rule ? loaded.describe() : (struct tt_subject){0};
+    const char *expected = tt_rule_evaluate(line->rule, &subject, &entry->applies);
     if (expected)
         tt_settings_complain("%s, line %u: expected %s; skipping the rule", entry->origin,
                              line->number, expected);

@@ -5,6 +5,9 @@
 #ifndef TT_SPOOL_H
 #define TT_SPOOL_H
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "logutils/format/set.h"
 
 #define TT_SPOOL_MAGIC "TTSPOOL"
@@ -92,6 +95,12 @@ struct tt_thread_entry {
         uint32_t unused;
     } inside[TT_SPOOL_LAYERS];
 };
+
+/* In a place that anyone can write to, only a folder of the user's own will do. */
+static inline bool tt_is_own_spool_folder(const struct stat *status)
+{
+    return S_ISDIR(status->st_mode) && status->st_uid == geteuid() && !(status->st_mode & 022);
+}
 
 /* The offset of the first entry at or after `offset` that lies whole within `size`, or 0. */
 size_t tt_spool_entry_from(const void *image, size_t size, size_t offset);

@@ -1,0 +1,144 @@
+/* `telltale log-tree`: makes a site's YEAR/MONTH/DAY folders, in which all users may add logs.
+ *
+ * Only the days are open to users. One who could add a folder above them would own the logs that
+ * others put there, so the days are made years ahead. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "logutils/cli/command.h"
+#include "logutils/cli/escape.h"
+#include "logutils/cli/message.h"
+
+enum { MOST_YEARS = 50, DAY = 86400, WITH_ANALYSTS = S_ISGID | S_ISVTX };
+#define NO_GROUP ((gid_t)-1)
+
+static const char *group_name, *years_text = "5";
+static gid_t group = NO_GROUP;
+
+/* Returns the folder's descriptor, or -1 with errno set. */
+static int open_own_folder(int parent, const char *name)
+{
+    if (mkdirat(parent, name, 0700) != 0 && errno != EEXIST)
+        return -1;
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | (parent == AT_FDCWD ? 0 : O_NOFOLLOW));
+    struct stat status;
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid()))
+        return fd;
+    close(fd);
+    errno = EPERM;
+    return -1;
+}
+
+/* The sticky bit keeps users from each other's logs. With the setgid bit too, logs get the folder's
+ * group, and the runtime lets that group read them. */
+static bool set_access(int folder, mode_t mode)
+{
+    if (group == NO_GROUP)
+        return fchmod(folder, mode) == 0;
+    return fchown(folder, (uid_t)-1, group) == 0 && fchmod(folder, mode | WITH_ANALYSTS) == 0;
+}
+
+static int add_day(int top, const char *tree, const struct tm *day)
+{
+    const int parts[] = {day->tm_year + 1900, day->tm_mon + 1, day->tm_mday};
+    char path[48] = "";
+    int parent = top;
+    for (int depth = 0; depth < 3; depth++) {
+        char *name = strchr(path, '\0');
+        snprintf(name, 16, "/%02d", parts[depth]);
+        int folder = open_own_folder(parent, name + 1);
+        bool made = folder >= 0 && set_access(folder, depth == 2 ? 01777 : 0755);
+        int error = errno;
+        if (parent != top)
+            close(parent);
+        if (!made)
+            return tt_complain("cannot make %s%s a folder of your own: %s", tree, path,
+                               strerror(error));
+        parent = folder;
+    }
+    close(parent);
+    return TT_SUCCESS;
+}
+
+static bool find_group(void)
+{
+    const struct group *entry = getgrnam(group_name);
+    char *end;
+    unsigned long id = strtoul(group_name, &end, 10);
+    group = entry ? entry->gr_gid : (gid_t)id;
+    return entry || (*group_name && !*end && id < NO_GROUP);
+}
+
+/* A tree that is extended keeps its analysts. A folder that users share, such as /tmp, is no place
+ * for a tree's top, and closing it to them would do harm. */
+static int prepare_top(int top, const char *tree)
+{
+    struct stat status = {0};
+    if (fstat(top, &status) == 0 && status.st_mode & S_IWOTH)
+        return tt_complain("anyone can write to %s; name a new folder, or use chmod o-w", tree);
+    if (!group_name && (status.st_mode & WITH_ANALYSTS) == WITH_ANALYSTS)
+        group = status.st_gid;
+    return set_access(top, 0755) ? TT_SUCCESS
+                                 : tt_complain("cannot set up %s: %s", tree, strerror(errno));
+}
+
+static int add_days(int top, const char *tree, int years)
+{
+    time_t now = time(NULL);
+    struct tm day;
+    int last_year = localtime_r(&now, &day)->tm_year + years, status = TT_SUCCESS;
+    /* It may still be yesterday in a user's time zone, or two days ago. */
+    for (time_t moment = now - (time_t)2 * DAY;
+         status == TT_SUCCESS && gmtime_r(&moment, &day)->tm_year <= last_year; moment += DAY)
+        status = add_day(top, tree, &day);
+    if (status == TT_SUCCESS) {
+        tt_print_escaped(&tt_stdout, tree);
+        tt_printf(&tt_stdout, " has a folder for each day to the end of %d.\n", last_year + 1900);
+    }
+    return status;
+}
+
+static int log_tree(int count, char **operands)
+{
+    (void)count;
+    const char *tree = operands[0];
+    char *end;
+    long years = strtol(years_text, &end, 10);
+    if (!*years_text || *end || years < 0 || years > MOST_YEARS)
+        return tt_misuse("--years takes a number from 0 to %d, not '%s'", MOST_YEARS, years_text);
+    if (group_name && !find_group())
+        return tt_complain("there is no group '%s'", group_name);
+    int top = open_own_folder(AT_FDCWD, tree);
+    if (top < 0)
+        return tt_complain("cannot make %s a folder of your own: %s", tree, strerror(errno));
+    int status = prepare_top(top, tree);
+    if (status == TT_SUCCESS)
+        status = add_days(top, tree, (int)years);
+    close(top);
+    return status;
+}
+
+static const struct tt_option options[] = {
+    {"group", .argument = "GROUP", .help = "Let this group of analysts read the logs.",
+     .text = &group_name},
+    {"years", .argument = "N", .help = "Cover this year and so many more (default 5).",
+     .text = &years_text},
+    {0},
+};
+
+const struct tt_command tt_log_tree_command = {
+    .name = "log-tree",
+    .operands = "FOLDER",
+    .summary = "Make or extend a site's tree of logs, FOLDER/YEAR/MONTH/DAY.",
+    .details = "Users can add logs to it, but cannot read, replace or delete each other's.\n",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = log_tree,
+};

@@ -1,0 +1,137 @@
+/* Whether logs and spool files can be written. Only a real write tells of quotas and full disks. */
+#include <errno.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "logutils/doctor/doctor.h"
+#include "logutils/format/place.h"
+#include "logutils/format/settings.h"
+#include "logutils/format/spool.h"
+
+enum { SMALL_LOG = 64 << 10, DAY = 86400, DAYS_OF_WARNING = 60 };
+
+/* Sets errno if it fails. */
+static bool takes_a_file(const char *folder)
+{
+    static const char zeros[SMALL_LOG];
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/.telltale-doctor-XXXXXX", folder);
+    int fd = mkstemp(path);
+    if (fd < 0)
+        return false;
+    unlink(path);
+    sighandler_t inherited = signal(SIGXFSZ, SIG_IGN);
+    ssize_t written = 1;
+    for (size_t left = sizeof zeros; left && (written = write(fd, zeros, left)) > 0;)
+        left -= (size_t)written;
+    bool taken = written > 0 && fsync(fd) == 0;
+    int error = errno;
+    signal(SIGXFSZ, inherited);
+    close(fd);
+    errno = error;
+    return taken;
+}
+
+static const char *remedy(int error)
+{
+    return error == EFBIG ? " See `ulimit -f`." : "";
+}
+
+static bool has_day(char folder[PATH_MAX], const char *directory, time_t moment)
+{
+    return tt_log_folder(folder, directory, moment * INT64_C(1000000000)) &&
+           strcmp(folder, directory) != 0;
+}
+
+static bool has_years(const char *directory)
+{
+    char path[PATH_MAX];
+    time_t now = time(NULL);
+    int this_year = localtime(&now)->tm_year + 1900;
+    for (int year = this_year - 1; year <= this_year; year++) {
+        snprintf(path, sizeof path, "%s/%d/12", directory, year);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void check_tree(const char *directory)
+{
+    char folder[PATH_MAX];
+    if (!has_day(folder, directory, time(NULL)))
+        tt_verdict(TT_NOTE, "The log tree lacks today's folder. Its owner can add it with "
+                            "`telltale log-tree`.");
+    else if (!has_day(folder, directory, time(NULL) + (time_t)DAYS_OF_WARNING * DAY))
+        tt_verdict(TT_NOTE,
+                   "The log tree ends within %d days. Its owner can extend it with "
+                   "`telltale log-tree`.",
+                   DAYS_OF_WARNING);
+}
+
+void tt_check_log_folder(void)
+{
+    const struct telltale_setting *setting = &tt_settings.log_file;
+    char folder[PATH_MAX];
+    if (*setting->text) {
+        const char *slash = strrchr(setting->text, '/');
+        snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - setting->text) + 1 : 1,
+                 slash ? setting->text : ".");
+    } else {
+        setting = &tt_settings.log_dir;
+        const char *directory = *setting->text ? setting->text : ".";
+        if (has_day(folder, directory, time(NULL)) || has_years(directory))
+            check_tree(directory);
+    }
+    const char *shown = strcmp(folder, ".") == 0 ? "the job's working directory" : folder;
+    if (takes_a_file(folder))
+        tt_verdict(TT_FINE, "Logs go to %s (%s: %s).", shown, setting->name, tt_origin_of(setting));
+    else
+        tt_verdict(TT_PROBLEM, "Cannot write a log to %s: %m (%s: %s).%s", shown, setting->name,
+                   tt_origin_of(setting), remedy(errno));
+}
+
+static void count_spool_files(const char *folder)
+{
+    char pattern[PATH_MAX + 16];
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "%s/*" TT_SPOOL_SUFFIX, folder);
+    if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+        return;
+    tt_verdict(TT_NOTE,
+               "Spool files that are not yet in a log: %zu. `telltale status` shows the jobs that "
+               "still run, and `telltale recover` makes the logs of those that died.",
+               found.gl_pathc);
+    globfree(&found);
+}
+
+void tt_check_spool_folder(void)
+{
+    const struct telltale_setting *setting = &tt_settings.spool_dir;
+    bool essential = tt_settings.writer.number == TT_WRITER_SPOOL;
+    enum tt_verdict verdict = essential ? TT_PROBLEM : TT_NOTE;
+    const char *loss =
+        essential ? "The spool writer has nothing to write from" : "A killed job leaves no log";
+    char own[PATH_MAX];
+    snprintf(own, sizeof own, "%s/" TT_SPOOL_FOLDER_PREFIX "%u", setting->text, geteuid());
+    struct stat status;
+    bool exists = lstat(own, &status) == 0;
+
+    if (strcasecmp(setting->text, "none") == 0) {
+        tt_verdict(verdict, "%s: %s=none (%s).", loss, setting->name, tt_origin_of(setting));
+    } else if (exists && !tt_is_own_spool_folder(&status)) {
+        tt_verdict(verdict, "%s: %s must be a folder that only you can write to.", loss, own);
+    } else if (!takes_a_file(exists ? own : setting->text)) {
+        tt_verdict(verdict, "%s: cannot write to %s: %m (%s: %s).%s", loss, setting->text,
+                   setting->name, tt_origin_of(setting), remedy(errno));
+    } else {
+        tt_verdict(TT_FINE, "Spool files go to %s.", own);
+        count_spool_files(own);
+    }
+}

@@ -1,0 +1,156 @@
+"""Each way to lose a log, and that `telltale doctor` names it."""
+
+import os
+import resource
+import shutil
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def ring(build):
+    return build.compile("ring.c")
+
+
+@pytest.fixture
+def preloaded(build, sandbox):
+    build.mpi_tool("mpicc")
+    sandbox.env["LD_PRELOAD"] = build.runtime
+    return sandbox
+
+
+def lines(job, verdict):
+    return [line[9:] for line in job.stdout.splitlines() if line.startswith(verdict)]
+
+
+def problem(sandbox, *arguments, **options):
+    (found,) = lines(sandbox.telltale("doctor", *arguments, status=1, **options), "PROBLEM")
+    return found
+
+
+def notes(sandbox, *arguments, **options):
+    return "\n".join(lines(sandbox.telltale("doctor", *arguments, **options), "note"))
+
+
+def test_sound_set_up_passes_and_nothing_is_left(build, preloaded, ring):
+    job = preloaded.telltale("doctor", "--self-test", ring)
+    assert "which is preloaded" in job.stdout and job.stderr == ""
+    assert "2 ranks left a sound log by the mpiio writer" in lines(job, "ok")[-1]
+    assert [*preloaded.log_dir.iterdir(), *preloaded.work.iterdir()] == []
+
+
+def test_self_test_works_while_the_site_is_off_and_fails_aloud(build, sandbox, ring):
+    env = {"TELLTALE_DISABLE": 1, "TELLTALE_WRITER": "posix"}
+    assert "by the posix writer" in sandbox.telltale("doctor", "--self-test", env=env).stdout
+    mpiexec = build.mpi_tool("mpiexec")
+    for launcher, cause in [
+        ("false", "The self-test failed"),
+        ("true", "left no readable log"),
+        (f"{mpiexec} -n 1", "single rank"),
+    ]:
+        assert cause in problem(sandbox, "--self-test", "--launcher", launcher)
+    assert "would replace" in problem(sandbox, "--self-test", env={"TELLTALE_LOG_FILE": "mine"})
+
+
+def test_settings(preloaded, ring):
+    assert "DISABLE=yes (environment)" in problem(preloaded, env={"TELLTALE_DISABLE": "yes"})
+    assert "did you mean TELLTALE_LOG_DIR" in problem(preloaded, env={"TELLTALE_LOGDIR": "/"})
+    assert "expected a size" in problem(preloaded, env={"TELLTALE_MEMORY": "plenty"})
+    assert "/absent.so" in problem(preloaded, env={"TELLTALE_PLUGINS": "/absent.so"})
+
+
+def test_rule_that_excludes_a_job(preloaded, ring):
+    settings = preloaded.home / "site.conf"
+    settings.write_text("[executable ring and ranks > 8]\nDISABLE = 1\n")
+    preloaded.env["TELLTALE_SITE_CONFIG"] = settings
+    found = problem(preloaded, "--ranks", 9, ring)
+    assert f"({settings}, under [executable ring and ranks > 8])" in found
+    assert "rules" not in notes(preloaded, "--ranks", 8, ring)
+    assert "rules" in notes(preloaded, ring)
+
+
+def test_log_folder(preloaded):
+    (preloaded.work / "file").touch()
+    assert "No such file" in problem(preloaded, env={"TELLTALE_LOG_DIR": "absent\033[2J"})
+    assert "\033" not in problem(preloaded, env={"TELLTALE_LOG_DIR": "absent\033[2J"})
+    assert "Not a directory" in problem(preloaded, env={"TELLTALE_LOG_FILE": "file/a.telltale"})
+    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))}
+    assert "ulimit -f" in problem(preloaded, **small)
+
+
+def test_log_folder_that_is_full_or_read_only(build, preloaded):
+    if preloaded.run("unshare", "--mount", "true", status=None).returncode:
+        pytest.skip("mounting needs root")
+    for options, cause in (("size=4k", "No space left"), ("ro", "Read-only")):
+        script = f'mount -t tmpfs -o {options} none "$TELLTALE_LOG_DIR" && exec "$0" doctor'
+        job = preloaded.run("unshare", "--mount", "sh", "-c", script, build.command, status=1)
+        assert cause in lines(job, "PROBLEM")[0]
+
+
+def test_tree_that_has_run_out_and_program_with_more_rights(site, ring):
+    user, program = 61001, shutil.copy(ring, site.sandbox.work)
+    site.run_as(user, site.command, "doctor")
+    os.chmod(program, 0o4755)
+    job = site.run_as(user, site.command, "doctor", program, status=1)
+    assert "more rights" in lines(job, "PROBLEM")[0]
+
+    for day in site.sandbox.log_dir.glob("*/*/*"):
+        day.rmdir()
+    job = site.run_as(user, site.command, "doctor", status=1)
+    assert "Permission denied" in lines(job, "PROBLEM")[0] and "log-tree" in lines(job, "note")[0]
+
+
+def test_spool_folder(build, preloaded):
+    none = {"TELLTALE_SPOOL_DIR": "none"}
+    assert "A killed job leaves no log" in notes(preloaded, env=none)
+    assert "nothing to write" in problem(preloaded, env={**none, "TELLTALE_WRITER": "spool"})
+    assert "No such file" in notes(preloaded, env={"TELLTALE_SPOOL_DIR": "absent"})
+    preloaded.launch(build.compile("mpi_cases.c"), "end_sigkill", status=None)
+    assert "not yet in a log: 2" in notes(preloaded)
+    (preloaded.spool_dir / f"telltale-{os.geteuid()}").chmod(0o777)
+    assert "only you can write" in notes(preloaded)
+
+
+def test_program_that_lacks_the_runtime_or_gets_it_too_late(build, sandbox, ring):
+    assert "not linked with Telltale" in problem(sandbox, ring)
+    flags = sandbox.telltale("config", "--link-flags").stdout.split()
+    assert "which is linked" in sandbox.telltale("doctor", build.compile("ring.c", *flags)).stdout
+    late = build.compile("ring.c", "-lmpich" if build.mpi == "mpich" else "-lmpi", *flags)
+    assert sandbox.launch(late, preload=False).paths == []
+    assert "MPI library is loaded first" in problem(sandbox, late)
+
+
+def test_program_without_mpi_or_with_another(build, preloaded):
+    assert "TELLTALE_SERIAL" in problem(preloaded, "true")
+    preloaded.telltale("doctor", "true", env={"TELLTALE_SERIAL": 1})
+    other = shutil.which("mpicc.openmpi" if build.mpi == "mpich" else "mpicc.mpich")
+    if not other:
+        pytest.skip("there is no other MPI library")
+    preloaded.run(
+        other, build.compile("linked.c", "-DSERIAL", "-c", mpi=False), "-Wl,--no-as-needed"
+    )
+    assert "that runtime was built for" in problem(preloaded, "a.out")
+
+
+def test_static_programs(build, preloaded):
+    if "/" not in preloaded.run(*build.cc, "-print-file-name=libc.a").stdout:
+        pytest.skip("libc.a is not installed")
+    serial = ["linked.c", "-DSERIAL", "-static", "-s"]
+    assert "is static" in problem(preloaded, build.compile(*serial, mpi=False))
+    flags = preloaded.telltale("config", "--link-flags", "--static", "libc").stdout.split()
+    job = preloaded.telltale("doctor", build.compile(*serial, *flags, mpi=False))
+    assert "holds its own copy" in job.stdout
+    if build.mpi == "mpich":
+        static_mpi = build.compile("ring.c", "-static-mpi", "-lm")
+        assert "static MPI library" in problem(preloaded, static_mpi)
+
+
+def test_what_is_no_program(preloaded, ring):
+    assert "no program 'absent'" in preloaded.telltale("doctor", "absent", status=1).stderr
+    preloaded.telltale("doctor", "--ranks", "many", status=2)
+    file, whole = preloaded.work / "file", ring.read_bytes()
+    file.write_text("#!/bin/sh\n")
+    assert "is a script" in notes(preloaded, file)
+    for damaged in (b"", whole[:40], whole[:100], whole[:16] + b"\xff" * 2000):
+        file.write_bytes(damaged)
+        assert str(file) in problem(preloaded, file)
