@@ -227,6 +227,13 @@ def test_pkg_config_links_the_runtime_and_the_reader(build, sandbox, installed, 
     sandbox.run("./reader", log.path, env={"LD_LIBRARY_PATH": build.libdir})
 
 
+def test_empty_library_can_stand_in_for_the_runtime(build, sandbox, objects):
+    sandbox.run(build.mpi_tool("mpicc"), objects, *link_flags(sandbox))
+    sandbox.run(*build.cc, "-shared", "-x", "c", os.devnull, "-o", "libtelltale.so.0")
+    job = sandbox.launch("./a.out", preload=False, env={"LD_LIBRARY_PATH": sandbox.work})
+    assert (job.paths, job.stderr) == ([], "") and (sandbox.work / "raw1").exists()
+
+
 # ---- Twice in one process ----
 
 
@@ -293,10 +300,11 @@ def test_fully_static_mpi_program(build, sandbox, installed, objects):
     assert [note for note in log.notes if "bzip2" in note]
 
 
-def test_fully_static_program_without_mpi(build, sandbox):
+@pytest.mark.parametrize("kind", ["-static", "-static-pie"])
+def test_fully_static_program_without_mpi(build, sandbox, kind):
     need_archives(sandbox, "libc.a", "libz.a")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
-    link = sandbox.run(*build.cc, "-static", serial, *link_flags(sandbox, "--static", "libc"))
+    link = sandbox.run(*build.cc, kind, serial, *link_flags(sandbox, "--static", "libc"))
     assert link.stderr == ""  # such as the warning about dlopen
     assert sandbox.run("./a.out", env=WANTS_LIBRARIES).paths == []
     log = sandbox.telltale("run", "./a.out", env={"TELLTALE_SERIAL": 1, **WANTS_LIBRARIES}).log

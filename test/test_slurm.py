@@ -1,0 +1,169 @@
+"""A real Slurm on loopback, with an ordinary user who only loads the module."""
+
+import contextlib
+import os
+import pwd
+import shutil
+import socket
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAMS
+from harness.site import ANALYSTS, module_shell
+
+CONFIGURATION = """\
+ClusterName=loopback
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser=root
+AuthInfo=socket={folder}/munge.socket
+StateSaveLocation={folder}/state
+SlurmdSpoolDir={folder}/node
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/slurmd.log
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=pmi2
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SlurmdParameters=config_overrides
+ReturnToService=2
+KillWait=1
+Epilog={folder}/epilog
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=8
+PartitionName=batch Nodes=ALL Default=YES
+"""
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        servers = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+        return [stack.enter_context(server).getsockname()[1] for server in servers]
+
+
+def write_script(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+class Slurm:
+    def __init__(self, site):
+        self.site, self.sandbox = site, site.sandbox
+        self.folder = site.folder / "slurm"
+
+    def start(self):
+        folder = self.folder
+        folder.mkdir()
+        folder.chmod(0o755)
+        (folder / "key").write_bytes(os.urandom(64))
+        (folder / "key").chmod(0o600)
+        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, ports=free_ports(2)))
+        (folder / "slurm.conf").chmod(0o644)
+        # The epilog gets no environment, and this site's file is not in the installation's etc.
+        write_script(folder / "logger", f"cat >>{folder}/epilog.log")
+        write_script(
+            folder / "epilog",
+            f"PATH={folder}:$PATH TELLTALE_SITE_CONFIG={self.site.settings} "
+            f"exec {self.site.prefix}/libexec/telltale/epilog",
+        )
+        self.sandbox.env["SLURM_CONF"] = folder / "slurm.conf"
+        files = {
+            "socket": "munge.socket",
+            "key-file": "key",
+            "pid-file": "pid",
+            "seed-file": "seed",
+        }
+        self.daemon("munged", "-F", *(f"--{name}={folder / file}" for name, file in files.items()))
+        self.wait((folder / "munge.socket").exists)
+        self.daemon("slurmctld", "-D")
+        self.wait(lambda: self.sandbox.run("scontrol", "ping", status=None).stdout.count(" UP"))
+        self.daemon("slurmd", "-D")
+
+    def daemon(self, *command):
+        """Slurm listens on its host's name, so that is localhost."""
+        named = ["unshare", "--uts", "sh", "-c", 'hostname localhost && exec "$@"', "-"]
+        with open(self.folder / f"{command[0]}.out", "w") as output:
+            self.sandbox.start(*named, *command, stdout=output, stderr=output)
+
+    def wait(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            said = [*self.folder.glob("*.out"), *self.sandbox.work.glob("*.out")]
+            assert time.monotonic() < deadline, "".join(path.read_text()[-2000:] for path in said)
+            time.sleep(0.2)
+
+    def jobs(self):
+        return self.sandbox.run("squeue", "--noheader", "--format=%i").stdout.split()
+
+    def drain(self):
+        """Steps outlive the daemons that started them, so jobs go first."""
+        if self.jobs():
+            self.sandbox.run("scancel", "--partition=batch")
+            self.wait(lambda: not self.jobs())
+
+
+@pytest.fixture
+def slurm(build, site):
+    site.sandbox.env["PATH"] += ":/usr/sbin"
+    for tool in ("munged", "slurmctld", "slurmd", "sbatch"):
+        if not shutil.which(tool, path=site.sandbox.env["PATH"]):
+            pytest.skip(f"{tool} is not installed")
+    if build.mpi != "mpich":
+        pytest.skip("this Slurm starts ranks by PMI-2, which is set up for MPICH alone")
+    if site.sandbox.run("unshare", "--uts", "true", status=None).returncode:
+        pytest.skip("Slurm on loopback needs a namespace for its host's name")
+    cluster = Slurm(site)
+    cluster.start()
+    yield cluster
+    cluster.drain()
+
+
+def test_jobs_of_an_ordinary_user_leave_their_logs(build, site, slurm):
+    sandbox, user = site.sandbox, pwd.getpwnam("nobody").pw_uid
+    for source in ("ring.c", "waits.c"):
+        Path(shutil.copy(PROGRAMS / source, sandbox.work)).chmod(0o644)
+    # The site's mpicc is this build's, whichever the machine prefers.
+    write_script(sandbox.home / "mpicc", f'exec {build.mpi_tool("mpicc")} "$@"')
+    script = """
+        module load telltale
+        mpicc ring.c -o ring
+        mpicc waits.c -o waits
+        sbatch --parsable -n 2 --job-name steps --wrap 'srun ./ring && srun -n 1 ./ring'
+        sbatch --parsable -n 2 --job-name array --array 3,7 --wrap 'srun ./ring'
+        sbatch --parsable -n 2 --job-name ended --wrap 'srun ./waits'
+    """
+    env = {"PATH": f"{sandbox.home}:{sandbox.env['PATH']}", "USER": "nobody"}
+    steps, array, ended = site.run_as(
+        user, *module_shell(site.prefix, script), env=env
+    ).stdout.split()
+    slurm.wait(lambda: (sandbox.work / "waiting").exists() and slurm.jobs() == [ended])
+    assert len(sandbox.log_paths()) == 4
+    sandbox.run("scancel", ended)
+    slurm.wait(lambda: not slurm.jobs())
+
+    logs = {"steps": [], "array": [], "ended": []}
+    for path in sandbox.log_paths():
+        log, status = sandbox.read(path), path.stat()
+        logs[log.run["RUN_JOB_NAME"]].append(log)
+        assert (status.st_uid, status.st_gid, status.st_mode & 0o7777) == (user, ANALYSTS, 0o640)
+        assert len(path.relative_to(sandbox.log_dir).parts) == 4
+        assert f"_{log.run['RUN_JOB_ID']}_" in path.name
+        assert (log.run["RUN_CLUSTER"], log.run["RUN_USER"]) == ("loopback", "nobody")
+        assert log.total("MPI_CALLS", "MPI_Allreduce") == log.run["RUN_RANKS"]
+
+    def facts(name, *counters):
+        return sorted(tuple(log.run[f"RUN_{c}"] for c in counters) for log in logs[name])
+
+    assert facts("steps", "JOB_ID", "STEP", "RANKS") == [(steps, "0", 2), (steps, "1", 1)]
+    assert facts("array", "ARRAY_JOB_ID", "ARRAY_INDEX") == [(array, 3), (array, 7)]
+    assert facts("ended", "JOB_ID", "WRITER", "UNFINISHED") == [(ended, "recover", 2)]
+    assert logs["ended"][0].path.name in (slurm.folder / "epilog.log").read_text()
+    assert list(sandbox.spool_dir.rglob("*.spool")) == []
