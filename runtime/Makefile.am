@@ -15,6 +15,8 @@ libtelltale_la_SOURCES = \
 	runtime/calls.h \
 	runtime/clock.c \
 	runtime/clock.h \
+	runtime/hooks.c \
+	runtime/hooks.h \
 	runtime/identity.c \
 	runtime/identity.h \
 	runtime/launcher.c \

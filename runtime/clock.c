@@ -87,14 +87,13 @@ static double measure_tick(void)
 
 void tt_clock_calibrate(struct tt_spool_header *header)
 {
-    bool first_time = header->nanoseconds_per_tick == 0;
+
     header->nanoseconds_per_tick = measure_tick();
     header->anchor_tick = first_of_calendar.tick;
     header->anchor_time = first_of_calendar.nanoseconds;
     header->last_tick = telltale_now();
-    /* Wrappers read it all the time, and their histograms' edges should not drift. */
-    if (first_time)
-        telltale_clock.nanoseconds_per_tick = (uint64_t)(header->nanoseconds_per_tick * ONE);
+    __atomic_store_n(&telltale_clock.nanoseconds_per_tick,
+                     (uint64_t)(header->nanoseconds_per_tick * ONE), __ATOMIC_RELAXED);
 }
 
 int64_t tt_clock_ticks(double seconds)

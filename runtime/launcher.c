@@ -197,7 +197,7 @@ void tt_launch_identify(struct tt_launch *launch, int ranks, const struct tt_spo
         launch->local_rank = number(launcher->local_rank);
         launch->mixed = number("OMPI_NUM_APP_CTX") > 1 || number("SLURM_HET_SIZE") > 1;
     }
-    if (ranks == 1 || (!launcher && ranks < 0)) {
+    if (ranks == 1 || (ranks < 0 && (!launcher || launch->ranks == 1))) {
         *launch = (struct tt_launch){.ranks = 1, .key_is_unique = true};
         add_process(&hash, process);
     } else if (launcher) {

@@ -2,14 +2,13 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
-#include "runtime/budget.h"
 #include "runtime/clock.h"
+#include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/loaded_objects.h"
 #include "runtime/plugins.h"
@@ -22,7 +21,7 @@
 #include "runtime/threads.h"
 
 static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
-static bool constructed, mpi_is_up, has_world;
+static bool constructed, mpi_is_expected, mpi_is_up, has_world;
 static bool superseded;   /* then telltale_dispatch may be that of the other copy */
 static int64_t own_ticks; /* Telltale's, at start-up */
 static struct telltale_process process;
@@ -46,66 +45,6 @@ bool tt_has_world(void)
 static bool is_recording(void)
 {
     return !superseded && __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
-}
-
-/* ---- Hooks, of which one runs at a time ---- */
-
-static bool in_hook;
-
-static bool try_hooks(void)
-{
-    if (__atomic_test_and_set(&in_hook, __ATOMIC_ACQUIRE))
-        return false;
-    telltale_pause();
-    return true;
-}
-
-static void begin_hooks(void)
-{
-    while (!try_hooks())
-        sched_yield();
-}
-
-static void end_hooks(void)
-{
-    telltale_resume();
-    __atomic_clear(&in_hook, __ATOMIC_RELEASE);
-}
-
-static void update_header(void)
-{
-    tt_clock_calibrate(tt_arena_header());
-    tt_own_process_record()->memory = (int64_t)tt_budget_used();
-    tt_arena_update_copy();
-}
-
-static void refresh(bool safe)
-{
-    int saved = errno;
-    uint64_t mask = tt_block_signals();
-    if (try_hooks()) {
-        if (stage == STARTED) {
-            /* However slow the counters are to read, that takes a thousandth of the time at most.
-             */
-            int64_t start = telltale_now(), second = tt_clock_ticks(1);
-            __atomic_store_n(&telltale_dispatch.next_refresh, start + second, __ATOMIC_RELAXED);
-            tt_registry_refresh(safe);
-            update_header();
-            int64_t pause = 1000 * (telltale_now() - start);
-            if (pause > second)
-                __atomic_store_n(&telltale_dispatch.next_refresh,
-                                 start + (pause < 60 * second ? pause : 60 * second),
-                                 __ATOMIC_RELAXED);
-        }
-        end_hooks();
-    }
-    tt_restore_signals(mask);
-    errno = saved;
-}
-
-void telltale_refresh(const struct telltale_call *call)
-{
-    refresh(call->layer == TELLTALE_LAYER_MPI);
 }
 
 /* ---- Waking ---- */
@@ -180,15 +119,14 @@ static void start_modules(void)
 {
     load_plugins();
     tt_registry_start();
-    __atomic_store_n(&telltale_dispatch.next_refresh, telltale_now() + tt_clock_ticks(1),
-                     __ATOMIC_RELAXED);
 }
 
 static void finish_start(int64_t began)
 {
     own_ticks += telltale_now() - began;
     tt_own_run_record()->startup_time = own_ticks;
-    update_header();
+    tt_refresh_header();
+    tt_refresh_start();
     stage = STARTED;
 }
 
@@ -204,7 +142,7 @@ static void open_spool(uint32_t flags)
 static void start_serial(bool forked)
 {
     int64_t began = telltale_now();
-    begin_hooks();
+    tt_hooks_begin();
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
     bool first = !forked && tt_is_first_of_command();
@@ -215,12 +153,11 @@ static void start_serial(bool forked)
         start_modules();
     report_complaints(false);
     finish_start(began);
-    end_hooks();
+    tt_hooks_end();
 }
 
 static void start_rank(const struct tt_mpi_facts *facts)
 {
-    tt_identify_process();
     tt_launch_identify(&launch, facts->has_world ? facts->ranks : -1, tt_arena_header());
     process.rank = facts->has_world ? facts->rank : launch.rank > 0 ? launch.rank : 0;
     process.ranks = facts->has_world ? facts->ranks : launch.ranks > 0 ? launch.ranks : 1;
@@ -235,10 +172,24 @@ static void start_rank(const struct tt_mpi_facts *facts)
     tt_own_process_record()->init_time = facts->init_ticks;
 }
 
+/* MPI's own threads do I/O, and the arena can only move into its file before there are any. */
+void tt_expect_mpi(void)
+{
+    int64_t began = telltale_now();
+    tt_hooks_begin();
+    if (is_recording() && !mpi_is_expected) {
+        mpi_is_expected = true;
+        tt_identify_process();
+        start_rank(&(struct tt_mpi_facts){.thread_multiple = true});
+        own_ticks += telltale_now() - began;
+    }
+    tt_hooks_end();
+}
+
 void tt_start_with_mpi(const struct tt_mpi_facts *facts)
 {
     int64_t began = telltale_now();
-    begin_hooks();
+    tt_hooks_begin();
     if (is_recording() && !has_world && (facts->has_world || !mpi_is_up)) {
         start_rank(facts);
         bool first_time = !mpi_is_up;
@@ -250,7 +201,7 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
             tt_recover_earlier_jobs();
         finish_start(began);
     }
-    end_hooks();
+    tt_hooks_end();
 }
 
 bool telltale_enable(struct telltale_module *module)
@@ -258,13 +209,13 @@ bool telltale_enable(struct telltale_module *module)
     if (tt_thread_is_paused() || !tt_wake())
         return *telltale_dispatch.recording & module->core_bit;
     int saved = errno;
-    begin_hooks();
+    tt_hooks_begin();
     if (!module->core_bit)
         tt_plugin_admit(module, module->name ? module->name : "unnamed");
     tt_registry_ask_for(module);
     if (stage == STARTED && (mpi_is_up || !tt_mpi_library_is_linked()))
         tt_registry_start();
-    end_hooks();
+    tt_hooks_end();
     errno = saved;
     return *telltale_dispatch.recording & module->core_bit;
 }
@@ -274,7 +225,7 @@ bool telltale_enable(struct telltale_module *module)
 static void stop_recording(void)
 {
     __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
-    __atomic_store_n(&telltale_dispatch.next_refresh, INT64_MAX, __ATOMIC_RELAXED);
+    tt_refresh_stop();
     stage = STOPPED;
 }
 
@@ -301,14 +252,14 @@ void tt_note_ending(enum tt_ending ending, int code)
     /* Without MPI, or with sessions alone, to exit is the normal end. */
     if (ending == TT_ENDING_EXITED && !has_world)
         header->flags |= TT_SPOOL_FINISHED;
-    refresh(false);
+    tt_refresh_now(false);
 }
 
 const struct tt_launch *tt_stop(enum tt_ending ending, int code)
 {
     if (!is_started_process())
         return NULL;
-    begin_hooks();
+    tt_hooks_begin();
     bool stopping = stage == STARTED;
     if (stopping) {
         struct tt_spool_header *header = tt_arena_header();
@@ -320,10 +271,10 @@ const struct tt_launch *tt_stop(enum tt_ending ending, int code)
         }
         if (ending == TT_ENDING_FINALIZED || !has_world)
             header->flags |= TT_SPOOL_FINISHED;
-        update_header();
+        tt_refresh_header();
         stop_recording();
     }
-    end_hooks();
+    tt_hooks_end();
     return stopping ? &launch : NULL;
 }
 
@@ -341,14 +292,13 @@ static void after_fork_in_child(void)
     int saved = errno;
     tt_lock_forked();
     tt_spool_file_forget();
-    in_hook = mpi_is_up = has_world = false;
-    telltale_dispatch.next_refresh = INT64_MAX;
+    tt_hooks_forked();
+    mpi_is_expected = mpi_is_up = has_world = false;
     *tt_arena.recording = 0;
     /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
     stage = tt_arena_detach() && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
     if (stage == AWAKE) {
-        *tt_arena_header() = (struct tt_spool_header){.nanoseconds_per_tick =
-                                                          tt_arena_header()->nanoseconds_per_tick};
+        *tt_arena_header() = (struct tt_spool_header){0};
         process = (struct telltale_process){.first_tick = telltale_now()};
         own_ticks = 0;
         tt_records_forked();

@@ -21,6 +21,8 @@ struct tt_mpi_facts {
     int64_t init_ticks;
 };
 
+/* MPI is about to start. Until it has, the launcher's word stands for its. */
+void tt_expect_mpi(void);
 /* MPI is up: the run starts, or a process that had no rank gets one. */
 void tt_start_with_mpi(const struct tt_mpi_facts *facts);
 /* The process is not to be recorded after all. */

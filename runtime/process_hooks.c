@@ -15,6 +15,7 @@
 #include "runtime/shutdown/shutdown.h"
 #include "runtime/symbols.h"
 #include "runtime/system.h"
+#include "runtime/threads.h"
 
 typedef uintptr_t word;
 typedef int mpi_function(word, word, word, word);
@@ -68,20 +69,31 @@ static bool learn_world(struct tt_mpi_facts *facts)
            tt_mpi.Comm_size(MPI_COMM_WORLD, &facts->ranks) == MPI_SUCCESS;
 }
 
-static void mpi_began(const void *caller, struct tt_mpi_facts *facts)
+static bool is_our_mpi(const void *caller)
 {
     const char *soname;
-    if (!tt_mpi_library_bind(caller, &soname)) {
-        if (tt_settings.verbose.number && tt_launched_rank() <= 0)
-            tt_say("no log: the program uses %s, and this Telltale was built for " TT_MPI_SONAME,
-                   soname ? soname : "an unknown MPI library");
-        tt_give_up();
-    } else if (!tt_mpi_find_functions() || (facts->has_world && !learn_world(facts))) {
-        tt_give_up();
-    } else {
-        facts->library = library_version();
-        tt_start_with_mpi(facts);
-    }
+    if (tt_mpi_library_bind(caller, &soname))
+        return tt_mpi_find_functions();
+    if (tt_settings.verbose.number && tt_launched_rank() <= 0)
+        tt_say("no log: the program uses %s, and this Telltale was built for " TT_MPI_SONAME,
+               soname ? soname : "an unknown MPI library");
+    return false;
+}
+
+/* Marked as any intercepted call is, so that a hang in it shows. */
+static int forward_marked(const struct mpi_call *call, int64_t start)
+{
+    const struct telltale_call marker = {.core_seal = 0};
+    struct telltale_activity *inside =
+        tt_thread_may_write() ? &tt_thread_own()->inside[TELLTALE_LAYER_MPI] : NULL;
+    const char *name = call->symbol->name + (call->symbol->name[0] == 'P');
+    if (inside)
+        *inside = (struct telltale_activity){
+            .call = &marker, .since = start, .function = telltale_intern_essential(name)};
+    int result = forward(call);
+    if (inside)
+        inside->call = NULL;
+    return result;
 }
 
 /* What the library reads and writes as it starts is not the application's I/O. */
@@ -89,13 +101,25 @@ static int begin(const struct mpi_call *call, bool has_world)
 {
     if (!tt_wake())
         return forward(call);
+    int saved = errno;
     telltale_pause();
+    if (is_our_mpi(call->caller))
+        tt_expect_mpi();
+    else
+        tt_give_up();
+    errno = saved;
     int64_t start = telltale_now();
-    int result = forward(call), saved = errno;
+    int result = forward_marked(call, start);
+    saved = errno;
     struct tt_mpi_facts facts = {
         .has_world = has_world, .thread_multiple = true, .init_ticks = telltale_now() - start};
-    if (result == MPI_SUCCESS && tt_wake())
-        mpi_began(call->caller, &facts);
+    if (result == MPI_SUCCESS && tt_wake()) {
+        facts.library = library_version();
+        if (!has_world || learn_world(&facts))
+            tt_start_with_mpi(&facts);
+        else
+            tt_give_up();
+    }
     telltale_resume();
     errno = saved;
     return result;

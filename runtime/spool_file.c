@@ -17,6 +17,7 @@
 #include "runtime/threads.h"
 
 static char folder[PATH_MAX - 128], path[PATH_MAX];
+static bool failed;
 
 static bool make_folder(void)
 {
@@ -69,7 +70,7 @@ static void rename_after_launch(void)
     char renamed[PATH_MAX];
     spell_path(renamed);
     tt_lock();
-    if (rename(path, renamed) == 0)
+    if (strcmp(path, renamed) != 0 && rename(path, renamed) == 0)
         memcpy(path, renamed, sizeof path);
     tt_unlock();
     tt_arena_update_copy();
@@ -79,8 +80,9 @@ void tt_spool_file_open(void)
 {
     if (*path) {
         rename_after_launch();
-    } else if (strcasecmp(tt_settings.spool_dir.text, "none") != 0 &&
+    } else if (!failed && strcasecmp(tt_settings.spool_dir.text, "none") != 0 &&
                !(make_folder() && create())) {
+        failed = true;
         telltale_note(&tt_core_module, "no spool file in %s, so a killed job leaves no log: %m",
                       tt_settings.spool_dir.text);
         *path = '\0';

@@ -197,3 +197,11 @@ def test_a_program_built_with_address_sanitizer(build, sandbox):
     program = build.compile("lifecycle.c", "-fsanitize=address")
     job = sandbox.launch(program, "plain", env={"ASAN_OPTIONS": "detect_leaks=0"})
     assert (job.stdout, job.log.total("MPI_CALLS", "MPI_Allreduce")) == (RESULT, 20)
+
+
+def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program):
+    """MPICH over UCX's TCP hangs in MPI_Finalize when ranks enter it at different moments."""
+    for _ in range(3):
+        command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "idle"]
+        job = sandbox.run(*command, env=nodes.env, timeout=40)
+        assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)

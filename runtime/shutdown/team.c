@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "logutils/format/settings.h"
+#include "runtime/arena.h"
 
 /* Steps after the first wait for work and not for the application, so a limit of 0 cannot apply. */
 enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
@@ -81,12 +82,6 @@ bool tt_team_gather(struct tt_team *team)
     tt_mpi.Comm_set_errhandler(world, handler);
     tt_mpi.Errhandler_free(&handler);
     return gathered;
-}
-
-void tt_team_dismiss(struct tt_team *team)
-{
-    if (!team->broken)
-        tt_mpi.Comm_free(&team->comm);
 }
 
 void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count)
@@ -169,4 +164,50 @@ void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message)
     if (transfer(team, true, rank, given, sizeof *given) && given[0])
         transfer_contents(team, false, rank, message);
     message->failed |= team->broken;
+}
+
+/* ---- Parting ---- */
+
+static void swap_empty_messages(struct tt_team *team, int64_t to, int64_t from)
+{
+    MPI_Request sent, received;
+    if (team->broken)
+        return;
+    int sending = tt_mpi.Isend(given, 0, MPI_BYTE, (int)(to % team->size), 1, team->comm, &sent);
+    int receiving =
+        tt_mpi.Irecv(taken, 0, MPI_BYTE, (int)(from % team->size), 1, team->comm, &received);
+    if (finish(team, sending, &sent))
+        finish(team, receiving, &received);
+}
+
+/* In MPI_Finalize, MPICH over UCX's TCP has each rank wait for an answer from those that it has
+ * sent to, and then stop answering. A rank hangs if its peer got that far first: because the peer
+ * had sent it nothing, or was answered during an earlier call. Telltale's messages must not bring
+ * that about, so it answers the barriers' one-way messages, and then keeps still for a moment. */
+static void part_evenly(struct tt_team *team)
+{
+    enum { MOMENT = 50000000 }; /* ns */
+    const char *host = tt_arena_header()->host;
+    int64_t node = (int64_t)(tt_hash(TT_HASH_START, host, strlen(host)) >> 1);
+    int64_t values[] = {node, -node, telltale_mpi_symbol("ucp_worker_progress") != NULL};
+    tt_team_maximum(team, values, TT_COUNT(values));
+    if (values[0] == -values[1] || !values[2])
+        return;
+    for (int64_t distance = 1; distance < team->size; distance *= 2)
+        swap_empty_messages(team, team->rank + (team->size - distance), team->rank + distance);
+    tt_team_all(team, true);
+    nanosleep(&(struct timespec){.tv_nsec = MOMENT}, NULL);
+}
+
+void tt_team_dismiss(struct tt_team *team)
+{
+#ifdef MPICH
+    const bool is_mpich = true;
+#else
+    const bool is_mpich = false;
+#endif
+    if (is_mpich)
+        part_evenly(team);
+    if (!team->broken)
+        tt_mpi.Comm_free(&team->comm);
 }

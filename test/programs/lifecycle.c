@@ -1,5 +1,5 @@
-/* Ways in which an MPI process begins, ends and has children. Each case makes ten MPI_Allreduce
- * calls on each rank, and rank 0 prints their result. */
+/* Ways in which an MPI process begins, ends and has children. Each case but `idle` makes ten
+ * MPI_Allreduce calls on each rank, and rank 0 prints their result. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -52,6 +52,12 @@ static void finalize(void)
 static void plain(void)
 {
     begin();
+    finalize();
+}
+
+static void idle(void)
+{
+    MPI_Init(NULL, NULL);
     finalize();
 }
 
@@ -188,7 +194,7 @@ static void session(void)
 static const struct { const char *name; void (*run)(void); } cases[] = {
     CASE(plain), CASE(from_atexit), CASE(late_rank), CASE(hang), CASE(killed_with_early_io),
     CASE(killed_with_early_thread), CASE(children), CASE(callbacks), CASE(small_file_limit),
-    CASE(session),
+    CASE(session), CASE(idle),
 };
 /* clang-format on */
 
