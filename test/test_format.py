@@ -28,6 +28,8 @@ def test_a_second_reader_agrees(build, sandbox, compression):
             if isinstance(shown, float) and isinstance(cell, int):
                 relative = cell > start / 2 and record.table != "run"
                 cell = (cell - start if relative else cell) / 1e9
+            if isinstance(shown, str) and isinstance(cell, int):  # an id
+                cell = str(cell % 2**64)
             assert shown == pytest.approx(cell), counter
 
     (total,) = (r for r in records if (r["module"], r["kind"]) == ("MPI-IO", 2))
