@@ -75,6 +75,23 @@ def test_users_add_logs_that_only_they_and_analysts_read(build, site):
     assert str(later) in sandbox.run(site.command, "log-tree", sandbox.log_dir, status=1).stderr
 
 
+def test_names_that_another_user_has_taken_do_not_stop_recovery(build, site):
+    sandbox = site.sandbox
+    program = shutil.copy(build.compile("mpi_cases.c"), sandbox.work)
+    os.chmod(program, 0o755)
+    runtime = site.prefix / build.runtime.relative_to(build.prefix)
+    site.run_as(
+        ALICE, *sandbox.launch_command(program, "end_sigkill", preload=[runtime]), status=None
+    )
+    launch = next(sandbox.spool_dir.rglob("*.spool")).name[:12]
+    for days in (0, 1):
+        day = sandbox.log_dir / f"{datetime.date.today() - datetime.timedelta(days):%Y/%m/%d}"
+        endings = (".lock", "-2.lock", "-abcdef.telltale-piece")
+        site.run_as(BOB, "touch", *(day / f".telltale-{launch}{ending}" for ending in endings))
+    log = sandbox.run(site.command, "recover").log
+    assert (log.path.stat().st_uid, log.run["RUN_PROCESSES"]) == (ALICE, 2)
+
+
 # ---- Settings ----
 
 

@@ -22,11 +22,20 @@ enum { ABANDONED_AFTER = 600 /* seconds */, MOST_EXPANSION = 1100 /* of zlib */ 
 
 /* ---- The lock ---- */
 
-static void lock_path(char path[PATH_MAX], const struct tt_meeting *meeting)
+static bool is_another_users(const char *path)
 {
-    char folder[PATH_MAX];
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_uid != geteuid();
+}
+
+/* In a site's folder anyone can take a name, so the lock has the first that nobody else has. */
+static void choose_lock_path(struct tt_meeting *meeting)
+{
+    char folder[PATH_MAX], *path = meeting->lock_path;
     tt_place_folder(folder, &meeting->place);
     snprintf(path, PATH_MAX, "%s/%s.lock", folder, meeting->place.hidden);
+    for (unsigned number = 2; number && is_another_users(path); number++)
+        snprintf(path, PATH_MAX, "%s/%s-%u.lock", folder, meeting->place.hidden, number);
 }
 
 static struct utsname this_node(void)
@@ -58,8 +67,8 @@ static bool is_abandoned(const char *path)
 
 int tt_meeting_lock(struct tt_meeting *meeting, struct telltale_error *error)
 {
-    char path[PATH_MAX];
-    lock_path(path, meeting);
+    choose_lock_path(meeting);
+    const char *path = meeting->lock_path;
     if (is_abandoned(path))
         unlink(path);
     meeting->lock = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -67,9 +76,10 @@ int tt_meeting_lock(struct tt_meeting *meeting, struct telltale_error *error)
         return 0;
     if (meeting->lock < 0) {
         int cause = errno;
-        tt_place_folder(path, &meeting->place);
+        char folder[PATH_MAX];
+        tt_place_folder(folder, &meeting->place);
         errno = cause;
-        tt_fail_system(error, "cannot create a file in %s", path);
+        tt_fail_system(error, "cannot create a file in %s", folder);
         return -1;
     }
     struct utsname node = this_node();
@@ -80,10 +90,8 @@ int tt_meeting_lock(struct tt_meeting *meeting, struct telltale_error *error)
 
 void tt_meeting_unlock(struct tt_meeting *meeting)
 {
-    char path[PATH_MAX];
-    lock_path(path, meeting);
     if (meeting->lock >= 0) {
-        unlink(path);
+        unlink(meeting->lock_path);
         close(meeting->lock);
     }
     meeting->lock = -1;

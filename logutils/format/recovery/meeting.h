@@ -12,6 +12,7 @@
 
 struct tt_meeting {
     struct tt_place place;
+    char lock_path[PATH_MAX];
     int lock;               /* a descriptor while it is held, else -1 */
     struct tt_buffer taken; /* the names of the pieces that were read */
 };
