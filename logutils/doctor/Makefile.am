@@ -9,3 +9,11 @@ telltale_SOURCES += \
 	logutils/doctor/folders.c \
 	logutils/doctor/program.c \
 	logutils/doctor/self_test.c
+
+if WITH_MPI
+pkglibexec_SCRIPTS = logutils/doctor/self-test
+CLEANFILES += logutils/doctor/self-test
+logutils/doctor/self-test: $(srcdir)/logutils/doctor/self_test_job.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(MPICC) $(srcdir)/logutils/doctor/self_test_job.c -o $@
+endif
+EXTRA_DIST += logutils/doctor/self_test_job.c

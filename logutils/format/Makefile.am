@@ -1,6 +1,8 @@
 # The one encoder, decoder and merger, which the runtime and the tools share.
 noinst_LTLIBRARIES += logutils/format/libformat.la
-logutils_format_libformat_la_CPPFLAGS = $(AM_CPPFLAGS) -DTT_SYSCONFDIR='"$(sysconfdir)"'
+format_flags = -DTT_SYSCONFDIR='"$(sysconfdir)"'
+LINT_FLAGS += $(format_flags)
+logutils_format_libformat_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
 logutils_format_libformat_la_LIBADD = -lz
 logutils_format_libformat_la_SOURCES = \
 	logutils/format/bytes.c \

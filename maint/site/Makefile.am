@@ -16,19 +16,7 @@ site_files += \
 	telltale.pc:644:$(pkgconfigdir)/telltale.pc
 
 dist_pkgdata_DATA = maint/site/telltale.conf
-pkglibexec_SCRIPTS = maint/site/self-test
-CLEANFILES += maint/site/self-test
-maint/site/self-test: $(srcdir)/maint/site/self_test.c
-	$(AM_V_CC)$(MKDIR_P) maint/site && $(MPICC) $(srcdir)/maint/site/self_test.c -o $@
 endif
-
-EXTRA_DIST += \
-	maint/site/epilog.in \
-	maint/site/modulefiles \
-	maint/site/mpich-profile.conf.in \
-	maint/site/self_test.c \
-	maint/site/telltale-log.pc.in \
-	maint/site/telltale.pc.in
 
 fill_template = sed \
 	-e 's|[@]LIBS@|$(LIBS)|g' \
