@@ -263,6 +263,25 @@ def test_static_mpi_library(build, sandbox, wrapped, objects):
     assert [path for path in sandbox.spool_dir.rglob("*") if path.is_file()] == []
 
 
+@pytest.mark.parametrize("linker", ["gold", "lld"])
+def test_other_linkers(build, sandbox, wrapped, objects, linker):
+    if not shutil.which(f"ld.{linker}"):
+        pytest.skip(f"ld.{linker} is not installed")
+    choice = [f"-fuse-ld={linker}", "-Wl,--gc-sections"]
+    wrapped("mpicc", *choice, objects)
+    check_run(sandbox)
+
+    need_archives(sandbox, "libc.a", "libz.a")
+    serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
+    sandbox.run(*build.cc, *choice, "-static", serial, *link_flags(sandbox, "--static", "libc"))
+    check_files(sandbox, sandbox.telltale("run", "./a.out").log)
+
+    if build.mpi == "mpich":
+        need_static_mpi(sandbox)
+        wrapped("mpicc", *choice, "-static-mpi", objects, "-lm")
+        check_run(sandbox)
+
+
 def test_static_mpi_library_misses_nothing_in_fortran_or_libstdcxx(build, sandbox, wrapped):
     need_static_mpi(sandbox)
     streams = build.compile("io_streams.cc", "-c", name="streams.o")

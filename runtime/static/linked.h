@@ -9,7 +9,8 @@ struct tt_linked_symbol {
     void *address;
 };
 
-extern const struct tt_linked_symbol tt_linked_libc[] __attribute__((weak, visibility("hidden")));
-extern const struct tt_linked_symbol tt_linked_mpi[] __attribute__((weak, visibility("hidden")));
+/* Not declared hidden, for which gold would give an absent table the program's own address. */
+extern const struct tt_linked_symbol tt_linked_libc[] __attribute__((weak));
+extern const struct tt_linked_symbol tt_linked_mpi[] __attribute__((weak));
 
 #endif
