@@ -23,7 +23,8 @@ pkginclude_HEADERS = \
 	include/telltale/counters.h \
 	include/telltale/interpose.h \
 	include/telltale/log.h \
-	include/telltale/module.h
+	include/telltale/module.h \
+	include/telltale/mpi_library.h
 
 install-data-local: $(INSTALL_STEPS:%=install-%)
 uninstall-local: $(INSTALL_STEPS:%=uninstall-%)

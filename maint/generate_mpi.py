@@ -24,6 +24,9 @@ TYPES = {
     r"destination|source|target|root|length|partitions|level|mode": "int",
     r"flag|index|outcount|indices": "const int *",
     r"comm": "MPI_Comm",
+    r"old_comm": "const MPI_Comm *",
+    r"window": "MPI_Win",
+    r"old_window": "const MPI_Win *",
     r"op": "MPI_Op",
     r"info": "MPI_Info",
     r"request": "MPI_Request",
@@ -99,6 +102,11 @@ def preparation(entry: Entry) -> list[str]:
     elif "comm" in function.parameters:
         peer = "destination" if "destination" in function.parameters else "-1"
         lines.append(statement(entry, f"address(comm, {peer})"))
+    elif "target" in function.parameters and function.steps:
+        lines.append(statement(entry, "aim(window, target)"))
+    elif function.kind == "RELEASE":
+        (handle,) = function.parameters
+        lines.append(statement(entry, f"release_{handle[len('old_') :]}({handle})"))
     elif "file" in function.parameters:
         lines.append(statement(entry, "find(file)"))
     if function.before:

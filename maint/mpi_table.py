@@ -93,7 +93,7 @@ def read_table() -> list[Function]:
         function = Function(
             name,
             group,
-            kind,
+            "PREPARE" if name.endswith("_init") else kind,
             condition,
             tuple(parameters.split()),
             frozenset(forms.split()),

@@ -15,12 +15,14 @@
 #define NEVER INT64_MAX
 
 static bool in_hook;
+static TT_THREAD_LOCAL bool self_in_hook;
 
 static bool try_to_begin(void)
 {
     if (__atomic_test_and_set(&in_hook, __ATOMIC_ACQUIRE))
         return false;
     telltale_pause();
+    self_in_hook = true;
     return true;
 }
 
@@ -32,14 +34,31 @@ void tt_hooks_begin(void)
 
 void tt_hooks_end(void)
 {
+    self_in_hook = false;
     telltale_resume();
     __atomic_clear(&in_hook, __ATOMIC_RELEASE);
 }
 
 void tt_hooks_forked(void)
 {
-    in_hook = false;
+    in_hook = self_in_hook = false;
     tt_refresh_stop();
+}
+
+bool telltale_read_source(const struct telltale_module *module, int64_t *values)
+{
+    for (uint32_t i = 0; i < module->source->counter_count; i++)
+        values[i] = TELLTALE_UNAVAILABLE;
+    int saved = errno;
+    bool in_own_hook = self_in_hook;
+    if (!in_own_hook)
+        tt_hooks_begin();
+    bool estimated =
+        *telltale_dispatch.recording & module->core_bit && module->source->read(values);
+    if (!in_own_hook)
+        tt_hooks_end();
+    errno = saved;
+    return estimated;
 }
 
 static void schedule(int64_t tick)

@@ -299,11 +299,19 @@ void tt_registry_refresh(bool safe)
             member->module->refresh(safe);
 }
 
+/* Last first, since a module may read the source of one that started before it. */
 void tt_registry_stop(void)
 {
+    for (size_t i = member_count; i--;)
+        if (members[i].state == STARTED && members[i].module->stop)
+            members[i].module->stop();
+}
+
+void tt_registry_roll_call(int64_t entered, int64_t left)
+{
     for (struct member *member = members; member < members + member_count; member++)
-        if (member->state == STARTED && member->module->stop)
-            member->module->stop();
+        if (member->state == STARTED && member->module->roll_call)
+            member->module->roll_call(entered, left);
 }
 
 void tt_registry_forked(void)

@@ -35,6 +35,7 @@ void tt_registry_describe(void);
 void tt_registry_start(void);
 void tt_registry_refresh(bool safe);
 void tt_registry_stop(void);
+void tt_registry_roll_call(int64_t entered, int64_t left);
 /* In the child of a fork. */
 void tt_registry_forked(void);
 

@@ -133,10 +133,10 @@ TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
 TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
 {
     struct telltale_activity *activity = &call->thread->inside[call->layer];
-    if (TELLTALE_RARELY(telltale_dispatch.before & 1U << call->layer))
-        telltale_announce(call);
     call->weight = 1;
     call->start = activity->since = telltale_now();
+    if (TELLTALE_RARELY(telltale_dispatch.before & 1U << call->layer))
+        telltale_announce(call);
 }
 
 /* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */

@@ -83,6 +83,10 @@ enum telltale_call_kind {
     TELLTALE_CALL_FILE_READ,
     TELLTALE_CALL_FILE_WRITE,
     TELLTALE_CALL_FILE_META,
+    TELLTALE_CALL_PREPARE, /* makes a persistent point-to-point request, and sends nothing */
+    TELLTALE_CALL_START,   /* starts such requests; `communicator` may since have been freed */
+    TELLTALE_CALL_RELEASE, /* frees `communicator`, whose handle may then be given to another */
+    TELLTALE_CALL_REGION,  /* a region of the program, in the layer OTHER; these nest */
 };
 
 struct telltale_function {
@@ -94,14 +98,15 @@ struct telltale_function {
 /* The counters of one thread. When the thread ends, the next new thread carries them on. */
 struct telltale_thread;
 
-/* An intercepted call. Before it, only the fields down to `file` are set. */
+/* An intercepted call. Before it, only the fields down to `start` are set. After an MPI call that
+ * failed, the communicator and the peer are none. */
 struct telltale_call {
     uintptr_t core_seal; /* the core's */
     struct telltale_thread *thread;
     const struct telltale_function *function;
     enum telltale_layer layer;
     int peer;               /* the destination's rank in the communicator, or -1 */
-    uintptr_t communicator; /* an MPI_Comm, or 0 */
+    uintptr_t communicator; /* an MPI_Comm, the MPI_Win of a one-sided transfer, or 0 */
     telltale_name file;
     /* The calls whose time this one stands for: more than 1 where calls are sampled, and 0 for
      * a call that was not timed, whose start equals its end. Bytes are never scaled. */
@@ -139,6 +144,14 @@ enum telltale_module_flag {
     TELLTALE_NEEDS_MPI = 4,  /* starts, records and gets events only once MPI is initialized */
 };
 
+/* Running totals of the whole process, such as its cycles, that other modules may read. */
+struct telltale_source {
+    const struct telltale_counter *counters; /* single integers, which count from `start` */
+    uint32_t counter_count;
+    /* A hook, for telltale_read_source. Returns whether the values are estimates. */
+    bool (*read)(int64_t *values);
+};
+
 /* Every hook is optional. The calls that a hook makes are not recorded, except in the two event
  * hooks, which run in the application's stead: like a wrapper, they must keep errno. */
 struct telltale_module {
@@ -168,8 +181,14 @@ struct telltale_module {
     /* A thread has first used the module's thread state, which an ended thread may have left. */
     void (*thread_start)(struct telltale_thread *thread, void *state);
     void (*thread_end)(struct telltale_thread *thread, void *state);
+    /* The time that this takes is part of the call's. */
     void (*before_call)(const struct telltale_call *call);
     void (*after_call)(const struct telltale_call *call);
+    /* After `stop`, if all ranks came to MPI_Finalize: none had `left` the roll call before all had
+     * `entered` it, which relates their clocks. Only records that exist can still be changed. */
+    void (*roll_call)(int64_t entered, int64_t left);
+
+    const struct telltale_source *source; /* optional; the module may set it in `start` */
 
     uint32_t core_index; /* the core's */
     uint32_t core_bit;   /* the core's */
@@ -192,6 +211,10 @@ TELLTALE_PUBLIC const struct telltale_module *telltale_module_at(size_t index);
  * lives in a library of its own. A module that the user switched off stays off. Not safe in a
  * signal handler. Returns whether it is on. */
 TELLTALE_PUBLIC bool telltale_enable(struct telltale_module *module);
+
+/* Fills `values` from a module's source, and says whether they are estimates. What cannot be read
+ * is TELLTALE_UNAVAILABLE. It takes system calls, and is not safe in an allocator. */
+TELLTALE_PUBLIC bool telltale_read_source(const struct telltale_module *module, int64_t *values);
 
 /* Adds a table that was made at run time, from `load` or `start`. It must outlive the run. */
 TELLTALE_PUBLIC bool telltale_add_table(struct telltale_module *module,

@@ -49,6 +49,45 @@ static double cpu_time(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* ---- What other modules may read ---- */
+
+enum { MOST_OFFERED = 16 };
+
+static const struct tt_event *offered[MOST_OFFERED];
+static struct telltale_counter offered_counters[MOST_OFFERED];
+static struct telltale_source source;
+
+static bool read_offered(int64_t *values)
+{
+    bool scaled = false;
+    tt_papi_read();
+    tt_perf_read();
+    for (uint32_t i = 0; i < source.counter_count; i++) {
+        if (offered[i]->known) {
+            values[i] = offered[i]->count;
+            scaled |= offered[i]->scaled;
+        }
+    }
+    return scaled;
+}
+
+static void offer_events(void)
+{
+    TT_EACH_EVENT (event) {
+        if (!event->counting || event->node_wide || event->gauge || event->real ||
+            source.counter_count == MOST_OFFERED)
+            continue;
+        offered[source.counter_count] = event;
+        offered_counters[source.counter_count++] = (struct telltale_counter){
+            .name = event->name, .help = "Count.", .unit = TELLTALE_UNIT_COUNT, .length = 1};
+    }
+    source.counters = offered_counters;
+    source.read = read_offered;
+    tt_hw_module.source = source.counter_count ? &source : NULL;
+}
+
+/* ---- Hooks ---- */
+
 static void start_counting(void)
 {
     if (chosen) {
@@ -56,6 +95,7 @@ static void start_counting(void)
     } else {
         tt_events_choose(chosen_events.text);
         tt_hw_tables_create();
+        offer_events();
         chosen = true;
     }
     /* Only now, or the counts would include the loading of PAPI. */

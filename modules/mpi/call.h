@@ -57,6 +57,22 @@ static inline void tt_mpi_address(struct tt_mpi_call *call, MPI_Comm comm, int d
     call->event.peer = destination < 0 ? -1 : destination;
 }
 
+static inline void tt_mpi_aim(struct tt_mpi_call *call, MPI_Win window, int target)
+{
+    call->event.communicator = (uintptr_t)window;
+    call->event.peer = target < 0 ? -1 : target;
+}
+
+static inline void tt_mpi_release_comm(struct tt_mpi_call *call, const MPI_Comm *comm)
+{
+    call->event.communicator = comm ? (uintptr_t)*comm : 0;
+}
+
+static inline void tt_mpi_release_window(struct tt_mpi_call *call, const MPI_Win *window)
+{
+    call->event.communicator = window ? (uintptr_t)*window : 0;
+}
+
 /* Tells the compiler what it cannot see through a call, so that it need not index by the layer. */
 static inline struct telltale_call *tt_mpi_event(struct tt_mpi_call *call)
 {
@@ -105,8 +121,11 @@ static inline bool tt_mpi_returned(struct tt_mpi_call *call, int result)
 {
     call->result = result;
     call->payload = (struct tt_payload){0};
-    if (TELLTALE_RARELY(result != MPI_SUCCESS))
+    if (TELLTALE_RARELY(result != MPI_SUCCESS)) {
         call->record->errors++;
+        call->event.communicator = 0;
+        call->event.peer = -1;
+    }
     return result == MPI_SUCCESS;
 }
 

@@ -2,15 +2,8 @@
 #ifndef TT_MPI_LIBRARY_H
 #define TT_MPI_LIBRARY_H
 
-#include <mpi.h>
 #include <telltale/interpose.h>
-
-/* Open MPI's predefined handles are the addresses of its objects. This makes each use of one a
- * search, so hot code keeps a copy. */
-#ifdef OMPI_PREDEFINED_GLOBAL
-#undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, object) ((type)telltale_mpi_symbol(#object))
-#endif
+#include <telltale/mpi_library.h>
 
 /* Open MPI 5 calls itself MPI 3.1, and has all of MPI 4 but the large counts. Open MPI 4 has the
  * persistent collectives, with the prefix MPIX_. */

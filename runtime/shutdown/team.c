@@ -7,6 +7,7 @@
 
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
+#include "runtime/registry.h"
 
 /* Steps after the first wait for work and not for the application, so a limit of 0 cannot apply. */
 enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
@@ -52,8 +53,13 @@ static bool roll_call(MPI_Comm world)
 {
     MPI_Request request;
     double wait = tt_settings.shutdown_wait.number;
-    return tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, wait) &&
-           tt_mpi.Ibarrier(world, &request) == MPI_SUCCESS && await(&request, step_wait() + 2);
+    if (tt_mpi.Ibarrier(world, &request) != MPI_SUCCESS || !await(&request, wait))
+        return false;
+    int64_t entered = telltale_now();
+    if (tt_mpi.Ibarrier(world, &request) != MPI_SUCCESS || !await(&request, step_wait() + 2))
+        return false;
+    tt_registry_roll_call(entered, telltale_now());
+    return true;
 }
 
 /* Creating the communicator has no time limit, so all that can fail alone comes before the roll
