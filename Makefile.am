@@ -20,6 +20,8 @@ LINT_FLAGS =
 EXTRA_DIST = LICENSE README.md docs
 
 pkginclude_HEADERS = \
+	include/telltale/annotate.f90 \
+	include/telltale/annotate.h \
 	include/telltale/counters.h \
 	include/telltale/interpose.h \
 	include/telltale/log.h \
@@ -60,6 +62,10 @@ include modules/posix/Makefile.am
 include modules/stdio/Makefile.am
 include modules/timeline/Makefile.am
 include runtime/static/Makefile.am
+include modules/peers/Makefile.am
+include modules/regions/Makefile.am
+include modules/sync/Makefile.am
+include modules/trace/Makefile.am
 endif
 
 include logutils/doctor/Makefile.am

@@ -33,6 +33,11 @@ int dladdr(const void *address, Dl_info *info)
 {
     return 0;
 }
+
+int dladdr1(const void *address, Dl_info *info, void **extra, int flags)
+{
+    return 0;
+}
 /* NOLINTEND(misc-unused-parameters) */
 
 char *dlerror(void)

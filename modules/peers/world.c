@@ -1,0 +1,149 @@
+/* Asking MPI can take time in proportion to the ranks, so each answer is kept as a route. */
+#include "modules/peers/world.h"
+
+#include <errno.h>
+
+#include <telltale/mpi_library.h>
+
+enum { BUCKET_BITS = 10, ERA_BITS = 8 };
+
+struct route {
+    struct route *next;
+    uintptr_t handle;
+    int peer;
+    bool one_sided;
+    /* The world rank in the low half, and above it the era in which that was found. */
+    uint64_t answer;
+};
+
+static struct routes {
+    struct route *buckets[1 << BUCKET_BITS]; /* only ever added to, at the head */
+    uint32_t eras[1 << ERA_BITS];            /* how often handles of that hash were freed */
+} * routes;
+
+static struct telltale_module *payer;
+static int64_t routes_left;
+static MPI_Comm world;
+
+#define QUERIES(X)           \
+    X(Initialized)           \
+    X(Comm_test_inter)       \
+    X(Comm_group)            \
+    X(Comm_remote_group)     \
+    X(Win_get_group)         \
+    X(Group_translate_ranks) \
+    X(Group_free)
+#define QUERY_FIELD(name) __typeof__(PMPI_##name) *(name);
+#define FIND_QUERY(name) found &= (mpi.name = TELLTALE_MPI(name)) != NULL;
+
+static struct {
+    QUERIES(QUERY_FIELD)
+} mpi;
+
+const char *tt_world_start(struct telltale_module *module, size_t most_routes)
+{
+    bool found = true;
+    QUERIES(FIND_QUERY)
+    if (!found)
+        return "the MPI library lacks functions for groups";
+    world = MPI_COMM_WORLD;
+    payer = module;
+    routes_left = (int64_t)most_routes;
+    routes = telltale_allocate(module, sizeof *routes);
+    return routes ? NULL : "the memory budget is spent";
+}
+
+/* ---- Asking MPI ---- */
+
+static bool is_one_sided(const struct telltale_call *call)
+{
+    return call->function->kind == TELLTALE_CALL_ONE_SIDED;
+}
+
+static int get_peers(const struct telltale_call *call, MPI_Group *group)
+{
+    if (is_one_sided(call))
+        return mpi.Win_get_group((MPI_Win)call->communicator, group);
+    MPI_Comm comm = (MPI_Comm)call->communicator;
+    int inter = 0;
+    mpi.Comm_test_inter(comm, &inter);
+    return inter ? mpi.Comm_remote_group(comm, group) : mpi.Comm_group(comm, group);
+}
+
+static int ask(const struct telltale_call *call)
+{
+    int saved = errno, has_world = 0, rank = MPI_UNDEFINED;
+    MPI_Group peers, everyone;
+    mpi.Initialized(&has_world);
+    if (has_world && get_peers(call, &peers) == MPI_SUCCESS) {
+        if (mpi.Comm_group(world, &everyone) == MPI_SUCCESS) {
+            mpi.Group_translate_ranks(peers, 1, &call->peer, everyone, &rank);
+            mpi.Group_free(&everyone);
+        }
+        mpi.Group_free(&peers);
+    }
+    errno = saved;
+    return rank < 0 ? TT_PEER_OUTSIDE : rank;
+}
+
+/* ---- Routes ---- */
+
+static size_t hash(uint64_t key, int bits)
+{
+    return key * 0x9E3779B97F4A7C15U >> (64 - bits);
+}
+
+static struct route **bucket_of(const struct telltale_call *call)
+{
+    return &routes->buckets[hash(call->communicator + ((uint64_t)call->peer << 32), BUCKET_BITS)];
+}
+
+static struct route *find_route(const struct telltale_call *call)
+{
+    struct route *route = __atomic_load_n(bucket_of(call), __ATOMIC_ACQUIRE);
+    while (route && (route->handle != call->communicator || route->peer != call->peer ||
+                     route->one_sided != is_one_sided(call)))
+        route = route->next;
+    return route;
+}
+
+/* Two threads may each add the same route. The later one then hides the other. */
+static void add_route(const struct telltale_call *call, uint64_t answer)
+{
+    if (__atomic_sub_fetch(&routes_left, 1, __ATOMIC_RELAXED) < 0)
+        return;
+    struct route *route = telltale_allocate(payer, sizeof *route), **bucket = bucket_of(call);
+    if (!route)
+        return;
+    *route = (struct route){NULL, call->communicator, call->peer, is_one_sided(call), answer};
+    while (!__atomic_compare_exchange_n(bucket, &route->next, route, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+int tt_world_rank(const struct telltale_call *call)
+{
+    if (call->communicator == (uintptr_t)world && !is_one_sided(call))
+        return call->peer;
+    struct route *route = find_route(call);
+    uint64_t answer = route ? __atomic_load_n(&route->answer, __ATOMIC_RELAXED) : 0;
+    /* A persistent request outlives its communicator, which must then not be asked about. While
+     * the request lives no other gets that handle, so the answer of its preparation holds. */
+    if (call->function->kind == TELLTALE_CALL_START)
+        return route ? (int32_t)answer : TT_PEER_UNKNOWN;
+    uint32_t era =
+        __atomic_load_n(&routes->eras[hash(call->communicator, ERA_BITS)], __ATOMIC_RELAXED);
+    if (route && answer >> 32 == era)
+        return (int32_t)answer;
+    answer = (uint64_t)era << 32 | (uint32_t)ask(call);
+    if (route)
+        __atomic_store_n(&route->answer, answer, __ATOMIC_RELAXED);
+    else
+        add_route(call, answer);
+    return (int32_t)answer;
+}
+
+void tt_world_release(uintptr_t handle)
+{
+    __atomic_add_fetch(&routes->eras[hash(handle, ERA_BITS)], 1, __ATOMIC_RELAXED);
+}
