@@ -149,6 +149,17 @@ def test_modules_link_and_preload(build, sandbox, init):
     assert sorted(Path(log.run["RUN_EXECUTABLE"]).name for log in job.logs) == ["linked", "ring"]
 
 
+def test_preload_module_reaches_other_nodes(build, sandbox, nodes):
+    if build.mpi != "openmpi":
+        pytest.skip("Hydra passes the whole environment on by itself")
+    prefix = build.install_at(sandbox.home / "telltale")
+    shell = module_shell(prefix, 'module load telltale-preload\n"$@"')
+    job = sandbox.run(
+        *nodes.on(0), *shell, "-", *nodes.mpiexec(), build.compile("ring.c"), env=nodes.env
+    )
+    assert (job.log.run["RUN_PROCESSES"], job.log.run["RUN_HOSTS"]) == (2, 2)
+
+
 def test_epilog_recovers_its_own_job_and_never_fails(build, sandbox):
     program = build.compile("mpi_cases.c")
     epilog = build.install_at(sandbox.home / "telltale") / "libexec/telltale/epilog"
