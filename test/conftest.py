@@ -13,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Build, Nodes, Sandbox, Site  # noqa: E402
+from harness.explain import one_library  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ const struct tt_finding_rule tt_finding_rules[] = {
     {"unfinished", tt_was_cut_short, "The run did not finish",
      "Ranks that wait in different calls point to a deadlock; a rank in no call is the one that "
      "the others waited for, or that crashed.",
-     .always = true},
+     .urgent = true},
     {"load-imbalance", tt_is_imbalanced, "Work is spread unevenly over the ranks",
      .advice = "Divide the work by its cost, rebalance as the run goes, or parallelize what one "
                "rank does alone."},
@@ -44,6 +44,10 @@ const struct tt_finding_rule tt_finding_rules[] = {
     {"independent-mpiio", tt_has_independent_mpiio, "MPI-IO is not used collectively",
      .advice = "Use MPI_File_write_all and MPI_File_read_all, which merge the ranks' pieces; in "
                "HDF5, set H5FD_MPIO_COLLECTIVE."},
+    {"collective-io", tt_waits_in_collective_io,
+     "Collective I/O waits more than it reads or writes",
+     .advice = "Give it more aggregators (the hint cb_nodes) and the file more stripes, write "
+               "larger contiguous pieces, and let the ranks arrive together."},
     {"serial-io", tt_has_serial_io, "One rank does all the I/O",
      .advice = "Let all ranks move their own parts, with MPI-IO, parallel HDF5 or PnetCDF."},
     {"unseen-io", tt_has_unseen_io, "Some I/O was not recorded",
@@ -68,7 +72,7 @@ _Static_assert(sizeof tt_finding_rules / sizeof *tt_finding_rules <= TT_MOST_FIN
 
 static bool matters(const struct tt_profile *profile, const struct tt_finding *finding)
 {
-    return finding->rule->always || isnan(finding->share) ||
+    return isnan(finding->share) ||
            (finding->share >= least_share && finding->share * profile->length >= least_seconds);
 }
 
@@ -86,7 +90,7 @@ bool tt_found(const struct tt_profile *profile, struct tt_finding *finding, doub
 
 static double precedence(const struct tt_finding *finding)
 {
-    return isnan(finding->share) ? -1 : finding->share;
+    return !isnan(finding->share) ? finding->share : finding->rule->urgent ? INFINITY : -1;
 }
 
 size_t tt_findings_of(const struct tt_profile *profile,
@@ -95,8 +99,9 @@ size_t tt_findings_of(const struct tt_profile *profile,
     size_t count = 0;
     for (const struct tt_finding_rule *rule = tt_finding_rules; rule->id; rule++) {
         struct tt_finding finding = {.rule = rule};
-        if (!rule->applies(profile, &finding) || !matters(profile, &finding))
+        if (!rule->applies(profile, &finding) || !(matters(profile, &finding) || rule->urgent))
             continue;
+        finding.share = matters(profile, &finding) ? finding.share : NAN;
         size_t place = count++;
         for (; place && precedence(&finding) > precedence(&findings[place - 1]); place--)
             findings[place] = findings[place - 1];

@@ -20,12 +20,12 @@ struct tt_finding_rule {
     /* If the pattern is there: sets the share and the evidence, and returns true. */
     bool (*applies)(const struct tt_profile *profile, struct tt_finding *finding);
     const char *title, *advice;
-    bool always; /* shown however small its share */
+    bool urgent; /* with a trivial share it is still shown, as a warning before all others */
 };
 /* Ends with a row of zeros. */
 extern const struct tt_finding_rule tt_finding_rules[];
 
-/* Stores the findings that matter, the largest share first and warnings last. Returns how many. */
+/* Stores the findings that matter, the largest share first, then warnings. Returns how many. */
 size_t tt_findings_of(const struct tt_profile *profile,
                       struct tt_finding findings[TT_MOST_FINDINGS]);
 

@@ -49,6 +49,16 @@ double tt_sum_from(const struct telltale_record *record, const char *first, uint
     return sum;
 }
 
+double tt_calls_of(const struct telltale_record *record)
+{
+    double sum = NAN;
+    for (uint32_t i = 0; record && i < record->schema->column_count; i++)
+        if (record->schema->columns[i].counter->role == TELLTALE_ROLE_CALLS &&
+            telltale_record_available(record, (int)i))
+            sum = tt_or_zero(sum) + telltale_record_number(record, (int)i);
+    return sum;
+}
+
 double tt_bytes_of(const struct telltale_record *record)
 {
     double in = telltale_record_role(record, TELLTALE_ROLE_BYTES_IN);
@@ -81,8 +91,7 @@ static bool outweighs(const struct telltale_record *one, const struct telltale_r
     if (lead == 0)
         lead = tt_or_zero(tt_bytes_of(one)) - tt_or_zero(tt_bytes_of(other));
     if (lead == 0)
-        lead = telltale_record_role(one, TELLTALE_ROLE_CALLS) -
-               telltale_record_role(other, TELLTALE_ROLE_CALLS);
+        lead = tt_calls_of(one) - tt_calls_of(other);
     return lead > 0;
 }
 

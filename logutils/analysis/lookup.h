@@ -38,6 +38,8 @@ static inline double tt_time_of(const struct telltale_record *record)
     return telltale_record_role(record, TELLTALE_ROLE_TIME);
 }
 
+/* Those that are counted: Darshan leaves some kinds of call out. */
+double tt_calls_of(const struct telltale_record *record);
 /* In both directions, as far as they are known. */
 double tt_bytes_of(const struct telltale_record *record);
 

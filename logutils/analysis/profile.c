@@ -106,6 +106,20 @@ static double add_open_calls(struct tt_profile *profile)
     return added;
 }
 
+/* AutoPerf also counts the MPI calls that the MPI-IO library makes. How many is not known, but no
+ * less than what does not fit into the run. */
+static void remove_nested_calls(struct tt_profile *profile)
+{
+    struct tt_time_split *time = &profile->time;
+    double excess = time->mpi + time->io - time->total;
+    time->nested = excess > 0 && profile->layers[TT_IO_MPIIO].total &&
+                   telltale_log_find_table(profile->log, "APMPI", NULL);
+    if (time->nested) {
+        time->mpi -= fmin(excess, fmin(time->mpi, tt_time_of(profile->layers[TT_IO_MPIIO].total)));
+        time->mpi_estimated = true;
+    }
+}
+
 static void split_the_rest(struct tt_time_split *time)
 {
     double room = fmax(time->total - tt_or_zero(time->startup) - tt_or_zero(time->idle), 0);
@@ -116,7 +130,7 @@ static void split_the_rest(struct tt_time_split *time)
         time->mpi *= room / in_calls;
         time->io *= room / in_calls;
     }
-    double rest = isnan(time->total) ? NAN : fmax(room - in_calls, 0);
+    double rest = isnan(time->total) ? NAN : room - in_calls < 1e-9 * room ? 0 : room - in_calls;
     bool whole = !isnan(time->mpi + time->io);
     time->compute = whole ? rest : NAN;
     time->unattributed = whole ? NAN : rest;
@@ -126,7 +140,7 @@ static void rate_efficiency(struct tt_profile *profile, double span, bool ranks_
 {
     const struct tt_time_split *time = &profile->time;
     double waiting = (time->mpi + tt_or_zero(time->idle)) / profile->processes;
-    double mean = time->overlapping ? NAN : tt_clamp(span - waiting, 0, span);
+    double mean = time->overlapping || time->nested ? NAN : tt_clamp(span - waiting, 0, span);
     double most = NAN;
     if (ranks_known && !isnan(mean) && profile->mpi_time.greatest <= 1.05 * span)
         most = tt_clamp(span - profile->mpi_time.least, mean, span);
@@ -173,6 +187,7 @@ void tt_profile_of(struct telltale_log *log, struct tt_profile *profile)
     measure_mpi(profile);
     tt_measure_io(profile);
     double open_calls = add_open_calls(profile);
+    remove_nested_calls(profile);
     split_the_rest(&profile->time);
     rate_efficiency(profile, span, open_calls <= 0.02 * profile->time.total);
     find_straggler(profile, span);

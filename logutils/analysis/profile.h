@@ -24,6 +24,7 @@ struct tt_time_split {
     double idle;         /* after a process has finished, while others go on */
     double unattributed; /* in place of `compute`, where that is not known */
     bool mpi_estimated, io_estimated;
+    bool nested; /* the log's MPI time includes calls made inside MPI-IO, so mpi is cut to fit */
     bool overlapping; /* threads' calls took more than the run, so mpi and io are scaled to fit */
 };
 

@@ -119,7 +119,7 @@ bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *fin
     for (size_t i = 0; i < PLAIN_LAYERS; i++) {
         enum tt_io_layer layer = plain_layers[i];
         const struct telltale_record *total = profile->layers[layer].total;
-        double own = tt_or_zero(telltale_record_role(total, TELLTALE_ROLE_CALLS));
+        double own = tt_or_zero(tt_calls_of(total));
         for (size_t other = 0; own >= MANY_CALLS && other < sizeof others / sizeof *others; other++)
             own -= tt_or_zero(tt_layer_number(total, layer, others[other]));
         if (own < MANY_CALLS)
@@ -143,8 +143,10 @@ static double size_if_reread(const struct tt_profile *profile, const struct tell
     if (file->processes < 2 || file->processes < profile->processes / 2)
         return 0;
     double size = tt_layer_number(file, layer, "MAX_BYTE_READ") + 1;
-    double read = telltale_record_role(file, TELLTALE_ROLE_BYTES_IN);
-    return size > 1 && read >= 0.75 * size * file->processes ? size : 0;
+    double mean = telltale_record_role(file, TELLTALE_ROLE_BYTES_IN) / file->processes;
+    /* One rank that reads it again and again also raises the mean. */
+    double least = fmin(mean, tt_layer_number(file, layer, "FASTEST_RANK_BYTES"));
+    return size > 1 && least >= 0.75 * size ? size : 0;
 }
 
 bool tt_rereads_input(const struct tt_profile *profile, struct tt_finding *finding)
@@ -200,6 +202,30 @@ bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_findin
                     "Ranks made %s independent reads and writes of %s on average in files that "
                     "they share. Most of all: %s",
                     tt_human_number(calls).text, tt_human_bytes(bytes / calls).text,
+                    tt_shorten(finding->subject, LONGEST_PATH).text);
+}
+
+bool tt_waits_in_collective_io(const struct tt_profile *profile, struct tt_finding *finding)
+{
+    double above = 0, beneath = 0, worst = 0;
+    struct tt_walk walk = walk_of(profile, TT_IO_MPIIO, TELLTALE_RECORD_BY_NAME);
+    for (const struct telltale_record *file; (file = tt_next(&walk));) {
+        const struct telltale_record *lower =
+            tt_find(walk_of(profile, TT_IO_POSIX, TELLTALE_RECORD_BY_NAME), file->name);
+        double time = transfer_time(file, TT_IO_MPIIO), moving = transfer_time(lower, TT_IO_POSIX);
+        if (file->processes < 2 || !(tt_bytes_of(lower) > 0 && moving < time / 4) ||
+            tt_sum_from(file, "MPIIO_COLL_READS", 4) <= tt_sum_from(file, "MPIIO_INDEP_READS", 2))
+            continue;
+        above += time / profile->processes;
+        beneath += moving / profile->processes;
+        finding->subject = time > worst ? file->name : finding->subject;
+        worst = fmax(worst, time);
+    }
+    return above > 0 &&
+           tt_found(profile, finding, above - beneath,
+                    "The average rank spent %s in collective reads and writes, but only %s of that "
+                    "in the file system. Most of all: %s",
+                    tt_human_seconds(above).text, tt_human_seconds(beneath).text,
                     tt_shorten(finding->subject, LONGEST_PATH).text);
 }
 

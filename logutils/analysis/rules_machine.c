@@ -57,10 +57,13 @@ bool tt_meets_congestion(const struct tt_profile *profile, struct tt_finding *fi
     if (!(profile->hosts > 1 && packets >= 1e4 && communicating > 0))
         return false;
     finding->subject = fabric->name;
-    return (lost >= 0.001 * packets || stalls >= 100 * packets) &&
+    bool lossy = lost >= 0.001 * packets;
+    return (lossy || stalls >= 100 * packets) &&
            tt_found(profile, finding, communicating,
-                    "For %s packets sent over %.40s, the ports counted %s drops or retries and %s "
-                    "ticks of stall. Every rank spent at least %s in MPI.",
-                    tt_human_number(packets).text, fabric->name, tt_human_number(lost).text,
-                    tt_human_number(stalls).text, tt_human_seconds(communicating).text);
+                    "For %s packets sent over %.40s, the ports counted %s %s. Every rank spent at "
+                    "least %s in MPI.",
+                    tt_human_number(packets).text, fabric->name,
+                    tt_human_number(lossy ? lost : stalls).text,
+                    lossy ? "drops or retries" : "ticks of stall",
+                    tt_human_seconds(communicating).text);
 }

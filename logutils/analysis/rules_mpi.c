@@ -92,6 +92,8 @@ static bool is_mostly_small(const struct traffic *traffic)
 static double latency_cost(const struct tt_profile *profile, const struct traffic *traffic,
                            double latency)
 {
+    if (profile->time.nested)
+        return 0;
     double unavoidable = tt_or_zero(tt_ratio(profile->mpi_time.least, profile->mpi_time.mean));
     return fmin(traffic->time * unavoidable * traffic->small / traffic->transfers,
                 traffic->small * latency);

@@ -95,8 +95,12 @@ static void print_verdict(struct tt_sheet *sheet, const struct tt_comparison *st
             study->weak ? "Gustafson's" : "Amdahl's");
     if (!study->weak && serial > 0)
         tt_line_add(sheet, ": no size would take less than %s", tt_human_seconds(law.serial).text);
-    tt_line(sheet, "Loss", "%s of the run on %s cores is beyond perfect scaling",
-            tt_human_percent(1 - largest.efficiency).text, tt_human_whole(largest.size).text);
+    if (largest.efficiency > 1)
+        tt_line(sheet, "Loss",
+                "none: the largest run is faster than perfect scaling would make it");
+    else
+        tt_line(sheet, "Loss", "%s of the run on %s cores is time beyond perfect scaling",
+                tt_human_percent(1 - largest.efficiency).text, tt_human_whole(largest.size).text);
     tt_json_text(sheet, "scaling", study->weak ? "weak" : "strong");
     tt_json_text(sheet, "law", study->weak ? "Gustafson" : "Amdahl");
     tt_json_number(sheet, "serial_fraction", serial);

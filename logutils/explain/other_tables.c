@@ -30,12 +30,22 @@ static bool is_figure(const struct telltale_counter *counter)
             counter->type == TELLTALE_DURATION);
 }
 
+/* A sum with an unavailable part is unavailable, so the names may have what the total lacks. */
+static bool is_measured(const struct tt_other_table *table, int column)
+{
+    struct tt_walk names = table->names;
+    const struct telltale_record *record = telltale_log_total(names.log, table->schema);
+    while (!telltale_record_available(record, column) && (record = tt_next(&names)))
+        continue;
+    return record;
+}
+
 static void choose_columns(struct tt_other_table *table, enum telltale_role role)
 {
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct telltale_counter *counter = table->schema->columns[i].counter;
         if (is_figure(counter) && counter->role == role && (role || counter->unit) &&
-            table->column_count < TT_MOST_SHOWN_COLUMNS)
+            table->column_count < TT_MOST_SHOWN_COLUMNS && is_measured(table, (int)i))
             table->columns[table->column_count++] = (int)i;
     }
 }

@@ -18,7 +18,7 @@ void tt_report_facts(struct tt_output *out, struct tt_run_subject *subject,
 static void show_figure(struct tt_output *out, const char *label, double value,
                         tt_humanize *humanize, const char *meaning)
 {
-    tt_html_tile(out, label, humanize(value).text, isnan(value) ? "not measured" : meaning);
+    tt_html_tile(out, label, humanize(value).text, isnan(value) ? "not in this log" : meaning);
 }
 
 static void report_time(struct tt_output *out, struct tt_run_subject *subject)
@@ -42,8 +42,8 @@ static void report_time(struct tt_output *out, struct tt_run_subject *subject)
                 "above 80% is good");
     show_figure(out, "Load balance", efficiency->load_balance, tt_human_percent,
                 "mean over busiest rank");
-    show_figure(out, "Communication", efficiency->communication, tt_human_percent,
-                "busiest rank outside MPI");
+    show_figure(out, "Comm. efficiency", efficiency->communication, tt_human_percent,
+                "of the busiest rank");
     show_figure(out, "File I/O", profile->io.bytes_read + profile->io.bytes_written, tt_human_bytes,
                 "read and written");
     show_figure(out, "I/O rate", profile->io.busiest_time == 0 ? 0 : profile->io.rate,

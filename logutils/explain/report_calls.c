@@ -102,7 +102,7 @@ static void add_file(struct tt_output *out, const struct tt_profile *profile, st
     tt_html_cell(out, tt_clamp(metadata, 0, 1), tt_human_percent);
     role_cell(out, record, TELLTALE_ROLE_BYTES_IN, tt_human_bytes);
     role_cell(out, record, TELLTALE_ROLE_BYTES_OUT, tt_human_bytes);
-    role_cell(out, record, TELLTALE_ROLE_CALLS, tt_human_number);
+    tt_html_cell(out, tt_calls_of(record), tt_human_number);
     tt_html_cell(out, record->processes, tt_human_whole);
 }
 

@@ -31,7 +31,7 @@ static void draw_roofline(struct tt_output *out, double intensity, double rate, 
     tt_chart_plot(out, &(struct tt_plot){
                            .title = "Roofline",
                            .x = {"FLOPs for each byte from memory", .logarithmic = true},
-                           .y = {"FLOP/s of a node", .logarithmic = true},
+                           .y = {"FLOP/s of a node", .logarithmic = true, .greatest = 1.5 * peak},
                            .series = series,
                            .count = 2,
                        });

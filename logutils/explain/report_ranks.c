@@ -5,6 +5,9 @@
 
 enum { MAP_ROWS = 64, MAP_COLUMNS = 128, BALANCE_BARS = 256, FINE_ROWS = 1 << 18, MOST_HOSTS = 64 };
 
+/* So that a trivial share of the time does not look heavy. */
+static const double least_darkest = 0.1;
+
 static struct tt_axis rank_axis(const struct tt_grid *grid)
 {
     return (struct tt_axis){"Rank", tt_human_whole, false, -0.5, (double)grid->ranks - 0.5};
@@ -61,7 +64,8 @@ static void add_merged(struct tt_grid *grid, const struct telltale_record *recor
                        enum tt_io_layer layer, const double span[2], double amount, double part)
 {
     double slowest = record->rank < 0 ? tt_layer_number(record, layer, "SLOWEST_RANK") : NAN;
-    part = slowest >= 0 && slowest < INT32_MAX ? tt_or_zero(tt_clamp(part, 0, 1)) : 0;
+    double even = 1 / (double)grid->ranks, beyond = tt_clamp((part - even) / (1 - even), 0, 1);
+    part = slowest >= 0 && slowest < INT32_MAX ? tt_or_zero(beyond) : 0;
     if (part > 0)
         tt_grid_add(grid, (int32_t)slowest, span[0], span[1], amount * part);
     tt_grid_add(grid, record->rank, span[0], span[1], amount * (1 - part));
@@ -134,7 +138,8 @@ static void draw_map(struct tt_output *out, enum quantity quantity, struct tt_gr
                           .x = {"Time since the start", tt_human_seconds, .greatest = grid->length},
                           .y = rank_axis(grid),
                           .scale = {is_time ? "Share of a rank's time" : "Rate of a rank",
-                                    is_time ? tt_human_percent : tt_human_rate, .greatest = 0},
+                                    is_time ? tt_human_percent : tt_human_rate,
+                                    .greatest = is_time ? least_darkest : 0},
                           .cells = grid->cells,
                           .rows = grid->rows,
                           .columns = grid->columns,
@@ -216,7 +221,7 @@ static void draw_ranks(struct tt_output *out, const struct tt_grid *mpi, const s
         *next++ = (struct tt_series){
             "The most of any rank in a bar", TT_SERIES_STEPS, 0, x, balance.most, balance.count};
     tt_chart_plot(out, &(struct tt_plot){
-                           .title = "Time that each rank spent outside compute",
+                           .title = "Each rank's time in recorded calls",
                            .x = rank_axis(mpi),
                            .y = {"Time", tt_human_seconds, .least = 0},
                            .series = series,
@@ -246,6 +251,8 @@ static void add_host(struct tt_output *out, const struct tt_profile *profile,
     tt_html_text_cell(out, host->name);
     tt_html_cell(out, ranks, tt_human_whole);
     tt_html_share_cell(out, tt_time_of(on_host(profile, &profile->mpi, host->name)) / length);
+    if (!profile->proc.total)
+        return;
     tt_html_share_cell(out, tt_number(proc, "PROC_F_CPU_WAIT_TIME") / length);
     tt_html_cell(out, cpu_time / profile->length, tt_human_number);
     tt_html_cell(out, tt_number(proc, "PROC_SUMMED_MAX_RSS"), tt_human_bytes);
@@ -283,8 +290,9 @@ static void list_hosts(struct tt_output *out, const struct tt_profile *profile)
     tt_html_heading(out, "Nodes");
     tt_html_table(out);
     tt_html_text_column(out, "Node");
-    tt_html_number_columns(out,
-                           "Ranks|Time in MPI|Waiting for a CPU|Cores busy|Summed peak memory");
+    tt_html_number_columns(out, "Ranks|Time in MPI");
+    if (profile->proc.total)
+        tt_html_number_columns(out, "Waiting for a CPU|Cores busy|Summed peak memory");
     tt_html_table_body(out);
     for (size_t i = 0; i < count; i++)
         add_host(out, profile, hosts[i]);
@@ -308,6 +316,9 @@ void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
     bool measured = io->sum > 0;
     if (!measured)
         walk_files(subject, &gathering, add_file_time, tt_time_of);
+    for (size_t row = 0; profile->time.nested && mpi.cells && io->cells && row < mpi.rows; row++)
+        mpi.cells[row] = tt_clamp(mpi.length * (double)tt_grid_ranks_in(&mpi, row) - io->cells[row],
+                                  0, mpi.cells[row]);
     if (mpi.cells && io->cells && mpi.sum + io->sum > 0)
         draw_ranks(out, &mpi, io);
     if (!measured && io->sum > 0)

@@ -62,7 +62,7 @@ void tt_parts_of(const struct tt_profile *profile, struct tt_part parts[TT_PARTS
                        : !isnan(time->io) ? "Compute and MPI"
                                           : "Compute, MPI and I/O";
     const struct tt_part all[TT_PARTS] = {
-        {"compute", "Compute", time->compute, time->overlapping},
+        {"compute", "Compute", time->compute, time->overlapping || time->nested},
         {"mpi", "MPI", time->mpi, time->mpi_estimated || time->overlapping},
         {"io", "I/O", time->io, time->io_estimated || time->overlapping},
         {"startup", "MPI_Init", time->startup, false},

@@ -118,6 +118,13 @@ void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_json_list(sheet, "notes");
     if (tt_number(profile->run, "RUN_RANKS") > profile->processes)
         caveat(sheet, NULL, "some ranks are not in the log, and no figure includes them");
+    if (profile->time.nested)
+        caveat(sheet, "MPI",
+               "its functions include calls made inside MPI-IO, so the time split gives it only "
+               "what I/O leaves, and compute is too low");
+    if (profile->unfinished)
+        caveat(sheet, NULL,
+               "times end at the last sign of life, so the run may have hung for longer");
     if (profile->time.overlapping)
         caveat(sheet, NULL,
                "threads were in calls at the same time, so MPI and I/O are scaled to fit the run");

@@ -4,7 +4,7 @@
 #include "logutils/explain/ranks.h"
 #include "logutils/explain/summary.h"
 
-enum { TOP_FUNCTIONS = 4, TOP_FILES = 3, TOP_NAMES = 3, FIGURES_ON_A_LINE = 4, NAME_WIDTH = 46 };
+enum { TOP_FUNCTIONS = 4, TOP_FILES = 3, TOP_NAMES = 3, FIGURES_OF_A_TOTAL = 3, NAME_WIDTH = 44 };
 
 void tt_sum_up_time(struct tt_sheet *sheet, struct tt_run_subject *subject)
 {
@@ -39,8 +39,8 @@ void tt_sum_up_efficiency(struct tt_sheet *sheet, struct tt_run_subject *subject
         tt_line_add(sheet, " = load balance %s x communication %s",
                     tt_human_percent(efficiency->load_balance).text,
                     tt_human_percent(efficiency->communication).text);
-    tt_line_or(sheet, subject->profile.time.overlapping ? "not known, as threads' calls overlap"
-                                                        : "not measured");
+    tt_line_or(sheet, isfinite(subject->profile.time.mpi) ? "not known, as calls overlap"
+                                                          : "not measured");
     tt_json_object(sheet, "efficiency");
     tt_json_number(sheet, "load_balance", efficiency->load_balance);
     tt_json_number(sheet, "communication", efficiency->communication);
@@ -65,7 +65,7 @@ static void add_heavy(struct tt_sheet *sheet, const struct tt_profile *profile,
                       const struct telltale_record *record)
 {
     double seconds = tt_time_of(record), bytes = tt_bytes_of(record);
-    double calls = telltale_record_role(record, TELLTALE_ROLE_CALLS);
+    double calls = tt_calls_of(record);
     bool rough_time = tt_role_is_estimate(record, TELLTALE_ROLE_TIME);
     bool rough_bytes = tt_role_is_estimate(record, TELLTALE_ROLE_BYTES_IN) ||
                        tt_role_is_estimate(record, TELLTALE_ROLE_BYTES_OUT);
@@ -126,6 +126,9 @@ void tt_sum_up_io(struct tt_sheet *sheet, struct tt_run_subject *subject)
     struct tt_file top[TOP_FILES];
     tt_json_list(sheet, "files");
     for (size_t i = 0, count = tt_heaviest_files(profile, top, TOP_FILES); i < count; i++) {
+        if (!(tt_bytes_of(top[i].record) > 0 ||
+              tt_share_of_run(profile, tt_time_of(top[i].record)) >= 0.001))
+            continue;
         add_heavy(sheet, profile, top[i].record);
         tt_line_add(sheet, " (%s)", tt_layers[top[i].layer].module);
         tt_json_text(sheet, "layer", tt_layers[top[i].layer].module);
@@ -136,14 +139,14 @@ void tt_sum_up_io(struct tt_sheet *sheet, struct tt_run_subject *subject)
 }
 
 static void add_figures(struct tt_sheet *sheet, const struct tt_other_table *table,
-                        const struct telltale_record *record)
+                        const struct telltale_record *record, size_t shown)
 {
     tt_json_object(sheet, "counters");
     for (size_t i = 0; i < table->column_count; i++) {
         int index = table->columns[i];
         const struct telltale_column *column = &table->schema->columns[index];
         double value = telltale_record_number(record, index);
-        if (i < FIGURES_ON_A_LINE)
+        if (i < shown)
             tt_line_add(sheet, "%s %s %s%s", i ? "," : ":", column->name,
                         telltale_record_estimated(record, index) ? "~" : "",
                         tt_human_for(column->counter->unit)(value).text);
@@ -166,14 +169,14 @@ void tt_sum_up_other_tables(struct tt_sheet *sheet, struct tt_run_subject *subje
         tt_json_text(sheet, "module", table.schema->module);
         tt_json_text(sheet, "table", table.schema->name);
         if (table.total)
-            add_figures(sheet, &table, table.total);
+            add_figures(sheet, &table, table.total, FIGURES_OF_A_TOTAL);
         const struct telltale_record *top[TOP_NAMES];
         tt_json_list(sheet, "heaviest");
         for (size_t i = 0, count = tt_heaviest(table.names, top, TOP_NAMES); i < count; i++) {
             tt_line(sheet, "", "  %s", tt_shorten(top[i]->name, NAME_WIDTH).text);
             tt_json_object(sheet, NULL);
             tt_json_text(sheet, "name", top[i]->name);
-            add_figures(sheet, &table, top[i]);
+            add_figures(sheet, &table, top[i], 1);
             tt_json_end(sheet);
         }
         tt_json_end(sheet);

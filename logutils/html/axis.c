@@ -23,14 +23,15 @@ void tt_axis_include(struct tt_axis *axis, double value)
 static double tick_step(const struct tt_axis *axis)
 {
     if (axis->logarithmic) {
-        bool binary = counts_bytes(axis) || axis->humanize == tt_human_whole;
+        bool binary = counts_bytes(axis) || axis->humanize == tt_human_whole ||
+                      (axis->least >= 0.1 && axis->greatest < 100);
         double base = binary ? 2 : 10, powers = log(axis->greatest / axis->least) / log(base);
         return pow(base, fmax(ceil(powers / 7), 1));
     }
     double rough = (axis->greatest - axis->least) / 5.5;
     if (counts_bytes(axis) && rough > 1)
         return exp2(ceil(log2(rough)));
-    double unit = axis->humanize != tt_human_seconds || rough < 200 ? 1 : rough < 1200 ? 60 : 3600;
+    double unit = axis->humanize != tt_human_seconds || rough < 180 ? 1 : rough < 1200 ? 60 : 3600;
     double power = unit * pow(10, floor(log10(rough / unit))), lead = rough / power;
     double step = power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
     return axis->humanize == tt_human_whole ? fmax(step, 1) : step;
@@ -74,6 +75,12 @@ double tt_scale_place(const struct tt_scale *scale, double value)
 struct tt_human tt_axis_words(const struct tt_axis *axis, double value)
 {
     struct tt_human human = (axis->humanize ? axis->humanize : tt_human_number)(value);
+    /* The ticks of one axis should not change their unit midway. */
+    if (axis->humanize == tt_human_seconds && axis->greatest >= 1000 && !axis->logarithmic)
+        snprintf(human.text, sizeof human.text, axis->greatest > 6600 ? "%.4g h" : "%.4g min",
+                 value / (axis->greatest > 6600 ? 3600 : 60));
+    if (!axis->humanize && axis->greatest >= 1e5 && value >= 1e3 && value < 1e5)
+        snprintf(human.text, sizeof human.text, "%.3g k", value / 1e3);
     char *point = strchr(human.text, '.');
     if (point) {
         char *end = point + 1 + strspn(point + 1, "0123456789"), *kept = end;

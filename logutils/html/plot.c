@@ -3,6 +3,9 @@
 
 #include "logutils/html/axis.h"
 
+/* Steps that are wider than this stand apart as bars. */
+enum { NARROWEST_BAR = 10 };
+
 static const char *const dashes[TT_CHART_STYLES] = {"none", "7 3", "2 3", "8 3 2 3", "4 4", "12 4"};
 /* A circle, a square, a triangle, a diamond, another triangle and a cross, around the pen. */
 static const char *const markers[TT_CHART_STYLES] = {
@@ -47,9 +50,11 @@ static void draw_area(struct tt_output *out, const struct tt_plot *plot,
         if (!(series->y[i] > 0))
             continue;
         double base = beneath(plot, series, i), left = tt_scale_place(&frame->x, series->x[i]);
-        tt_printf(&outline, "M%.1f %.1fV%.1fH%.1fV%.1fz", left, tt_scale_place(&frame->y, base),
-                  tt_scale_place(&frame->y, base + series->y[i]),
-                  tt_scale_place(&frame->x, series->x[i + 1]), tt_scale_place(&frame->y, base));
+        double right = tt_scale_place(&frame->x, series->x[i + 1]);
+        double gap = right - left > NARROWEST_BAR ? (right - left) / 10 : 0;
+        tt_printf(&outline, "M%.1f %.1fV%.1fH%.1fV%.1fz", left + gap,
+                  tt_scale_place(&frame->y, base), tt_scale_place(&frame->y, base + series->y[i]),
+                  right - gap, tt_scale_place(&frame->y, base));
     }
     tt_print_char(&outline, '\0');
     tt_svg_area(out, outline.data, series->style, series->label);

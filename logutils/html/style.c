@@ -26,7 +26,7 @@ const char tt_html_style[] =
     ".tiles{grid-template-columns:repeat(auto-fill,minmax(152px,1fr))}"
     ".charts{grid-template-columns:repeat(auto-fill,minmax(min(420px,100%),1fr))}\n"
     ".tile>*{display:block}.tile span{font-size:13px}.tile b{font-size:21px;font-weight:600}\n"
-    ".finding{display:grid;grid-template-columns:96px 1fr;gap:16px;padding:10px 0;"
+    ".finding{display:grid;grid-template-columns:108px 1fr;gap:16px;padding:10px 0;"
     "border-top:1px solid var(--line)}.finding h3,.finding p{margin:0 0 2px}\n"
     "dl{display:grid;grid-template-columns:max-content 1fr;gap:2px 20px;margin:0;font-size:14px}"
     "dt{color:var(--dim)}dd{margin:0}\n"

@@ -73,7 +73,11 @@ void tt_html_cell(struct tt_output *out, double value, tt_humanize *humanize)
 
 void tt_html_share_cell(struct tt_output *out, double share)
 {
-    share = share > 1 ? 1 : share;
+    if (isnan(share)) {
+        tt_html_cell(out, share, tt_human_percent);
+        return;
+    }
+    share = fmin(share, 1);
     open_cell(out, share);
     tt_html_text(out, tt_human_percent(share).text);
     tt_printf(out,

@@ -39,7 +39,8 @@ static double now(void)
 
 static void work(double length)
 {
-    usleep((useconds_t)(length * 1e6));
+    if (length > 0)
+        usleep((useconds_t)(length * 1e6));
 }
 
 /* A habit is kept up for some times as long as MPI took to start, so that it stands out however
@@ -104,14 +105,15 @@ static void *receive(void *tag)
 static void waiting_threads(void)
 {
     pthread_t threads[4];
-    for (long tag = 0; tag < 4; tag++)
+    for (long tag = 0; tag < 4 && rank == 1; tag++)
         pthread_create(&threads[tag], NULL, receive, (void *)tag);
-    while (now() < deadline)
-        work(0.05);
-    for (int tag = 0; tag < 4; tag++)
-        MPI_Send(NULL, 0, MPI_INT, 0, tag, WORLD);
-    for (int tag = 0; tag < 4; tag++)
-        pthread_join(threads[tag], NULL);
+    work(rank == 0 ? deadline - now() : 0);
+    for (int tag = 0; tag < 4; tag++) {
+        if (rank == 0)
+            MPI_Send(NULL, 0, MPI_INT, 1, tag, WORLD);
+        else
+            pthread_join(threads[tag], NULL);
+    }
 }
 
 /* ---- MPI ---- */
@@ -265,6 +267,15 @@ static void independent_mpiio(void)
     MPI_File_close(&file);
 }
 
+static void collective_io(void)
+{
+    MPI_File file = open_shared();
+    work(repaired || rank ? 0 : deadline - now());
+    MPI_File_write_ordered(file, buffer, 4096, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    work(2 * (deadline - now()));
+}
+
 /* Each rank writes 8 MiB through MPI-IO, 2 MiB through POSIX and 1 MiB through a stream. */
 static void three_layers(void)
 {
@@ -332,17 +343,22 @@ static void rest(void)
     work(number);
 }
 
-#define HABIT(name) {#name, name}
+#define HABIT(name) \
+    {               \
+#name, name \
+    }
 static const struct {
     const char *name;
     void (*run)(void);
 } habits[] = {
-    HABIT(imbalance),        HABIT(early_finish),    HABIT(staircase),         HABIT(serial_part),
-    HABIT(slow_node),        HABIT(waiting_threads), HABIT(small_messages),    HABIT(polling),
-    HABIT(small_reductions), HABIT(deadlock),        HABIT(small_io),          HABIT(random_io),
-    HABIT(misaligned_io),    HABIT(metadata),        HABIT(shared_input),      HABIT(serial_io),
-    HABIT(three_layers),     HABIT(unseen_io),       HABIT(independent_mpiio), HABIT(shared_cores),
-    HABIT(hold_memory),      HABIT(congestion),      HABIT(rest),
+    HABIT(imbalance),         HABIT(early_finish), HABIT(staircase),
+    HABIT(serial_part),       HABIT(slow_node),    HABIT(waiting_threads),
+    HABIT(small_messages),    HABIT(polling),      HABIT(small_reductions),
+    HABIT(deadlock),          HABIT(small_io),     HABIT(random_io),
+    HABIT(misaligned_io),     HABIT(metadata),     HABIT(shared_input),
+    HABIT(serial_io),         HABIT(three_layers), HABIT(unseen_io),
+    HABIT(independent_mpiio), HABIT(shared_cores), HABIT(hold_memory),
+    HABIT(congestion),        HABIT(rest),         HABIT(collective_io),
 };
 
 int main(int argc, char **argv)

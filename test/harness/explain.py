@@ -1,0 +1,68 @@
+"""What the tests of summary, findings, report and compare share."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness.workload import run_workload
+
+MIB = 1 << 20
+HOSTILE = "<script>alert(1)</script>'\"&amp;\x1b[31m\n%s"
+
+
+@pytest.fixture(scope="module")
+def one_library(build):
+    """For tests that do not depend on the MPI library: where both exist, MPICH runs them."""
+    if build.mpi != "mpich" and shutil.which("mpicc.mpich"):
+        pytest.skip("it does not depend on the MPI library, and runs under MPICH")
+
+
+def run_habit(sandbox, *arguments, **options):
+    """Runs test/programs/habits.c, and returns the job."""
+    return sandbox.launch(sandbox.build.compile("habits.c"), *arguments, **options)
+
+
+def as_json(sandbox, command, *arguments, **options):
+    return json.loads(sandbox.telltale(command, "--format", "json", *arguments, **options).stdout)
+
+
+def summary_of(sandbox, job):
+    (path,) = job.paths
+    return as_json(sandbox, "summary", path)
+
+
+def findings_in(summary):
+    return {finding["id"]: finding for finding in summary["findings"]}
+
+
+def printed_times(job):
+    """What each rank of habits.c measured itself, in order of rank."""
+    return [float(line.split()[1]) for line in sorted(job.stdout.splitlines())]
+
+
+def slurm(job_id, **variables):
+    return {"SLURM_JOB_ID": job_id} | {f"SLURM_{k.upper()}": v for k, v in variables.items()}
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"{content}\n")
+
+
+def with_plugin(build):
+    flags = ("-shared", "-fPIC", f"-I{build.prefix}/include")
+    return {"TELLTALE_PLUGINS": build.compile("phases_plugin.c", *flags, mpi=False)}
+
+
+def run_with_papi(sandbox, events, *steps, env=None):
+    """Two ranks on a stand-in for PAPI, which counts 5000 FLOPs and 1000 lines from memory on each,
+    and has two GPUs that are 80% and 20% busy."""
+    if not Path("/usr/include/papi.h").exists():
+        pytest.skip("PAPI is not installed")
+    flags = ("-shared", "-fPIC", f"-DRELEASE={6 << 24}")
+    library = sandbox.build.compile("stand_in_papi.c", *flags, mpi=False)
+    env = {"TELLTALE_PAPI_LIBRARY": library, "TELLTALE_HW_EVENTS": events, **(env or {})}
+    return run_workload(sandbox, "pmu=-1", "init", "spin=0.1", *steps, ranks=2, env=env)
