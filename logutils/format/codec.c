@@ -43,8 +43,10 @@ static size_t compress_into(uint8_t *space, size_t room, enum tt_codec codec, co
                             size_t raw_size)
 {
     if (codec == TT_CODEC_ZLIB) {
+        /* Higher levels take half as long again, for a few bytes in a hundred. */
+        enum { LEVEL = 4 };
         uLongf size = room;
-        return compress(space, &size, raw, raw_size) == Z_OK ? size : 0;
+        return compress2(space, &size, raw, raw_size, LEVEL) == Z_OK ? size : 0;
     }
     /* bzip2 takes memory by its block size, which is counted in 100 kB. */
     int block_size = raw_size < 800000 ? (int)(raw_size / 100000) + 1 : 9;

@@ -7,7 +7,7 @@ enum mode { CONSTANT, BYTE_PLANES, PLAIN, FROM_PREVIOUS_ROW, FROM_COLUMN /* plus
 /* Zero and unavailable have codes of their own, so that sparse columns disturb no prediction. */
 enum code { CODE_ZERO, CODE_UNAVAILABLE, CODE_DIFFERENCE /* plus its zigzag form */ };
 
-enum { SAMPLED_ROWS = 96, MOST_CANDIDATES = 24, LONGEST_VARINT = 10 };
+enum { SAMPLED_ROWS = 64, MOST_CANDIDATES = 24, LONGEST_VARINT = 10 };
 
 struct predictor {
     size_t mode;
@@ -38,7 +38,7 @@ static uint64_t predict(const struct predictor *predictor, size_t row)
 }
 
 /* Returns false for the two differences that have no code. */
-static bool encode(struct predictor *predictor, size_t row, int64_t value, uint64_t *code)
+static inline bool encode(struct predictor *predictor, size_t row, int64_t value, uint64_t *code)
 {
     if (value == 0 || value == TELLTALE_UNAVAILABLE) {
         *code = value ? CODE_UNAVAILABLE : CODE_ZERO;

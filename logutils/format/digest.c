@@ -38,15 +38,20 @@ static bool is_planned(const struct summing *work, const struct telltale_record 
     return candidate && candidate->values[column].integer;
 }
 
+/* A record that has a group gets into the total through it. */
 static void fold_into_views(const struct summing *work, struct tt_table *views,
-                            const struct telltale_record *record)
+                            struct telltale_record *const *records, size_t count)
 {
-    tt_fold_within_process(views, TELLTALE_RECORD_TOTAL, "", record);
-    if (is_planned(work, record, TT_PLAN_HEAVY))
-        tt_fold_within_process(views, TELLTALE_RECORD_BY_NAME, record->name, record);
-    const char *group = telltale_record_text(record, work->source->schema->group_column);
-    if (group)
-        tt_fold_within_process(views, TELLTALE_RECORD_BY_GROUP, group, record);
+    for (struct telltale_record *const *record = records; record < records + count; record++) {
+        const char *group = telltale_record_text(*record, work->source->schema->group_column);
+        tt_fold_within_process(views, group ? TELLTALE_RECORD_BY_GROUP : TELLTALE_RECORD_TOTAL,
+                               group ? group : "", *record);
+        if (is_planned(work, *record, TT_PLAN_HEAVY))
+            tt_fold_within_process(views, TELLTALE_RECORD_BY_NAME, (*record)->name, *record);
+    }
+    for (size_t i = 0; views && i < views->count; i++)
+        if (views->records[i]->kind == TELLTALE_RECORD_BY_GROUP)
+            tt_fold_within_process(views, TELLTALE_RECORD_TOTAL, "", views->records[i]);
 }
 
 static void blank_without_role(struct telltale_record *record)
@@ -63,8 +68,7 @@ static void fold_process(const struct summing *work, struct telltale_record **re
 {
     struct tt_set *scratch = tt_set_create();
     struct tt_table *views = tt_set_table(scratch, work->digest->schema);
-    for (size_t i = 0; i < count; i++)
-        fold_into_views(work, views, records[i]);
+    fold_into_views(work, views, records, count);
     const char *host = records[0]->host;
     for (size_t i = 0; views && i < views->count; i++) {
         struct telltale_record view = *views->records[i];
@@ -96,11 +100,11 @@ static void blur(struct telltale_record *view, bool alone)
     }
 }
 
-static void fold_merged(const struct summing *work, const struct telltale_record *record)
+static void fold_merged(const struct summing *work, struct telltale_record *record)
 {
     struct tt_set *scratch = tt_set_create();
     struct tt_table *views = tt_set_table(scratch, work->digest->schema);
-    fold_into_views(work, views, record);
+    fold_into_views(work, views, &record, 1);
     for (size_t i = 0; views && i < views->count; i++) {
         const struct telltale_record *view = views->records[i];
         const struct telltale_record *known = tt_table_find(work->digest, view->kind, view->name);

@@ -14,10 +14,10 @@ static bool is_less(enum telltale_type type, union telltale_value one, union tel
 }
 
 /* For the rules that choose between two values: whether `theirs` replaces `ours`. */
-static bool wins(const struct telltale_counter *counter, union telltale_value ours,
-                 union telltale_value theirs)
+static inline bool wins(const struct telltale_counter *counter, union telltale_value ours,
+                        union telltale_value theirs)
 {
-    if (theirs.integer == TELLTALE_UNAVAILABLE)
+    if (theirs.integer == ours.integer || theirs.integer == TELLTALE_UNAVAILABLE)
         return false;
     if (ours.integer == TELLTALE_UNAVAILABLE)
         return true;
@@ -111,29 +111,28 @@ void tt_merge_values(struct tt_set *set, struct telltale_record *into,
                      const struct telltale_record *from)
 {
     const struct tt_schema *schema = tt_schema_of(from->schema);
-    const struct tt_rule *end = schema->rules + schema->rule_count;
-    /* These depend on other counters as they were before the merge. */
-    for (const struct tt_rule *rule = schema->rules; rule < end; rule++) {
+    union telltale_value *ours = into->values;
+    const union telltale_value *theirs = from->values;
+    TT_EACH_LISTED (index, schema, TT_DEPENDENT_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
         if (rule->counter.merge == TELLTALE_MERGE_COMPANION)
             merge_companion(set, rule, into, from);
-        else if (rule->counter.merge == TELLTALE_MERGE_VARIANCE)
+        else
             merge_variance(rule, into, from);
     }
-    for (const struct tt_rule *rule = schema->rules; rule < end; rule++) {
-        switch (rule->counter.merge) {
-        case TELLTALE_MERGE_COMPANION:
-        case TELLTALE_MERGE_VARIANCE:
-            break;
-        case TELLTALE_MERGE_TOP:
-            tt_merge_top(rule, into->values, from->values);
-            break;
-        case TELLTALE_MERGE_BINS:
-            tt_merge_bins(set, schema, rule, into->values, from->values);
-            break;
-        default:
+    TT_EACH_LISTED (column, schema, TT_SUM_COLUMNS) {
+        if (theirs[*column].integer)
+            ours[*column].integer = tt_add(ours[*column].integer, theirs[*column].integer);
+    }
+    TT_EACH_LISTED (index, schema, TT_OTHER_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        if (rule->counter.merge == TELLTALE_MERGE_TOP)
+            tt_merge_top(rule, ours, theirs);
+        else if (rule->counter.merge == TELLTALE_MERGE_BINS)
+            tt_merge_bins(set, schema, rule, ours, theirs);
+        else
             for (uint32_t at = rule->column; at < rule->column + rule->counter.length; at++)
-                merge_alone(set, rule, &into->values[at], from->values[at]);
-        }
+                merge_alone(set, rule, &ours[at], theirs[at]);
     }
 }
 
@@ -160,10 +159,8 @@ void tt_merge_seed(struct tt_set *set, struct telltale_record *record)
     if (!record || record->rank < 0)
         return;
     const struct tt_schema *schema = tt_schema_of(record->schema);
-    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
-         rule++)
-        if (rule->from_rank || rule->source_count)
-            record->values[rule->column] = seed_of(set, rule, record);
+    TT_EACH_LISTED (index, schema, TT_SEEDED_RULES)
+        record->values[schema->rules[*index].column] = seed_of(set, &schema->rules[*index], record);
     record->rank = -1;
     record->host = NULL;
 }
@@ -199,8 +196,7 @@ struct telltale_record *tt_fold_across_processes(struct tt_table *table,
 void tt_merge_tidy(struct telltale_record *record)
 {
     const struct tt_schema *schema = tt_schema_of(record->schema);
-    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
-         rule++)
-        if (rule->counter.merge == TELLTALE_MERGE_TOP)
-            tt_merge_top(rule, record->values, NULL);
+    TT_EACH_LISTED (index, schema, TT_OTHER_RULES)
+        if (schema->rules[*index].counter.merge == TELLTALE_MERGE_TOP)
+            tt_merge_top(&schema->rules[*index], record->values, NULL);
 }

@@ -91,41 +91,58 @@ void tt_plan_fold(struct tt_set *plan, const struct tt_set *other)
     tt_summary_fold(plan, other);
 }
 
-static int compare_weights(const void *left, const void *right, void *column)
+static bool outweighs(const struct telltale_record *one, const struct telltale_record *other,
+                      int column)
 {
-    const struct telltale_record *one = *(struct telltale_record *const *)left;
-    const struct telltale_record *other = *(struct telltale_record *const *)right;
-    double ours = one->values[*(int *)column].real, theirs = other->values[*(int *)column].real;
-    if (ours != theirs)
-        return ours > theirs ? -1 : 1;
+    if (one->values[column].real != other->values[column].real)
+        return one->values[column].real > other->values[column].real;
     if (one->processes != other->processes)
-        return one->processes > other->processes ? -1 : 1;
-    return strcmp(one->name, other->name);
+        return one->processes > other->processes;
+    return strcmp(one->name, other->name) < 0;
+}
+
+/* Fills `best` with the heaviest few, in order. Most candidates fall at the first comparison. */
+static void choose(const struct tt_table *candidates, int column, struct telltale_record **best,
+                   size_t wanted)
+{
+    for (size_t i = 0, used = 0; i < candidates->count; i++) {
+        struct telltale_record *candidate = candidates->records[i];
+        if (used == wanted && !outweighs(candidate, best[used - 1], column))
+            continue;
+        used += used < wanted;
+        size_t low = 0;
+        for (size_t high = used - 1; low < high;) {
+            size_t middle = (low + high) / 2;
+            if (outweighs(candidate, best[middle], column))
+                high = middle;
+            else
+                low = middle + 1;
+        }
+        memmove(best + low + 1, best + low, (used - 1 - low) * sizeof(void *));
+        best[low] = candidate;
+    }
 }
 
 /* Takes the names with most time and with most bytes by turns. */
 static void mark_heaviest(struct tt_table *candidates, size_t wanted)
 {
-    size_t count = candidates->count;
-    for (size_t i = 0; i < count; i++)
-        candidates->records[i]->values[TT_PLAN_HEAVY].integer = count <= wanted;
-    if (count <= wanted || !wanted)
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->records[i]->values[TT_PLAN_HEAVY].integer = candidates->count <= wanted;
+    if (candidates->count <= wanted || !wanted)
         return;
-    struct telltale_record **orders = malloc(2 * count * sizeof(void *));
-    if (!orders) {
+    struct telltale_record **best = calloc(2 * wanted, sizeof(void *));
+    if (!best) {
         candidates->set->failed = true;
         return;
     }
-    for (int column = TT_PLAN_TIME; column <= TT_PLAN_BYTES; column++) {
-        memcpy(orders + column * count, candidates->records, count * sizeof(void *));
-        qsort_r(orders + column * count, count, sizeof(void *), compare_weights, &column);
-    }
-    for (size_t turn = 0; wanted; turn++) {
-        int64_t *heavy = &orders[turn % 2 * count + turn / 2]->values[TT_PLAN_HEAVY].integer;
-        wanted -= !*heavy;
+    choose(candidates, TT_PLAN_TIME, best, wanted);
+    choose(candidates, TT_PLAN_BYTES, best + wanted, wanted);
+    for (size_t turn = 0, marked = 0; marked < wanted; turn++) {
+        int64_t *heavy = &best[turn % 2 * wanted + turn / 2]->values[TT_PLAN_HEAVY].integer;
+        marked += !*heavy;
         *heavy = true;
     }
-    free(orders);
+    free(best);
 }
 
 void tt_plan_prune(struct tt_set *plan, uint32_t processes, bool final)

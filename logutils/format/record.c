@@ -74,9 +74,9 @@ double telltale_record_role(const struct telltale_record *record, enum telltale_
     const struct tt_schema *schema = tt_schema_of(record->schema);
     double sum = 0;
     bool found = false;
-    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
-         rule++) {
-        if (rule->counter.role == role && rule->counter.length == 1) {
+    TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        if (rule->counter.role == role) {
             sum += telltale_record_number(record, (int)rule->column);
             found = true;
         }

@@ -241,3 +241,48 @@ bool tt_add_spread_rules(struct tt_schema *digest)
     }
     return true;
 }
+
+/* ---- Lists ---- */
+
+static bool is_listed(const struct tt_rule *rule, enum tt_list_kind kind)
+{
+    const struct telltale_counter *counter = &rule->counter;
+    bool sum = counter->merge == TELLTALE_MERGE_SUM && counter->type != TELLTALE_REAL;
+    bool dependent =
+        counter->merge == TELLTALE_MERGE_COMPANION || counter->merge == TELLTALE_MERGE_VARIANCE;
+    const bool listed[TT_LISTS] = {
+        [TT_SUM_COLUMNS] = sum,
+        [TT_TEXT_COLUMNS] = counter->type == TELLTALE_TEXT,
+        [TT_TIME_COLUMNS] =
+            counter->type == TELLTALE_DURATION || counter->type == TELLTALE_TIMESTAMP,
+        [TT_DEPENDENT_RULES] = dependent,
+        [TT_OTHER_RULES] = !sum && !dependent,
+        [TT_SEEDED_RULES] = rule->from_rank || rule->source_count,
+        [TT_ROLE_RULES] = counter->role != TELLTALE_ROLE_NONE && counter->length == 1,
+    };
+    return listed[kind];
+}
+
+bool tt_make_lists(struct tt_schema *schema)
+{
+    /* A column is in at most two lists, and a rule in three. */
+    uint32_t *next = malloc(
+        (2 * (size_t)schema->public.column_count + 3 * (size_t)schema->rule_count) * sizeof *next);
+    if (!next)
+        return false;
+    for (int kind = 0; kind < TT_LISTS; kind++) {
+        schema->lists[kind].first = next;
+        for (uint32_t i = 0; i < schema->rule_count; i++) {
+            const struct tt_rule *rule = &schema->rules[i];
+            if (!is_listed(rule, (enum tt_list_kind)kind))
+                continue;
+            if (kind >= TT_DEPENDENT_RULES)
+                *next++ = i;
+            for (uint32_t element = 0; kind < TT_DEPENDENT_RULES && element < rule->counter.length;
+                 element++)
+                *next++ = rule->column + element;
+        }
+        schema->lists[kind].end = next;
+    }
+    return true;
+}

@@ -11,4 +11,7 @@ bool tt_resolve_rules(struct tt_schema *schema, struct telltale_error *error);
 /* Gives a shallow copy of `digest->base` rules and columns of its own, with the spreads added. */
 bool tt_add_spread_rules(struct tt_schema *digest);
 
+/* Makes the schema's lists, in one allocation that starts with the first. */
+bool tt_make_lists(struct tt_schema *schema);
+
 #endif

@@ -180,7 +180,7 @@ static struct tt_schema *adopt(struct tt_buffer *stored, struct telltale_error *
     schema->stored = stored->data;
     schema->stored_size = stored->size;
     if (!parse_rules(schema, error) || !make_columns(schema, error) ||
-        !tt_resolve_rules(schema, error)) {
+        !tt_resolve_rules(schema, error) || !(tt_make_lists(schema) || tt_fail_memory(error))) {
         tt_schema_release(schema);
         return NULL;
     }
@@ -219,6 +219,7 @@ static void destroy(struct tt_schema *schema)
         return;
     free((void *)schema->public.columns);
     free(schema->rules);
+    free((void *)schema->lists[0].first);
     if (!schema->base)
         free((void *)schema->stored);
     free(schema);
@@ -243,7 +244,8 @@ struct tt_schema *tt_schema_digest(struct tt_schema *schema)
         return NULL;
     *digest = *schema;
     digest->base = schema;
-    if (tt_add_spread_rules(digest))
+    digest->lists[0].first = NULL;
+    if (tt_add_spread_rules(digest) && tt_make_lists(digest))
         schema->digest = digest;
     else
         destroy(digest);

@@ -34,6 +34,22 @@ enum tt_spread_column {
     TT_SPREAD_SUM, /* only where the counter's own rule is not a sum */
 };
 
+/* What a pass over a record has to visit, so that it need not look at every counter. */
+enum tt_list_kind {
+    TT_SUM_COLUMNS, /* sums of whole numbers */
+    TT_TEXT_COLUMNS,
+    TT_TIME_COLUMNS,    /* durations and timestamps */
+    TT_DEPENDENT_RULES, /* those that need other counters as they were before a merge */
+    TT_OTHER_RULES,     /* neither of those, nor such a sum */
+    TT_SEEDED_RULES,    /* those with a `from` */
+    TT_ROLE_RULES,      /* single values with a role */
+    TT_LISTS
+};
+
+struct tt_list {
+    const uint32_t *first, *end;
+};
+
 /* Every telltale_schema is the start of one of these. */
 struct tt_schema {
     struct telltale_schema public;
@@ -45,8 +61,14 @@ struct tt_schema {
     int32_t group_column;   /* of the first group or mount point, or -1 */
     struct tt_schema *base; /* in a digest's schema, the table that it sums up; else NULL */
     struct tt_schema *digest;
+    struct tt_list lists[TT_LISTS];
     unsigned references;
 };
+
+#define TT_EACH_LISTED(index, schema, kind)                       \
+    for (const uint32_t *index = (schema)->lists[kind].first,     \
+                        *index##_end = (schema)->lists[kind].end; \
+         index < index##_end; index++)
 
 static inline struct tt_schema *tt_schema_of(const struct telltale_schema *schema)
 {

@@ -70,12 +70,10 @@ static void get_row(struct section *section, size_t row)
     record->processes = (uint32_t)bounded_cell(section, TT_ATTRIBUTE_PROCESSES, row, 0, UINT32_MAX);
     record->host = text_cell(section, TT_ATTRIBUTE_HOST, row);
     record->foreign_id = (uint64_t)cell(section, TT_ATTRIBUTE_FOREIGN_ID, row);
-    for (size_t i = 0; i < record->schema->column_count; i++) {
-        if (record->schema->columns[i].counter->type == TELLTALE_TEXT)
-            record->values[i].text = text_cell(section, TT_ATTRIBUTES + i, row);
-        else
-            record->values[i].integer = cell(section, TT_ATTRIBUTES + i, row);
-    }
+    for (size_t i = TT_ATTRIBUTES, width = section->width; i < width; i++)
+        record->values[i - TT_ATTRIBUTES].integer = cell(section, i, row);
+    TT_EACH_LISTED (column, section->table->schema, TT_TEXT_COLUMNS)
+        record->values[*column].text = text_cell(section, TT_ATTRIBUTES + *column, row);
 }
 
 static void get_rows(struct section *section)

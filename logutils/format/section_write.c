@@ -78,11 +78,8 @@ static size_t text_bytes(const struct telltale_record *record)
 {
     const struct tt_schema *schema = tt_schema_of(record->schema);
     size_t bytes = strlen(record->name) + (record->host ? strlen(record->host) : 0);
-    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
-         rule++)
-        for (uint32_t i = 0; rule->counter.type == TELLTALE_TEXT && i < rule->counter.length; i++)
-            if (record->values[rule->column + i].text)
-                bytes += strlen(record->values[rule->column + i].text);
+    TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
+        bytes += record->values[*column].text ? strlen(record->values[*column].text) : 0;
     return bytes;
 }
 
@@ -120,14 +117,15 @@ static bool order_by_name(struct section *section, struct telltale_record *const
 }
 
 /* Most columns are constant, and finding those row by row is kinder to the cache. */
-static void mark_varying(const struct section *section, int64_t *differences)
+static void mark_varying(const struct section *section, int64_t *restrict differences)
 {
     const struct telltale_record *first = section->rows[0];
+    size_t values = section->schema->column_count;
     for (size_t row = 1; row < section->row_count; row++) {
         const struct telltale_record *record = section->rows[row];
         for (size_t column = 0; column < TT_ATTRIBUTES; column++)
             differences[column] |= cell(record, column) ^ cell(first, column);
-        for (size_t i = 0; i < section->schema->column_count; i++)
+        for (size_t i = 0; i < values; i++)
             differences[TT_ATTRIBUTES + i] |= record->values[i].integer ^ first->values[i].integer;
     }
 }

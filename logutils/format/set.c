@@ -66,10 +66,14 @@ const char *tt_set_text(struct tt_set *set, const char *text)
 {
     if (!set || !text)
         return NULL;
+    /* The same few texts, a host or a mount point, come again and again. */
+    const char **recent = &set->recent[(uintptr_t)text / 8 % TT_COUNT(set->recent)];
+    if (*recent && strcmp(*recent, text) == 0)
+        return *recent;
     uint64_t hash = tt_index_hash(text);
     char *copy = tt_index_find(&set->texts, hash, same_text, text);
     if (copy)
-        return copy;
+        return *recent = copy;
     size_t size = strlen(text) + 1;
     copy = allocate(set, size);
     if (!copy || !tt_index_add(&set->texts, hash, copy))
@@ -166,11 +170,8 @@ struct telltale_record *tt_table_copy(struct tt_table *table, const struct tellt
     copy->foreign_id = record->foreign_id;
     const struct tt_schema *schema = tt_schema_of(record->schema);
     memcpy(copy->values, record->values, schema->public.column_count * sizeof *copy->values);
-    for (const struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count;
-         rule++)
-        if (rule->counter.type == TELLTALE_TEXT)
-            for (uint32_t at = rule->column; at < rule->column + rule->counter.length; at++)
-                copy->values[at].text = tt_set_text(table->set, record->values[at].text);
+    TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
+        copy->values[*column].text = tt_set_text(table->set, record->values[*column].text);
     return copy;
 }
 

@@ -24,6 +24,7 @@ struct tt_set {
     size_t memory; /* bytes of records and texts */
     struct tt_slab *slabs;
     struct tt_index texts;
+    const char *recent[31];
 };
 
 struct tt_set *tt_set_create(void);

@@ -121,13 +121,11 @@ static void read_record(struct reading *reading, size_t offset)
         return;
     struct telltale_record record = blank_record(reading, table);
     bool used = !(entry->entry.flags & TT_ENTRY_INHERITED);
-    for (uint32_t i = 0; i < record.schema->column_count; i++) {
-        const struct telltale_counter *counter = record.schema->columns[i].counter;
-        int64_t value = record.values[i].integer = entry->values[i];
-        used |= value && !tt_survives_fork(counter);
-        if (counter->type == TELLTALE_TEXT)
-            record.values[i].text = full_name(reading, (uint64_t)value);
-    }
+    memcpy(record.values, entry->values, record.schema->column_count * sizeof *record.values);
+    for (uint32_t i = 0; i < record.schema->column_count && !used; i++)
+        used = record.values[i].integer && !tt_survives_fork(record.schema->columns[i].counter);
+    TT_EACH_LISTED (column, table->schema, TT_TEXT_COLUMNS)
+        record.values[*column].text = full_name(reading, record.values[*column].id);
     record.kind =
         entry->entry.flags & TT_ENTRY_OVERFLOW ? TELLTALE_RECORD_OVERFLOW : TELLTALE_RECORD_PLAIN;
     record.name = used ? full_name(reading, entry->name) : NULL;
@@ -240,11 +238,9 @@ static void convert_ticks(const struct tt_spool_header *header, const struct tt_
     const struct telltale_schema *schema = &table->schema->public;
     for (size_t row = 0; row < table->count; row++) {
         union telltale_value *values = table->records[row]->values;
-        for (uint32_t i = 0; i < schema->column_count; i++) {
-            enum telltale_type type = schema->columns[i].counter->type;
-            if (type == TELLTALE_DURATION || type == TELLTALE_TIMESTAMP)
-                values[i].integer = convert(header, type, values[i].integer);
-        }
+        TT_EACH_LISTED (column, table->schema, TT_TIME_COLUMNS)
+            values[*column].integer =
+                convert(header, schema->columns[*column].counter->type, values[*column].integer);
     }
 }
 
