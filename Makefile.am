@@ -45,6 +45,7 @@ include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
 include logutils/html/Makefile.am
 include logutils/explain/Makefile.am
+include logutils/deeper/Makefile.am
 include logutils/darshan/Makefile.am
 include logutils/catalog/Makefile.am
 include logutils/python/Makefile.am

@@ -12,6 +12,9 @@ test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c lo
 unit_tests += test/unit/io_test
 test_unit_io_test_SOURCES = test/unit/io_test.c \
 	modules/io/exclusions.c modules/io/path.c modules/io/sizes.c
+unit_tests += test/unit/clocks_test
+test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/deeper/clock_fit.c
+test_unit_clocks_test_LDADD = $(LDADD) -lm
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 

@@ -33,6 +33,8 @@ static const struct rule name_rules[] = {
     {"RUN notes", REMARK},
     {"MPI", KEPT},
     {"TIMELINE", KEPT},
+    {"PEERS", KEPT},
+    {"SYNC", KEPT},
     {"HW", KEPT},
     {"NET", KEPT},
     {"PROC", KEPT},

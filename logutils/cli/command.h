@@ -14,6 +14,7 @@
     X(summary) \
     X(report) \
     X(compare) \
+    X(trace) \
     X(parse) \
     X(convert) \
     X(status) \

@@ -98,8 +98,26 @@ static void add_table(struct pairing *pairing, const struct tt_other_table *tabl
     }
 }
 
+/* These have views of their own elsewhere, and are compared like any table. */
+static void add_deeper_tables(struct pairing *pairing)
+{
+    static const struct {
+        const char *module, *name;
+    } tables[] = {
+        {"REGIONS", "paths"}, {"PEERS", "peers"}, {"SYNC", "collectives"}, {"TRACE", "processes"}};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        struct tt_walk walks[2];
+        walks_of(pairing, tables[i].module, tables[i].name, TELLTALE_RECORD_TOTAL, walks);
+        const struct tt_walk *walk = walks[0].table ? &walks[0] : &walks[1];
+        struct tt_other_table table = {0};
+        if (walk->table && tt_other_table_of(walk->log, walk->table, &table))
+            add_table(pairing, &table);
+    }
+}
+
 static void add_tables(struct pairing *pairing)
 {
+    add_deeper_tables(pairing);
     struct tt_walk walks[2];
     for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
         walks_of(pairing, tt_layers[layer].module, NULL, TELLTALE_RECORD_BY_NAME, walks);

@@ -11,7 +11,8 @@ static const struct {
     {"MPI-IO", NULL}, {"DFS", NULL},     {"TIMELINE", NULL},  {"PROC", NULL},
     {"NET", NULL},    {"HW", "nodes"},   {"HW", "processes"}, {"DARSHAN", NULL},
     {"APMPI", NULL},  {"HEATMAP", NULL}, {"DXT_POSIX", NULL}, {"DXT_MPIIO", NULL},
-    {"LUSTRE", NULL},
+    {"LUSTRE", NULL}, {"REGIONS", NULL}, {"PEERS", NULL},     {"SYNC", NULL},
+    {"TRACE", NULL},
 };
 
 static bool has_view(const struct telltale_schema *schema)

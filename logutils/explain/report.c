@@ -5,6 +5,7 @@
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+#include "logutils/deeper/views.h"
 
 void tt_report_facts(struct tt_output *out, struct tt_run_subject *subject,
                      tt_summary_section *const *sections)
@@ -103,11 +104,15 @@ static const struct {
 } sections[] = {
     {"time", "Where the time went", report_time},
     {"findings", "Findings", report_findings},
+    {"regions", "Regions", tt_report_regions},
     {"timeline", "Ranks against time", tt_report_timeline},
     {"balance", "Balance", tt_report_balance},
     {"mpi", "MPI", tt_report_mpi},
+    {"peers", "Peers", tt_report_peers},
+    {"sync", "Waiting in collectives", tt_report_sync},
     {"files", "Files", tt_report_files},
     {"machine", "Hardware and network", tt_report_machine},
+    {"trace", "Trace", tt_report_trace},
     {"modules", "Other modules", tt_report_other_tables},
     {"run", "The run", report_run},
 };

@@ -144,8 +144,16 @@ static void end_region(struct tracer *tracer, const struct telltale_call *call)
         tracer->regions[tracer->depth]->end = call->end;
 }
 
+/* Such as opening a file that is excluded. */
+static bool tells_nothing(const struct telltale_call *call)
+{
+    return !call->weight && !call->bytes_out && !call->bytes_in && call->peer < 0;
+}
+
 static void after_call(const struct telltale_call *call)
 {
+    if (tells_nothing(call))
+        return;
     if (call->function->kind == TELLTALE_CALL_BLOCKING_COLLECTIVE)
         tt_marks_consider(call);
     struct tracer *tracer = tracer_of(call);
