@@ -9,6 +9,8 @@ unit_tests += test/unit/log_name_test
 unit_tests += test/unit/settings_file_test
 unit_tests += test/unit/output_test
 test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c logutils/cli/output.c
+unit_tests += test/unit/human_test
+test_unit_human_test_LDADD = logutils/analysis/libanalysis.la $(LDADD)
 unit_tests += test/unit/io_test
 test_unit_io_test_SOURCES = test/unit/io_test.c \
 	modules/io/exclusions.c modules/io/path.c modules/io/sizes.c

@@ -167,7 +167,7 @@ static void find_straggler(struct tt_profile *profile, double span)
         least = fmin(least, waited);
     }
     profile->straggler = (struct tt_straggler){NULL, NAN, NAN, NAN};
-    if (isinf(next) || isnan(profile->efficiency.most_useful))
+    if (!slowest || isinf(next) || isnan(profile->efficiency.most_useful))
         return;
     double lead = next - least;
     bool alike = tt_spread(slowest, "MPI_F_TIME").greatest < least + lead / 2;

@@ -116,7 +116,7 @@ bool tt_reduces_little(const struct tt_profile *profile, struct tt_finding *find
     static const char *const names[] = {"MPI_Allreduce", "MPI_Reduce", "MPI_Scan", "MPI_Exscan",
                                         NULL};
     struct traffic reductions = traffic_of(profile, TELLTALE_RECORD_BY_NAME, names);
-    if (!is_mostly_small(&reductions))
+    if (!reductions.heaviest || !is_mostly_small(&reductions))
         return false;
     finding->subject = reductions.heaviest->name;
     return tt_found(profile, finding, latency_cost(profile, &reductions, reduction_latency),
@@ -133,7 +133,7 @@ bool tt_polls_heavily(const struct tt_profile *profile, struct tt_finding *findi
         "MPI_Improbe", "MPI_Parrived", "MPI_Win_test", "MPI_Request_get_status", NULL,
     };
     struct traffic polls = traffic_of(profile, TELLTALE_RECORD_BY_NAME, names);
-    if (polls.calls < 10 * MANY_CALLS)
+    if (!polls.heaviest || polls.calls < 10 * MANY_CALLS)
         return false;
     double messages = messages_of(profile).transfers;
     finding->subject = polls.heaviest->name;
