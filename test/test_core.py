@@ -1,5 +1,6 @@
 """The run's record, the log's name, the settings, and the ways in which the ranks write a log."""
 
+import os
 import re
 import socket
 import stat
@@ -205,3 +206,11 @@ def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program):
         command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "idle"]
         job = sandbox.run(*command, env=nodes.env, timeout=40)
         assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)
+
+
+@pytest.mark.parametrize(("writer", "group"), [("mpiio", 1), ("mpiio", 3), ("posix", 1)])
+def test_many_writers_of_tiny_unaligned_parts(sandbox, program, writer, group):
+    env = {"TELLTALE_WRITER": writer, "TELLTALE_RANKS_PER_WRITER": group}
+    for _ in range(100 if os.environ.get("TEST_THOROUGH") else 1):
+        log = sandbox.launch(program, "plain", ranks=5, env=env).log
+        assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == (writer, 50)

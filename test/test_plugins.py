@@ -1,6 +1,5 @@
 """Plugins, built against the installed headers and read back with the stock parser."""
 
-import re
 import statistics
 
 import pytest
@@ -79,13 +78,12 @@ def test_events_that_do_not_fit_are_counted(build, sandbox):
     assert kept > 0 and dropped > 0 and kept + dropped == 10_003
 
 
-def test_several_groups_write_one_log(build, sandbox):
-    """Ranks with this much to say write alone, so the file has three writers."""
+def test_a_huge_log_is_read_in_little_memory(build, sandbox):
+    """Its records would take some 40 MB in memory."""
     probe = plugin(build, "probe_plugin.c")
-    job = launch(sandbox, probe, ranks=3, TELLTALE_MEMORY="64M", PROBE_ITEMS=70_000)
-    text = sandbox.telltale("parse", "--module", "PROBE", job.paths[0]).stdout
-    assert text.count("\tITEM_AMOUNT\t3\titem ") == 3 * 70_000
-    assert re.search(r"^#.*writer.* mpiio$", text, re.MULTILINE | re.IGNORECASE)
+    job = launch(sandbox, probe, TELLTALE_MEMORY="64M", PROBE_ITEMS=150_000)
+    script = 'ulimit -d 32768; "$0" parse --module PROBE "$1" | grep -c "ITEM_AMOUNT.3.item "'
+    assert sandbox.run("sh", "-c", script, build.command, job.paths[0]).stdout == "300000\n"
 
 
 def test_a_module_that_fails_on_one_rank(build, sandbox):

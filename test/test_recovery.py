@@ -1,6 +1,8 @@
 """Logs of jobs that end badly: `telltale recover` and `telltale status`."""
 
+import contextlib
 import os
+import random
 import re
 import shutil
 import signal
@@ -24,11 +26,11 @@ def spool_files(folder):
     return sorted(folder.rglob("*.spool"))
 
 
-def until(condition):
+def until(condition, pause=0.02):
     deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -114,6 +116,25 @@ def test_the_log_names_the_call_that_each_rank_was_in(sandbox, program):
     assert not sandbox.telltale("recover", "--job", "43").paths
     log = sandbox.telltale("recover", "--job", "42").log
     assert [(r.rank, r["INSIDE_THREADS"]) for r in log.records("RUN", "MPI_Recv")] == [(0, 1)]
+
+
+@pytest.mark.parametrize("seed", range(200 if os.environ.get("TEST_THOROUGH") else 5))
+def test_killed_at_any_moment(sandbox, program, seed):
+    """The moments span the job's work and its shutdown."""
+    job = sandbox.start(*sandbox.launch_command("COBALT_JOBID=1", program, "busy"))
+    started = sandbox.work / "started"
+    until(started.is_symlink, pause=0.001)
+    time.sleep(random.Random(seed).uniform(0, 0.04))
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(int(os.readlink(started)), signal.SIGKILL)
+    job.communicate(timeout=60)
+    sandbox.telltale("recover", "--job", "1")
+    (path,) = sandbox.log_dir.iterdir()
+    log = sandbox.read(path)
+    assert log.record("MPI", "MPI_Allreduce", rank=0)["MPI_CALLS"] == 10
+    # Each rank may have been between a write and its count.
+    on_disk = sum(file.stat().st_size for file in sandbox.work.glob("file*"))
+    assert on_disk - 2 <= log.total("POSIX_BYTES_WRITTEN") <= on_disk
 
 
 @pytest.mark.parametrize("case", ["killed_with_early_io", "killed_with_early_thread"])

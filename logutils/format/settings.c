@@ -40,6 +40,10 @@ struct tt_settings tt_settings = {
     .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "mpiio",
                "How the log is written; spool makes no MPI call, and must be set on all ranks.",
                .choices = "mpiio posix spool"},
+    .ranks_per_writer =
+        {"TELLTALE_RANKS_PER_WRITER", TELLTALE_SETTING_NUMBER, "256",
+         "The most ranks whose records one rank compresses and writes, from 1 to 4096.", .least = 1,
+         .greatest = 4096},
     .shutdown_wait = {"TELLTALE_SHUTDOWN_WAIT", TELLTALE_SETTING_NUMBER, "300",
                       "Seconds that a rank waits for the others in MPI_Finalize, up to a day.",
                       .greatest = 86400},

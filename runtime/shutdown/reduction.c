@@ -3,7 +3,7 @@
 #include "logutils/format/digest.h"
 #include "logutils/format/section.h"
 
-enum { LARGEST_GROUP = 256, GROUP_MEMORY = 16 << 20 };
+enum { GROUP_MEMORY = 16 << 20 };
 
 /* A failure comes as a set that has failed, or as NULL. */
 static struct tt_set *decode(struct tt_buffer *message, const struct tt_set *known)
@@ -100,11 +100,11 @@ struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records)
     return NULL;
 }
 
-int tt_group_size(size_t most_memory)
+int tt_group_size(int64_t limit, size_t most_memory)
 {
-    int size = LARGEST_GROUP;
-    while (size > 1 && most_memory > (size_t)GROUP_MEMORY / (size_t)size)
-        size /= 2;
+    int size = 1;
+    while (2 * size <= limit && most_memory <= (size_t)(GROUP_MEMORY / (2 * size)))
+        size *= 2;
     return size;
 }
 

@@ -89,6 +89,20 @@ static void hang(void)
     finalize();
 }
 
+/* Keeps making new records, and ends within a moment. The file "started" has rank 0's pid. */
+static void busy(void)
+{
+    char name[32];
+    begin();
+    snprintf(name, sizeof name, "%d", getpid());
+    MUST(rank != 0 || symlink(name, "started") == 0);
+    for (int i = 0; i < 1000; i++) {
+        snprintf(name, sizeof name, "file%d", i);
+        append(name, 1);
+    }
+    finalize();
+}
+
 static void *write_and_stay(void *barrier)
 {
     append("by_thread", 5);
@@ -194,7 +208,7 @@ static void session(void)
 static const struct { const char *name; void (*run)(void); } cases[] = {
     CASE(plain), CASE(from_atexit), CASE(late_rank), CASE(hang), CASE(killed_with_early_io),
     CASE(killed_with_early_thread), CASE(children), CASE(callbacks), CASE(small_file_limit),
-    CASE(session), CASE(idle),
+    CASE(session), CASE(busy), CASE(idle),
 };
 /* clang-format on */
 
