@@ -115,6 +115,7 @@ def lies(log):
         "longer than 1 MiB": ("LUSTRE", 2, 0, log.pack("qq", 2**19, 0)),
         "more stripes than targets": ("LUSTRE", 2, 0, log.pack("qq72sq", 1, 1, component, 0)),
         f"has {2**60} bins": ("HEATMAP", 1, 0, log.pack("dq16x", 0.1, 2**60)),
+        "has 3001 bins": ("HEATMAP", 1, 0, log.pack("dq16x48016x", 0.1, 3001)),
         "bins of nan s": ("HEATMAP", 1, 0, log.pack("dq32x", float("nan"), 1)),
         "not a header": ("APMPI", 1, 0, bytes(32)),
         "negative number of accesses": ("DXT_POSIX", 1, 0, log.pack("72xqq", 1, -1)),
@@ -159,6 +160,31 @@ def test_a_decompression_bomb_is_refused(sandbox, codec, region):
     path = log.write(sandbox.work / "bomb.darshan", **{region: bomb})
     job = sandbox.telltale("verify", path, status=1, timeout=30, **memory_cap(128))
     assert ("is no date" if region == "job" else "expands to over 128 times") in job.stderr
+
+
+def test_padding_heatmaps_is_no_bomb(sandbox):
+    """Padded to the first, the others would be 10 GB."""
+    log = DarshanLog()
+    log.heatmap("POSIX", 0, 0.1, [1] * 3000, [1] * 3000)
+    log.heatmap("POSIX", 1, 0.1, [1], [1])
+    log.streams["HEATMAP"][1] *= 200000
+    job = sandbox.telltale("verify", log.write(sandbox.work / "bomb"), status=1, timeout=30)
+    assert "differ too much in length" in job.stderr
+
+
+@pytest.mark.parametrize(("pairs", "total"), [(2, 4), (2000, None)])
+def test_records_out_of_order_are_summed_up_in_bounded_memory_or_not_at_all(sandbox, pairs, total):
+    """The larger log's timeline would take 480 MB."""
+    log = DarshanLog()
+    for rank in (1, 0):
+        log.heatmap("POSIX", rank, 0.1, [1] + [0] * 2999, [0] * 3000)
+    pair = zlib.compress(b"".join(log.streams["HEATMAP"]))
+    path = log.write(sandbox.work / "unordered", HEATMAP=pair * pairs)
+    options = ["--total", "--format=json", "--module=timeline"]
+    totals = json.loads(sandbox.telltale("parse", *options, path, **memory_cap(400)).stdout)[
+        "totals"
+    ]
+    assert (totals[0]["counters"]["TIMELINE_BYTES_READ_0"] if totals else None) == total
 
 
 def test_a_large_log_is_summed_up_in_bounded_memory(build, sandbox):

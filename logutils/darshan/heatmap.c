@@ -6,6 +6,8 @@
 
 #include "logutils/darshan/reader.h"
 
+enum { FREE_PADDING = 1 << 20 }; /* bins */
+
 struct heatmap {
     double width;
     size_t bins;
@@ -36,7 +38,12 @@ static bool survey(struct tt_darshan_walk *walk)
     struct heatmap map;
     if (!take(walk, &map))
         return false;
-    part->most_bins = map.bins > part->most_bins ? (uint32_t)map.bins : part->most_bins;
+    /* Each is padded to the longest, so one long among many short ones would be a bomb. */
+    uint32_t most_bins = map.bins > part->most_bins ? (uint32_t)map.bins : part->most_bins;
+    part->all_bins += map.bins;
+    if ((part->records + 1) * most_bins > 2 * part->all_bins + FREE_PADDING)
+        return tt_darshan_damaged(&walk->stream, "its heatmaps differ too much in length");
+    part->most_bins = most_bins;
     part->widest_bin = fmax(part->widest_bin, map.width);
     return true;
 }

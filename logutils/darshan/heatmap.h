@@ -4,7 +4,8 @@
 
 /* The words after the rank. Then come the bytes written in each bin, and then those read. */
 enum { TT_HEATMAP_WIDTH, TT_HEATMAP_BINS, TT_HEATMAP_WORDS = TT_HEATMAP_BINS + 3 };
-enum { TT_HEATMAP_MOST_BINS = 5117 }; /* as in darshan-parser */
+/* The timeline has five rows of bins, which must fit into a table. Darshan makes at most 200. */
+enum { TT_HEATMAP_MOST_BINS = 3000 };
 
 /* Heatmaps are told apart by their ids, since anonymizing may have changed their names. */
 #define TT_HEATMAP_POSIX_ID 16592106915301738621U

@@ -25,6 +25,7 @@ struct tt_darshan_part {
     bool unordered;                  /* some rank's records follow those of a higher rank */
     struct tt_darshan_places places; /* of fixed-size records */
     uint32_t most_bins;              /* HEATMAP */
+    uint64_t all_bins;               /* HEATMAP */
     double widest_bin;               /* HEATMAP */
     bool timed_syncs;                /* APMPI */
 };

@@ -6,8 +6,9 @@
 #include "logutils/format/digest.h"
 #include "logutils/format/merge.h"
 #include "logutils/format/plan.h"
+#include "logutils/format/run_tables.h"
 
-enum { BATCH_MEMORY = 8 << 20 };
+enum { BATCH_MEMORY = 8 << 20, MOST_UNORDERED = 192 << 20 };
 
 struct batches {
     struct tt_darshan_walk walk;
@@ -106,23 +107,35 @@ static void add_merged(struct tt_set *summary, struct batches *batches, const st
     }
 }
 
+/* An empty digest keeps the table from being summed up again at each question. */
+static void give_up(struct tt_darshan_part *part, struct tt_schema *schema, const char *cause)
+{
+    tt_set_table(part->log->head, tt_schema_digest(schema));
+    tt_run_note(part->log->head, "%s has no totals: %s", schema->public.module, cause);
+}
+
 void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
 {
     struct batches batches = {0};
     begin(&batches, part, view);
-    struct tt_set *first = take(&batches, part->unordered ? SIZE_MAX : BATCH_MEMORY, false);
-    bool small = batches.ended;
+    struct tt_set *first = take(&batches, part->unordered ? MOST_UNORDERED : BATCH_MEMORY, false);
+    bool small = batches.ended, too_large = !small && part->unordered;
+    batches.ended |= too_large;
     struct tt_set *plan = make_plan(&batches, first), *summary = tt_set_create();
     if (small) {
         tt_summary_add(summary, first, plan);
-    } else {
+    } else if (!too_large) {
         begin(&batches, part, view);
         add_ranks(summary, &batches, plan);
         begin(&batches, part, view);
         add_merged(summary, &batches, plan);
     }
     tt_summary_finish(summary, first);
-    if (summary && !summary->failed && !batches.failed)
+    if (too_large)
+        give_up(part, batches.schema, "its records are too many, and not in order of rank");
+    else if (!summary || summary->failed || batches.failed)
+        give_up(part, batches.schema, "memory ran out, or the file has changed");
+    else
         tt_set_append(part->log->head, summary);
     tt_darshan_walk_close(&batches.walk);
     tt_set_destroy(summary);
