@@ -12,6 +12,7 @@ import struct
 import pytest
 
 from harness.darshan import COUNTERS, LAYOUTS, DarshanLog, data_lines, inspector, regions, sample
+from harness.workload import write_trees
 
 KEY = "0123456789abcdef"
 SCHEDULER = {
@@ -32,7 +33,8 @@ def recorded(build, module_sandbox):
     program = shutil.copy(build.compile("every_layer.c"), folder / "secretprogram")
     # The MPI libraries would take a job id that their launcher sees for a real allocation.
     variables = [f"{name}={value}" for name, value in SCHEDULER.items()]
-    return module_sandbox.launch("env", *variables, program, folder).log
+    env = {"TELLTALE_MODULES": "+peers,+regions,+sync,+trace"}
+    return module_sandbox.launch("env", *variables, program, folder, env=env).log
 
 
 @pytest.fixture
@@ -200,18 +202,50 @@ def plain_bytes(convert, source, name):
     return convert(source, name, "--compression=none", anonymize=True).read_bytes()
 
 
-@pytest.mark.parametrize("name", ["out.telltale", "out.darshan"])
-def test_no_original_name_is_left_of_our_log(sandbox, convert, recorded, name):
-    assert recorded.run["RUN_ACCOUNT"] == "secretaccount"
-    data = plain_bytes(convert, recorded.path, name)
+def survivors(sandbox, convert, source, name, *more):
+    """Which of the run's names, and of `more`, the anonymized log holds."""
+    data = plain_bytes(convert, source.path, name)
     # Texts are stored without what they share with the one before, so look at them whole too.
     options = ["--all", "--format=json", "--module", ",".join(["run", *sandbox.read(name).modules])]
     data += sandbox.telltale("parse", *options, name).stdout.encode()
-    names = ["secret", "8675309", socket.gethostname(), sandbox.folder.parent.name]
-    names += [recorded.run["RUN_ID"], recorded.run["RUN_BUILD_ID"]]
-    assert [name for name in names if name.encode() in data] == []
+    names = ["secret", "8675309", *more]
+    # A short name may be part of any word.
+    names += [own for own in (socket.gethostname(), sandbox.folder.parent.name) if len(own) > 7]
+    names += [source.run[counter] for counter in ("RUN_ID", "RUN_LAUNCH", "RUN_BUILD_ID")]
+    return [name for name in names if name.encode() in data]
+
+
+@pytest.mark.parametrize("name", ["out.telltale", "out.darshan"])
+def test_no_original_name_is_left_of_our_log(sandbox, convert, recorded, name):
+    assert recorded.run["RUN_ACCOUNT"] == "secretaccount"
     ids = [r.id for r in recorded.records("POSIX") + recorded.records("STDIO")]
-    assert [i for i in ids if struct.pack("<Q", int(i)) in data or i.encode() in data] == []
+    assert survivors(sandbox, convert, recorded, name, *ids) == []
+    data = (sandbox.work / name).read_bytes()
+    assert [i for i in ids if struct.pack("<Q", int(i)) in data] == []
+
+
+def test_no_original_name_is_left_of_a_recovered_log_with_a_plugin(build, sandbox, convert):
+    """It has notes, nested names, events, overflow records and a port named after its address."""
+    ports = {f"class/net/{port}/statistics/tx_bytes": 0 for port in ("eth0", "enx02c0ffee4711")}
+    probe = build.compile(
+        "probe_plugin.c", "-shared", "-fPIC", f"-I{build.prefix}/include", mpi=False
+    )
+    env = write_trees(sandbox, ports) | {"TELLTALE_MEMORY": "1M", "PROBE_ITEMS": 20000}
+    env["TELLTALE_PLUGINS"] = f"{probe}:/secret/plugin.so"
+    program = shutil.copy(build.compile("mpi_cases.c"), sandbox.work / "secretprogram")
+    launch = sandbox.launch_command(program, "end_sigkill", preload=False)
+    original = sandbox.telltale("run", "--", *launch, env=env, status=None).log
+    assert original.run["RUN_UNFINISHED"] == 2 and original.records("PROBE", kind="overflow")
+    assert any("/secret/" in note for note in original.notes)
+
+    names = ["sigkill", "everyone", "of rank", "for(", "a remark", "c0ffee"]
+    for name in ("out.darshan", "out.telltale"):
+        assert survivors(sandbox, convert, original, name, *names) == []
+    log = sandbox.read("out.telltale")
+    nested = f"{pseudonym('main')};{pseudonym('main;for(,,)')}"
+    assert log.names("PROBE", table="paths") == {nested}
+    assert f"PROBE: {pseudonym('a remark of 5 words')}" in log.notes
+    assert log.names("NET", table="ports") == {"eth0", f"enx{pseudonym('02c0ffee4711')}"}
 
 
 @pytest.mark.reads_logs
@@ -235,6 +269,7 @@ def test_anonymizing_keeps_the_numbers_and_the_structure(sandbox, convert, recor
     assert log.run["RUN_EXECUTABLE"] == hidden(recorded.run["RUN_EXECUTABLE"])
     assert log.hosts == [pseudonym(host) for host in recorded.hosts]
     assert log.names("MPI") == recorded.names("MPI") and "<STDOUT>" in log.names("STDIO")
+    assert log.names("PEERS") == {"rank 0", "rank 1"} and "MPI_Bcast" in log.names("SYNC")
     folder = os.path.dirname(recorded.run["RUN_EXECUTABLE"])
     shared = log.record("POSIX", hidden(f"{folder}/secretshared"))
     assert shared == recorded.record("POSIX", f"{folder}/secretshared")
@@ -279,9 +314,12 @@ def test_nothing_is_overwritten_unasked_and_the_input_never(sandbox, darshan_log
     assert darshan_log.read_bytes() == before
 
     other = sandbox.work / "other"
-    other.write_text("precious")
+    other.write_text(KEY)
+    keyed = ["--force", "--anonymize", "--key-file=other"]
+    job = sandbox.telltale("convert", *keyed, darshan_log, other, status=1)
+    assert "this is the key" in job.stderr
     assert "--force" in sandbox.telltale("convert", darshan_log, other, status=1).stderr
-    assert other.read_text() == "precious"
+    assert other.read_text() == KEY
     darshan_log.chmod(0o400)
     sandbox.telltale("convert", "--force", darshan_log, other)
     sandbox.telltale("verify", other)
@@ -310,4 +348,5 @@ def test_a_failure_leaves_no_file(sandbox, convert, darshan_log, name):
             complaint in sandbox.telltale("convert", *arguments, name, status=1, **options).stderr
         )
     sandbox.telltale("convert", "--anonymize", darshan_log, name, status=2)
+    sandbox.telltale("convert", darshan_log, "-", status=2)
     assert set(sandbox.work.iterdir()) == before

@@ -6,12 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "logutils/format/run_tables.h"
 #include "logutils/format/words.h"
 
 enum treatment {
     REPLACED,
     KEPT,
     FILE_NAME,    /* replaced, but for labels such as <STDOUT> */
+    MODULE,       /* kept, unless it is what the user gave for a plugin that did not load */
+    PORT,         /* kept, unless it is named after its hardware address */
     NESTED,       /* each part between semicolons */
     COMMAND,      /* the program, and the arguments as one */
     DECIMAL,      /* a job id, which Darshan needs to be a number */
@@ -26,28 +29,16 @@ struct rule {
     enum treatment treatment;
 };
 
+/* Our modules are listed table by table, so that a table which one of them gains is replaced. */
 static const struct rule name_rules[] = {
-    {"RUN run", KEPT},
-    {"RUN modules", KEPT},
-    {"RUN inside", KEPT},
-    {"RUN notes", REMARK},
-    {"MPI", KEPT},
-    {"TIMELINE", KEPT},
-    {"PEERS", KEPT},
-    {"SYNC", KEPT},
-    {"HW", KEPT},
-    {"NET", KEPT},
-    {"PROC", KEPT},
-    {"DARSHAN log", KEPT},
-    {"DARSHAN regions", KEPT},
-    {"APMPI", KEPT},
-    {"HEATMAP", KEPT},
-    {"BG/Q", FILE_NAME},
-    {"DAOS", KEPT},
-    {"POSIX", FILE_NAME},
-    {"MPI-IO", FILE_NAME},
-    {"STDIO", FILE_NAME},
-    {NULL, REPLACED},
+    {"RUN run", KEPT},     {"RUN modules", MODULE}, {"RUN inside", KEPT},
+    {"RUN notes", REMARK}, {"MPI functions", KEPT}, {"SYNC collectives", KEPT},
+    {"PEERS peers", KEPT}, {"TIMELINE bins", KEPT}, {"HW processes", KEPT},
+    {"HW nodes", KEPT},    {"NET ports", PORT},     {"PROC processes", KEPT},
+    {"PROC nodes", KEPT},  {"DARSHAN log", KEPT},   {"DARSHAN regions", KEPT},
+    {"APMPI", KEPT},       {"HEATMAP", KEPT},       {"BG/Q", FILE_NAME},
+    {"DAOS", KEPT},        {"POSIX", FILE_NAME},    {"MPI-IO", FILE_NAME},
+    {"STDIO", FILE_NAME},  {NULL, REPLACED},
 };
 
 static const struct rule text_rules[] = {
@@ -125,6 +116,11 @@ static void put_replacement(struct work *work, const char *text, enum treatment 
     case FILE_NAME:
         put_file_name(work, text, length);
         break;
+    case PORT: {
+        bool addressed = strncmp(text, "enx", 3) == 0 || strncmp(text, "wlx", 3) == 0;
+        put_tail_replaced(work, text, addressed ? 3 : length, length);
+        break;
+    }
     case NESTED:
         tt_put_pseudonym_by_parts(&work->text, work->key, text, length, ';');
         break;
@@ -191,6 +187,12 @@ static void replace_column(struct work *work, struct tt_table *table, uint32_t c
     }
 }
 
+static bool names_a_module(const struct telltale_record *state)
+{
+    const char *rest = state->name + strspn(state->name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+    return !*rest || tt_run_integer(state, "MODULE_ON") > 0;
+}
+
 static void replace_names(struct work *work, struct tt_table *table)
 {
     const struct telltale_schema *schema = &table->schema->public;
@@ -205,6 +207,8 @@ static void replace_names(struct work *work, struct tt_table *table)
             treatment = group < 0 ? REPLACED : treatment_of_texts(schema->columns[group].counter);
         else if (record->kind == TELLTALE_RECORD_OVERFLOW && own != KEPT)
             treatment = FILE_NAME;
+        else if (own == MODULE)
+            treatment = names_a_module(record) ? KEPT : REPLACED;
         /* An id is a plain hash of the name, against which anyone could try guesses. Other records
          * refer to it, so it is replaced like them, and not worked out anew. */
         if (own != KEPT && schema->scope != TELLTALE_SCOPE_RUN)

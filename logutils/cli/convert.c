@@ -40,12 +40,20 @@ static bool read_key(struct tt_key *key)
     return readable && sound;
 }
 
+static bool leads_to(const char *path, const struct stat *file)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
 static bool may_write(const char *path, const struct stat *input)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && status.st_dev == input->st_dev &&
-        status.st_ino == input->st_ino)
+    if (leads_to(path, input))
         tt_complain("%s: this is the input, which is never overwritten", path);
+    else if (key_path && stat(key_path, &status) == 0 && leads_to(path, &status))
+        tt_complain("%s: this is the key, which is never overwritten", path);
     else if (lstat(path, &status) != 0)
         return true;
     else if (!S_ISREG(status.st_mode))
@@ -121,6 +129,8 @@ static int convert(int count, char **paths)
     struct tt_key key;
     if (anonymize != (key_path != NULL))
         return tt_misuse("--anonymize and --key-file go together");
+    if (strcmp(paths[1], "-") == 0)
+        return tt_misuse("a log cannot be written to standard output");
     if (anonymize && !read_key(&key))
         return TT_FAILURE;
     if (!tt_codec_available(codec))
