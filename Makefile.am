@@ -73,4 +73,5 @@ include logutils/doctor/Makefile.am
 include logutils/link/Makefile.am
 include maint/site/Makefile.am
 include test/Makefile.am
+include test/fuzz/Makefile.am
 include maint/Makefile.am

@@ -37,7 +37,8 @@ logutils_reader_libreader_la_SOURCES += \
 	logutils/darshan/walk.c
 
 # Only the command writes it.
-telltale_SOURCES += \
+telltale_SOURCES += $(darshan_writer_sources)
+darshan_writer_sources = \
 	logutils/darshan/scribe.c \
 	logutils/darshan/scribe.h \
 	logutils/darshan/write_apmpi.c \

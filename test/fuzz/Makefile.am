@@ -1,0 +1,20 @@
+# The libFuzzer targets. Only maint/fuzz builds them, in a build of its own.
+fuzz_targets = test/fuzz/accounting test/fuzz/darshan test/fuzz/log test/fuzz/sections \
+	test/fuzz/settings test/fuzz/spool
+EXTRA_PROGRAMS = $(fuzz_targets) test/fuzz/seeds
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+fuzz_libraries = logutils/reader/libreader.la -lnettle
+fuzz_copy_sources = logutils/cli/anonymize.c logutils/cli/log_copy.c logutils/cli/pseudonym.c
+fuzz_log_sources = test/fuzz/use_log.c $(darshan_writer_sources) $(fuzz_copy_sources)
+
+test_fuzz_accounting_SOURCES = test/fuzz/accounting.c logutils/catalog/accounting.c \
+	logutils/catalog/accounting_fields.c logutils/catalog/moment.c logutils/catalog/sheet.c \
+	logutils/catalog/text_file.c
+test_fuzz_accounting_LDADD = $(fuzz_libraries)
+test_fuzz_darshan_SOURCES = test/fuzz/darshan.c $(fuzz_log_sources)
+test_fuzz_darshan_LDADD = $(fuzz_libraries)
+test_fuzz_log_SOURCES = test/fuzz/log.c $(fuzz_log_sources)
+test_fuzz_log_LDADD = $(fuzz_libraries)
+test_fuzz_seeds_SOURCES = test/fuzz/seeds.c $(fuzz_copy_sources)
+test_fuzz_seeds_LDADD = $(fuzz_libraries)

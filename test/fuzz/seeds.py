@@ -1,0 +1,42 @@
+"""Writes the seeds that are in foreign formats or text into the working directory's folders."""
+
+from pathlib import Path
+
+from darshan import SLOTS, VERSIONS, DarshanLog, sample
+
+SETTINGS = """# A comment
+export TELLTALE_MEMORY = "8 MiB"
+log_dir = “/logs” # another
+[user ann, bob and ranks >= 16]
+compression = bzip2
+[executable simulate]
+shutdown_wait = 1.5
+[all]
+verbos = yes
+"""
+SACCT = """JobID|JobIDRaw|JobName|User|Account|State|Start|End|Elapsed|AllocCPUS
+12_3|15|a|b|ann|chem|COMPLETED|2025-01-31T10:00:00|2025-02-01T11:30:00|1-01:30:00|1.5K
+12_3.batch|15.batch|batch|||COMPLETED|2025-01-31T10:00:00|Unknown|00:10:00|4
+"""
+SHEET = """Title\r
+Job ID;Start;End;NCPUS;ElapsedRaw\r
+"1.234";31/01/2025 10:00 PM;1 Feb 2025 11:00 +01:00;"1.024";3600\r
+Total;;;;\r
+"""
+
+for folder, texts in (("settings", [SETTINGS]), ("accounting", [SACCT, SHEET])):
+    for number, text in enumerate(texts):
+        for encoding in ("utf-8", "utf-16"):
+            Path(folder, f"{number}-{encoding}").write_text(text, encoding)
+
+# One module to a log, since small inputs run faster and their changes more often matter.
+for module, stored in sample(codec="none").streams.items():
+    log = sample(codec="none")
+    log.streams = {module: stored[:3]}
+    log.write(Path("darshan", module.replace("/", "") + ".module"))
+for number, (module, version) in enumerate(VERSIONS):
+    formats = [name for name in sorted(SLOTS) if module in SLOTS[name].split()]
+    codec = ("none", "zlib", "none", "bzip2", "none")[number % 5]
+    log = DarshanLog(formats[number % len(formats)], "<>"[number % 2], codec)
+    log.file(module, "/scratch/a", 1, version)
+    log.write(Path("darshan", str(number)))
