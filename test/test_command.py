@@ -18,3 +18,13 @@ def test_help_and_version_work_everywhere(sandbox):
 
 def test_unknown_command_is_named(sandbox):
     assert "'nonsense'" in sandbox.telltale("nonsense", status=2).stderr
+
+
+def test_the_man_page_has_every_command_and_option(build, sandbox):
+    page = (build.prefix / "share/man/man1/telltale.1").read_text().replace("\\-", "-")
+    sections = {part.split()[0]: part for part in page.split("\n.SS telltale ")[1:]}
+    assert list(sections) == commands(sandbox) and "recover" in sections
+    for command, section in sections.items():
+        text = sandbox.telltale(command, "--help").stdout.split("Options:")[-1]
+        options = set(re.findall(r"^  (?:-., )?(--[a-z-]+)", text, re.MULTILINE))
+        assert {option for option in options if option not in section} <= {"--help", "--version"}

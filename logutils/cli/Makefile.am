@@ -39,6 +39,8 @@ telltale_SOURCES = \
 	logutils/cli/logs.h \
 	logutils/cli/main.c \
 	logutils/cli/make_tree.c \
+	logutils/cli/manual.c \
+	logutils/cli/manual.h \
 	logutils/cli/message.c \
 	logutils/cli/message.h \
 	logutils/cli/new_file.c \
@@ -74,4 +76,12 @@ CLEANFILES += $(reference_pages)
 $(reference_pages): telltale$(EXEEXT) $(lib_LTLIBRARIES)
 	$(AM_V_GEN)TELLTALE_PLUGINS=: ./telltale config --markdown --`basename $@ -reference.md` >$@.new
 	@mv $@.new $@
+
+man_pages = logutils/cli/telltale.1 logutils/cli/telltale-parser.1
+nodist_man1_MANS = $(man_pages)
+CLEANFILES += $(man_pages)
+logutils/cli/telltale.1: telltale$(EXEEXT)
+	$(AM_V_GEN)./telltale --man >$@.new && mv $@.new $@
+logutils/cli/telltale-parser.1: logutils/cli/telltale.1
+	$(AM_V_GEN)echo .so man1/telltale.1 >$@
 endif

@@ -1,5 +1,6 @@
 /* The `telltale` command: picks one of its commands, and checks that the output arrived. */
 #include "logutils/cli/command.h"
+#include "logutils/cli/manual.h"
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 
@@ -31,6 +32,8 @@ static int dispatch(int argc, char **argv)
         return print_help(stdout, TT_SUCCESS);
     if (strcmp(word, "--version") == 0)
         return tt_print_version();
+    if (strcmp(word, "--man") == 0)
+        return tt_print_manual(commands);
     for (const struct tt_command *const *command = commands; *command; command++)
         if (strcmp(word, (*command)->name) == 0)
             return tt_command_main(*command, argc - 1, argv + 1);
