@@ -22,7 +22,8 @@ def time_report(command: list[str]) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "report.html")
         start = time.perf_counter()
-        subprocess.run([*command, "--output", page], stdout=subprocess.DEVNULL, check=True)
+        if subprocess.run([*command, "--output", page], stdout=subprocess.DEVNULL).returncode:
+            sys.exit(f"{command[0]} made no report")
         return time.perf_counter() - start, page.stat().st_size
 
 
