@@ -26,7 +26,7 @@ exec {enter} $index env -i {environment} sh -c "$*"
 
 
 class Nodes:
-    """sandbox.run(*nodes.on(0), *nodes.mpiexec(), program, env=nodes.env)"""
+    """sandbox.run(*nodes.on(0), *nodes.mpiexec(), program)"""
 
     names = ("node0", "node1")
     addresses = ("192.0.2.1", "192.0.2.2")
@@ -69,6 +69,8 @@ class Nodes:
             ip(f"-n {name} link set eth0 up")
             ip(f"-n {name} link set lo up")
         self._write_scripts()
+        # Without these a launcher would try the real ssh.
+        self._sandbox.env.update(self.env)
         # The kernel takes up to a second to report the carrier, and until then UCX sees no device.
         deadline = time.monotonic() + 30
         while not all("state UP" in ip(f"-n {name} link show eth0") for name in self._made):
