@@ -42,9 +42,9 @@ static int64_t role_integer(const struct telltale_record *record, enum telltale_
 static int role_column(const struct telltale_schema *table, enum telltale_role role)
 {
     const struct tt_schema *schema = tt_schema_of(table);
-    for (uint32_t i = 0; i < schema->rule_count; i++)
-        if (schema->rules[i].counter.role == role)
-            return (int)schema->rules[i].column;
+    TT_EACH_LISTED (index, schema, TT_ROLE_RULES)
+        if (schema->rules[*index].counter.role == role)
+            return (int)schema->rules[*index].column;
     return -1;
 }
 
@@ -273,13 +273,13 @@ static void put_log(struct tt_buffer *out, struct telltale_log *log, const char 
     tt_put_varint(out, TT_PART_COUNT);
 }
 
-void tt_read_logs(const struct tt_buffer *paths, struct tt_buffer *rows)
+void tt_read_logs(const struct tt_buffer *paths, struct tt_set *familiar, struct tt_buffer *rows)
 {
     struct tt_input input = tt_input_of(paths->data, paths->size);
     while (tt_input_left(&input) && !input.failed) {
         const char *path = tt_get_text(&input);
         struct telltale_error error;
-        struct telltale_log *log = telltale_log_open(path, &error);
+        struct telltale_log *log = tt_log_open_among(path, familiar, &error);
         const char *reason = !log                             ? error.message
                              : telltale_log_info(log)->damage ? telltale_log_info(log)->damage
                              : !tt_text(telltale_log_run(log), "RUN_ID") ? "its run has no id"

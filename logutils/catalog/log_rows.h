@@ -2,10 +2,11 @@
 #ifndef TT_LOG_ROWS_H
 #define TT_LOG_ROWS_H
 
-#include "logutils/format/bytes.h"
+#include "logutils/format/set.h"
 
 /* For each of the paths, appends to `rows` a cell with the reason why the log is bad; or a NULL
- * cell, its row of `runs`, each of its other rows behind its enum tt_part, and TT_PART_COUNT. */
-void tt_read_logs(const struct tt_buffer *paths, struct tt_buffer *rows);
+ * cell, its row of `runs`, each of its other rows behind its enum tt_part, and TT_PART_COUNT.
+ * `familiar` is the thread's set for tt_log_open_among. */
+void tt_read_logs(const struct tt_buffer *paths, struct tt_set *familiar, struct tt_buffer *rows);
 
 #endif

@@ -9,6 +9,7 @@
 #include "logutils/cli/command.h"
 #include "logutils/cli/installation.h"
 #include "logutils/cli/message.h"
+#include "logutils/format/codec.h"
 
 /* Enough batches to keep the readers busy while the catalog commits. */
 enum { SPARE_BATCHES = 128, PAUSE_MICROSECONDS = 200 };
@@ -16,10 +17,12 @@ enum { SPARE_BATCHES = 128, PAUSE_MICROSECONDS = 200 };
 static void *read_batches(void *context)
 {
     struct tt_queue *queue = context;
+    struct tt_set *familiar = tt_set_create();
     for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
-        tt_read_logs(&batch->paths, &batch->rows);
+        tt_read_logs(&batch->paths, familiar, &batch->rows);
         tt_queue_finish(queue, batch);
     }
+    tt_set_destroy(familiar);
     return NULL;
 }
 
@@ -41,6 +44,7 @@ static long launched_ranks(void)
 bool tt_readers_join(struct tt_readers *readers)
 {
     *readers = (struct tt_readers){.ranks = 1};
+    tt_codec_prefer_libdeflate();
     if (launched_ranks() <= 1)
         return true;
     char path[PATH_MAX];
@@ -81,6 +85,7 @@ void tt_readers_serve(struct tt_readers *readers)
 {
     const struct tt_messenger *messenger = readers->messenger;
     struct tt_buffer paths = {0}, rows = {0};
+    struct tt_set *familiar = tt_set_create();
     for (;;) {
         int rank;
         size_t size;
@@ -90,13 +95,14 @@ void tt_readers_serve(struct tt_readers *readers)
         if (!size)
             break;
         rows.size = 0;
-        tt_read_logs(&paths, &rows);
+        tt_read_logs(&paths, familiar, &rows);
         if (rows.failed)
             give_up(messenger);
         messenger->send(rank, rows.data, rows.size);
     }
     tt_buffer_free(&paths);
     tt_buffer_free(&rows);
+    tt_set_destroy(familiar);
 }
 
 /* Gives each rank one batch at a time. The idle ones are a stack. */

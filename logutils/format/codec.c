@@ -23,6 +23,21 @@ static void load_bzip2(void)
     }
 }
 
+static struct {
+    void *(*create)(void);
+    int (*expand)(void *state, const void *from, size_t from_size, void *to, size_t to_size,
+                  size_t *actual_size);
+    void (*destroy)(void *state);
+} libdeflate;
+
+void tt_codec_prefer_libdeflate(void)
+{
+    void *library = dlopen("libdeflate.so.0", RTLD_LAZY | RTLD_LOCAL);
+    if (library && (libdeflate.expand = dlsym(library, "libdeflate_zlib_decompress")) &&
+        (libdeflate.destroy = dlsym(library, "libdeflate_free_decompressor")))
+        libdeflate.create = dlsym(library, "libdeflate_alloc_decompressor");
+}
+
 const char *tt_codec_name(enum tt_codec codec)
 {
     static const char *const names[] = {"none", "zlib", "bzip2"};
@@ -75,6 +90,12 @@ bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void
 {
     if (!tt_codec_available(codec))
         return false;
+    void *state = codec == TT_CODEC_ZLIB && libdeflate.create ? libdeflate.create() : NULL;
+    if (state) {
+        bool exact = libdeflate.expand(state, stored, stored_size, raw, raw_size, NULL) == 0;
+        libdeflate.destroy(state);
+        return exact;
+    }
     if (codec == TT_CODEC_ZLIB) {
         uLongf size = raw_size;
         return uncompress(raw, &size, stored, stored_size) == Z_OK && size == raw_size;

@@ -18,4 +18,8 @@ void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, si
 bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void *raw,
                size_t raw_size);
 
+/* From now on, expands zlib's blocks with libdeflate if that is installed: it takes less than half
+ * the time. For a tool that reads many logs, before it starts any thread. */
+void tt_codec_prefer_libdeflate(void);
+
 #endif

@@ -73,8 +73,9 @@ static bool read_block(const struct tt_log_file *file, uint64_t offset,
     else if (set && !tt_expand(header->codec, stored, header->stored_size, raw, header->raw_size))
         sound = tt_fail(error, TELLTALE_DAMAGED, "it does not expand to its stated size");
     else if (set)
-        sound = tt_get_sections(tt_input_of(raw, header->raw_size), set, known,
-                                known ? MOST_BLOCK_MEMORY : TT_MOST_DIGEST, error);
+        sound =
+            tt_get_sections(tt_input_of(raw, header->raw_size), set, known ? known : file->familiar,
+                            known ? MOST_BLOCK_MEMORY : TT_MOST_DIGEST, error);
     free(stored);
     return sound;
 }
@@ -123,9 +124,9 @@ static bool read_digest_blocks(struct tt_log_file *file, struct tt_set *digest,
 }
 
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              struct telltale_error *error)
+                              const struct tt_set *familiar, struct telltale_error *error)
 {
-    *file = (struct tt_log_file){.fd = fd, .size = size};
+    *file = (struct tt_log_file){.fd = fd, .size = size, .familiar = familiar};
     struct tt_set *digest = tt_set_create();
     if ((digest || tt_fail_memory(error)) && read_file_header(file, error) &&
         read_digest_blocks(file, digest, error))

@@ -10,11 +10,13 @@ struct tt_log_file {
     uint64_t size; /* as found, which may differ from the header's */
     struct tt_file_header header;
     enum tt_codec codec; /* the digest's */
+    const struct tt_set *familiar;
 };
 
-/* Fills `file`, and returns the schemas and the digest. */
+/* Fills `file`, and returns the schemas and the digest. Schemas that `familiar` has are shared with
+ * it instead of being parsed again; it may be NULL. */
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              struct telltale_error *error);
+                              const struct tt_set *familiar, struct telltale_error *error);
 
 /* Reports that the file is shorter than its header says. */
 bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error);

@@ -14,6 +14,9 @@ struct section {
     size_t text_count;
     struct tt_column *columns;
     int64_t *cells;
+    uint32_t *varying; /* the counters whose values are not constant */
+    size_t varying_count;
+    const union telltale_value *previous;
 };
 
 static void get_texts(struct section *section)
@@ -70,31 +73,43 @@ static void get_row(struct section *section, size_t row)
     record->processes = (uint32_t)bounded_cell(section, TT_ATTRIBUTE_PROCESSES, row, 0, UINT32_MAX);
     record->host = text_cell(section, TT_ATTRIBUTE_HOST, row);
     record->foreign_id = (uint64_t)cell(section, TT_ATTRIBUTE_FOREIGN_ID, row);
-    for (size_t i = TT_ATTRIBUTES, width = section->width; i < width; i++)
-        record->values[i - TT_ATTRIBUTES].integer = cell(section, i, row);
-    TT_EACH_LISTED (column, section->table->schema, TT_TEXT_COLUMNS)
-        record->values[*column].text = text_cell(section, TT_ATTRIBUTES + *column, row);
+    /* Most columns are constant, so a row starts as a copy of the one before. */
+    size_t count = record->schema->column_count;
+    if (row)
+        memcpy(record->values, section->previous, count * sizeof *record->values);
+    section->previous = record->values;
+    for (size_t each = 0; each < (row ? section->varying_count : count); each++) {
+        size_t i = row ? section->varying[each] : each;
+        if (record->schema->columns[i].counter->type == TELLTALE_TEXT)
+            record->values[i].text = text_cell(section, TT_ATTRIBUTES + i, row);
+        else
+            record->values[i].integer = cell(section, TT_ATTRIBUTES + i, row);
+    }
 }
 
 static void get_rows(struct section *section)
 {
     section->texts = calloc(section->text_count + 1, sizeof *section->texts);
     section->columns = malloc(section->width * sizeof *section->columns);
+    section->varying = malloc(section->width * sizeof *section->varying);
     int64_t *space = section->cells =
         malloc((section->width * section->row_count + 1) * sizeof *space);
     struct tt_set *set = section->table->set;
-    if (section->texts && section->columns && section->cells)
+    if (section->texts && section->columns && section->varying && section->cells)
         get_texts(section);
     else
         set->failed = true;
     for (size_t i = 0; i < section->width && !section->input.failed && !set->failed; i++) {
         tt_get_column(&section->input, section->columns, i, section->row_count, space);
         space += section->columns[i].values ? section->row_count : 0;
+        if (section->columns[i].values && i >= TT_ATTRIBUTES)
+            section->varying[section->varying_count++] = (uint32_t)(i - TT_ATTRIBUTES);
     }
     for (size_t row = 0; row < section->row_count && !section->input.failed && !set->failed; row++)
         get_row(section, row);
     free(section->texts);
     free(section->columns);
+    free(section->varying);
     free(section->cells);
 }
 

@@ -33,7 +33,8 @@ static bool identify(struct telltale_log *log, struct telltale_error *error)
            tt_fail(error, TELLTALE_FOREIGN, "it is not a Telltale log, nor a Darshan log");
 }
 
-struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
+static struct telltale_log *adopt(int fd, const struct tt_set *familiar,
+                                  struct telltale_error *error)
 {
     struct telltale_log *log = calloc(1, sizeof *log);
     if (!log) {
@@ -42,6 +43,7 @@ struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
         return NULL;
     }
     log->fd = fd;
+    log->familiar = familiar;
     if (identify(log, error) && log->backend->open(log, error) &&
         (tt_run_record(log->head) ||
          tt_fail(error, TELLTALE_DAMAGED, "its digest has no run record")))
@@ -50,14 +52,42 @@ struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
     return NULL;
 }
 
-struct telltale_log *telltale_log_open(const char *path, struct telltale_error *error)
+struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
+{
+    return adopt(fd, NULL, error);
+}
+
+/* The limits bound its memory, and the time that a search of it takes. */
+static void make_familiar(struct tt_set *familiar, const struct tt_set *head)
+{
+    enum { MOST_TABLES = 96, MOST_COLUMNS = 1024 };
+    size_t count = 0;
+    for (const struct tt_table *table = familiar->tables; table; table = table->next)
+        count++;
+    for (struct tt_table *table = head->tables; table && count < MOST_TABLES; table = table->next)
+        if (!table->schema->base && table->schema->public.column_count <= MOST_COLUMNS &&
+            !tt_set_find(familiar, table->schema->key, false))
+            count += tt_set_table(familiar, table->schema) != NULL;
+}
+
+struct telltale_log *tt_log_open_among(const char *path, struct tt_set *familiar,
+                                       struct telltale_error *error)
 {
     /* Without O_NONBLOCK a named pipe would keep us waiting. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd >= 0)
-        return tt_log_adopt(fd, error);
-    tt_fail_system(error, "cannot open it");
-    return NULL;
+    if (fd < 0) {
+        tt_fail_system(error, "cannot open it");
+        return NULL;
+    }
+    struct telltale_log *log = adopt(fd, familiar, error);
+    if (log && familiar)
+        make_familiar(familiar, log->head);
+    return log;
+}
+
+struct telltale_log *telltale_log_open(const char *path, struct telltale_error *error)
+{
+    return tt_log_open_among(path, NULL, error);
 }
 
 void telltale_log_close(struct telltale_log *log)
@@ -96,17 +126,23 @@ const struct telltale_record *telltale_log_run(const struct telltale_log *log)
     return tt_run_record(log->head);
 }
 
-const struct telltale_record *telltale_log_digest(struct telltale_log *log,
-                                                  const struct telltale_schema *table, size_t index)
+static const struct tt_table *find_digest(struct telltale_log *log,
+                                          const struct telltale_schema *table)
 {
-    if (!table)
-        return NULL;
     struct tt_schema *schema = tt_schema_of(table);
     bool summed = table->scope != TELLTALE_SCOPE_RUN;
     if (summed && log->backend->digest && !tt_set_find(log->head, schema->key, true))
         log->backend->digest(log, schema->base ? schema->base : schema);
-    const struct tt_table *digest = tt_set_find(log->head, schema->key, summed);
-    return digest && index < digest->count ? digest->records[index] : NULL;
+    return tt_set_find(log->head, schema->key, summed);
+}
+
+const struct telltale_record *telltale_log_digest(struct telltale_log *log,
+                                                  const struct telltale_schema *table, size_t index)
+{
+    if (table != log->asked)
+        log->answer = table ? find_digest(log, table) : NULL;
+    log->asked = table;
+    return log->answer && index < log->answer->count ? log->answer->records[index] : NULL;
 }
 
 const struct telltale_record *telltale_log_total(struct telltale_log *log,

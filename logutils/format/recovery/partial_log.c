@@ -132,7 +132,7 @@ static bool try_earlier(struct partial_log *log, const char *path, const struct 
     if (fd < 0)
         return false;
     struct tt_log_file file;
-    struct tt_set *digest = tt_read_digest(&file, fd, size, NULL);
+    struct tt_set *digest = tt_read_digest(&file, fd, size, NULL, NULL);
     const char *launch = tt_run_text(tt_run_record(digest), "RUN_LAUNCH");
     if (launch && strcmp(launch, process->header.launch) == 0 && (log->records = tt_set_create())) {
         extend(log, tt_run_record(digest));
