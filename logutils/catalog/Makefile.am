@@ -25,6 +25,8 @@ telltale_SOURCES += \
 	logutils/catalog/messenger.h \
 	logutils/catalog/moment.c \
 	logutils/catalog/moment.h \
+	logutils/catalog/panel.c \
+	logutils/catalog/panel.h \
 	logutils/catalog/queue.c \
 	logutils/catalog/queue.h \
 	logutils/catalog/readers.c \

@@ -60,6 +60,7 @@ telltale_SOURCES = \
 	logutils/cli/spool_users.c \
 	logutils/cli/spool_users.h \
 	logutils/cli/status.c \
+	logutils/cli/site_report.c \
 	logutils/cli/value.h \
 	logutils/cli/verify.c \
 	logutils/cli/vocabulary.c \

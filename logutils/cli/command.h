@@ -22,6 +22,7 @@
     X(verify) \
     X(ingest) \
     X(query) \
+    X(site_report) \
     X(doctor) \
     X(log_tree) \
     X(config)

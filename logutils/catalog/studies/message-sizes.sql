@@ -8,6 +8,8 @@ WITH functions AS (
 ),
 counted AS (SELECT *, a + b + c + d + e + f AS n FROM functions)
 SELECT function, n AS transfers,
-       100 * a / n AS to_256, 100 * b / n AS to_1k, 100 * c / n AS to_8k,
-       100 * d / n AS to_256k, 100 * e / n AS to_1m, 100 * f / n AS over_1m
+       100 * a / n AS percent_to_256, 100 * b / n AS percent_to_1k,
+       100 * c / n AS percent_to_8k,
+       100 * d / n AS percent_to_256k, 100 * e / n AS percent_to_1m,
+       100 * f / n AS percent_over_1m
 FROM counted WHERE n > 0 ORDER BY n DESC, function

@@ -15,8 +15,8 @@ SELECT application, count(*) AS runs, sum(core_hours) AS core_hours,
        100 * sum(core_hours * collective_share) / sum(core_hours) AS collective_percent,
        100 * sum(core_hours * (point_to_point_share + request_share)) / sum(core_hours)
            AS point_to_point_percent,
-       100 * max(CASE WHEN place = (n + 3) / 4 THEN mpi_share END) AS lower_quartile,
-       100 * max(CASE WHEN place = (n + 1) / 2 THEN mpi_share END) AS median,
-       100 * max(CASE WHEN place = (3 * n + 3) / 4 THEN mpi_share END) AS upper_quartile
+       100 * max(CASE WHEN place = (n + 3) / 4 THEN mpi_share END) AS q1_percent,
+       100 * max(CASE WHEN place = (n + 1) / 2 THEN mpi_share END) AS median_percent,
+       100 * max(CASE WHEN place = (3 * n + 3) / 4 THEN mpi_share END) AS q3_percent
 FROM measured CROSS JOIN sizes ON name IS application
 GROUP BY application ORDER BY 3 DESC, application LIMIT coalesce(:top, 50)
