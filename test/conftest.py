@@ -13,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Build, Nodes, Sandbox, Site  # noqa: E402
+from harness.archive import Archive, skip_repetition  # noqa: E402
 from harness.explain import one_library  # noqa: E402, F401
 
 
@@ -48,4 +49,12 @@ def site(build):
 def nodes(sandbox):
     with contextlib.closing(Nodes(sandbox)) as made:
         made.open()
+        yield made
+
+
+@pytest.fixture
+def archive(build, sandbox):
+    """Made-up logs and their catalog, for tests that need run in only one build."""
+    skip_repetition(build)
+    with contextlib.closing(Archive(sandbox)) as made:
         yield made

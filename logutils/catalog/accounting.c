@@ -111,10 +111,10 @@ static bool next_row(struct reader *reader)
 {
     struct tt_sheet *sheet = &reader->sheet;
     while (!reader->failed && tt_sheet_next(sheet)) {
-        while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
-            sheet->count--;
         if (sheet->count > reader->width && sheet->separator == '|' && has(reader, TT_FIELD_NAME))
             mend_name(reader);
+        while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
+            sheet->count--;
         const char *id = value_of(reader, TT_FIELD_ID);
         if (!*id || *sheet->fields[0] == '#' || strncasecmp(id, "total", 5) == 0 ||
             (*id > '9' && tt_field_of_heading(id) <= TT_FIELD_RAW_ID))

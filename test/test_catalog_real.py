@@ -1,0 +1,80 @@
+"""The catalog on logs of real jobs, and on Darshan's public logs (see test_darshan_public.py)."""
+
+import collections
+import contextlib
+import gzip
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness.archive import Archive
+
+DATA = Path(os.environ.get("TELLTALE_DARSHAN_DATA", "/nonexistent"))
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+def try_everything(archive, job_id):
+    accounting = archive.sandbox.work / "jobs.txt"
+    accounting.write_text(f"JobID|NCPUS|Elapsed\n{job_id}|3|01:00:00\n0|1|01:00:00\n")
+    answers = {
+        name: archive.rows("--accounting", accounting, name) for name in archive.study_names()
+    }
+    assert answers["coverage"][0]["percent_of_core_hours"] == 75
+    for name, rows in answers.items():
+        for column, value in (item for row in rows for item in row.items()):
+            if "percent" in column and value is not None:
+                assert -1e-6 <= value <= 100 + 1e-6, (name, column)
+    archive.sandbox.telltale("site-report", "--db", archive.db)
+    return answers
+
+
+def test_real_jobs(build, sandbox):
+    slurm = {"SLURM_JOB_ID": 41, "SLURM_JOB_CPUS_PER_NODE": 4, "SLURM_JOB_ACCOUNT": "earth"}
+    programs = [[build.compile("ring.c")]] * 2
+    if build.mpi == "openmpi" and shutil.which("lmp") and MELT.exists():
+        programs[1] = ["lmp", "-in", MELT]
+    logs = [sandbox.launch(*program, env=slurm).log for program in programs]
+    with contextlib.closing(Archive(sandbox)) as archive:
+        archive.ingest()
+    archive.expect("SELECT job_id, runs, cores, account FROM jobs", ("41", 2, 4, "earth"))
+    answers = try_everything(archive, 41)
+
+    # The catalog has read the digests, and these are the ranks' own records.
+    calls, written = collections.Counter(), 0
+    for log in logs:
+        for line in sandbox.telltale("parse", log.path).stdout.splitlines():
+            fields = [*line.split("\t"), *[""] * 7]
+            if fields[3] == "MPI_CALLS":
+                calls[fields[5]] += int(fields[4])
+            if fields[3] in ("POSIX_BYTES_WRITTEN", "STDIO_BYTES_WRITTEN"):
+                written += int(fields[4])
+    assert calls["MPI_Allreduce"] >= 4
+    assert {row["function"]: row["calls"] for row in answers["mpi-functions"]} == calls
+    archive.expect("SELECT sum(bytes_written) FROM runs", (written,))
+    assert answers["ranks-per-node"][0]["ranks_per_node"] == 2
+    assert answers["memory"][0]["peak_rank_gb"] > 0.001
+
+
+@pytest.mark.reads_logs
+@pytest.mark.skipif(not DATA.exists(), reason="TELLTALE_DARSHAN_DATA is not set")
+def test_public_darshan_logs(archive):
+    count = len(list((DATA / "logs").glob("*.darshan")))
+    assert archive.ingest(DATA / "logs").stdout.startswith(f"{count} added")
+    sql = (
+        "SELECT log, ranks, uid, job_id, (SELECT total(bytes_written) FROM file_systems"
+        " WHERE run = id AND interface = 'POSIX') AS written FROM runs"
+    )
+    rows = archive.rows(sql)
+    for row in rows:
+        name = Path(row["log"]).stem
+        text = gzip.decompress((DATA / "expected" / f"{name}.base.txt.gz").read_bytes()).decode()
+        for key, column in (("nprocs", "ranks"), ("uid", "uid"), ("jobid", "job_id")):
+            assert f"\n# {key}: {row[column]}\n" in text
+        parts = text.split("\tPOSIX_BYTES_WRITTEN\t")[1:]
+        assert row["written"] == pytest.approx(sum(int(part[: part.index("\t")]) for part in parts))
+    answers = try_everything(archive, rows[0]["job_id"])
+    assert [row["ending"] for row in answers["endings"]] == ["unknown"]
+    assert answers["mpi-share"][0]["runs"] == 2
+    assert answers["memory"] == answers["thread-levels"] == []

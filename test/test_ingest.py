@@ -1,0 +1,246 @@
+"""`telltale ingest`: each run counts once, whatever happens to the logs or to the command."""
+
+import contextlib
+import dataclasses
+import fcntl
+import os
+import re
+import shutil
+import signal
+import sqlite3
+import stat
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import SOURCE
+from harness.archive import DAY, HOUR, MARCH, Archive, Call, File, job, run
+
+reads_logs = pytest.mark.reads_logs
+
+
+def tally(done):
+    """Added, replaced, already known, bad, and perhaps purged."""
+    return tuple(map(int, re.findall(r"\d+", done.stdout)))
+
+
+def busy_run(**details):
+    return run(calls=[Call("MPI_Bcast", "collective", 60)], files=[File("/a/b", 5)], **details)
+
+
+def dump(db):
+    with contextlib.closing(sqlite3.connect(db)) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        return list(connection.iterdump())
+
+
+def write_many(archive, count):
+    """Jobs of three steps."""
+    archive.writer.write(Path(os.devnull), busy_run(more=job("0", 4)))
+    for i in range(count):
+        counters = {"RUN_ID": f"f{i:031x}", "RUN_JOB_ID": i // 3}
+        archive.writer.copy(archive.logs / f"{i:05}.telltale", HOUR, counters)
+    archive.writer.sync()
+
+
+@reads_logs
+def test_seen_moved_and_copied_logs_count_once(archive):
+    path = archive.write(busy_run(), "2025/03/01/a.telltale")
+    assert tally(archive.ingest()) == (1, 0, 0, 0)
+    assert tally(archive.ingest()) == (0, 0, 1, 0)
+    copy = Path(shutil.copy(path, archive.logs / "copy.telltale"))
+    assert tally(archive.ingest()) == (0, 0, 2, 0)
+    archive.expect("SELECT log FROM runs", (str(path),))
+    copy.unlink()
+    moved = path.rename(archive.logs / "moved.telltale")
+    archive.ingest()
+    archive.expect("SELECT log, calls FROM runs, mpi_functions", (str(moved), 2))
+    moved.unlink()
+    assert tally(archive.ingest()) == (0, 0, 0, 0)
+    archive.expect("SELECT count(*) FROM runs", (1,))
+
+
+@reads_logs
+@pytest.mark.parametrize("order", ["growing", "shrinking", "in place"])
+def test_the_fullest_recovery_wins(archive, order):
+    part = busy_run(hosts=("n1",), more=job("7", 4, RANKS=3))
+    whole = dataclasses.replace(part, hosts=("n1", "n2", "n3"), seconds=2 * HOUR)
+    archive.add(busy_run())
+    for i, made in enumerate([whole, part] if order == "shrinking" else [part, whole]):
+        archive.write(made, "same.telltale" if order == "in place" else f"{i}.telltale")
+        done = archive.ingest()
+    assert tally(done)[:2] == (0, order != "shrinking")
+    archive.expect("SELECT processes, incomplete FROM runs", (2, 0), (3, 0))
+    archive.expect("SELECT run, calls FROM mpi_functions", (1, 2), (2, 3))
+    archive.expect("SELECT count(*) FROM hosts WHERE run = 2", (3,))
+    archive.expect("SELECT runs, core_hours FROM jobs WHERE job_id = '7'", (1, 8))
+
+
+@reads_logs
+def test_bad_logs_are_listed_once_and_stop_nothing(archive):
+    good = archive.write(busy_run()).read_bytes()
+    later = archive.write(busy_run(), "cut.telltale")
+    whole = later.read_bytes()
+    later.write_bytes(whole[:-1])
+    (archive.logs / "empty.telltale").touch()
+    (archive.logs / "flipped.telltale").write_bytes(good[:99] + bytes([good[99] ^ 1]) + good[100:])
+    (archive.logs / "text.darshan").write_text("This is a letter, and long enough to be looked at.")
+    (archive.logs / "dangling.telltale").symlink_to("nowhere")
+    os.mkfifo(archive.logs / "pipe.telltale")
+    for ignored in ("a.telltale.part", "a.telltale-piece", ".hidden.telltale", "notes.txt"):
+        (archive.logs / ignored).touch()
+    (archive.logs / "loop").symlink_to(".")
+    reasons = {
+        "cut": "cut short",
+        "dangling": "No such file",
+        "empty": "empty",
+        "flipped": "checksum",
+        "pipe": "pipe",
+        "text": "not a Telltale log",
+    }
+    first = archive.ingest()
+    assert tally(first) == (1, 0, 0, 6)
+    rows = archive.rows("bad-logs")
+    assert [Path(row["path"]).stem for row in rows] == list(reasons)
+    for row, reason in zip(rows, reasons.values()):
+        assert reason in row["reason"]
+        assert f"{row['path']}: {row['reason']}" in first.stderr
+    again = archive.ingest("--quiet", archive.logs)
+    assert (again.stdout, again.stderr) == ("", "")
+
+    later.write_bytes(whole)
+    (archive.logs / "empty.telltale").unlink()
+    assert tally(archive.ingest()) == (1, 0, 1, 4)
+    assert len(archive.rows("bad-logs")) == 4
+
+
+@reads_logs
+def test_jobs(archive):
+    archive.add(
+        # One after the other, with an hour between; the third comes in a later ingest.
+        run(more=job("1", 10)),
+        run(MARCH + 2 * HOUR, more=job("1", 10)),
+        # Side by side.
+        run(hosts=("n1",), more=job("2", 8)),
+        # Of other jobs with the same id.
+        run(more=job("1", 10, CLUSTER="other")),
+        run(more=job("1", 10, RESTARTS=1)),
+        run(more=job("1", 10, ARRAY_INDEX=4)),
+        run(MARCH + 100 * DAY, more=job("1", 10)),
+        # Outside a scheduler.
+        run(),
+        run(),
+    )
+    archive.add(run(MARCH + 3 * HOUR, more=job("1", 10)), run(hosts=("n2",) * 3, more=job("2", 8)))
+    archive.expect(
+        "SELECT runs, core_hours FROM jobs", (3, 40), (2, 8), *[(1, 10)] * 4, (1, 2), (1, 2)
+    )
+    archive.expect("SELECT core_hours, concurrent FROM runs WHERE job = 1", *[(10, 0)] * 3)
+    archive.expect("SELECT core_hours, concurrent FROM runs WHERE job = 2", (2, 1), (6, 1))
+
+
+@reads_logs
+def test_purge(archive):
+    old, new = busy_run(more=job("1", 4)), busy_run(start=MARCH + DAY, more=job("1", 4))
+    private = busy_run(start=MARCH + DAY, user="zebedee")
+    paths = archive.add(old, new, private)
+    assert tally(archive.ingest("--purge-before", "2025-03-02")) == (0, 0, 0, 0, 1)
+    assert tally(archive.ingest("--purge-user", "zebedee"))[-1] == 1
+    assert not any(b"zebedee" in file.read_bytes() for file in archive.db.parent.glob("site.db*"))
+    paths[2].rename(archive.logs / "moved.telltale")
+    assert tally(archive.ingest()) == (0, 0, 3, 0)
+    archive.expect("SELECT runs, core_hours FROM jobs", (1, 4))
+    for table in ("hosts", "mpi_functions", "files", "file_systems"):
+        archive.expect(f"SELECT run FROM {table}", (2,))
+
+
+@reads_logs
+@pytest.mark.parametrize("umask", [0o000, 0o077])
+def test_the_catalog_is_for_its_owner_and_group(archive, umask):
+    archive.ingest(preexec_fn=lambda: os.umask(umask))
+    modes = {stat.S_IMODE(file.stat().st_mode) for file in archive.db.parent.glob("site.db*")}
+    assert modes == {0o640}
+
+
+@reads_logs
+def test_refusals_lose_nothing(archive):
+    archive.write(busy_run())
+    archive.db.write_text("Not a database, and long enough for SQLite to look at its header." * 9)
+    assert "not a database" in archive.ingest(status=1).stderr
+    archive.db.unlink()
+    with contextlib.closing(sqlite3.connect(archive.db)) as connection:
+        connection.execute("CREATE TABLE theirs (x)")
+    before = archive.db.read_bytes()
+    assert "not a catalog" in archive.ingest(status=1).stderr
+    assert archive.db.read_bytes() == before
+    assert [file.name for file in archive.db.parent.iterdir()] == ["site.db"]
+    archive.db.unlink()
+
+    done = archive.ingest(archive.logs / "missing", archive.logs, status=1)
+    assert "missing: No such file" in done.stderr
+    assert tally(done) == (1, 0, 0, 0)
+    with open(f"{archive.db}-lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another ingest" in archive.ingest(status=1).stderr
+    assert "--purge-before takes" in archive.ingest("--purge-before", "30", status=2).stderr
+    with contextlib.closing(sqlite3.connect(archive.db)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    assert "later release" in archive.ingest(status=1).stderr
+    assert "later release" in archive.query("overview", status=1).stderr
+
+
+def test_a_kill_loses_nothing_committed_and_queries_run_meanwhile(archive):
+    write_many(archive, 600)
+    # The pause makes a commit fall due. The many bad logs fill the pipe of standard error, which
+    # holds the command in the middle of a transaction.
+    for i in range(900):
+        (archive.logs / f"00300-{i}-{'x' * 200}.telltale").touch()
+    command = (
+        archive.sandbox.build.command,
+        "ingest",
+        "--progress",
+        "--db",
+        archive.db,
+        archive.logs,
+    )
+    process = archive.sandbox.start(*command)
+    assert any("empty" in line for line in process.stderr)
+    time.sleep(1.1)
+    assert any("a second" in line for line in process.stderr)
+    archive.expect("SELECT count(*) FROM runs", (300,))
+    process.send_signal(signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
+    archive.expect("SELECT sum(runs), sum(core_hours) FROM jobs", (300, 1200))
+    assert tally(archive.ingest()) == (300, 0, 300, 900)
+    archive.expect("SELECT count(*), sum(runs), sum(core_hours) FROM jobs", (200, 600, 2400))
+
+
+def test_ranks_and_threads_give_the_same_catalog(build, sandbox):
+    with contextlib.closing(Archive(sandbox)) as archive:
+        write_many(archive, 150)
+    (archive.logs / "00070x.telltale").touch()
+    archive.ingest("--threads", "1", archive.logs)
+    sandbox.telltale("ingest", "--db", "threads.db", "--threads", "5", archive.logs)
+    command = (build.command, "ingest", "--db", "ranks.db", archive.logs)
+    assert tally(sandbox.launch(*command, ranks=3, preload=False)) == (150, 0, 0, 1)
+    assert dump(sandbox.work / "ranks.db") == dump(archive.db) == dump(sandbox.work / "threads.db")
+
+
+def test_no_rank_is_left_waiting_when_the_catalog_is_refused(build, sandbox):
+    command = (build.command, "ingest", "--db", "no/such/folder.db", ".")
+    done = sandbox.launch(*command, preload=False, status=1)
+    assert done.stderr.count("folder.db: No such file") == 1
+
+
+def test_every_column_and_study_is_in_the_manual(archive):
+    archive.ingest()
+    sections = re.split(r"^#+ ", (SOURCE / "docs/catalog-schema.md").read_text(), flags=re.M)
+    for row in archive.rows(
+        "SELECT t.name AS t, c.name AS c FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+        " WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite*' AND c.name <> 'run'"
+    ):
+        [section] = [text for text in sections if f"`{row['t']}`" in text.partition("\n")[0]]
+        assert f"`{row['c']}`" in section, row
+    manual = (SOURCE / "docs/studies.md").read_text()
+    assert [name for name in archive.study_names() if f"`{name}`" not in manual] == []
