@@ -61,7 +61,8 @@ def test_real_jobs(build, sandbox):
 @pytest.mark.skipif(not DATA.exists(), reason="TELLTALE_DARSHAN_DATA is not set")
 def test_public_darshan_logs(archive):
     count = len(list((DATA / "logs").glob("*.darshan")))
-    assert archive.ingest(DATA / "logs").stdout.startswith(f"{count} added")
+    # One is what darshan-convert made of another.
+    assert archive.ingest(DATA / "logs").stdout.startswith(f"{count - 1} added, 0 replaced, 1 ")
     sql = (
         "SELECT log, ranks, uid, job_id, (SELECT total(bytes_written) FROM file_systems"
         " WHERE run = id AND interface = 'POSIX') AS written FROM runs"

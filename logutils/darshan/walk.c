@@ -55,7 +55,9 @@ const uint8_t *tt_darshan_begin_record(struct tt_darshan_walk *walk, size_t word
     const uint8_t *bytes = tt_darshan_more(stream) ? tt_darshan_take(stream, size) : NULL;
     if (!bytes)
         return NULL;
-    if (!walk->view && stream->taken <= FINGERPRINT_BYTES)
+    /* HEATMAP's records hold addresses in memory, which darshan-convert changes. */
+    if (!walk->view && stream->taken <= FINGERPRINT_BYTES &&
+        strcmp(walk->part->name, "HEATMAP") != 0)
         log->fingerprint = tt_hash(log->fingerprint, bytes, size);
 
     int64_t rank = tt_darshan_integer(walk, bytes, RANK);
