@@ -96,6 +96,7 @@ FILES = {
     "serial days": saved(date=lambda d: d.timestamp() / DAY + 25569),
     "thousands": saved(change=in_column("AllocCPUS", lambda v: f"{int(v):,}")),
     "decimal commas": saved(";", change=in_column("AllocCPUS", lambda v: v + ",00")),
+    "exponents": saved(change=in_column("AllocCPUS", lambda v: f"{int(v):.3E}")),
     "sacct's units": saved(change=in_column("AllocCPUS", lambda v: v.replace("2048", "2K"))),
     "steps as numbers": saved().replace("1001.0,", "1001,").replace("1001.100", "1001.1"),
     "no seconds": saved(change=in_column("Elapsed", lambda v: v[:-3])),

@@ -77,6 +77,8 @@ double tt_read_count(const char *text)
     if (!*rest)
         return value;
     value = strtod(text, &end);
+    if (!*end && strpbrk(text, "Ee") && value == round(value) && value < 1e18)
+        return value;
     return strcmp(end, "K") == 0   ? round(value * 1024)
            : strcmp(end, "M") == 0 ? round(value * 1024 * 1024)
                                    : NAN;

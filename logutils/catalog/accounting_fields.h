@@ -27,7 +27,7 @@ enum tt_field tt_field_of_heading(const char *heading);
 bool tt_is_absent(const char *text);
 
 /* These return NaN for what they cannot read. */
-/* A whole number: 1024, 1,024, 1.024, 1 024, 1024.0, or sacct's 1K. */
+/* A whole number: 1024, 1,024, 1.024, 1 024, 1024.0, 1.024E+03, or sacct's 1K. */
 double tt_read_count(const char *text);
 /* Seconds, from [DAYS-]HOURS:MINUTES:SECONDS. */
 double tt_read_elapsed(const char *text);
