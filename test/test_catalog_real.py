@@ -24,7 +24,8 @@ def try_everything(archive, job_id):
     assert answers["coverage"][0]["percent_of_core_hours"] == 75
     for name, rows in answers.items():
         for column, value in (item for row in rows for item in row.items()):
-            if "percent" in column and value is not None:
+            # A standard deviation may exceed its mean; the other percentages are parts of a whole.
+            if "percent" in column and column != "variation_percent" and value is not None:
                 assert -1e-6 <= value <= 100 + 1e-6, (name, column)
     archive.sandbox.telltale("site-report", "--db", archive.db)
     return answers

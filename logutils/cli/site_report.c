@@ -143,7 +143,7 @@ static void put_share(struct tt_output *out, const struct report *report, const 
 static void put_head(struct tt_output *out, const struct report *report)
 {
     static const char *const counts[][2] = {
-        {"Jobs", "jobs"}, {"Runs", "runs"}, {"Users", "users"}, {"Applications", "applications"}};
+        {"Jobs", "jobs"}, {"Users", "users"}, {"Applications", "applications"}};
     struct tt_panel overview;
     struct tt_output subtitle = {0};
     load(&overview, tt_studies_find(&report->studies, "overview"));

@@ -1,4 +1,6 @@
--- The share of the scheduler's jobs and core-hours that left a log; needs --accounting
+-- The share of the scheduler's jobs and core-hours that left a log
+--
+-- It needs --accounting.
 SELECT count(*) AS jobs, count(job) AS logged_jobs,
        100.0 * count(job) / count(*) AS percent_of_jobs,
        total(core_hours) AS core_hours,
