@@ -1,8 +1,6 @@
 EXTRA_LTLIBRARIES += modules/hw/libhw.la
 modules_hw_libhw_la_CPPFLAGS = $(MODULE_CPPFLAGS)
 modules_hw_libhw_la_SOURCES = \
-	modules/hw/descriptors.c \
-	modules/hw/descriptors.h \
 	modules/hw/events.c \
 	modules/hw/events.h \
 	modules/hw/figures.c \

@@ -4,7 +4,8 @@
 
 #include <telltale/module.h>
 
-#include "modules/hw/descriptors.h"
+#include "modules/system/descriptors.h"
+#include "modules/system/perf.h"
 
 enum { TT_MOST_EVENTS = 512, TT_LONGEST_EVENT = 127 };
 
@@ -49,7 +50,6 @@ void tt_events_restart(void);
 /* ---- Straight from perf_event_open ---- */
 
 /* The kind that has perf's name `name`, such as "cycles"; or NULL. */
-const struct tt_perf_kind *tt_perf_kind(const char *name);
 /* Returns NULL, or why the event cannot be counted. */
 const char *tt_perf_add(struct tt_event *event);
 void tt_perf_start(void);

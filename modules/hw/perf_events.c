@@ -4,39 +4,11 @@
  * that pins its own events, as PAPI does, gets the registers first. */
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "modules/hw/events.h"
 #include "modules/system/files.h"
-
-static const struct tt_perf_kind {
-    const char *name; /* as in `perf list` */
-    uint32_t type;
-    uint64_t config;
-} kinds[] = {
-    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
-    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
-    {"branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
-    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES},
-    {"stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
-    {"stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
-    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
-};
-
-const struct tt_perf_kind *tt_perf_kind(const char *name)
-{
-    for (size_t index = 0; index < sizeof kinds / sizeof *kinds; index++)
-        if (!strcmp(kinds[index].name, name))
-            return &kinds[index];
-    return NULL;
-}
 
 static int open_attributes(struct perf_event_attr *attributes)
 {
@@ -66,44 +38,14 @@ static int open_event(const struct tt_perf_kind *kind)
     return open_attributes(&attributes);
 }
 
-static const char *why_refused(void)
-{
-    static char reason[80];
-    uint64_t level;
-    if (tt_file_number(AT_FDCWD, "/proc/sys/kernel/perf_event_paranoid", &level) || level <= 2)
-        return "a security policy forbids perf_event_open";
-    snprintf(reason, sizeof reason, "perf_event_paranoid is %d, and must be 2 or less", (int)level);
-    return reason;
-}
-
-static const char *explain(int error)
-{
-    switch (error) {
-    case ENOENT:
-    case ENODEV:
-    case EOPNOTSUPP:
-    case EINVAL:
-        return "the machine has no PMU, or its PMU lacks the event";
-    case EACCES:
-    case EPERM:
-        return why_refused();
-    case ENOSYS:
-        return "the kernel has no perf_event_open";
-    case EMFILE:
-        return "the process has no descriptor to spare";
-    default:
-        return "perf_event_open failed";
-    }
-}
-
 const char *tt_perf_add(struct tt_event *event)
 {
     event->rotates = event->perf_kind->type == PERF_TYPE_HARDWARE;
     int descriptor = open_event(event->perf_kind);
     if (descriptor < 0)
-        return explain(errno);
+        return tt_perf_explain(errno);
     event->counting = tt_keep(&event->descriptor, descriptor);
-    return event->counting ? NULL : explain(EMFILE);
+    return event->counting ? NULL : tt_perf_explain(EMFILE);
 }
 
 void tt_perf_start(void)

@@ -1,5 +1,5 @@
 /* Keeping descriptors out of the program's way. */
-#include "modules/hw/descriptors.h"
+#include "modules/system/descriptors.h"
 
 #include <linux/perf_event.h>
 #include <stdlib.h>

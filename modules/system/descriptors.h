@@ -2,8 +2,8 @@
  *
  * They are close-on-exec and have high numbers, so the program's own get the numbers that they
  * would without Telltale. It may still close or reuse any number, so each use is checked. */
-#ifndef TT_HW_DESCRIPTORS_H
-#define TT_HW_DESCRIPTORS_H
+#ifndef TT_SYSTEM_DESCRIPTORS_H
+#define TT_SYSTEM_DESCRIPTORS_H
 
 #include <stdbool.h>
 #include <stddef.h>
