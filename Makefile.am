@@ -67,6 +67,11 @@ include modules/peers/Makefile.am
 include modules/regions/Makefile.am
 include modules/sync/Makefile.am
 include modules/trace/Makefile.am
+if HAVE_UNWIND
+include modules/stacks/Makefile.am
+include modules/heap/Makefile.am
+include modules/sample/Makefile.am
+endif
 endif
 
 include logutils/doctor/Makefile.am

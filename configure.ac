@@ -31,6 +31,11 @@ AC_SEARCH_LIBS([pthread_key_create], [pthread])
 
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.25], [],
     [AC_MSG_ERROR([SQLite 3.25 or later is missing (libsqlite3-dev or sqlite-devel)])])
+PKG_CHECK_MODULES([UNWIND], [libunwind >= 1.3], [have_unwind=yes],
+    [AC_MSG_WARN([libunwind is missing, so the modules sample and heap are left out])])
+AM_CONDITIONAL([HAVE_UNWIND], [test "$have_unwind" = yes])
+PKG_CHECK_MODULES([DW], [libdw], [AC_DEFINE([TT_HAVE_LIBDW], [1], [Whether elfutils is there.])],
+    [AC_MSG_WARN([elfutils is missing, so the tools will show addresses instead of functions])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -17,6 +17,8 @@ test_unit_io_test_SOURCES = test/unit/io_test.c \
 unit_tests += test/unit/clocks_test
 test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/deeper/clock_fit.c
 test_unit_clocks_test_LDADD = $(LDADD) -lm
+unit_tests += test/unit/blocks_test
+test_unit_blocks_test_SOURCES = test/unit/blocks_test.c modules/heap/blocks.c
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 

@@ -1,6 +1,7 @@
 /* Finds installed files relative to the running command. */
 #include "logutils/cli/installation.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,4 +59,13 @@ bool tt_find_runtime(char path[PATH_MAX])
     *path = '\0';
     return false;
 #endif
+}
+
+void tt_name_companion(char path[PATH_MAX], const char *runtime, const char *module, size_t length)
+{
+    char name[NAME_MAX] = "";
+    for (size_t i = 0; i < length && i + 1 < sizeof name; i++)
+        name[i] = (char)tolower((unsigned char)module[i]);
+    snprintf(path, PATH_MAX, "%.*s-with-%s.so", (int)(strlen(runtime) - strlen(".so")), runtime,
+             name);
 }

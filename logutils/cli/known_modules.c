@@ -2,6 +2,7 @@
 #include "logutils/cli/known_modules.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,18 +58,34 @@ static void add_built_in(const char *runtime)
             add(module_at(i));
 }
 
+static void add_plugin(const char *runtime, const char *path)
+{
+    /* A plugin needs the runtime's symbols. Coming after libc, they interpose nothing. */
+    dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    struct telltale_module *const *plugin = open_symbol(path, RTLD_LAZY, "telltale_plugin");
+    if (plugin && (*plugin)->abi > TELLTALE_ABI)
+        tt_settings_complain("%s needs a later release of Telltale", path);
+    else if (plugin)
+        add(*plugin);
+}
+
+static void add_companions(const char *runtime)
+{
+    char pattern[PATH_MAX];
+    glob_t found;
+    tt_name_companion(pattern, runtime, "*", 1);
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        add_plugin(runtime, found.gl_pathv[i]);
+    globfree(&found);
+}
+
 static void add_plugins(const char *runtime)
 {
     char *list = strdup(tt_settings.plugins.text), *rest = list;
-    for (const char *path; list && (path = strtok_r(rest, ":", &rest));) {
-        /* A plugin needs the runtime's symbols. Coming after libc, they interpose nothing. */
-        dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-        struct telltale_module *const *plugin = open_symbol(path, RTLD_LAZY, "telltale_plugin");
-        if (plugin && (*plugin)->abi > TELLTALE_ABI)
-            tt_settings_complain("%s needs a later release of Telltale", path);
-        else if (plugin)
-            add(*plugin);
-    }
+    for (const char *path; list && (path = strtok_r(rest, ":", &rest));)
+        add_plugin(runtime, path);
     free(list);
 }
 
@@ -85,6 +102,7 @@ const struct telltale_module *const *tt_known_modules(void)
     char runtime[PATH_MAX];
     if (tt_find_runtime(runtime)) {
         add_built_in(runtime);
+        add_companions(runtime);
         add_plugins(runtime);
     }
     return modules;
@@ -94,7 +112,7 @@ const struct telltale_module *tt_setting_owner(const struct telltale_setting *se
 {
     for (const struct telltale_module **module = modules; *module; module++)
         for (size_t i = 0; (*module)->settings && (*module)->settings[i]; i++)
-            if ((*module)->settings[i] == setting)
+            if (strcmp((*module)->settings[i]->name, setting->name) == 0)
                 return *module;
     return NULL;
 }

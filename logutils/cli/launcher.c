@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 #include "logutils/cli/child.h"
+#include "logutils/cli/installation.h"
 #include "logutils/cli/output.h"
 #include "logutils/format/bytes.h"
+#include "logutils/format/words.h"
 
 #define PRELOAD "LD_PRELOAD"
 #define SETTING "TELLTALE_"
@@ -52,14 +54,29 @@ bool tt_inside_launcher(char *const *command)
     return false;
 }
 
-/* A list of libraries that has the runtime in it, after `before`. It is never freed. */
+/* Those of the modules that TELLTALE_MODULES switches on, each after a colon. */
+static void print_companions(struct tt_output *text, const char *runtime, const char *others)
+{
+    const char *list = variable_or(SETTING "MODULES", "");
+    for (struct tt_word word; tt_next_word(&list, &word);) {
+        size_t sign = *word.start == '+';
+        char path[PATH_MAX];
+        tt_name_companion(path, runtime, word.start + sign, word.length - sign);
+        if (access(path, R_OK) == 0 && !strstr(others, path))
+            tt_printf(text, ":%s", path);
+    }
+}
+
+/* A list of libraries that has the runtime and its companions in it, after `before`. They go ahead
+ * of the others, among which may be an allocator. It is never freed. */
 static char *preload_with(const char *before, const char *runtime, const char *others)
 {
     struct tt_output text = {0};
-    if (strstr(others, runtime))
-        tt_printf(&text, "%s%s", before, others);
-    else
-        tt_printf(&text, "%s%s%s%s", before, runtime, *others ? ":" : "", others);
+    const char *found = strstr(others, runtime);
+    const char *rest = found ? found + strcspn(found, ": ") : others;
+    tt_printf(&text, "%s%.*s%s", before, (int)(rest - others), others, found ? "" : runtime);
+    print_companions(&text, runtime, others);
+    tt_printf(&text, "%s%s", !found && *rest ? ":" : "", rest);
     return text.data;
 }
 

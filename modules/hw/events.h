@@ -49,7 +49,6 @@ void tt_events_restart(void);
 
 /* ---- Straight from perf_event_open ---- */
 
-/* The kind that has perf's name `name`, such as "cycles"; or NULL. */
 /* Returns NULL, or why the event cannot be counted. */
 const char *tt_perf_add(struct tt_event *event);
 void tt_perf_start(void);

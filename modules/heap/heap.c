@@ -1,0 +1,222 @@
+/* HEAP: memory by data object. */
+#include "modules/heap/heap.h"
+
+#include <errno.h>
+
+#include "modules/heap/addresses.h"
+#include "modules/stacks/threads.h"
+#include "modules/system/files.h"
+
+static struct telltale_setting most_blocks = {
+    .name = "TELLTALE_HEAP_BLOCKS",
+    .type = TELLTALE_SETTING_NUMBER,
+    .fallback = "65536",
+    .help = "Live blocks that can be tracked. Each takes 40 bytes of TELLTALE_MEMORY.",
+    .least = 64,
+    .greatest = 5e7,
+};
+
+/* Touching a smaller heap leaves room in the rings. */
+enum { LARGE_HEAP = 16 << 20, LARGE_ARRAY = 256 << 10 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool running, counting;
+static struct tt_block_node *nodes;
+static uint32_t node_count;
+/* Not 0 while the thread is within this module, or forking. */
+static TT_PER_THREAD unsigned busy;
+
+bool tt_heap_lock(void)
+{
+    if (!__atomic_load_n(&running, __ATOMIC_ACQUIRE))
+        return false;
+    busy++;
+    pthread_mutex_lock(&lock);
+    bool still_running = running;
+    if (!still_running)
+        tt_heap_unlock();
+    return still_running;
+}
+
+void tt_heap_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+    busy--;
+}
+
+static bool is_counting(void)
+{
+    return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !busy;
+}
+
+/* ---- Allocating and freeing ---- */
+
+static void add_block(const struct tt_block *block)
+{
+    if (!tt_heap_lock())
+        return;
+    /* A block of the same address was freed in a way that no wrapper sees. */
+    struct tt_block stale;
+    if (tt_blocks_take(block->address, &stale))
+        tt_count_release(&stale, block->birth);
+    tt_count_allocation(block, tt_blocks_add(block));
+    tt_addresses_read_own();
+    bool large = tt_live_bytes() >= LARGE_HEAP;
+    tt_heap_unlock();
+    /* A small block may be the C library's own, taken under a lock that a new thread needs. */
+    if (large && block->size >= LARGE_ARRAY)
+        tt_addresses_keep_reading();
+}
+
+void *tt_heap_allocated(void *address, size_t size, const void *caller)
+{
+    if (!address || !is_counting())
+        return address;
+    int saved = errno;
+    busy++;
+    if (telltale_current_thread()) {
+        struct tt_stack stack;
+        telltale_pause();
+        tt_unwind_from(&stack, caller);
+        add_block(&(struct tt_block){(uintptr_t)address, size, telltale_now(), tt_site_of(&stack)});
+        telltale_resume();
+    }
+    busy--;
+    errno = saved;
+    return address;
+}
+
+static bool take_block(const void *address, struct tt_block *block)
+{
+    const struct tt_block *live = tt_blocks_find((uintptr_t)address);
+    if (live && live->size >= TT_LARGE_BLOCK)
+        tt_addresses_read_all();
+    else
+        tt_addresses_read_own();
+    return tt_blocks_take((uintptr_t)address, block);
+}
+
+void tt_heap_freeing(const void *address)
+{
+    struct tt_block block;
+    if (!address || !is_counting() || !tt_heap_lock())
+        return;
+    if (take_block(address, &block))
+        tt_count_release(&block, telltale_now());
+    tt_heap_unlock();
+}
+
+bool tt_heap_set_aside(const void *address, struct tt_block *block)
+{
+    if (!address || !is_counting() || !tt_heap_lock())
+        return false;
+    bool tracked = take_block(address, block);
+    tt_heap_unlock();
+    return tracked;
+}
+
+void tt_heap_settle(const struct tt_block *block, bool freed)
+{
+    if (!tt_heap_lock())
+        return;
+    if (freed || !tt_blocks_add(block))
+        tt_count_release(block, telltale_now());
+    tt_heap_unlock();
+}
+
+/* ---- The module ---- */
+
+static void begin(void)
+{
+    bool sampled[TT_ACCESSES];
+    tt_blocks_reset(nodes, node_count);
+    __atomic_store_n(&running, true, __ATOMIC_RELEASE);
+    tt_addresses_start(sampled);
+    if (tt_heap_lock()) {
+        tt_sites_reset(sampled);
+        __atomic_store_n(&counting, true, __ATOMIC_RELEASE);
+        tt_heap_unlock();
+    }
+}
+
+static const char *load(void)
+{
+    const char *fault = tt_unwinder_load();
+    if (fault)
+        return fault;
+    node_count = (uint32_t)most_blocks.number + 1;
+    while (!(nodes = telltale_allocate(&tt_heap_module, node_count * sizeof *nodes)))
+        if ((node_count /= 4) < most_blocks.least)
+            return "TELLTALE_MEMORY is too small";
+    if (node_count < most_blocks.number)
+        telltale_note(&tt_heap_module, "TELLTALE_MEMORY has room for %u live blocks",
+                      node_count - 1);
+    begin();
+    return NULL;
+}
+
+static void refresh(bool safe)
+{
+    if (safe && is_counting() && tt_heap_lock()) {
+        tt_addresses_read_all();
+        tt_heap_unlock();
+    }
+}
+
+static void stop(void)
+{
+    if (!busy)
+        tt_threads_watch(false);
+    /* A signal handler may have called exit while this thread held the lock. */
+    bool locked = !busy && tt_heap_lock();
+    __atomic_store_n(&counting, false, __ATOMIC_RELEASE);
+    __atomic_store_n(&running, false, __ATOMIC_RELEASE);
+    if (locked)
+        tt_heap_unlock();
+}
+
+struct telltale_module tt_heap_module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "HEAP",
+    .help = "Heap memory and page faults, by the call path that allocated it.",
+    .flags = TELLTALE_OPT_IN,
+    .tables = (struct telltale_table *const[]){&tt_site_table, &tt_object_table, NULL},
+    .settings = (struct telltale_setting *const[]){&most_blocks, &tt_fault_period, &tt_load_period,
+                                                   &tt_sysfs_root, NULL},
+    .load = load,
+    .refresh = refresh,
+    .stop = stop,
+    .forked = begin,
+};
+TELLTALE_MODULE(tt_heap_module);
+
+/* ---- Forks ---- */
+
+/* Holding the lock across a fork could deadlock with other libraries' handlers. So the child
+ * starts afresh, and until then keeps away from what it still shares with its parent. */
+static void before_fork(void)
+{
+    busy++;
+}
+
+static void after_fork(void)
+{
+    busy--;
+}
+
+static void after_fork_in_child(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    running = counting = false;
+    tt_addresses_forget();
+    after_fork();
+}
+
+/* It comes before the runtime's constructor, and so its handlers run before the `forked` hook. */
+__attribute__((constructor)) static void construct(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    tt_threads_follow();
+    telltale_enable(&tt_heap_module);
+}

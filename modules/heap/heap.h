@@ -1,0 +1,25 @@
+/* What the allocator's wrappers tell the module. Each keeps errno, and ignores the allocations
+ * that are made within it. */
+#ifndef TT_HEAP_H
+#define TT_HEAP_H
+
+#include <telltale/module.h>
+
+#include "modules/heap/blocks.h"
+
+extern struct telltale_module tt_heap_module;
+
+/* Returns `address`, which may be NULL. `caller` is the wrapper's return address. */
+void *tt_heap_allocated(void *address, size_t size, const void *caller);
+/* Comes before the block is freed, since another thread may get its address at once. */
+void tt_heap_freeing(const void *address);
+
+/* The two halves of that, for realloc, which may fail. The first says whether it is tracked. */
+bool tt_heap_set_aside(const void *address, struct tt_block *block);
+void tt_heap_settle(const struct tt_block *block, bool freed);
+
+/* Guards the blocks, the sites' counters and the rings. It fails once the module has stopped. */
+bool tt_heap_lock(void);
+void tt_heap_unlock(void);
+
+#endif

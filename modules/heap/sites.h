@@ -1,0 +1,24 @@
+/* Data objects: the allocations of one call stack, and their counters. */
+#ifndef TT_HEAP_SITES_H
+#define TT_HEAP_SITES_H
+
+#include "modules/heap/blocks.h"
+#include "modules/stacks/frames.h"
+
+enum tt_access { TT_PAGE_FAULT, TT_LOAD, TT_ACCESSES };
+
+extern struct telltale_table tt_site_table;
+
+/* Forgets every site. The other kinds of access are unavailable. */
+void tt_sites_reset(const bool sampled[TT_ACCESSES]);
+/* Never NULL. The caller must not hold the lock. */
+struct tt_site *tt_site_of(const struct tt_stack *stack);
+
+/* The rest needs the lock. An untracked block is counted, but never live. */
+void tt_count_allocation(const struct tt_block *block, bool tracked);
+void tt_count_release(const struct tt_block *block, int64_t now);
+/* With no block, for memory that is not on the heap. */
+void tt_count_accesses(const struct tt_block *block, enum tt_access kind, int64_t count);
+int64_t tt_live_bytes(void);
+
+#endif

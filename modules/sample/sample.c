@@ -1,0 +1,137 @@
+/* SAMPLE: where the threads of an unmodified program are, by call path. */
+#include <telltale/interpose.h>
+
+#include "modules/sample/signals.h"
+#include "modules/sample/triggers.h"
+#include "modules/stacks/frames.h"
+
+#define COUNTERS(X)                                                                \
+    X(samples, INTEGER, "SAMPLE_COUNT", COUNT, SUM, "Samples taken exactly here.", \
+      .role = TELLTALE_ROLE_HEADLINE)                                              \
+    X(seconds, REAL, "SAMPLE_F_CPU_TIME", SECONDS, SUM,                            \
+      "CPU time that they stand for: each, its thread's since the sample before.", \
+      .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "SAMPLE_COUNT")              \
+    X(events, INTEGER, "SAMPLE_EVENTS", COUNT, SUM,                                \
+      "Events that they stand for; unavailable when time is sampled.",             \
+      .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "SAMPLE_COUNT")              \
+    X(event, TEXT, "SAMPLE_EVENT", NONE, FIRST, "What drove the samples.")
+
+struct path_record {
+    COUNTERS(TELLTALE_FIELD)
+};
+static const struct telltale_counter counters[] = {COUNTERS(TELLTALE_ROW)};
+
+static struct telltale_table path_table = {
+    .name = "paths",
+    .help = "Call paths, outermost frame first. `telltale paths` names the addresses.",
+    TELLTALE_COUNTERS(counters),
+    .flags = TELLTALE_NESTED,
+};
+
+static struct telltale_module module;
+static telltale_name event_name;
+static const char *last_fault;
+static unsigned armed;
+static TT_PER_THREAD struct tt_trigger own_trigger;
+
+/* ---- A sample ---- */
+
+static void add_seconds(struct path_record *record, double seconds)
+{
+    double before = 0, after = seconds;
+    while (!__atomic_compare_exchange(&record->seconds, &before, &after, true, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED))
+        after = before + seconds;
+}
+
+static void record_sample(ucontext_t *context)
+{
+    struct tt_stack stack;
+    tt_unwind_interrupted(&stack, context);
+    struct path_record *record =
+        telltale_record_or_overflow(NULL, &path_table, tt_stack_name(&module, &stack));
+    record->event = event_name;
+    add_seconds(record, tt_trigger_lap(&own_trigger));
+    if (tt_trigger_events())
+        __atomic_add_fetch(&record->events, tt_trigger_events(), __ATOMIC_RELAXED);
+    else
+        record->events = TELLTALE_UNAVAILABLE;
+    __atomic_add_fetch(&record->samples, 1, __ATOMIC_RELAXED);
+}
+
+static bool take_sample(const siginfo_t *signal, ucontext_t *context)
+{
+    if (!tt_is_from_trigger(signal))
+        return false;
+    if (*telltale_dispatch.recording & module.core_bit) {
+        telltale_pause();
+        record_sample(context);
+        telltale_resume();
+    }
+    return true;
+}
+
+/* ---- Threads ---- */
+
+void *tt_thread_began(void)
+{
+    tt_signal_unblock();
+    return &own_trigger;
+}
+
+void tt_thread_watch(struct tt_followed *thread)
+{
+    const char *fault = tt_trigger_arm(thread->state, thread);
+    if (fault && armed)
+        telltale_note(&module, "some threads were not sampled: %s", fault);
+    last_fault = fault;
+    armed += !fault;
+}
+
+void tt_thread_unwatch(struct tt_followed *thread)
+{
+    tt_trigger_disarm(thread->state);
+}
+
+/* ---- The module ---- */
+
+static void stop(void)
+{
+    tt_threads_watch(false);
+}
+
+static const char *start(void)
+{
+    const char *fault = tt_triggers_choose();
+    if (fault || (fault = tt_unwinder_load()))
+        return fault;
+    if (!tt_signal_claim(take_sample))
+        return "its signal handler was refused";
+    event_name = telltale_intern_essential(tt_sample_event.text);
+    armed = 0;
+    tt_threads_watch(true);
+    if (armed)
+        return NULL;
+    stop();
+    return last_fault;
+}
+
+static struct telltale_module module = {
+    .abi = TELLTALE_ABI,
+    .version = 1,
+    .name = "SAMPLE",
+    .help = "Samples of every thread's call path.",
+    .flags = TELLTALE_OPT_IN,
+    .tables = (struct telltale_table *const[]){&path_table, &tt_object_table, NULL},
+    .settings = (struct telltale_setting *const[]){&tt_sample_event, &tt_sample_rate,
+                                                   &tt_sample_period, NULL},
+    .start = start,
+    .stop = stop,
+};
+TELLTALE_MODULE(module);
+
+__attribute__((constructor)) static void construct(void)
+{
+    tt_threads_follow();
+    telltale_enable(&module);
+}

@@ -1,0 +1,135 @@
+#include "modules/sample/triggers.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "modules/sample/signals.h"
+
+struct telltale_setting tt_sample_event = {
+    .name = "TELLTALE_SAMPLE_EVENT",
+    .type = TELLTALE_SETTING_TEXT,
+    .fallback = "cpu-time",
+    .help = "What drives samples: cpu-time, or a perf event such as task-clock or cache-misses.",
+};
+struct telltale_setting tt_sample_rate = {
+    .name = "TELLTALE_SAMPLE_RATE",
+    .type = TELLTALE_SETTING_NUMBER,
+    .fallback = "100",
+    .help = "Samples in each CPU second of a thread, for cpu-time and task-clock.",
+    .least = 1,
+    .greatest = 5000,
+};
+struct telltale_setting tt_sample_period = {
+    .name = "TELLTALE_SAMPLE_PERIOD",
+    .type = TELLTALE_SETTING_NUMBER,
+    .fallback = "0",
+    .help = "Events for each sample of another perf event; 0 chooses by the event.",
+    .greatest = 1e15,
+};
+
+enum { SECOND = 1000000000 };
+
+static const struct tt_perf_kind *event; /* NULL for the timer */
+static int64_t period;
+static bool counts_time;
+
+/* Older kernels run CPU timers from the tick itself, which may fall within a system call. */
+static bool timers_wait_for_user_mode(void)
+{
+#if defined(__x86_64__)
+    const long first = 5010;
+#else
+    const long first = 5016;
+#endif
+    struct utsname system;
+    char *rest;
+    uname(&system);
+    long major = strtol(system.release, &rest, 10);
+    return major * 1000 + (*rest ? strtol(rest + 1, NULL, 10) : 0) >= first;
+}
+
+/* Primes, so that samples do not keep step with a loop. */
+static int64_t usual_period(void)
+{
+    return event->type == PERF_TYPE_SOFTWARE ? 101
+           : strstr(event->name, "misses")   ? 100003
+                                             : 20000003;
+}
+
+const char *tt_triggers_choose(void)
+{
+    bool cpu_time = strcmp(tt_sample_event.text, "cpu-time") == 0;
+    counts_time = cpu_time || strcmp(tt_sample_event.text, "task-clock") == 0;
+    period = (int64_t)(SECOND / tt_sample_rate.number);
+    if (cpu_time && timers_wait_for_user_mode())
+        return NULL;
+    event = tt_perf_kind(cpu_time ? "task-clock" : tt_sample_event.text);
+    if (!event)
+        return "TELLTALE_SAMPLE_EVENT names no known event";
+    if (!counts_time)
+        period = tt_sample_period.number >= 1 ? (int64_t)tt_sample_period.number : usual_period();
+    return NULL;
+}
+
+int64_t tt_trigger_events(void)
+{
+    return counts_time ? 0 : period;
+}
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static bool arm_timer(struct tt_trigger *trigger, clockid_t clock, pid_t thread)
+{
+    struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID,
+                              .sigev_signo = TT_SAMPLE_SIGNAL,
+                              .sigev_value.sival_ptr = &period,
+                              ._sigev_un._tid = thread};
+    /* Threads start at different points of the period, so short ones get their share. */
+    int64_t first = 1 + (int64_t)((uint64_t)telltale_now() * 2654435761U % (uint64_t)period);
+    const struct itimerspec times = {{period / SECOND, period % SECOND},
+                                     {first / SECOND, first % SECOND}};
+    trigger->has_timer = syscall(SYS_timer_create, clock, &notice, &trigger->timer) == 0;
+    return trigger->has_timer && syscall(SYS_timer_settime, trigger->timer, 0, &times, NULL) == 0;
+}
+
+const char *tt_trigger_arm(struct tt_trigger *trigger, const struct tt_followed *thread)
+{
+    clockid_t clock;
+    if (pthread_getcpuclockid(thread->handle, &clock) != 0)
+        return "a thread has no CPU clock";
+    *trigger = (struct tt_trigger){.cpu_time = read_clock(clock)};
+    if (!event)
+        return arm_timer(trigger, clock, thread->id) ? NULL : "the kernel refused a CPU timer";
+    const struct perf_event_attr attributes = {
+        .type = event->type, .config = event->config, .sample_period = (uint64_t)period};
+    return tt_ring_open(&trigger->ring, attributes, thread->id, 0, TT_SAMPLE_SIGNAL);
+}
+
+void tt_trigger_disarm(struct tt_trigger *trigger)
+{
+    if (trigger->has_timer)
+        syscall(SYS_timer_delete, trigger->timer);
+    trigger->has_timer = false;
+    tt_ring_close(&trigger->ring);
+}
+
+bool tt_is_from_trigger(const siginfo_t *signal)
+{
+    return event ? signal->si_code == POLL_IN
+                 : signal->si_code == SI_TIMER && signal->si_value.sival_ptr == &period;
+}
+
+double tt_trigger_lap(struct tt_trigger *trigger)
+{
+    int64_t before = trigger->cpu_time;
+    trigger->cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return (double)(trigger->cpu_time - before) / SECOND;
+}

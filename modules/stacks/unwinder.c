@@ -1,0 +1,126 @@
+/* libunwind is opened privately: in the global scope it would take over C++ exceptions. */
+#include "modules/stacks/unwinder.h"
+
+#define UNW_LOCAL_ONLY
+#include <dlfcn.h>
+#include <libunwind.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+#include "modules/stacks/frames.h"
+#include "modules/system/descriptors.h"
+
+#define SONAME "libunwind.so.8"
+#define QUOTED(name) #name
+/* The header's names are macros for the processor's own. */
+#define FIND(library, function) ((__typeof__(function) *)dlsym(library, QUOTED(function)))
+
+static struct {
+    __typeof__(unw_init_local2) *begin;
+    __typeof__(unw_step) *step;
+    __typeof__(unw_get_reg) *get_register;
+    __typeof__(unw_backtrace) *backtrace;
+} unwind;
+
+static struct tt_range unwinder, loader, mutex_code;
+static const struct r_debug *loader_state;
+
+const char *tt_unwinder_load(void)
+{
+    if (unwinder.end)
+        return NULL;
+    void *library = dlopen(SONAME, RTLD_NOW | RTLD_LOCAL);
+    if (library) {
+        unwind.begin = FIND(library, unw_init_local2);
+        unwind.step = FIND(library, unw_step);
+        unwind.get_register = FIND(library, unw_get_reg);
+        unwind.backtrace = FIND(library, unw_backtrace);
+    }
+    if (!unwind.begin || !unwind.step || !unwind.get_register || !unwind.backtrace) {
+        dlerror();
+        return SONAME " cannot be loaded, or is older than 1.3";
+    }
+    /* Its first use opens a pipe, which should not take the numbers that the program expects. */
+    void *frame;
+    struct tt_kept pipe_ends[2];
+    tt_fence_raise();
+    unwind.backtrace(&frame, 1);
+    tt_fence_lower(pipe_ends, 2);
+
+    /* The C library keeps the functions of mutexes together, in the order of their names. */
+    enum { LONGEST_UNLOCK = 1024 };
+    mutex_code = (struct tt_range){(uintptr_t)pthread_mutex_lock,
+                                   (uintptr_t)pthread_mutex_unlock + LONGEST_UNLOCK};
+    loader = tt_object_range(getauxval(AT_BASE));
+    loader_state = dlsym(RTLD_NEXT, "_r_debug");
+    unwinder = tt_object_range((uintptr_t)unwind.step);
+    return NULL;
+}
+
+bool tt_is_in_unwinder(const void *address)
+{
+    return tt_range_holds(unwinder, (uintptr_t)address);
+}
+
+/* ---- From a signal ---- */
+
+#if defined(__x86_64__)
+#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.gregs[REG_RIP])
+#define REGISTERS(context) ((context)->uc_mcontext.gregs)
+#else
+#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.pc)
+#define REGISTERS(context) ((context)->uc_mcontext.regs)
+#endif
+
+/* Walking reads the loader's list of objects under the loader's lock. The lock nests, except while
+ * it is half taken: then the thread is in a mutex function, with the lock's address at hand. */
+static bool loader_is_busy(const ucontext_t *context)
+{
+    if (loader_state && loader_state->r_state != RT_CONSISTENT)
+        return true;
+    if (!tt_range_holds(mutex_code, (uintptr_t)PROGRAM_COUNTER(context)))
+        return false;
+    for (size_t i = 0; i < sizeof REGISTERS(context) / sizeof *REGISTERS(context); i++)
+        if (tt_range_holds(loader, (uintptr_t)REGISTERS(context)[i]))
+            return true;
+    return false;
+}
+
+void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context)
+{
+    unw_cursor_t cursor;
+    stack->depth = 0;
+    stack->cut = true;
+    if (loader_is_busy(context))
+        return;
+    stack->addresses[stack->depth++] = (uintptr_t)PROGRAM_COUNTER(context);
+    if (unwind.begin(&cursor, (unw_context_t *)context, UNW_INIT_SIGNAL_FRAME) < 0)
+        return;
+    int step;
+    unw_word_t address;
+    while ((step = unwind.step(&cursor)) > 0 && stack->depth < TT_DEEPEST_STACK &&
+           unwind.get_register(&cursor, UNW_REG_IP, &address) == 0 && address)
+        stack->addresses[stack->depth++] = address - 1;
+    stack->cut = step != 0;
+}
+
+/* ---- From a call ---- */
+
+void tt_unwind_from(struct tt_stack *stack, const void *caller)
+{
+    enum { OWN_FRAMES = 8 };
+    void *frames[OWN_FRAMES + TT_DEEPEST_STACK];
+    /* libunwind has thread-local data, which the loader may be in the middle of allocating. */
+    int count = tt_range_holds(loader, (uintptr_t)caller)
+                    ? 0
+                    : unwind.backtrace(frames, OWN_FRAMES + TT_DEEPEST_STACK);
+    int next = 0;
+    while (next < count && frames[next] != caller)
+        next++;
+    stack->addresses[0] = (uintptr_t)caller - 1;
+    stack->depth = 1;
+    while (++next < count && stack->depth < TT_DEEPEST_STACK)
+        stack->addresses[stack->depth++] = (uintptr_t)frames[next] - 1;
+    stack->cut = next != count;
+}

@@ -1,0 +1,27 @@
+/* Walking the calling thread's stack with libunwind. */
+#ifndef TT_STACKS_UNWINDER_H
+#define TT_STACKS_UNWINDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum { TT_DEEPEST_STACK = 128 };
+
+/* Innermost first. Each address lies within an instruction: a caller's within its call. */
+struct tt_stack {
+    uintptr_t addresses[TT_DEEPEST_STACK];
+    unsigned depth;
+    bool cut; /* the outer frames are missing */
+};
+
+/* Returns NULL, or why stacks cannot be walked. */
+const char *tt_unwinder_load(void);
+bool tt_is_in_unwinder(const void *address);
+
+/* The stack that a signal interrupted. */
+void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context);
+/* The stack from the frame that holds the return address `caller`. Not for a signal handler. */
+void tt_unwind_from(struct tt_stack *stack, const void *caller);
+
+#endif
