@@ -44,6 +44,7 @@ include logutils/reader/Makefile.am
 include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
 include logutils/html/Makefile.am
+include logutils/paths/Makefile.am
 include logutils/explain/Makefile.am
 include logutils/deeper/Makefile.am
 include logutils/darshan/Makefile.am

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.paths import folded, record, through
+
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
@@ -43,6 +45,15 @@ def test_lammps(build, sandbox):
         assert job.log.record("MPI", "MPI_Allreduce", rank=rank)["MPI_CALLS"] == 90
     assert job.log.record("MPI", "MPI_Send", rank=0)["MPI_BYTES_SENT"] == 30_074_840
     assert_messages_balance(job.log)
+
+
+def test_samples_name_the_pair_computation_of_lammps(build, sandbox):
+    require(build, "lmp", MELT)
+    job = record(sandbox, "sample", "lmp", "-in", MELT)
+    paths = folded(sandbox, job.log)
+    pair = "LAMMPS_NS::PairLJCut::compute"
+    assert max(paths, key=paths.get)[-2:] == ("LAMMPS_NS::Verlet::run", pair)
+    assert through(paths, pair) > sum(paths.values()) / 2
 
 
 def test_hpcc(build, sandbox):

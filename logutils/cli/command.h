@@ -15,6 +15,7 @@
     X(report) \
     X(compare) \
     X(trace) \
+    X(paths) \
     X(parse) \
     X(convert) \
     X(status) \
@@ -38,7 +39,7 @@ struct tt_option {
     const char *help;     /* without it, the option is not listed */
     bool *flag;
     const char **text;
-    int *choice; /* gets the word's index */
+    int *choice;                    /* gets the word's index */
     int (*take)(const char *value); /* for one that may be repeated; returns a status */
 };
 

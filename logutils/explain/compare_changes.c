@@ -25,6 +25,17 @@ static struct tt_human signed_percent(double share)
 static const struct tt_item_view figure_view = {
     {"before", "after"}, "relative_change", {"Before", "After", "Change"}, signed_percent, 0.05};
 
+static struct tt_human signed_bytes(double bytes)
+{
+    return with_sign(bytes, tt_human_bytes);
+}
+
+static const struct tt_item_view heap_view = {{"before_bytes", "after_bytes"},
+                                              "change_bytes",
+                                              {"Before", "After", "Change"},
+                                              signed_bytes,
+                                              1024};
+
 static struct tt_item_view time_view(const struct tt_run_subject *runs)
 {
     return (struct tt_item_view){
@@ -134,6 +145,28 @@ static void print_facts(struct tt_sheet *sheet, const struct tt_run_subject *run
     print_findings(sheet, &runs[0].profile, &runs[1].profile, "gone_findings", "No longer");
 }
 
+static void print_paths(struct tt_sheet *sheet, struct tt_run_subject *runs)
+{
+    struct tt_item_view view = time_view(runs);
+    struct tt_items paths = tt_path_items_of(runs, runs + 1, TT_ITEM_SAMPLED_PATH, 1);
+    struct tt_items heap = tt_path_items_of(runs, runs + 1, TT_ITEM_HEAP_PATH, 1);
+    tt_print_items(sheet, &paths, TT_ITEM_SAMPLED_PATH, &view, "call_paths", "Call paths");
+    tt_print_items(sheet, &heap, TT_ITEM_HEAP_PATH, &heap_view, "heap", "Heap");
+    tt_path_items_free(&paths);
+    tt_path_items_free(&heap);
+}
+
+static void draw_paths(struct tt_output *out, struct tt_run_subject *runs)
+{
+    struct tt_item_view view = time_view(runs);
+    struct tt_items paths = tt_path_items_of(runs, runs + 1, TT_ITEM_SAMPLED_PATH, 1);
+    struct tt_items heap = tt_path_items_of(runs, runs + 1, TT_ITEM_HEAP_PATH, 1);
+    tt_draw_items(out, &paths, TT_ITEM_SAMPLED_PATH, &view, "CPU time by sampled call path");
+    tt_draw_items(out, &heap, TT_ITEM_HEAP_PATH, &heap_view, "Heap at the high-water mark");
+    tt_path_items_free(&paths);
+    tt_path_items_free(&heap);
+}
+
 void tt_print_changes(struct tt_sheet *sheet, const struct tt_comparison *comparison)
 {
     struct tt_items items = changes_of(comparison->runs);
@@ -141,13 +174,14 @@ void tt_print_changes(struct tt_sheet *sheet, const struct tt_comparison *compar
     print_facts(sheet, comparison->runs);
     tt_print_items(sheet, &items, TT_ITEM_PART, &view, "time", "Time");
     tt_print_items(sheet, &items, TT_ITEM_DETAIL, &view, "details", "Within it");
+    print_paths(sheet, comparison->runs);
     tt_print_items(sheet, &items, TT_ITEM_FIGURE, &figure_view, "figures", "Figures");
     free(items.items);
 }
 
 void tt_draw_changes(struct tt_output *out, void *comparison)
 {
-    const struct tt_run_subject *runs = ((const struct tt_comparison *)comparison)->runs;
+    struct tt_run_subject *runs = ((const struct tt_comparison *)comparison)->runs;
     struct tt_items items = changes_of(runs);
     struct tt_item_view view = time_view(runs);
     tt_html_begin(out, tt_program_of(&runs[1].profile), "Two runs compared");
@@ -159,6 +193,7 @@ void tt_draw_changes(struct tt_output *out, void *comparison)
     tt_html_section(out, "changes", "What changed");
     tt_draw_items(out, &items, TT_ITEM_PART, &view, "Time of the average rank");
     tt_draw_items(out, &items, TT_ITEM_DETAIL, &view, "Within that: files and modules' records");
+    draw_paths(out, runs);
     tt_draw_items(out, &items, TT_ITEM_FIGURE, &figure_view, "Other figures");
     tt_html_note(out, "Trivial changes are left out.");
     tt_html_section_end(out);

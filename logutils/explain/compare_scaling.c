@@ -86,6 +86,16 @@ static struct tt_items losses_of(const struct tt_comparison *study, size_t index
     return items;
 }
 
+static struct tt_items path_losses_of(const struct tt_comparison *study, size_t index)
+{
+    struct point point = point_of(study, index);
+    struct tt_items paths = tt_path_items_of(study->runs, &study->runs[index], TT_ITEM_SAMPLED_PATH,
+                                             study->weak ? 1 : 1 / point.growth);
+    for (size_t i = 0; i < paths.count; i++)
+        paths.items[i].weight /= point.seconds;
+    return paths;
+}
+
 static void print_verdict(struct tt_sheet *sheet, const struct tt_comparison *study)
 {
     struct law law = fit(study);
@@ -125,6 +135,9 @@ static void print_losses(struct tt_sheet *sheet, const struct tt_comparison *stu
     struct tt_items items = losses_of(study, index);
     tt_print_items(sheet, &items, TT_ITEM_PART, &loss_view, "time", "Lost in");
     tt_print_items(sheet, &items, TT_ITEM_DETAIL, &loss_view, "details", "Within it");
+    struct tt_items paths = path_losses_of(study, index);
+    tt_print_items(sheet, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "call_paths", "Call paths");
+    tt_path_items_free(&paths);
     free(items.items);
 }
 
@@ -222,6 +235,9 @@ void tt_draw_scaling(struct tt_output *out, void *comparison)
     tt_draw_items(out, &items, TT_ITEM_PART, &loss_view, "Compute, MPI functions and I/O");
     tt_draw_items(out, &items, TT_ITEM_DETAIL, &loss_view,
                   "Within that: files and modules' records");
+    struct tt_items paths = path_losses_of(study, study->count - 1);
+    tt_draw_items(out, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "By sampled call path");
+    tt_path_items_free(&paths);
     tt_html_section_end(out);
     tt_html_end(out);
     free(items.items);

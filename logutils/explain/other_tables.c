@@ -12,7 +12,7 @@ static const struct {
     {"NET", NULL},    {"HW", "nodes"},   {"HW", "processes"}, {"DARSHAN", NULL},
     {"APMPI", NULL},  {"HEATMAP", NULL}, {"DXT_POSIX", NULL}, {"DXT_MPIIO", NULL},
     {"LUSTRE", NULL}, {"REGIONS", NULL}, {"PEERS", NULL},     {"SYNC", NULL},
-    {"TRACE", NULL},
+    {"TRACE", NULL},  {"SAMPLE", NULL},  {"HEAP", NULL},
 };
 
 static bool has_view(const struct telltale_schema *schema)

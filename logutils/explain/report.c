@@ -113,6 +113,8 @@ static const struct {
     {"files", "Files", tt_report_files},
     {"machine", "Hardware and network", tt_report_machine},
     {"trace", "Trace", tt_report_trace},
+    {"samples", "Call paths", tt_report_samples},
+    {"heap", "Heap objects", tt_report_heap},
     {"modules", "Other modules", tt_report_other_tables},
     {"run", "The run", report_run},
 };

@@ -12,6 +12,7 @@ typedef void tt_report_section(struct tt_output *out, struct tt_run_subject *sub
 
 tt_report_section tt_report_timeline, tt_report_balance, tt_report_mpi, tt_report_files,
     tt_report_machine, tt_report_other_tables;
+tt_report_section tt_report_samples, tt_report_heap;
 
 /* The chart styles of the parts of the time split. */
 enum {

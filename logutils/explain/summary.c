@@ -8,12 +8,12 @@ static const struct {
     tt_summary_section *write;
     bool paragraph;
 } sections[] = {
-    {tt_sum_up_job, true},        {tt_sum_up_time, true},          {tt_sum_up_efficiency, false},
-    {tt_sum_up_mpi, false},       {tt_sum_up_io, false},           {tt_sum_up_memory, true},
-    {tt_sum_up_processor, false}, {tt_sum_up_network, false},      {tt_sum_up_energy, false},
-    {tt_sum_up_regions, false},   {tt_sum_up_peers, false},        {tt_sum_up_sync, false},
-    {tt_sum_up_trace, false},     {tt_sum_up_other_tables, false}, {tt_sum_up_caveats, false},
-    {tt_sum_up_findings, true},
+    {tt_sum_up_job, true},        {tt_sum_up_time, true},     {tt_sum_up_efficiency, false},
+    {tt_sum_up_mpi, false},       {tt_sum_up_io, false},      {tt_sum_up_memory, true},
+    {tt_sum_up_processor, false}, {tt_sum_up_network, false}, {tt_sum_up_energy, false},
+    {tt_sum_up_regions, false},   {tt_sum_up_peers, false},   {tt_sum_up_sync, false},
+    {tt_sum_up_trace, false},     {tt_sum_up_paths, false},   {tt_sum_up_other_tables, false},
+    {tt_sum_up_caveats, false},   {tt_sum_up_findings, true},
 };
 
 void tt_sum_up(struct tt_sheet *sheet, struct tt_run_subject *subject)

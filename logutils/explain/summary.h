@@ -12,6 +12,7 @@ tt_summary_section tt_sum_up_job, tt_sum_up_environment, tt_sum_up_caveats;
 tt_summary_section tt_sum_up_time, tt_sum_up_efficiency, tt_sum_up_mpi, tt_sum_up_io,
     tt_sum_up_other_tables, tt_sum_up_findings;
 tt_summary_section tt_sum_up_memory, tt_sum_up_processor, tt_sum_up_network, tt_sum_up_energy;
+tt_summary_section tt_sum_up_paths;
 
 /* The run's size, start and ending in a phrase, which is not escaped. */
 void tt_print_outline(struct tt_output *out, const struct tt_profile *profile);

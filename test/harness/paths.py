@@ -1,0 +1,43 @@
+"""Call paths as `telltale paths` names them."""
+
+import pytest
+
+
+def record(sandbox, module, *command, ranks=1, **options):
+    """Runs the command under `telltale run --with MODULE`; with ranks=None, without a launcher."""
+    if not (sandbox.build.libdir / "libtelltale-with-sample.so").exists():
+        pytest.skip("this build lacks libunwind or MPI")
+    words = sandbox.launch_command(*command, ranks=ranks, preload=False)
+    return sandbox.telltale("run", "--with", module, "--", *words, **options)
+
+
+def folded(sandbox, log, *arguments):
+    """The weight of each path, which is a tuple of functions, outermost first."""
+    done = sandbox.telltale("paths", "--view", "folded", *arguments, log.path)
+    if "built without elfutils" in done.stderr:
+        pytest.skip("this build lacks elfutils")
+    lines = (line.rpartition(" ") for line in done.stdout.splitlines())
+    return {tuple(path.split(";")): int(weight) for path, _, weight in lines}
+
+
+def through(paths, *functions):
+    """The weight of the paths in which these functions directly follow one another."""
+    size = len(functions)
+    return sum(
+        weight
+        for path, weight in paths.items()
+        if any(path[start : start + size] == functions for start in range(len(path)))
+    )
+
+
+def line_of(source, remark):
+    """The position of the line with that remark, as `--lines` shows it."""
+    lines = source.read_text().splitlines()
+    return f"{source.name}:{next(n for n, line in enumerate(lines, 1) if remark in line)}"
+
+
+def require_perf(log, module):
+    """Skips where the kernel refuses every perf event."""
+    said = " ".join([*log.notes, log.modules[module]["MODULE_REASON"] or ""])
+    if "perf_event_open" in said or "perf_event_paranoid" in said:
+        pytest.skip(said)
