@@ -33,7 +33,9 @@ def test_lists_the_modules_and_counters_of_a_real_log(build, sandbox):
     log = sandbox.launch(build.compile("ring.c"), ranks=1).log
     assert rows(sandbox.telltale("config").stdout)["Runtime:"] == [str(build.runtime)]
     modules = set(rows(sandbox.telltale("config", "--modules").stdout))
-    assert modules == {"MODULE", "RUN", *log.modules}
+    # A module in a library of its own is in a log only when it is asked for.
+    apart = [path.stem.split("-")[-1].upper() for path in build.libdir.glob("*-with-*.so")]
+    assert modules == {"MODULE", "RUN", *log.modules, *apart}
 
     lines = [line.split() for line in sandbox.telltale("config", "--counters").stdout.splitlines()]
     for table in log.document["tables"]:
