@@ -143,6 +143,15 @@ void tt_identify_run(const struct tt_launch *launch)
     header->log_file = *tt_settings.log_file.text ? absolute_path(tt_settings.log_file.text) : 0;
     memcpy(header->launch, launch->key, sizeof launch->key);
 
+    /* Found once: the child of a fork can use neither the allocator nor the loader. */
+    static telltale_name command, build;
+    static bool found;
+    if (!found) {
+        command = command_line();
+        build = build_id();
+        found = true;
+    }
+
     char id[TT_ID_DIGITS + 1];
     tt_launch_run_id(id, launch, header);
     struct tt_run_record *run = tt_own_run_record();
@@ -150,9 +159,9 @@ void tt_identify_run(const struct tt_launch *launch)
         .id = telltale_intern_essential(id),
         .launch = telltale_intern_essential(launch->key),
         .token = text_unless_empty(tt_settings.run_token.text),
-        .command = command_line(),
+        .command = command,
         .executable = telltale_intern_essential(executable_path()),
-        .build_id = build_id(),
+        .build_id = build,
         .directory = text_unless_empty(directory),
         .user = telltale_intern_essential(tt_user_name()),
         .uid = getuid(),

@@ -1,5 +1,6 @@
 #include "runtime/loaded_objects.h"
 
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <string.h>
 
@@ -12,6 +13,11 @@ struct search {
     bool past_us;
     const void *found;
 };
+
+/* The objects up to the C library, which are never unloaded. They are searched without the loader's
+ * lock, which stays taken for ever in the child of a fork if another thread held it. */
+static struct dl_phdr_info lasting[256];
+static size_t lasting_count;
 
 static const void *address_in(const struct dl_phdr_info *object, ElfW(Addr) address)
 {
@@ -95,16 +101,25 @@ static int look_for_function(struct dl_phdr_info *object, size_t size, void *dat
 
 void *tt_function_after_us(const char *name, size_t limit)
 {
-    struct search search = {.name = name, .limit = limit};
+    struct search quick = {.name = name, .limit = limit}, search = quick;
+    for (size_t i = 0; i < __atomic_load_n(&lasting_count, __ATOMIC_ACQUIRE); i++)
+        if (look_for_function(&lasting[i], sizeof *lasting, &quick))
+            return (void *)quick.found;
     dl_iterate_phdr(look_for_function, &search);
     return (void *)search.found;
 }
 
 static int count_object(struct dl_phdr_info *object, size_t size, void *count)
 {
-    (void)object;
     (void)size;
-    ++*(size_t *)count;
+    size_t index = (*(size_t *)count)++;
+    if (!lasting_count && index < sizeof lasting / sizeof *lasting) {
+        lasting[index] = (struct dl_phdr_info){.dlpi_addr = object->dlpi_addr,
+                                               .dlpi_phdr = object->dlpi_phdr,
+                                               .dlpi_phnum = object->dlpi_phnum};
+        if (holds(object, (const void *)gnu_get_libc_version))
+            __atomic_store_n(&lasting_count, index + 1, __ATOMIC_RELEASE);
+    }
     return 0;
 }
 

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* From its first use on, the C library's functions are found with no lock. */
 size_t tt_object_count(void);
 
 /* The first plain definition of a function in the objects that were loaded after Telltale's,

@@ -5,6 +5,8 @@ import signal
 import sys
 from pathlib import Path
 
+import pytest
+
 TREE = """
 import os, subprocess, sys
 
@@ -78,3 +80,13 @@ def test_under_a_site_wide_preload_they_write_nothing_unless_asked(sandbox):
         if "dd" in log.names("RUN")
     )
     assert written(log, sandbox) == {"data": 3, "copy": 3}
+
+
+@pytest.mark.parametrize(
+    "case", ["fork_with_allocator_locked", "fork_with_loader_locked", "fork_on_small_stack"]
+)
+def test_a_fork_at_an_awkward_moment(build, sandbox, case):
+    program = build.compile("awkward_moments.c", "-Wl,-z,now", mpi=False)
+    for setting in ("DISABLE", "VERBOSE", "SERIAL"):
+        sandbox.launch(program, case, ranks=None, env={f"TELLTALE_{setting}": "1"}, status=7)
+    assert written(sandbox.telltale("recover").log, sandbox) == {"data": 5}
