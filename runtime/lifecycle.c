@@ -317,9 +317,10 @@ static void after_fork_in_child(void)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
-    /* A rank that skips MPI_Finalize may be in a signal handler: it only leaves word for recovery.
-     */
-    if (has_world || tt_thread_is_paused())
+    if (!is_started_process())
+        return;
+    /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
+    if (has_world || tt_thread_is_paused() || tt_is_confined())
         tt_note_ending(TT_ENDING_EXITED, status & 0xff);
     else if (tt_stop(TT_ENDING_EXITED, status & 0xff))
         tt_shutdown_at_exit();

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -60,6 +61,35 @@ uint64_t tt_block_signals(void)
 void tt_restore_signals(uint64_t mask)
 {
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+static bool is_in_handler(void)
+{
+    sigset_t blocked;
+    struct sigaction action;
+    sigprocmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+            return true;
+    return false;
+}
+
+static bool has_small_stack(void)
+{
+    enum { AMPLE = 128 << 10 };
+    pthread_attr_t attributes;
+    size_t size = AMPLE;
+    if (syscall(SYS_gettid) != getpid() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return size < AMPLE;
+}
+
+bool tt_is_confined(void)
+{
+    return is_in_handler() || has_small_stack();
 }
 
 static bool locked;

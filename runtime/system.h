@@ -22,6 +22,9 @@ void *tt_map(void *address, size_t size, int fd, size_t offset);
 uint64_t tt_block_signals(void);
 void tt_restore_signals(uint64_t mask);
 
+/* Whether the thread seems to be in a signal handler, or has too small a stack to write a log. */
+bool tt_is_confined(void);
+
 /* The core's one lock, for what is rare: waking, growth, a thread's first call. It nests, and its
  * holder takes no signal, so a signal handler may take it too. */
 void tt_lock(void);

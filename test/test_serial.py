@@ -90,3 +90,13 @@ def test_a_fork_at_an_awkward_moment(build, sandbox, case):
     for setting in ("DISABLE", "VERBOSE", "SERIAL"):
         sandbox.launch(program, case, ranks=None, env={f"TELLTALE_{setting}": "1"}, status=7)
     assert written(sandbox.telltale("recover").log, sandbox) == {"data": 5}
+
+
+@pytest.mark.parametrize(
+    "case", ["exit_from_allocator", "exit_on_small_stack", "exit_on_signal_stack"]
+)
+def test_an_exit_at_an_awkward_moment_leaves_the_log_to_recovery(build, sandbox, case):
+    program = build.compile("awkward_moments.c", "-Wl,-z,now", mpi=False)
+    sandbox.launch(program, case, ranks=None, env={"TELLTALE_SERIAL": "1"}, status=7)
+    log = sandbox.telltale("recover").log
+    assert (written(log, sandbox), log.run["RUN_EXIT_CODE"]) == ({"data": 5}, 7)
