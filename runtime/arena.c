@@ -85,12 +85,15 @@ static size_t chunk_end(size_t needed)
 /* No descriptor is kept: the application could close it, or count on its number. */
 static bool extend_file(size_t end)
 {
+    size_t start = file.end;
     int fd = file.path ? tt_open(file.path, O_RDWR | O_NOFOLLOW) : -1;
-    bool claimed = fd >= 0 && claim_space(fd, file.end, end);
-    bool mapped = claimed && tt_map(tt_arena.base + file.end, end - file.end, fd, file.end);
+    bool claimed = fd >= 0 && claim_space(fd, start, end);
+    /* Noted first: if another thread forks now, its child must know all that it shares. */
+    __atomic_store_n(&file.end, claimed ? end : start, __ATOMIC_SEQ_CST);
+    bool mapped = claimed && tt_map(tt_arena.base + start, end - start, fd, start);
     /* A failed mapping may have removed the old one. */
     if (claimed && !mapped)
-        tt_map(tt_arena.base + file.end, end - file.end, -1, 0);
+        tt_map(tt_arena.base + start, end - start, -1, 0);
     tt_close(fd);
     return mapped;
 }
@@ -101,9 +104,7 @@ static void grow(size_t needed)
     tt_lock();
     if (needed > ready) {
         size_t end = chunk_end(needed);
-        if (extend_file(end)) {
-            file.end = end;
-        } else {
+        if (!extend_file(end)) {
             tt_arena_header()->flags |= TT_SPOOL_FULL;
             end = capacity;
         }
@@ -123,13 +124,14 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
     bool attached = claim_space(fd, 0, end) && write_at(fd, tt_arena.base, early, 0);
     /* Mapped elsewhere first, since a failure in place could leave a hole where records were. */
     void *mapped = attached ? tt_map(NULL, end - start, fd, start) : NULL;
+    file.start = start;
+    __atomic_store_n(&file.end, end, __ATOMIC_SEQ_CST); /* first, as in extend_file */
     attached = mapped && syscall(SYS_mremap, mapped, end - start, end - start,
                                  MREMAP_MAYMOVE | MREMAP_FIXED, tt_arena.base + start) != -1;
     if (attached) {
         file.path = path;
-        file.start = start;
-        file.end = end;
     } else {
+        file.end = file.start = 0;
         tt_arena_header()->copied_size = 0;
     }
     /* What comes later should not share the copy's last page. */
@@ -158,7 +160,7 @@ void tt_arena_set_path(const char *path)
 
 bool tt_arena_detach(void)
 {
-    size_t size = file.end - file.start, used = tt_arena_size();
+    size_t size = file.end ? file.end - file.start : 0, used = tt_arena_size();
     if (size) {
         void *copy = tt_map(NULL, size, -1, 0);
         if (!copy)
