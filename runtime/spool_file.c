@@ -51,7 +51,7 @@ static bool create(void)
     if (fd < 0)
         return false;
     /* The mapping keeps the lock, which thus tells recovery that the process lives. */
-    flock(fd, LOCK_SH);
+    flock(fd, LOCK_EX);
     tt_lock();
     bool alone = tt_thread_is_alone(), attached = tt_arena_attach(fd, path, alone);
     if (attached && !alone)

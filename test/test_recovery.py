@@ -1,6 +1,7 @@
 """Logs of jobs that end badly: `telltale recover` and `telltale status`."""
 
 import contextlib
+import fcntl
 import os
 import random
 import re
@@ -210,6 +211,13 @@ def test_nothing_is_removed_before_the_log_is_safe(sandbox, program):
     assert str(gone) in failed.stderr and len(spool_files(sandbox.spool_dir)) == 2
     log = sandbox.telltale("recover", "--log-dir", sandbox.log_dir).log
     assert (log.run["RUN_PROCESSES"], log.run["RUN_UNFINISHED"]) == (2, 0)
+
+
+def test_another_onlooker_is_not_taken_for_a_live_rank(sandbox):
+    kill_job(sandbox)
+    with spool_files(sandbox.spool_dir)[0].open() as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        assert sandbox.telltale("recover").log.run["RUN_PROCESSES"] == 2
 
 
 def test_a_damaged_file_costs_only_its_rank(sandbox):

@@ -56,12 +56,13 @@ static int open_spool_file(int folder, const char *name, struct stat *status)
                                       : -1;
 }
 
-/* A process holds a shared lock on its file for as long as it has it mapped. */
+/* A process holds an exclusive lock on its file for as long as it has it mapped. Those who look
+ * take a shared one, so that they do not mistake each other for it. */
 static bool is_live(int fd, const struct tt_spool_header *header)
 {
     if (header->flags & TT_SPOOL_CLOSED)
         return false;
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (flock(fd, LOCK_SH | LOCK_NB) == 0)
         return false;
     return errno == EWOULDBLOCK ||
            (header->pid > 0 && (kill(header->pid, 0) == 0 || errno == EPERM));
