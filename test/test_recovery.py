@@ -213,6 +213,15 @@ def test_nothing_is_removed_before_the_log_is_safe(sandbox, program):
     assert (log.run["RUN_PROCESSES"], log.run["RUN_UNFINISHED"]) == (2, 0)
 
 
+def test_a_long_job_does_not_lose_its_files_at_the_first_failure(sandbox):
+    kill_job(sandbox)
+    for path in spool_files(sandbox.spool_dir):
+        os.utime(path, (0, 0))
+    for _ in range(2):
+        sandbox.telltale("recover", "--log-dir", sandbox.folder / "gone", status=1)
+    assert sandbox.telltale("recover").log.run["RUN_PROCESSES"] == 2
+
+
 def test_another_onlooker_is_not_taken_for_a_live_rank(sandbox):
     kill_job(sandbox)
     with spool_files(sandbox.spool_dir)[0].open() as file:

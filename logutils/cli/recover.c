@@ -35,9 +35,9 @@ static void report(const struct tt_outcome *outcome, void *context)
         break;
     case TT_FAILED:
     case TT_DISCARDED:
-        visit->status =
-            tt_complain("%s/%s: %s; the file %s", visit->path, outcome->subject, outcome->cause,
-                        outcome->kind == TT_FAILED ? "stays" : "is a week old, and was removed");
+        visit->status = tt_complain(
+            "%s/%s: %s; the file %s", visit->path, outcome->subject, outcome->cause,
+            outcome->kind == TT_FAILED ? "stays" : "has failed for a week, and was removed");
         break;
     }
 }

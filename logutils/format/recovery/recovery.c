@@ -19,7 +19,7 @@ enum { IN_THE_MAKING = 10, GIVEN_UP_AFTER = 7 * 24 * 3600 };
 static void report_failure(const struct tt_recovery *recovery, int folder,
                            const struct tt_spool_file *file, const char *cause)
 {
-    bool old = time(NULL) - file->changed > GIVEN_UP_AFTER;
+    bool old = tt_spool_has_failed_for(folder, file->name, GIVEN_UP_AFTER);
     bool gone = old && unlinkat(folder, file->name, 0) == 0;
     tt_report(recovery, (struct tt_outcome){gone ? TT_DISCARDED : TT_FAILED, file->name, cause,
                                             file->sound && file->header.rank == 0});

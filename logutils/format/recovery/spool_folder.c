@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "logutils/format/error.h"
@@ -134,6 +135,20 @@ size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first)
            strcmp(list->files[end].header.launch, list->files[first].header.launch) == 0)
         end++;
     return end - first;
+}
+
+bool tt_spool_has_failed_for(int folder, const char *name, time_t seconds)
+{
+    /* The file's own time is that of its job's start, so the first failure marks it read-only. */
+    struct stat status;
+    int fd = open_spool_file(folder, name, &status);
+    if (fd < 0)
+        return false;
+    bool first = status.st_mode & S_IWUSR;
+    if (first && futimens(fd, NULL) == 0)
+        fchmod(fd, S_IRUSR);
+    close(fd);
+    return !first && time(NULL) - status.st_mtime > seconds;
 }
 
 bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,

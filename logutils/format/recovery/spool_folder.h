@@ -29,6 +29,9 @@ bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
 /* How many files, from this one on, belong to its launch. */
 size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first);
 
+/* Notes that a file has yielded no log, and returns whether that first happened so long ago. */
+bool tt_spool_has_failed_for(int folder, const char *name, time_t seconds);
+
 /* Reads a file's image into an empty buffer. */
 bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,
                    struct telltale_error *error);
