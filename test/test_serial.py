@@ -100,3 +100,17 @@ def test_an_exit_at_an_awkward_moment_leaves_the_log_to_recovery(build, sandbox,
     sandbox.launch(program, case, ranks=None, env={"TELLTALE_SERIAL": "1"}, status=7)
     log = sandbox.telltale("recover").log
     assert (written(log, sandbox), log.run["RUN_EXIT_CODE"]) == ({"data": 5}, 7)
+
+
+@pytest.mark.parametrize("inside", [False, True])
+def test_the_named_log_is_the_ranks_and_not_their_helpers(build, sandbox, inside):
+    named = sandbox.log_dir / "mine.telltale"
+    run = [build.command, "run", "--log", named]
+    launcher = sandbox.launch_command(ranks=1, preload=False)
+    wrapper = ["sh", "-c", 'printf ab >wrapper; exec "$@"', "sh"]
+    front = [*launcher, *run] if inside else [*run, *launcher]
+    logs = sandbox.run(*front, *wrapper, build.compile("lifecycle.c"), "command").logs
+    assert {log.path == named: log.run["RUN_RANKS"] for log in logs} == {True: 1, False: 0}
+    (rest,) = [log for log in logs if log.path != named]
+    assert written(rest, sandbox) == {"wrapper": 2, "child": 3}
+    assert not list(sandbox.spool_dir.rglob("*.spool"))

@@ -2,6 +2,7 @@
 
 #include "logutils/format/error.h"
 #include "logutils/format/recovery/recovery.h"
+#include "logutils/format/recovery/spool_folder.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
 #include "runtime/shutdown/together.h"
@@ -63,7 +64,13 @@ static void write_through_spool(struct voice voice)
     recover_on_this_node(&recovery);
 }
 
-void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
+static void recover_all_but(const char *launch)
+{
+    recover_on_this_node(
+        &(struct tt_recovery){.spared_launch = launch, .writer = "recover", .time_limit = 0.5});
+}
+
+static void write_ranks_log(const struct tt_launch *launch, int64_t began)
 {
     static struct tt_place place;
     struct telltale_error error;
@@ -84,6 +91,25 @@ void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
         write_through_spool((struct voice){.trouble = team.broken ? NULL : error.message});
 }
 
+void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
+{
+    write_ranks_log(launch, began);
+    /* The ranks' wrapper scripts and children come second, once the ranks' files are in their log.
+     */
+    if (tt_settings.serial.number && telltale_process()->node_leader && !tt_spool_file_is_whole())
+        recover_all_but(NULL);
+}
+
+/* Else each of a script's commands would open the files of all before it. */
+static bool leave_to_parent(void)
+{
+    tt_spool_file_close();
+    int folder = tt_spool_file_open_folder();
+    bool recorded = folder >= 0 && tt_spool_is_recording(folder, getppid());
+    tt_close(folder);
+    return recorded;
+}
+
 void tt_shutdown_at_exit(void)
 {
     bool serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
@@ -92,14 +118,20 @@ void tt_shutdown_at_exit(void)
     if (serial && supervised && tt_launched_rank() < 0 && tt_spool_file_is_whole())
         return;
     telltale_pause();
-    write_through_spool((struct voice){.silent = serial && !tt_settings.verbose.number});
-    /* A shell leaves by _exit, where no log can be written. */
-    if (serial && !supervised)
-        tt_recover_earlier_jobs();
+    if (!serial || !tt_spool_file_is_whole() || !leave_to_parent()) {
+        write_through_spool((struct voice){.silent = serial && !tt_settings.verbose.number});
+        /* A shell leaves by _exit, where no log can be written. */
+        if (serial && !supervised)
+            recover_all_but(NULL);
+    }
     telltale_resume();
 }
 
 void tt_recover_earlier_jobs(void)
 {
-    recover_on_this_node(&(struct tt_recovery){.writer = "recover", .time_limit = 0.5});
+    /* What this command did without MPI is not over, and must not take the name of the ranks' log.
+     */
+    struct tt_launch own;
+    tt_launch_identify_serial(&own, tt_arena_header());
+    recover_all_but(tt_settings.serial.number ? own.key : NULL);
 }

@@ -148,6 +148,13 @@ static void children(void)
     finalize();
 }
 
+static void command(void)
+{
+    begin();
+    MUST(system("exec dd if=/dev/zero of=child bs=3 count=1 status=none") == 0);
+    finalize();
+}
+
 static int copy_attribute(MPI_Comm comm, int key, void *extra, void *in, void *out, int *copied)
 {
     puts("an attribute was copied");
@@ -208,7 +215,7 @@ static void session(void)
 static const struct { const char *name; void (*run)(void); } cases[] = {
     CASE(plain), CASE(from_atexit), CASE(late_rank), CASE(hang), CASE(killed_with_early_io),
     CASE(killed_with_early_thread), CASE(children), CASE(callbacks), CASE(small_file_limit),
-    CASE(session), CASE(busy), CASE(idle),
+    CASE(session), CASE(busy), CASE(idle), CASE(command),
 };
 /* clang-format on */
 

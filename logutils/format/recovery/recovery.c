@@ -72,6 +72,8 @@ static bool matches(const char *wanted, const struct telltale_record *run, const
 static bool is_chosen(const struct tt_recovery *recovery, int folder,
                       const struct tt_spool_file *files, size_t count)
 {
+    if (recovery->spared_launch && strcmp(recovery->spared_launch, files->header.launch) == 0)
+        return false;
     if (!recovery->token && !recovery->job)
         return true;
     struct tt_set *records = NULL;

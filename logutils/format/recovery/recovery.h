@@ -23,6 +23,7 @@ struct tt_outcome {
 struct tt_recovery {
     /* Each of these that is not NULL narrows the choice of launches. */
     const char *launch, *token, *job;
+    const char *spared_launch; /* is passed over; or NULL */
     const char *log_dir;       /* instead of where each run wanted its log; or NULL */
     const char *spare_log_dir; /* for when that cannot be written to; or NULL */
     const char *writer;        /* as the log names it */

@@ -96,18 +96,25 @@ static int compare_files(const void *left, const void *right)
     return order ? order : strcmp(one->name, other->name);
 }
 
-bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
-                   struct telltale_error *error)
+static DIR *open_entries(int folder, struct telltale_error *error)
 {
-    *list = (struct tt_spool_list){0};
     int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *entries = fd < 0 ? NULL : fdopendir(fd);
     if (!entries) {
         tt_fail_system(error, "cannot list the spool folder");
         if (fd >= 0)
             close(fd);
-        return false;
     }
+    return entries;
+}
+
+bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
+                   struct telltale_error *error)
+{
+    *list = (struct tt_spool_list){0};
+    DIR *entries = open_entries(folder, error);
+    if (!entries)
+        return false;
     struct tt_buffer files = {0};
     for (const struct dirent *entry; (entry = readdir(entries));) {
         struct tt_spool_file file;
@@ -126,6 +133,23 @@ bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
     if (list->count)
         qsort(list->files, list->count, sizeof *list->files, compare_files);
     return true;
+}
+
+bool tt_spool_is_recording(int folder, pid_t pid)
+{
+    char part[16];
+    size_t length = (size_t)snprintf(part, sizeof part, "-%d-", pid);
+    bool live = false;
+    DIR *entries = open_entries(folder, NULL);
+    for (const struct dirent *entry; entries && !live && (entry = readdir(entries));) {
+        struct tt_spool_file file;
+        live = strlen(entry->d_name) > TT_ID_DIGITS &&
+               strncmp(entry->d_name + TT_ID_DIGITS, part, length) == 0 &&
+               examine(folder, entry->d_name, &file) && file.live;
+    }
+    if (entries)
+        closedir(entries);
+    return live;
 }
 
 size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first)

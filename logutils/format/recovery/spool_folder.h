@@ -26,6 +26,8 @@ int tt_spool_folder_open(const char *spool_dir, uid_t user);
 /* Lists the files of one launch, or with NULL of all. Free `list->files`. */
 bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
                    struct telltale_error *error);
+/* Whether that process has a live file. It opens no other. */
+bool tt_spool_is_recording(int folder, pid_t pid);
 /* How many files, from this one on, belong to its launch. */
 size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first);
 
