@@ -114,3 +114,10 @@ def test_the_named_log_is_the_ranks_and_not_their_helpers(build, sandbox, inside
     (rest,) = [log for log in logs if log.path != named]
     assert written(rest, sandbox) == {"wrapper": 2, "child": 3}
     assert not list(sandbox.spool_dir.rglob("*.spool"))
+
+
+def test_an_interactive_shell_in_a_job_is_outside_the_launcher(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    env = {"SLURM_JOB_ID": 5, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 1, "SLURM_PROCID": 0}
+    job = sandbox.telltale("run", "sh", "-c", "printf ab >data; kill $$", env=env, status=-15)
+    assert str(job.log.path) in job.stderr and written(job.log, sandbox) == {"data": 2}

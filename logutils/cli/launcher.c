@@ -42,6 +42,15 @@ static bool is_launcher(const char *program)
     return false;
 }
 
+/* As in `srun --pty bash`, unless a further launcher has started us from there. */
+static bool is_only_task_of_step(void)
+{
+    return strcmp(variable_or("SLURM_STEP_NUM_TASKS", ""), "1") == 0 &&
+           strcmp(variable_or("PMI_SIZE", "1"), "1") == 0 && !getenv("OMPI_COMM_WORLD_RANK") &&
+           !getenv("PALS_RANKID") && !getenv("FLUX_TASK_RANK") && !getenv("PMI_ID") &&
+           !getenv(SETTING "RUN_TOKEN");
+}
+
 bool tt_inside_launcher(char *const *command)
 {
     static const char *const marks[] = {
@@ -50,7 +59,7 @@ bool tt_inside_launcher(char *const *command)
     /* An interactive shell in a job is a rank too, but what it launches is not. */
     for (size_t i = 0; i < TT_COUNT(marks); i++)
         if (getenv(marks[i]))
-            return !is_launcher(command[0]);
+            return !is_launcher(command[0]) && !is_only_task_of_step();
     return false;
 }
 
