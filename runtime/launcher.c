@@ -213,7 +213,7 @@ void tt_launch_identify_serial(struct tt_launch *launch, const struct tt_spool_h
     const char *token = tt_settings.run_token.text;
     struct hash hash = *token ? (struct hash){{0}} : hash_job();
     bool launched = find_launcher();
-    tt_launch_identify(launch, -1, process);
+    tt_launch_identify(launch, 0, process); /* never as a lone rank, whose key is its own alone */
     add_text(&hash, "serial");
     add_text(&hash, token);
     if (!*token && !*tt_scheduler_identity()) {
