@@ -13,7 +13,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import Build, Nodes, Sandbox, Site  # noqa: E402
-from harness.archive import Archive, skip_repetition  # noqa: E402
+from harness.archive import Archive  # noqa: E402
 from harness.explain import one_library  # noqa: E402, F401
 
 
@@ -53,8 +53,7 @@ def nodes(sandbox):
 
 
 @pytest.fixture
-def archive(build, sandbox):
+def archive(one_library, sandbox):  # noqa: F811
     """Made-up logs and their catalog, for tests that need run in only one build."""
-    skip_repetition(build)
     with contextlib.closing(Archive(sandbox)) as made:
         yield made

@@ -7,7 +7,7 @@ import io
 
 import pytest
 
-from harness.archive import DAY, MARCH, Archive, job, run, skip_repetition
+from harness.archive import DAY, MARCH, Archive, job, run
 
 pytestmark = pytest.mark.reads_logs
 
@@ -39,8 +39,7 @@ MISSING = [
 
 
 @pytest.fixture(scope="module")
-def logged(build, module_sandbox):
-    skip_repetition(build)
+def logged(one_library, module_sandbox):
     with contextlib.closing(Archive(module_sandbox)) as made:
         made.add(
             run(more=job("1001")),

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from harness.archive import DAY, HOUR, MARCH, Archive, Call, File, job, run, skip_repetition
+from harness.archive import DAY, HOUR, MARCH, Archive, Call, File, job, run
 
 pytestmark = pytest.mark.reads_logs
 
@@ -72,8 +72,7 @@ SERIAL = run(
 
 
 @pytest.fixture(scope="module")
-def three(build, module_sandbox):
-    skip_repetition(build)
+def three(one_library, module_sandbox):
     with contextlib.closing(Archive(module_sandbox)) as made:
         made.add(CLIMATE, FUSION, SERIAL)
         yield made

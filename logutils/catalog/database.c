@@ -168,8 +168,8 @@ bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path)
     *catalog = (struct tt_catalog){.path = path, .lock = -1};
     /* One transaction, so that everything sees the same state while an ingest goes on. */
     return connect_to(catalog, SQLITE_OPEN_READONLY) &&
-           tt_execute(catalog,
-                      "PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -65536; BEGIN") &&
+           tt_execute(catalog, "PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -65536;"
+                               "PRAGMA temp.cache_size = -65536; BEGIN") &&
            check_version(catalog);
 }
 

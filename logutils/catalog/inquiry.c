@@ -99,6 +99,8 @@ static void square_root(sqlite3_context *context, int count, sqlite3_value **arg
 int tt_inquiry_open(struct tt_inquiry *inquiry)
 {
     inquiry->catalog = (struct tt_catalog){.lock = -1};
+    /* Without it, the C library looks at that file again for every date that it converts. */
+    setenv("TZ", ":/etc/localtime", 0);
     if (!inquiry->database)
         return tt_misuse("--db is needed");
     if (!tt_moment_option("since", inquiry->since, false, &inquiry->from) ||

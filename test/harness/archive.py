@@ -12,7 +12,7 @@ sys.path.append(str(SOURCE / "maint" / "bench"))
 
 from made_up import Call, File, Run, Writer, compiler_flags
 
-__all__ = ["DAY", "HOUR", "MARCH", "Archive", "Call", "File", "job", "run", "skip_repetition"]
+__all__ = ["DAY", "HOUR", "MARCH", "Archive", "Call", "File", "job", "run"]
 
 HOUR, DAY = 3600, 86400
 MARCH = 1740787200  # the start of March 2025
@@ -27,11 +27,6 @@ def job(job_id, cores=None, **more):
     """Counters of a run in a Slurm job: job("7", 8, ACCOUNT="earth")."""
     counters = {"SCHEDULER": "slurm", "JOB_ID": job_id, "ALLOCATED_CORES": cores, **more}
     return {f"RUN_{name}": value for name, value in counters.items()}
-
-
-def skip_repetition(build):
-    if build.folder.name == "openmpi" and (build.folder.parent / "mpich" / "Makefile").exists():
-        pytest.skip("this does not depend on the MPI library, and runs in the MPICH build")
 
 
 class Archive:

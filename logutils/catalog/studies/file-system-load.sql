@@ -10,9 +10,10 @@ WITH spans AS (
     FROM file_systems WHERE lowest AND (:mount IS NULL OR rtrim(mount, '/') = rtrim(:mount, '/'))
 ),
 parts AS (
-    SELECT *, coalesce((min(last, coalesce(:until, last)) - max(first, coalesce(:since, first)))
-                       / (last - first), 1) AS part
-    FROM spans WHERE (last >= :since) IS NOT FALSE AND (first < :until) IS NOT FALSE
+    SELECT *, CASE WHEN coalesce(:since, :until) IS NULL THEN 1 ELSE
+              coalesce((min(last, coalesce(:until, last)) - max(first, coalesce(:since, first)))
+                       / (last - first), 1) END AS part
+    FROM spans WHERE (:since IS NULL OR last >= :since) AND (:until IS NULL OR first < :until)
 ),
 loads AS (
     SELECT run, mount, total(part * bytes_read) / 1e9 AS gb_read,
