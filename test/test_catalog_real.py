@@ -68,15 +68,16 @@ def test_public_darshan_logs(archive):
         "SELECT log, ranks, uid, job_id, (SELECT total(bytes_written) FROM file_systems"
         " WHERE run = id AND interface = 'POSIX') AS written FROM runs"
     )
-    rows = archive.rows(sql)
+    rows, with_mpi = archive.rows(sql), 0
     for row in rows:
         name = Path(row["log"]).stem
         text = gzip.decompress((DATA / "expected" / f"{name}.base.txt.gz").read_bytes()).decode()
         for key, column in (("nprocs", "ranks"), ("uid", "uid"), ("jobid", "job_id")):
             assert f"\n# {key}: {row[column]}\n" in text
+        with_mpi += "\nAPMPI\t" in text
         parts = text.split("\tPOSIX_BYTES_WRITTEN\t")[1:]
         assert row["written"] == pytest.approx(sum(int(part[: part.index("\t")]) for part in parts))
     answers = try_everything(archive, rows[0]["job_id"])
     assert [row["ending"] for row in answers["endings"]] == ["unknown"]
-    assert answers["mpi-share"][0]["runs"] == 2
+    assert answers["mpi-share"][0]["runs"] == with_mpi > 0
     assert answers["memory"] == answers["thread-levels"] == []

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time `telltale ingest` on a made-up site's logs, then again with nothing new, then each study.
 
-Making the logs takes longer than all the rest, and 14 kB of disk for each: with --dir they are
+Making the logs takes longer than all the rest, and 16 kB of disk for each: with --dir they are
 kept for the next time. The exit status is 1 if a figure misses its target.
 """
 
