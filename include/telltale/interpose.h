@@ -115,12 +115,18 @@ TELLTALE_INLINE void *telltale_call_state(const struct telltale_call *call,
     return TELLTALE_RARELY(!state) ? telltale_thread_state(call->thread, module) : state;
 }
 
+/* If this is false, the thread is in no call of that layer. */
+TELLTALE_INLINE bool telltale_may_be_beneath(enum telltale_layer layer)
+{
+    const struct telltale_thread *thread = telltale_ready_thread;
+    return TELLTALE_RARELY(!thread || thread->inside[layer].call);
+}
+
 /* The quick form of asking telltale_enclosing_call whether there is one. */
 TELLTALE_INLINE bool telltale_is_beneath(const struct telltale_call *call,
                                          enum telltale_layer layer)
 {
-    const struct telltale_thread *thread = telltale_ready_thread;
-    return (!thread || thread->inside[layer].call) && telltale_enclosing_call(call, layer);
+    return telltale_may_be_beneath(layer) && telltale_enclosing_call(call, layer);
 }
 
 /* Whether a subscriber forbids sampling in this layer. */

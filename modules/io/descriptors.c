@@ -27,9 +27,10 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
 }
 
 /* The entry to overwrite for a new descriptor, or NULL. */
-static struct tt_descriptor *claim(int descriptor)
+TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 {
-    struct tt_descriptor *entry = telltale_vforked() ? NULL : tt_descriptor_entry(descriptor);
+    struct tt_descriptor *entry =
+        tt_may_change_descriptors() ? tt_descriptor_entry(descriptor) : NULL;
     int highest = __atomic_load_n(&highest_known, __ATOMIC_RELAXED);
     while (entry && descriptor > highest &&
            !__atomic_compare_exchange_n(&highest_known, &highest, descriptor, true,
@@ -124,14 +125,14 @@ void tt_descriptor_duplicated(int original, int duplicate)
 
 void tt_descriptor_share_offset(int descriptor)
 {
-    if (tt_descriptor_is(descriptor, TT_RECORDED) && !telltale_vforked())
+    if (tt_descriptor_is(descriptor, TT_RECORDED) && tt_may_change_descriptors())
         tt_descriptor_at(descriptor)->shares_offset = true;
 }
 
 void tt_descriptor_set_flags(int descriptor, int flags)
 {
     struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;
-    if (!changed || tt_descriptor_status(changed) != TT_RECORDED || telltale_vforked())
+    if (!changed || tt_descriptor_status(changed) != TT_RECORDED || !tt_may_change_descriptors())
         return;
     changed->appends = flags & O_APPEND;
     for (int64_t other = -1; changed->opening && (entry = next_known(&other));)
@@ -142,13 +143,13 @@ void tt_descriptor_set_flags(int descriptor, int flags)
 void tt_descriptor_forget(int descriptor)
 {
     struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && !telltale_vforked())
+    if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && tt_may_change_descriptors())
         set_status(entry, TT_UNKNOWN);
 }
 
 void tt_descriptors_forget(unsigned first, unsigned last)
 {
-    if (telltale_vforked())
+    if (!tt_may_change_descriptors())
         return;
     struct tt_descriptor *entry;
     for (int64_t descriptor = (int64_t)first - 1;

@@ -70,6 +70,12 @@ static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status st
     return (entry ? tt_descriptor_status(entry) : TT_UNKNOWN) == status;
 }
 
+/* A thread that is ready to record is no child of vfork. */
+static inline bool tt_may_change_descriptors(void)
+{
+    return telltale_ready_thread || !telltale_vforked();
+}
+
 /* The descriptor beneath a stream, or -1 if the stream is in memory. This is fileno, without
  * passing its wrapper. */
 static inline int tt_stream_descriptor(const FILE *stream)

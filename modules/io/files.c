@@ -34,7 +34,7 @@ static telltale_name *recent_slot(const char *path, size_t length)
     return &recent_names[(tail + length) * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
 }
 
-static bool recall(struct tt_file *file, const char *path, size_t length)
+TELLTALE_INLINE bool recall(struct tt_file *file, const char *path, size_t length)
 {
     telltale_name name = __atomic_load_n(recent_slot(path, length), __ATOMIC_ACQUIRE);
     *file = (struct tt_file){.name = name};
@@ -110,7 +110,7 @@ static __attribute__((noinline)) enum outcome identify_long(struct tt_file *file
     return identify_in(buffer, sizeof buffer, file, request);
 }
 
-static bool identify(struct tt_file *file, const struct request *request)
+static __attribute__((noinline)) bool identify(struct tt_file *file, const struct request *request)
 {
     char buffer[SHORT_PATH];
     enum outcome outcome = identify_in(buffer, sizeof buffer, file, request);

@@ -17,6 +17,19 @@ bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *functi
     return true;
 }
 
+bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
+                       int descriptor)
+{
+    if (tt_descriptor_is(descriptor, TT_IGNORED) || !enter(call, function))
+        return false;
+    if (!tt_posix_attach(call, descriptor)) {
+        telltale_leave(&call->core);
+        return false;
+    }
+    telltale_start_clock(&call->core);
+    return true;
+}
+
 bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
 {
     call->core.file = file->name;
@@ -24,46 +37,13 @@ bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file
     return call->state != NULL;
 }
 
-static bool attach_slowly(struct tt_posix_call *call, int descriptor)
+bool tt_posix_attach_slowly(struct tt_posix_call *call, int descriptor)
 {
     call->descriptor = descriptor;
     call->entry = tt_descriptor_recorded(&tt_posix_module, descriptor);
     if (!call->entry || !tt_posix_attach_file(call, &call->entry->file, descriptor))
         return false;
     __atomic_store_n(&call->entry->state, &call->state->base, __ATOMIC_RELEASE);
-    return true;
-}
-
-TELLTALE_INLINE bool attach(struct tt_posix_call *call, int descriptor)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    struct tt_file_state *state = entry && tt_descriptor_status(entry) == TT_RECORDED
-                                      ? __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE)
-                                      : NULL;
-    if (TELLTALE_RARELY(!state || state->thread != call->core.thread))
-        return attach_slowly(call, descriptor);
-    call->core.file = entry->file.name;
-    call->descriptor = descriptor;
-    call->entry = entry;
-    call->state = (struct tt_posix_state *)state;
-    return true;
-}
-
-bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
-{
-    return attach(call, descriptor);
-}
-
-bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
-                       int descriptor)
-{
-    if (tt_descriptor_is(descriptor, TT_IGNORED) || !enter(call, function))
-        return false;
-    if (!attach(call, descriptor)) {
-        telltale_leave(&call->core);
-        return false;
-    }
-    telltale_start_clock(&call->core);
     return true;
 }
 
@@ -75,30 +55,6 @@ bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, c
                         ? tt_file_identify_failed(&file, folder, path, errno)
                         : tt_file_identify(&file, &tt_posix_module, folder, path ? path : "", -1);
     return recorded && tt_posix_attach_file(call, &file, -1);
-}
-
-bool tt_posix_account(struct tt_posix_call *call, bool failed, size_t count)
-{
-    struct tt_posix_record *record = tt_posix_record_of(call);
-    int64_t time = call->core.end - call->core.start;
-    enum telltale_call_kind kind = call->core.function->kind;
-    if (kind == TELLTALE_CALL_FILE_META)
-        record->meta_time += time;
-    else if (kind == TELLTALE_CALL_FILE_WRITE)
-        record->write_time += time;
-    else
-        record->read_time += time;
-    if (tt_posix_is_in_mpi(call))
-        record->time_in_mpi += time;
-    ++*(int64_t *)((char *)record + (failed ? TT_COUNT(errors) : count));
-    return !failed;
-}
-
-void tt_posix_leave(struct tt_posix_call *call)
-{
-    if (!call->state)
-        tt_discard_clock(&call->core);
-    telltale_leave(&call->core);
 }
 
 void tt_posix_end_on(struct tt_posix_call *call, bool failed, size_t count)

@@ -44,8 +44,24 @@ static inline struct tt_posix_record *tt_posix_record_of(const struct tt_posix_c
 bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *function);
 bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
                        int descriptor);
+
+bool tt_posix_attach_slowly(struct tt_posix_call *call, int descriptor);
+
 /* Points a call that has begun at a descriptor's file, unless that is not recorded. */
-bool tt_posix_attach(struct tt_posix_call *call, int descriptor);
+TELLTALE_INLINE bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    struct tt_file_state *state = entry && tt_descriptor_status(entry) == TT_RECORDED
+                                      ? __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE)
+                                      : NULL;
+    if (TELLTALE_RARELY(!state || state->thread != call->core.thread))
+        return tt_posix_attach_slowly(call, descriptor);
+    call->core.file = entry->file.name;
+    call->descriptor = descriptor;
+    call->entry = entry;
+    call->state = (struct tt_posix_state *)state;
+    return true;
+}
 
 /* ---- Ending in one step ---- */
 
@@ -59,14 +75,34 @@ void tt_posix_end_at(struct tt_posix_call *call, bool failed, size_t count, int 
 bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor);
 bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, const char *path);
 
-/* Adds the call's time, and 1 to that count or to the errors. Returns whether it succeeded. */
-bool tt_posix_account(struct tt_posix_call *call, bool failed, size_t count);
-
 static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
 {
     return telltale_is_beneath(&call->core, TELLTALE_LAYER_MPI);
 }
 
-void tt_posix_leave(struct tt_posix_call *call);
+/* Adds the call's time, and 1 to that count or to the errors. Returns whether it succeeded. */
+TELLTALE_INLINE bool tt_posix_account(struct tt_posix_call *call, bool failed, size_t count)
+{
+    struct tt_posix_record *record = tt_posix_record_of(call);
+    int64_t time = call->core.end - call->core.start;
+    enum telltale_call_kind kind = call->core.function->kind;
+    if (kind == TELLTALE_CALL_FILE_META)
+        record->meta_time += time;
+    else if (kind == TELLTALE_CALL_FILE_WRITE)
+        record->write_time += time;
+    else
+        record->read_time += time;
+    if (tt_posix_is_in_mpi(call))
+        record->time_in_mpi += time;
+    ++*(int64_t *)((char *)record + (failed ? TT_COUNT(errors) : count));
+    return !failed;
+}
+
+TELLTALE_INLINE void tt_posix_leave(struct tt_posix_call *call)
+{
+    if (!call->state)
+        tt_discard_clock(&call->core);
+    telltale_leave(&call->core);
+}
 
 #endif

@@ -75,8 +75,8 @@ static int control(int (*next)(int, int, ...), struct telltale_function *functio
 /* ---- Closing ---- */
 
 /* A descriptor that was never used is not worth asking the kernel about. */
-static bool begin_close(struct tt_posix_call *call, struct telltale_function *function,
-                        int descriptor)
+TELLTALE_INLINE bool begin_close(struct tt_posix_call *call, struct telltale_function *function,
+                                 int descriptor)
 {
     bool recorded =
         tt_descriptor_is(descriptor, TT_RECORDED) && tt_posix_begin_on(call, function, descriptor);
@@ -84,7 +84,7 @@ static bool begin_close(struct tt_posix_call *call, struct telltale_function *fu
     return recorded;
 }
 
-static void end_close(struct tt_posix_call *call, bool failed)
+TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
 {
     struct tt_posix_record *record = tt_posix_record_of(call);
     telltale_stop_clock(&call->core);

@@ -14,7 +14,7 @@ int64_t tt_stream_position(FILE *stream)
 void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position)
 {
     struct tt_descriptor *holder =
-        telltale_vforked() ? NULL : tt_descriptor_entry(tt_stream_descriptor(stream));
+        tt_may_change_descriptors() ? tt_descriptor_entry(tt_stream_descriptor(stream)) : NULL;
     if (!holder)
         return;
     struct tt_stream *entry = &holder->stream;
@@ -31,7 +31,7 @@ void tt_stream_forget(FILE *stream)
 {
     int descriptor = tt_stream_descriptor(stream);
     struct tt_descriptor *holder = tt_descriptor_at(descriptor);
-    if (holder && !telltale_vforked())
+    if (holder && tt_may_change_descriptors())
         __atomic_store_n(&holder->stream.stream, NULL, __ATOMIC_RELEASE);
     tt_descriptor_forget(descriptor);
 }

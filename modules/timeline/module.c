@@ -97,11 +97,11 @@ static __attribute__((noinline)) void after_any_call(const struct telltale_call 
         add(call, kept);
 }
 
-/* The usual MPI call needs no function's help, and so no registers saved. */
+/* The usual call needs no function's help, and so no registers saved. */
 static void after_call(const struct telltale_call *call)
 {
     struct tt_timeline **kept = call->thread->states[module.core_index];
-    if (kept && call->layer == TELLTALE_LAYER_MPI)
+    if (kept && (call->layer == TELLTALE_LAYER_MPI || !telltale_may_be_beneath(TELLTALE_LAYER_MPI)))
         add(call, kept);
     else
         after_any_call(call);
