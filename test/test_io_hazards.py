@@ -7,6 +7,7 @@ import statistics
 import pytest
 
 HAZARDS = [
+    "refreshed",
     "signals",
     "threads",
     "cancellation",
@@ -16,6 +17,7 @@ HAZARDS = [
     "asynchronous",
     "walk",
     "maps",
+    "spliced",
 ]
 
 
@@ -53,6 +55,10 @@ def test_signal_handlers(job):
     writes = int(job.stdout)
     assert written(job.posix("interrupted")) == (writes + 1000, 8 * writes + 3 * 1000)
     assert written(job.posix("from_handler")) == (1000, 1000)
+
+
+def test_a_refresh_fits_a_handlers_stack(job):
+    assert written(job.posix("from_late_handler")) == (1, 1)
 
 
 def test_short_lived_threads(job):
@@ -98,6 +104,12 @@ def test_asynchronous_io(job):
     assert (record["POSIX_READS"], record["POSIX_BYTES_READ"]) == (2, 130)
     assert (record["POSIX_MAX_BYTE_WRITTEN"], record["POSIX_MAX_BYTE_READ"]) == (1169, 1099)
     assert record["POSIX_FDSYNCS"] == 1
+
+
+def test_splice(job):
+    source, target = job.posix("spliced_from"), job.posix("spliced_to")
+    assert [source[f"POSIX_{n}"] for n in ("READS", "BYTES_READ", "MAX_BYTE_READ")] == [1, 50, 79]
+    assert (*written(target), target["POSIX_MAX_BYTE_WRITTEN"]) == (2, 50, 1029)
 
 
 def test_maps(job):

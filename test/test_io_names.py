@@ -2,6 +2,7 @@
 
 import os
 import platform
+import signal
 import socket
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ import pytest
 from harness.script import AT_FDCWD, BUFFER, STDERR, STDIN, STDOUT, Script, pointer
 
 CREATE = os.O_CREAT | os.O_RDWR
+FLAGS = ("-lrt", "-ldl", "-w")
 SYS_CLOSE = {"x86_64": 3, "aarch64": 57}[platform.machine()]
 
 
@@ -82,6 +84,28 @@ def test_a_link_does_not_hide_the_mount(sandbox):
             record = log.record("POSIX", sandbox.work / name)
             assert (record.mount, record.file_system) == mount_of(sandbox.work / name)
             assert record["POSIX_FILE_ALIGNMENT"] == os.statvfs(sandbox.work / name).f_bsize
+
+
+def test_nor_does_it_from_mpi_io(build, sandbox):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        (sandbox.work / "scratch").symlink_to(elsewhere)
+        log = sandbox.launch(build.compile("io_hazards.c", *FLAGS), "linked", ranks=1).log
+        record = log.record("MPI-IO", sandbox.work / "scratch/far")
+        assert (record.mount, record.file_system) == mount_of(elsewhere)
+
+
+def test_a_killed_job_keeps_its_files(build, sandbox):
+    program = build.compile("io_hazards.c", *FLAGS)
+    sandbox.launch(program, "killed", ranks=None, status=-signal.SIGKILL)
+    log = sandbox.telltale("recover").log
+    assert written(log, sandbox.work) == {"before_main": 11, "plain": 300}
+    stream = log.record("STDIO", sandbox.work / "stream")
+    assert (stream["STDIO_WRITES"], stream["STDIO_BYTES_WRITTEN"]) == (1000, 7000)
+    for record in (
+        stream,
+        *(log.record("POSIX", sandbox.work / n) for n in ("before_main", "plain")),
+    ):
+        assert (record.mount, record.file_system) == mount_of(sandbox.work)
 
 
 @pytest.mark.parametrize("modules", ["", "-stdio"])

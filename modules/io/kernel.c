@@ -79,6 +79,17 @@ size_t tt_kernel_descriptor_path(int descriptor, char *path, size_t capacity)
     return memcmp(path, in_memory, strlen(in_memory)) == 0 ? 0 : length - strlen(deleted);
 }
 
+int tt_kernel_mark(const char *path)
+{
+    long descriptor = ask(SYS_openat, AT_FDCWD, (long)path, O_PATH | O_CLOEXEC, 0);
+    return descriptor < 0 ? -1 : (int)descriptor;
+}
+
+void tt_kernel_close(int descriptor)
+{
+    ask(SYS_close, descriptor, 0, 0, 0);
+}
+
 void *tt_kernel_map(size_t size)
 {
     long address =
@@ -102,6 +113,6 @@ size_t tt_kernel_read_file(const char *path, char *text, size_t capacity)
         count = ask(SYS_read, descriptor, (long)(text + length), (long)(capacity - length), 0);
         length += count > 0 ? (size_t)count : 0;
     } while (length < capacity && (count > 0 || count == -EINTR));
-    ask(SYS_close, descriptor, 0, 0, 0);
+    tt_kernel_close((int)descriptor);
     return count < 0 ? 0 : length;
 }

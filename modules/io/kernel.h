@@ -17,6 +17,10 @@ int64_t tt_kernel_block_size(const char *path);
 size_t tt_kernel_working_directory(char *path, size_t capacity);
 size_t tt_kernel_descriptor_path(int descriptor, char *path, size_t capacity);
 
+/* A descriptor that only marks where the path leads, or -1. Closing it drops no lock. */
+int tt_kernel_mark(const char *path);
+void tt_kernel_close(int descriptor);
+
 /* Zeroed private pages, or NULL. */
 void *tt_kernel_map(size_t size);
 void tt_kernel_unmap(void *memory, size_t size);

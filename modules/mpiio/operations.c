@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "modules/io/kernel.h"
 #include "modules/mpiio/call.h"
 #include "modules/mpiio/handles.h"
 
@@ -39,6 +40,18 @@ static void charge_path(struct tt_mpiio_call *call, const char *path)
         tt_mpiio_charge(call, &file);
 }
 
+/* The path may lead through a link to another file system, as ~/scratch does. */
+static void locate(struct tt_mpiio_call *call, const char *path)
+{
+    if (call->state->file.located || !call->file.name)
+        return;
+    int descriptor = tt_kernel_mark(without_driver(path));
+    if (descriptor >= 0) {
+        tt_file_state(&tt_mpiio_files, call->event.thread, &call->file, descriptor);
+        tt_kernel_close(descriptor);
+    }
+}
+
 static struct tt_mpiio_record *if_successful(const struct tt_mpiio_call *call)
 {
     return call->result == MPI_SUCCESS ? tt_mpiio_record(call) : NULL;
@@ -53,6 +66,7 @@ void tt_mpiio_opened(struct tt_mpiio_call *call, MPI_Comm comm, const char *path
     struct tt_mpiio_record *record = if_successful(call);
     if (!record)
         return;
+    locate(call, path);
     tt_handle_add(*handle, &call->file);
     int size = 1;
     comm_size(comm, &size);

@@ -66,14 +66,33 @@ static void on_alarm(int number)
     alarms++;
 }
 
-/* Handlers on a small stack interrupt calls on the very file that they write. */
-static void signals(void)
+static void handle_on_small_stack(void (*handler)(int))
 {
     size_t page = (size_t)getpagesize(), size = MINSIGSTKSZ + 8192;
     char *stack = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     MUST(!mprotect(stack, page, PROT_NONE));
     MUST(!sigaltstack(&(stack_t){.ss_sp = stack + page, .ss_size = size}, NULL));
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_ONSTACK}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
+}
+
+static void on_late_alarm(int number)
+{
+    (void)number;
+    write_file("from_late_handler", 1);
+}
+
+/* After a second, the handler's call also refreshes every module's records. */
+static void refreshed(void)
+{
+    handle_on_small_stack(on_late_alarm);
+    usleep(1050000);
+    raise(SIGALRM);
+}
+
+/* Handlers on a small stack interrupt calls on the very file that they write. */
+static void signals(void)
+{
+    handle_on_small_stack(on_alarm);
     interrupted = create("interrupted");
     timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
@@ -282,6 +301,35 @@ static void search(void)
     write_file("found", 1);
 }
 
+/* The pipe is no file, so each splice is one access. */
+static void spliced(void)
+{
+    int ends[2], from = create("spliced_from"), to = create("spliced_to");
+    put(from, 100);
+    MUST(!pipe(ends));
+    MUST(splice(from, &(loff_t){30}, ends[1], NULL, 50, 0) == 50);
+    MUST(splice(ends[0], NULL, to, NULL, 20, 0) == 20);
+    MUST(splice(ends[0], NULL, to, &(loff_t){1000}, 30, 0) == 30);
+}
+
+/* The folder is a link to another file system. */
+static void linked(void)
+{
+    MPI_File file;
+    MUST(!MPI_File_open(MPI_COMM_SELF, "scratch/far", MPI_MODE_CREATE | MPI_MODE_WRONLY,
+                        MPI_INFO_NULL, &file));
+    MPI_File_close(&file);
+}
+
+static void killed(void)
+{
+    put(create("plain"), 300);
+    FILE *stream = fopen("stream", "w");
+    for (int i = 0; i < 1000; i++)
+        fputs("1234567", stream);
+    raise(SIGKILL);
+}
+
 static void sharing(void)
 {
     int rank;
@@ -306,6 +354,7 @@ static const struct {
     CASE(signals),   CASE(threads),      CASE(cancellation), CASE(children),
     CASE(inherited), CASE(bad_pointers), CASE(asynchronous), CASE(walk),
     CASE(maps),      CASE(million),      CASE(search),       CASE(sharing),
+    CASE(spliced),   CASE(linked),       CASE(killed),       CASE(refreshed),
 };
 
 int main(int argc, char **argv)
