@@ -39,6 +39,13 @@ void tt_hooks_end(void)
     __atomic_clear(&in_hook, __ATOMIC_RELEASE);
 }
 
+void tt_hooks_setup(bool begins)
+{
+    tt_hooks_begin();
+    tt_registry_setup(begins);
+    tt_hooks_end();
+}
+
 void tt_hooks_forked(void)
 {
     in_hook = self_in_hook = false;

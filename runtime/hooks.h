@@ -6,6 +6,8 @@
 
 void tt_hooks_begin(void);
 void tt_hooks_end(void);
+/* Runs the `setup` hooks. */
+void tt_hooks_setup(bool begins);
 
 /* Between these two, intercepted calls refresh the records now and then. */
 void tt_refresh_start(void);

@@ -143,6 +143,7 @@ static void start_serial(bool forked)
 {
     int64_t began = telltale_now();
     tt_hooks_begin();
+    tt_registry_setup(true);
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
     bool first = !forked && tt_is_first_of_command();
@@ -152,6 +153,7 @@ static void start_serial(bool forked)
     if (forked || !tt_mpi_library_is_linked())
         start_modules();
     report_complaints(false);
+    tt_registry_setup(false);
     finish_start(began);
     tt_hooks_end();
 }

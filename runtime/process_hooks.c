@@ -9,6 +9,7 @@
 #include <telltale/interpose.h>
 
 #include "logutils/format/settings.h"
+#include "runtime/hooks.h"
 #include "runtime/launcher.h"
 #include "runtime/lifecycle.h"
 #include "runtime/mpi_functions.h"
@@ -103,6 +104,7 @@ static int begin(const struct mpi_call *call, bool has_world)
         return forward(call);
     int saved = errno;
     telltale_pause();
+    tt_hooks_setup(true);
     if (is_our_mpi(call->caller))
         tt_expect_mpi();
     else
@@ -120,6 +122,7 @@ static int begin(const struct mpi_call *call, bool has_world)
         else
             tt_give_up();
     }
+    tt_hooks_setup(false);
     telltale_resume();
     errno = saved;
     return result;

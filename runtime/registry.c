@@ -292,6 +292,16 @@ void tt_registry_start(void)
     tt_registry_describe();
 }
 
+void tt_registry_setup(bool begins)
+{
+    static int depth; /* one wrapper of MPI_Init may lead to another */
+    if (begins ? depth++ : --depth)
+        return;
+    for (struct member *member = members; member < members + member_count; member++)
+        if (member->state >= LOADED && member->module->setup)
+            member->module->setup(begins);
+}
+
 void tt_registry_refresh(bool safe)
 {
     for (struct member *member = members; member < members + member_count; member++)

@@ -33,6 +33,8 @@ void tt_registry_check_selection(void);
 void tt_registry_describe(void);
 /* Starts the modules that have not started and now can. */
 void tt_registry_start(void);
+/* These calls come in pairs, which may nest. */
+void tt_registry_setup(bool begins);
 void tt_registry_refresh(bool safe);
 void tt_registry_stop(void);
 void tt_registry_roll_call(int64_t entered, int64_t left);

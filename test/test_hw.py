@@ -3,6 +3,7 @@
 import errno
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -223,3 +224,11 @@ def test_a_child_does_not_stop_its_parents_counters(sandbox, perf, papi):
     job = count(sandbox, "task-clock,perf::TASK-CLOCK", "init", "child=0", "spin=0.1")
     for name in ("task-clock", "perf::TASK-CLOCK"):
         assert is_clock(events(job)[name], job.reports[0]["cpu_time"])
+
+
+def test_a_parent_does_not_repeat_its_recorded_children(build, sandbox, papi):
+    env = stand_in_papi(build, 6, 0) | {"TELLTALE_HW_EVENTS": "PAPI_FP_OPS"}
+    script = "import subprocess, sys; subprocess.run([sys.executable, '-c', ''])"
+    job = sandbox.telltale("run", sys.executable, "-c", script, env=env)
+    assert [events(job, rank)["PAPI_FP_OPS"] for rank in (0, 1)] == [None, 5000]
+    assert "would repeat those of its children" in notes(job)

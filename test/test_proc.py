@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ def cpu_time(record):
 
 @pytest.fixture(scope="module")
 def job(module_sandbox):
-    steps = ["init", "1:touch=200", "1:raw-io=16", "0:child=0.1", "0:ended-thread=0.1"]
+    steps = ["raw-io=4", "init", "1:touch=200", "1:raw-io=12", "0:child=0.1", "0:ended-thread=0.1"]
     steps += ["1:living-thread=0"] * 3
     return run_workload(module_sandbox, *steps, ranks=2)
 
@@ -60,9 +61,9 @@ def test_io_that_no_wrapper_saw(job):
     record = process(job.log, 1)
     if not Path("/proc/self/io").exists():
         pytest.skip("the kernel has no I/O accounting")
-    # MPI_Init reads and writes a little too.
-    assert 16 * MIB <= record["PROC_BYTES_READ"] < 20 * MIB
-    assert 8 * MIB <= record["PROC_BYTES_WRITTEN"] < 16 * MIB
+    # The reports and the libraries' constructors count. MPI_Init's, which is far more, does not.
+    assert 16 * MIB <= record["PROC_BYTES_READ"] < 16 * MIB + 20_000
+    assert 8 * MIB <= record["PROC_BYTES_WRITTEN"] < 8 * MIB + 2000
     assert min(record["PROC_READS"], record["PROC_WRITES"]) >= 16
 
 
@@ -213,3 +214,38 @@ def test_a_forked_child_counts_from_zero(sandbox):
     child, parent = sorted(map(cpu_time, log.records("PROC", table="processes")))
     assert 0 <= child < 0.1 < parent
     assert len(log.records("PROC", table="nodes")) == 1
+
+
+def test_a_tree_of_processes_counts_everything_once(sandbox):
+    """Work is done in a grandchild, just before an exec, and in a parent after its children."""
+    if not Path("/proc/self/io").exists():
+        pytest.skip("the kernel has no I/O accounting")
+    script = """
+import os, time
+def work():
+    os.write(os.open("/dev/null", os.O_WRONLY), bytes(8 << 20))
+    end = time.process_time() + 0.1
+    while time.process_time() < end: pass
+for generation in range(2):
+    if os.fork():
+        os.wait()
+        break
+work()
+if os.getppid() == int(os.environ["TOP"]):
+    os.execlp("true", "true")
+os.write(1, b"%f\\n" % sum(os.times()[:4]))
+"""
+    python = shlex.join([sys.executable, "-c", script])
+    env = write_trees(sandbox, {"class/net/eth0/speed": 8, "class/net/eth0/statistics/tx_bytes": 1})
+    env["TELLTALE_HW_EVENTS"] = "task-clock"
+    job = sandbox.telltale("run", "sh", "-c", f"TOP=$$ exec {python}", env=env)
+    log, whole_time = job.log, float(job.stdout.split()[-1])
+    records = log.records("PROC", table="processes")
+    assert [round(record["PROC_BYTES_WRITTEN"] / MIB) for record in records] == [8, 8, 8]
+    # os.times rounds each of its four figures down to a hundredth.
+    assert whole_time - 0.02 < sum(map(cpu_time, records)) < whole_time + 0.09
+    assert log.total("PROC_F_CHILDREN_TIME") is None
+    assert [(r["PROC_THREADS"], r["PROC_CPUS"]) for r in records] == [(1, len(CPUS))] * 3
+    assert node(log)["PROC_NODE_MEMORY"] == os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    assert log.record("NET", "eth0", table="ports")["NET_LINK_SPEED"] == 1_000_000
+    assert (log.total("task-clock") or 0) / 1e9 < 1.25 * whole_time + 0.05

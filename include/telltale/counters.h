@@ -47,6 +47,13 @@ enum telltale_merge {
     TELLTALE_MERGE_OR = 10,      /* a set of bits */
 };
 
+/* How the values of the programs that one process runs in turn, through exec, become one. */
+enum telltale_exec_merge {
+    TELLTALE_EXEC_AS_USUAL = 0,
+    TELLTALE_EXEC_LEVEL = 1, /* the greatest: a size, or a count that survives exec */
+    TELLTALE_EXEC_SPAN = 2,  /* the sum: a duration that the other counters cover */
+};
+
 /* What a tool may take a counter for without knowing its module. Counters of one role add up.
  * The digest holds the spread over ranks of each single number that has a role. */
 enum telltale_role {
@@ -78,6 +85,7 @@ struct telltale_counter {
      * just before the record is merged with another process's. */
     const char *from;
     const char *estimated_if; /* this value is an estimate where that counter is not 0 */
+    enum telltale_exec_merge across_exec;
 };
 
 /* Whom a table's records describe. */

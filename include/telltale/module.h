@@ -178,6 +178,9 @@ struct telltale_module {
     void (*stop)(void);
     /* In the child of a fork. Names and records stay valid; the records count from 0 again. */
     void (*forked)(void);
+    /* Brackets MPI_Init and Telltale's own start, whose I/O is not the application's. `start` comes
+     * between the two, so a plugin hears only of the end. */
+    void (*setup)(bool begins);
     /* A thread has first used the module's thread state, which an ended thread may have left. */
     void (*thread_start)(struct telltale_thread *thread, void *state);
     void (*thread_end)(struct telltale_thread *thread, void *state);

@@ -182,6 +182,31 @@ struct telltale_record *tt_fold_within_process(struct tt_table *table,
     return tt_table_copy(table, &renamed);
 }
 
+/* Merges a counter by its rule for exec, and leaves a 0 that its usual rule passes over. */
+static void take_across_exec(struct tt_rule rule, struct telltale_record *into,
+                             struct telltale_record *from)
+{
+    bool is_level = rule.counter.across_exec == TELLTALE_EXEC_LEVEL;
+    if (rule.counter.type == TELLTALE_TEXT ||
+        rule.counter.merge != (is_level ? TELLTALE_MERGE_SUM : TELLTALE_MERGE_MAX))
+        return;
+    rule.counter.merge = is_level ? TELLTALE_MERGE_MAX : TELLTALE_MERGE_SUM;
+    for (uint32_t at = rule.column; at < rule.column + rule.counter.length; at++) {
+        merge_alone(NULL, &rule, &into->values[at], from->values[at]);
+        from->values[at].integer = 0;
+    }
+}
+
+void tt_fold_across_exec(struct tt_table *table, struct telltale_record *from)
+{
+    struct telltale_record *into = tt_table_find(table, from->kind, from->name);
+    const struct tt_schema *schema = tt_schema_of(from->schema);
+    for (uint32_t i = 0; into && i < schema->rule_count; i++)
+        if (schema->rules[i].counter.across_exec)
+            take_across_exec(schema->rules[i], into, from);
+    tt_fold_within_process(table, from->kind, from->name, from);
+}
+
 struct telltale_record *tt_fold_across_processes(struct tt_table *table,
                                                  const struct telltale_record *from)
 {

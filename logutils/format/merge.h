@@ -20,6 +20,8 @@ struct telltale_record *tt_fold_within_process(struct tt_table *table,
 /* The same for a seeded record of other processes, under its own kind and name. */
 struct telltale_record *tt_fold_across_processes(struct tt_table *table,
                                                  const struct telltale_record *from);
+/* The same for a record of a program that the process ran before an exec. It spoils `from`. */
+void tt_fold_across_exec(struct tt_table *table, struct telltale_record *from);
 
 /* Puts the values of TELLTALE_MERGE_TOP arrays in order, which a module need not do. */
 void tt_merge_tidy(struct telltale_record *record);

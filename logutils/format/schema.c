@@ -21,6 +21,10 @@ static void store_counter(struct tt_buffer *out, const struct telltale_counter *
         tt_put_varint(out, numbers[i]);
     for (size_t i = 0; i < TT_COUNT(texts); i++)
         tt_put_text(out, texts[i]);
+    /* Last comes a part that a later version may lengthen. What it leaves out is 0. */
+    tt_put_varint(out, counter->across_exec ? 1 : 0);
+    if (counter->across_exec)
+        tt_put_varint(out, counter->across_exec);
 }
 
 void tt_schema_store(struct tt_buffer *out, const char *module, uint32_t module_version,
@@ -34,10 +38,8 @@ void tt_schema_store(struct tt_buffer *out, const char *module, uint32_t module_
     tt_put_varint(out, table->flags);
     tt_put_varint(out, table->digest_names);
     tt_put_varint(out, table->counter_count);
-    for (uint32_t i = 0; i < table->counter_count; i++) {
+    for (uint32_t i = 0; i < table->counter_count; i++)
         store_counter(out, &table->counters[i]);
-        tt_put_varint(out, 0); /* the size of what a later version adds to a counter */
-    }
 }
 
 static const char *get_optional_text(struct tt_input *input)
@@ -59,7 +61,9 @@ static void parse_counter(struct tt_input *input, struct telltale_counter *count
     counter->of = get_optional_text(input);
     counter->from = get_optional_text(input);
     counter->estimated_if = get_optional_text(input);
-    tt_get_part(input);
+    struct tt_input rest = tt_get_part(input);
+    if (tt_input_left(&rest))
+        counter->across_exec = (enum telltale_exec_merge)tt_get_bounded(&rest, UINT8_MAX);
 }
 
 /* Names end up in columns of text, so they hold no space or control character. */

@@ -1,6 +1,7 @@
 /* The HW module: the processor's counters, and any other events that PAPI offers. */
 #include <link.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "modules/hw/events.h"
 #include "modules/hw/papi_library.h"
@@ -14,7 +15,7 @@ static struct telltale_setting chosen_events = {
 };
 
 static bool chosen, running, is_child;
-static double cpu_time_at_start;
+static double cpu_time_at_start, children_time_at_start;
 
 static int find_rival(struct dl_phdr_info *object, size_t size, void *found)
 {
@@ -42,11 +43,30 @@ static bool gives_way(void)
     return rival != NULL;
 }
 
-static double cpu_time(void)
+/* Of RUSAGE_SELF or RUSAGE_CHILDREN. */
+static double cpu_time(int whose)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    struct rusage usage;
+    getrusage(whose, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+/* Without MPI the children are in the same log, with counts of their own. */
+static bool repeats_children(void)
+{
+    return tt_events.with_children && !telltale_process()->ranks &&
+           cpu_time(RUSAGE_CHILDREN) - children_time_at_start >
+               (cpu_time(RUSAGE_SELF) - cpu_time_at_start) / 100;
+}
+
+static void withhold_counts(void)
+{
+    telltale_note(&tt_hw_module, "a parent's counts are unavailable where they would repeat "
+                                 "those of its children");
+    TT_EACH_EVENT (event)
+        event->known &= event->node_wide;
+    tt_events.counted_time = 0;
 }
 
 /* ---- What other modules may read ---- */
@@ -103,7 +123,8 @@ static void start_counting(void)
     tt_perf_start();
     TT_EACH_EVENT (event)
         running |= event->counting;
-    cpu_time_at_start = cpu_time();
+    cpu_time_at_start = cpu_time(RUSAGE_SELF);
+    children_time_at_start = cpu_time(RUSAGE_CHILDREN);
 }
 
 static void stop_counting(void)
@@ -133,13 +154,15 @@ static void refresh(bool safe)
         stop_counting();
     tt_papi_read();
     tt_perf_read();
+    if (running && repeats_children())
+        withhold_counts();
     tt_hw_records_update();
 }
 
 static void note_gaps(void)
 {
     /* MPI's own threads always go uncounted, but do little. */
-    double used = cpu_time() - cpu_time_at_start, missed = used - tt_events.counted_time;
+    double used = cpu_time(RUSAGE_SELF) - cpu_time_at_start, missed = used - tt_events.counted_time;
     if (tt_events.counted_time > 0 && missed > used / 10 && missed > 0.05)
         telltale_note(&tt_hw_module, "threads that started before the run did over a tenth of the "
                                      "work, and are not counted");
@@ -152,7 +175,8 @@ static void note_gaps(void)
 static void stop(void)
 {
     refresh(true);
-    note_gaps();
+    if (!repeats_children())
+        note_gaps();
     stop_counting();
 }
 
@@ -161,7 +185,7 @@ static void forked(void)
 {
     tt_perf_stop();
     tt_papi_abandon("PAPI is not used in a forked child");
-    tt_events.main_thread_only = running = false;
+    tt_events.main_thread_only = tt_events.with_children = running = false;
     is_child = true;
 }
 

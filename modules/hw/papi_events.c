@@ -198,7 +198,9 @@ void tt_papi_start(void)
     first_time = last_time = tt_seconds();
     state = RUNNING;
     int processor = tt_papi.get_component_index("perf_event");
-    tt_events.main_thread_only &= processor >= 0 && sets[processor].size;
+    bool counts_processor = processor >= 0 && sets[processor].size;
+    tt_events.main_thread_only &= counts_processor;
+    tt_events.with_children |= counts_processor && !tt_events.main_thread_only;
     if (tt_events.main_thread_only)
         telltale_note(&tt_hw_module, "PAPI's events are the main thread's alone");
 }

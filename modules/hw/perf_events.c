@@ -35,7 +35,9 @@ static int open_event(const struct tt_perf_kind *kind)
     if (descriptor >= 0 || errno != EINVAL)
         return descriptor;
 #endif
-    return open_attributes(&attributes);
+    int with_children = open_attributes(&attributes);
+    tt_events.with_children |= with_children >= 0;
+    return with_children;
 }
 
 const char *tt_perf_add(struct tt_event *event)

@@ -5,10 +5,10 @@
 
 #include "modules/hw/events.h"
 #include "modules/hw/figures.h"
+#include "modules/system/counters.h"
 #include "modules/system/files.h"
 
-#define HEADLINE .role = TELLTALE_ROLE_HEADLINE
-#define COUNTED HEADLINE, .estimated_if = "HW_MULTIPLEXED"
+#define COUNTED TT_HEADLINE, .estimated_if = "HW_MULTIPLEXED"
 
 /* A counter that is always an estimate names itself as the condition. */
 /* clang-format off */
@@ -18,18 +18,18 @@
     X(cache_misses, INTEGER, "HW_CACHE_MISSES", COUNT, SUM, "Cache misses; the level depends on the processor.", COUNTED) \
     X(branch_misses, INTEGER, "HW_BRANCH_MISSES", COUNT, SUM, "Mispredicted branches.", COUNTED) \
     X(flops, INTEGER, "HW_FLOPS", COUNT, SUM, "Floating-point operations.", COUNTED) \
-    X(memory_bytes, INTEGER, "HW_MEMORY_BYTES", BYTES, SUM, "Bytes fetched from memory, judged by cache misses.", HEADLINE, .estimated_if = "HW_MEMORY_BYTES") \
-    X(time, DURATION, "HW_F_TIME", SECONDS, MAX, "Time that the counts cover.") \
+    X(memory_bytes, INTEGER, "HW_MEMORY_BYTES", BYTES, SUM, "Bytes fetched from memory, judged by cache misses.", TT_HEADLINE, .estimated_if = "HW_MEMORY_BYTES") \
+    X(time, DURATION, "HW_F_TIME", SECONDS, MAX, "Time that the counts cover.", TT_SPAN) \
     X(cpu_time, REAL, "HW_F_CPU_TIME", SECONDS, SUM, "CPU time of the threads that were counted.") \
-    X(multiplexed, INTEGER, "HW_MULTIPLEXED", COUNT, SUM, "Processes whose counts were scaled up from part of the time.") \
-    X(main_thread_only, INTEGER, "HW_MAIN_THREAD_ONLY", COUNT, SUM, "Processes in which PAPI counted only the main thread.")
+    X(multiplexed, INTEGER, "HW_MULTIPLEXED", COUNT, SUM, "Processes whose counts were scaled up from part of the time.", TT_LEVEL) \
+    X(main_thread_only, INTEGER, "HW_MAIN_THREAD_ONLY", COUNT, SUM, "Processes in which PAPI counted only the main thread.", TT_LEVEL)
 
 #define NODE_COUNTERS(X) \
-    X(memory_bytes, INTEGER, "HW_NODE_MEMORY_BYTES", BYTES, SUM, "Bytes through the memory controllers that were counted.", HEADLINE) \
-    X(gpus, INTEGER, "HW_GPUS", COUNT, SUM, "GPUs that were watched.", HEADLINE) \
-    X(gpu_busy_time, REAL, "HW_F_GPU_BUSY_TIME", SECONDS, SUM, "Time that they were busy, from samples.", HEADLINE, .estimated_if = "HW_F_GPU_BUSY_TIME") \
-    X(gpu_energy, REAL, "HW_F_GPU_ENERGY", JOULES, SUM, "Their energy.", HEADLINE) \
-    X(time, DURATION, "HW_F_NODE_TIME", SECONDS, MAX, "Time that the node's counts cover.")
+    X(memory_bytes, INTEGER, "HW_NODE_MEMORY_BYTES", BYTES, SUM, "Bytes through the memory controllers that were counted.", TT_HEADLINE) \
+    X(gpus, INTEGER, "HW_GPUS", COUNT, SUM, "GPUs that were watched.", TT_HEADLINE, TT_LEVEL) \
+    X(gpu_busy_time, REAL, "HW_F_GPU_BUSY_TIME", SECONDS, SUM, "Time that they were busy, from samples.", TT_HEADLINE, .estimated_if = "HW_F_GPU_BUSY_TIME") \
+    X(gpu_energy, REAL, "HW_F_GPU_ENERGY", JOULES, SUM, "Their energy.", TT_HEADLINE) \
+    X(time, DURATION, "HW_F_NODE_TIME", SECONDS, MAX, "Time that the node's counts cover.", TT_SPAN)
 
 struct process_record { PROCESS_COUNTERS(TELLTALE_FIELD) };
 struct node_record { NODE_COUNTERS(TELLTALE_FIELD) };
@@ -56,6 +56,7 @@ static const struct telltale_counter scaled_counter = {
     .help = "Processes whose events were scaled up from part of the time.",
     .unit = TELLTALE_UNIT_COUNT,
     .length = 1,
+    TT_LEVEL,
 };
 
 union cell {

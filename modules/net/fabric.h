@@ -7,21 +7,22 @@
 
 #include <telltale/module.h>
 
+#include "modules/system/counters.h"
 #include "modules/system/meter.h"
 
 /* clang-format off */
 #define TT_NET_COUNTERS(X) \
     X(fabric, TEXT, "NET_FABRIC", NONE, FIRST, "Kind of network; loopback never leaves the node.", .role = TELLTALE_ROLE_GROUP) \
-    X(link_speed, INTEGER, "NET_LINK_SPEED", BYTES_PER_SECOND, SUM, "Rate of the link in each direction.", .role = TELLTALE_ROLE_HEADLINE) \
-    X(time, DURATION, "NET_F_TIME", SECONDS, MAX, "Time that the counts cover.") \
+    X(link_speed, INTEGER, "NET_LINK_SPEED", BYTES_PER_SECOND, SUM, "Rate of the link in each direction.", TT_HEADLINE, TT_LEVEL) \
+    X(time, DURATION, "NET_F_TIME", SECONDS, MAX, "Time that the counts cover.", TT_SPAN) \
     X(bytes_sent, INTEGER, "NET_BYTES_SENT", BYTES, SUM, "Bytes sent by the whole node, other jobs included.", .role = TELLTALE_ROLE_BYTES_OUT) \
     X(bytes_received, INTEGER, "NET_BYTES_RECEIVED", BYTES, SUM, "Bytes received by the whole node, other jobs included.", .role = TELLTALE_ROLE_BYTES_IN) \
     X(packets_sent, INTEGER, "NET_PACKETS_SENT", COUNT, SUM, "Packets sent.") \
     X(packets_received, INTEGER, "NET_PACKETS_RECEIVED", COUNT, SUM, "Packets received.") \
     X(errors, INTEGER, "NET_ERRORS", COUNT, SUM, "Damaged or failed packets.") \
-    X(drops, INTEGER, "NET_DROPS", COUNT, SUM, "Packets discarded.", .role = TELLTALE_ROLE_HEADLINE) \
-    X(retries, INTEGER, "NET_RETRIES", COUNT, SUM, "Times that data had to be sent again.", .role = TELLTALE_ROLE_HEADLINE) \
-    X(stalls, INTEGER, "NET_STALLS", COUNT, SUM, "Device ticks in which the network held back data.", .role = TELLTALE_ROLE_HEADLINE)
+    X(drops, INTEGER, "NET_DROPS", COUNT, SUM, "Packets discarded.", TT_HEADLINE) \
+    X(retries, INTEGER, "NET_RETRIES", COUNT, SUM, "Times that data had to be sent again.", TT_HEADLINE) \
+    X(stalls, INTEGER, "NET_STALLS", COUNT, SUM, "Device ticks in which the network held back data.", TT_HEADLINE)
 
 struct tt_net_record { TT_NET_COUNTERS(TELLTALE_FIELD) };
 

@@ -3,6 +3,7 @@ modules_proc_libproc_la_CPPFLAGS = $(MODULE_CPPFLAGS)
 modules_proc_libproc_la_SOURCES = \
 	modules/proc/energy.c \
 	modules/proc/gpu.c \
+	modules/proc/io.c \
 	modules/proc/memory.c \
 	modules/proc/module.c \
 	modules/proc/proc.h \

@@ -25,13 +25,15 @@ static struct tt_node_record *node; /* only in the node's leader */
 
 static const char *load(void)
 {
-    tt_usage_begin();
+    tt_usage_load();
+    tt_io_load();
     return NULL;
 }
 
 static void take_reading(bool last)
 {
     tt_usage_read(process);
+    tt_io_read(process);
     tt_threads_read(process);
     tt_gpu_read(process, last);
     if (node) {
@@ -70,6 +72,7 @@ static void forked(void)
 {
     node = NULL;
     tt_usage_forked();
+    tt_io_forked();
 }
 
 struct telltale_module tt_proc_module = {
@@ -85,5 +88,6 @@ struct telltale_module tt_proc_module = {
     .refresh = refresh,
     .stop = stop,
     .forked = forked,
+    .setup = tt_io_setup,
 };
 TELLTALE_MODULE(tt_proc_module);

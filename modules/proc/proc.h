@@ -5,42 +5,40 @@
 #ifndef TT_PROC_H
 #define TT_PROC_H
 
-#include <telltale/module.h>
-
-#define TT_HEADLINE .role = TELLTALE_ROLE_HEADLINE
+#include "modules/system/counters.h"
 
 /* clang-format off */
 #define TT_PROC_COUNTERS(X) \
     X(max_rss, INTEGER, "PROC_MAX_RSS", BYTES, MAX, "Peak resident memory of a process.", TT_HEADLINE) \
-    X(summed_rss, INTEGER, "PROC_SUMMED_MAX_RSS", BYTES, SUM, "The same, added up over processes.", TT_HEADLINE) \
-    X(user_time, REAL, "PROC_F_USER_TIME", SECONDS, SUM, "CPU time of all threads in user mode.", TT_HEADLINE) \
-    X(system_time, REAL, "PROC_F_SYSTEM_TIME", SECONDS, SUM, "CPU time of all threads in the kernel.", TT_HEADLINE) \
+    X(summed_rss, INTEGER, "PROC_SUMMED_MAX_RSS", BYTES, SUM, "The same, added up over processes.", TT_HEADLINE, TT_LEVEL) \
+    X(user_time, REAL, "PROC_F_USER_TIME", SECONDS, SUM, "CPU time of all threads in user mode.", TT_HEADLINE, TT_LEVEL) \
+    X(system_time, REAL, "PROC_F_SYSTEM_TIME", SECONDS, SUM, "CPU time of all threads in the kernel.", TT_HEADLINE, TT_LEVEL) \
     X(wait_time, REAL, "PROC_F_CPU_WAIT_TIME", SECONDS, SUM, "Time that the main thread was ready but had no CPU.", TT_HEADLINE) \
-    X(children_time, REAL, "PROC_F_CHILDREN_TIME", SECONDS, SUM, "CPU time of children that were waited for.") \
-    X(minor_faults, INTEGER, "PROC_MINOR_FAULTS", COUNT, SUM, "Page faults served from memory.") \
-    X(major_faults, INTEGER, "PROC_MAJOR_FAULTS", COUNT, SUM, "Page faults that needed I/O.") \
-    X(voluntary_switches, INTEGER, "PROC_VOLUNTARY_SWITCHES", COUNT, SUM, "Times that a thread blocked.") \
-    X(involuntary_switches, INTEGER, "PROC_INVOLUNTARY_SWITCHES", COUNT, SUM, "Times that a thread was preempted.") \
-    X(threads, INTEGER, "PROC_THREADS", COUNT, SUM, "Most threads seen at once, MPI's own included.", TT_HEADLINE) \
-    X(cpus, INTEGER, "PROC_CPUS", COUNT, SUM, "CPUs that its threads may run on.", TT_HEADLINE) \
+    X(children_time, REAL, "PROC_F_CHILDREN_TIME", SECONDS, SUM, "CPU time of a rank's children that were waited for.") \
+    X(minor_faults, INTEGER, "PROC_MINOR_FAULTS", COUNT, SUM, "Page faults served from memory.", TT_LEVEL) \
+    X(major_faults, INTEGER, "PROC_MAJOR_FAULTS", COUNT, SUM, "Page faults that needed I/O.", TT_LEVEL) \
+    X(voluntary_switches, INTEGER, "PROC_VOLUNTARY_SWITCHES", COUNT, SUM, "Times that a thread blocked.", TT_LEVEL) \
+    X(involuntary_switches, INTEGER, "PROC_INVOLUNTARY_SWITCHES", COUNT, SUM, "Times that a thread was preempted.", TT_LEVEL) \
+    X(threads, INTEGER, "PROC_THREADS", COUNT, SUM, "Most threads seen at once, MPI's own included.", TT_HEADLINE, TT_LEVEL) \
+    X(cpus, INTEGER, "PROC_CPUS", COUNT, SUM, "CPUs that its threads may run on.", TT_HEADLINE, TT_LEVEL) \
     X(affinity, TEXT, "PROC_AFFINITY", NONE, FIRST, "Those CPUs, such as 0-3,8.") \
-    X(used_gpu, INTEGER, "PROC_USED_GPU", COUNT, SUM, "Processes that mapped a GPU's compute device.") \
-    X(bytes_read, INTEGER, "PROC_BYTES_READ", BYTES, SUM, "Bytes of all read calls: pipes, sockets and children too.") \
-    X(bytes_written, INTEGER, "PROC_BYTES_WRITTEN", BYTES, SUM, "Bytes of all write calls, likewise.") \
-    X(reads, INTEGER, "PROC_READS", COUNT, SUM, "System calls that read.") \
-    X(writes, INTEGER, "PROC_WRITES", COUNT, SUM, "System calls that wrote.") \
-    X(storage_read, INTEGER, "PROC_STORAGE_BYTES_READ", BYTES, SUM, "Bytes fetched from storage, also through mappings.") \
-    X(storage_written, INTEGER, "PROC_STORAGE_BYTES_WRITTEN", BYTES, SUM, "Bytes made due for storage, also through mappings.")
+    X(used_gpu, INTEGER, "PROC_USED_GPU", COUNT, SUM, "Processes that mapped a GPU's compute device.", TT_LEVEL) \
+    X(bytes_read, INTEGER, "PROC_BYTES_READ", BYTES, SUM, "Bytes of all read calls: pipes, sockets and a rank's children too.", TT_LEVEL) \
+    X(bytes_written, INTEGER, "PROC_BYTES_WRITTEN", BYTES, SUM, "Bytes of all write calls, likewise.", TT_LEVEL) \
+    X(reads, INTEGER, "PROC_READS", COUNT, SUM, "System calls that read.", TT_LEVEL) \
+    X(writes, INTEGER, "PROC_WRITES", COUNT, SUM, "System calls that wrote.", TT_LEVEL) \
+    X(storage_read, INTEGER, "PROC_STORAGE_BYTES_READ", BYTES, SUM, "Bytes fetched from storage, also through mappings.", TT_LEVEL) \
+    X(storage_written, INTEGER, "PROC_STORAGE_BYTES_WRITTEN", BYTES, SUM, "Bytes made due for storage, also through mappings.", TT_LEVEL)
 
 #define TT_ENERGY .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "PROC_ENERGY_GAPS"
 #define TT_NODE_COUNTERS(X) \
     X(model, TEXT, "PROC_CPU_MODEL", NONE, FIRST, "Processor model.") \
-    X(cores, INTEGER, "PROC_NODE_CORES", COUNT, SUM, "Physical cores.", TT_HEADLINE) \
-    X(cpus, INTEGER, "PROC_NODE_CPUS", COUNT, SUM, "Hardware threads that are online.") \
-    X(memory, INTEGER, "PROC_NODE_MEMORY", BYTES, SUM, "Memory of the node.") \
+    X(cores, INTEGER, "PROC_NODE_CORES", COUNT, SUM, "Physical cores.", TT_HEADLINE, TT_LEVEL) \
+    X(cpus, INTEGER, "PROC_NODE_CPUS", COUNT, SUM, "Hardware threads that are online.", TT_LEVEL) \
+    X(memory, INTEGER, "PROC_NODE_MEMORY", BYTES, SUM, "Memory of the node.", TT_LEVEL) \
     X(memory_limit, INTEGER, "PROC_MEMORY_LIMIT", BYTES, MIN, "The job's cgroup limit, or the node's memory if that is less.", TT_HEADLINE) \
     X(memory_used, INTEGER, "PROC_MEMORY_USED", BYTES, MAX, "Most seen in use under that limit, without file cache.", TT_HEADLINE) \
-    X(time, DURATION, "PROC_F_NODE_TIME", SECONDS, MAX, "Time that the energy covers.") \
+    X(time, DURATION, "PROC_F_NODE_TIME", SECONDS, MAX, "Time that the energy covers.", TT_SPAN) \
     X(energy, REAL, "PROC_F_ENERGY", JOULES, SUM, "Energy of the whole node, other jobs included.", TT_ENERGY) \
     X(cpu_energy, REAL, "PROC_F_CPU_ENERGY", JOULES, SUM, "Energy of its processors.", TT_ENERGY) \
     X(memory_energy, REAL, "PROC_F_MEMORY_ENERGY", JOULES, SUM, "Energy of its memory.", TT_ENERGY) \
@@ -53,10 +51,15 @@ struct tt_node_record { TT_NODE_COUNTERS(TELLTALE_FIELD) };
 
 extern struct telltale_module tt_proc_module;
 
-/* Notes what the kernel has charged to the process before this program, or before this child. */
-void tt_usage_begin(void);
+/* The `load` functions note what the kernel has charged to the process before this program. */
+void tt_usage_load(void);
 void tt_usage_forked(void);
 void tt_usage_read(struct tt_proc_record *record);
+
+void tt_io_load(void);
+void tt_io_forked(void);
+void tt_io_setup(bool begins);
+void tt_io_read(struct tt_proc_record *record);
 
 void tt_threads_read(struct tt_proc_record *record);
 

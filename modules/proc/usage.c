@@ -1,41 +1,19 @@
-/* A process's memory, CPU time, faults and I/O.
+/* A process's memory, CPU time and faults.
  *
- * The kernel's counts survive exec, and the wrappers' do not. To cover the same span as they do,
- * the counts here start from when Telltale was loaded. */
+ * The kernel's counts survive exec. A rank's start from when Telltale was loaded, as the wrappers'
+ * do. Those of a process without MPI start from its birth, so the last program that it runs speaks
+ * for all, and it leaves out its children, which have records of their own. */
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #include "modules/proc/proc.h"
 #include "modules/system/files.h"
 
-struct io {
-    int64_t bytes_read, bytes_written, reads, writes, storage_read, storage_written;
-};
-
 static struct baseline {
     struct rusage self, children;
-    struct io io;
     int64_t waited; /* nanoseconds */
-    bool io_known, wait_known;
+    bool wait_known;
 } before;
-
-static bool read_io(struct io *io)
-{
-    /* The file does not yet count the read that fetches it. */
-    struct tt_reads own = tt_own_reads;
-    char text[256];
-    if (tt_file_text(AT_FDCWD, "/proc/self/io", text, sizeof text))
-        return false;
-    *io = (struct io){
-        .bytes_read = tt_text_field(text, "rchar:") - own.bytes,
-        .bytes_written = tt_text_field(text, "wchar:"),
-        .reads = tt_text_field(text, "syscr:") - own.calls,
-        .writes = tt_text_field(text, "syscw:"),
-        .storage_read = tt_text_field(text, "read_bytes:"),
-        .storage_written = tt_text_field(text, "write_bytes:"),
-    };
-    return io->storage_written != TELLTALE_UNAVAILABLE;
-}
 
 /* The fields are time run, time waited and turns. Without these statistics all three are 0. */
 static bool read_wait(int64_t *waited)
@@ -48,17 +26,15 @@ static bool read_wait(int64_t *waited)
     return strtoll(rest, NULL, 10) > 0;
 }
 
-void tt_usage_begin(void)
+void tt_usage_load(void)
 {
     getrusage(RUSAGE_SELF, &before.self);
     getrusage(RUSAGE_CHILDREN, &before.children);
-    before.io_known = read_io(&before.io);
 }
 
 void tt_usage_forked(void)
 {
-    before = (struct baseline){
-        .io = {.bytes_read = -tt_own_reads.bytes, .reads = -tt_own_reads.calls}, .io_known = true};
+    before = (struct baseline){0};
 }
 
 static double seconds_between(struct timeval start, struct timeval end)
@@ -66,14 +42,12 @@ static double seconds_between(struct timeval start, struct timeval end)
     return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_usec - start.tv_usec) / 1e6;
 }
 
-static void update_times(struct tt_proc_record *record, const struct rusage *self)
+static double children_time(void)
 {
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
-    record->user_time = seconds_between(before.self.ru_utime, self->ru_utime);
-    record->system_time = seconds_between(before.self.ru_stime, self->ru_stime);
-    record->children_time = seconds_between(before.children.ru_utime, children.ru_utime) +
-                            seconds_between(before.children.ru_stime, children.ru_stime);
+    return seconds_between(before.children.ru_utime, children.ru_utime) +
+           seconds_between(before.children.ru_stime, children.ru_stime);
 }
 
 /* This one counts from the start of the run: ranks crowd each other while they are launched. */
@@ -107,34 +81,20 @@ static void update_peak(struct tt_proc_record *record, const struct rusage *self
     record->summed_rss = record->max_rss;
 }
 
-static void update_io(struct tt_proc_record *record)
-{
-    struct io now;
-    if (before.io_known && read_io(&now)) {
-        record->bytes_read = now.bytes_read - before.io.bytes_read;
-        record->bytes_written = now.bytes_written - before.io.bytes_written;
-        record->reads = now.reads - before.io.reads;
-        record->writes = now.writes - before.io.writes;
-        record->storage_read = now.storage_read - before.io.storage_read;
-        record->storage_written = now.storage_written - before.io.storage_written;
-        return;
-    }
-    if (record->reads != TELLTALE_UNAVAILABLE)
-        telltale_note(&tt_proc_module, "/proc/self/io could not be read");
-    record->bytes_read = record->bytes_written = record->reads = record->writes =
-        record->storage_read = record->storage_written = TELLTALE_UNAVAILABLE;
-}
-
 void tt_usage_read(struct tt_proc_record *record)
 {
+    static const struct rusage at_birth;
+    bool is_rank = telltale_process()->ranks > 0;
+    const struct rusage *start = is_rank ? &before.self : &at_birth;
     struct rusage self;
     getrusage(RUSAGE_SELF, &self);
-    record->minor_faults = self.ru_minflt - before.self.ru_minflt;
-    record->major_faults = self.ru_majflt - before.self.ru_majflt;
-    record->voluntary_switches = self.ru_nvcsw - before.self.ru_nvcsw;
-    record->involuntary_switches = self.ru_nivcsw - before.self.ru_nivcsw;
-    update_times(record, &self);
+    record->user_time = seconds_between(start->ru_utime, self.ru_utime);
+    record->system_time = seconds_between(start->ru_stime, self.ru_stime);
+    record->children_time = is_rank ? children_time() : tt_unavailable_real();
+    record->minor_faults = self.ru_minflt - start->ru_minflt;
+    record->major_faults = self.ru_majflt - start->ru_majflt;
+    record->voluntary_switches = self.ru_nvcsw - start->ru_nvcsw;
+    record->involuntary_switches = self.ru_nivcsw - start->ru_nivcsw;
     update_wait(record);
     update_peak(record, &self);
-    update_io(record);
 }

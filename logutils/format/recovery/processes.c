@@ -99,11 +99,11 @@ static void continue_process(struct tt_process *later, struct tt_process *earlie
         struct tt_table *into =
             is_core_table(table) ? NULL : tt_set_table(later->records, table->schema);
         for (size_t i = 0; into && i < table->count; i++) {
-            const struct telltale_record *record = table->records[i];
+            struct telltale_record *record = table->records[i];
             if (record->schema->flags & TELLTALE_EVENTS)
                 tt_table_copy(into, record);
             else
-                tt_fold_within_process(into, record->kind, record->name, record);
+                tt_fold_across_exec(into, record);
         }
     }
     uint64_t start = (uint64_t)start_of(earlier),
