@@ -1,8 +1,10 @@
 """Processes that do not use MPI."""
 
+import os
 import shlex
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -121,3 +123,19 @@ def test_an_interactive_shell_in_a_job_is_outside_the_launcher(sandbox):
     env = {"SLURM_JOB_ID": 5, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 1, "SLURM_PROCID": 0}
     job = sandbox.telltale("run", "sh", "-c", "printf ab >data; kill $$", env=env, status=-15)
     assert str(job.log.path) in job.stderr and written(job.log, sandbox) == {"data": 2}
+
+
+def test_a_process_that_outlives_the_command_is_added_once(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    for name in ("started", "go"):
+        os.mkfifo(sandbox.work / name)
+    later = "echo >started; read word <go; printf abc >late"
+    script = f"(printf ab >early; exec sh -c '{later}') >/dev/null 2>&1 & read word <started"
+    first = sandbox.telltale("run", "sh", "-c", script).log
+    (sandbox.work / "go").write_text("\n")
+    deadline = time.monotonic() + 60
+    while not sandbox.telltale("recover").stdout:
+        assert time.monotonic() < deadline
+    log = sandbox.read(first.path)
+    assert (first.run["RUN_PROCESSES"], log.run["RUN_PROCESSES"]) == (1, 2)
+    assert written(log, sandbox).items() >= {"early": 2, "late": 3}.items()

@@ -45,11 +45,21 @@ static bool pack(const struct tt_recovery *recovery, int folder, const struct tt
     return sound;
 }
 
+/* A process is logged in one piece, with the programs that it was before an exec. */
+static void keep_with_live_processes(struct tt_spool_file *files, size_t count)
+{
+    for (size_t last = 0; last < count; last++)
+        for (size_t i = 0; files[last].live && i < last; i++)
+            files[i].live |= files[i].header.pid == files[last].header.pid &&
+                             files[i].header.process_start == files[last].header.process_start;
+}
+
 static void recover_files(const struct tt_recovery *recovery, int folder,
                           struct tt_spool_file *files, size_t count)
 {
     struct tt_buffer piece = {0};
     struct tt_spool_file *packed = files;
+    keep_with_live_processes(files, count);
     for (struct tt_spool_file *file = files; file < files + count; file++)
         if (!file->live && pack(recovery, folder, file, &piece))
             *packed++ = *file;
