@@ -222,6 +222,11 @@ def test_a_long_job_does_not_lose_its_files_at_the_first_failure(sandbox):
     assert sandbox.telltale("recover").log.run["RUN_PROCESSES"] == 2
 
 
+def test_with_no_spool_there_is_nothing_to_recover(sandbox):
+    job = sandbox.telltale("recover", env={"TELLTALE_SPOOL_DIR": "none"})
+    assert (job.stdout, job.stderr) == ("", "")
+
+
 def test_another_onlooker_is_not_taken_for_a_live_rank(sandbox):
     kill_job(sandbox)
     with spool_files(sandbox.spool_dir)[0].open() as file:

@@ -6,6 +6,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -93,6 +94,8 @@ static bool names_user(const char *name, uid_t *user)
 int tt_visit_spool_folders(const char *spool_dir, visitor *visit)
 {
     struct stat status;
+    if (strcasecmp(spool_dir, "none") == 0)
+        return TT_NOTHING_TO_DO;
     if (stat(spool_dir, &status) != 0)
         return tt_complain("spool folder %s: %s", spool_dir, strerror(errno));
     if (geteuid() != 0)
