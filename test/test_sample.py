@@ -106,6 +106,13 @@ def test_system_calls_the_loader_and_own_signals_are_unharmed(program, sandbox, 
     assert through(folded(sandbox, log), "hazards", "heavy") == pytest.approx(150_000, abs=SLACK)
 
 
+def test_threads_that_fork_and_use_the_loader_do_not_deadlock(program, sandbox):
+    settings = {"TELLTALE_SAMPLE_RATE": 2000, "TELLTALE_SAMPLE_EVENT": "task-clock"}
+    log = record(sandbox, "sample,heap", program, "crowd", env=settings).logs[0]
+    require_perf(log, "SAMPLE")
+    assert log.total("HEAP_ALLOCATIONS") > 0 and log.total("SAMPLE_COUNT") > 0
+
+
 def test_descriptors_keep_their_numbers(program, sandbox):
     usual = record(sandbox, "mpi", program, "descriptors")
     assert record(sandbox, "sample,heap", program, "descriptors").stdout == usual.stdout

@@ -68,6 +68,20 @@ static void add_block(const struct tt_block *block)
         tt_addresses_keep_reading();
 }
 
+/* A fork may be waiting for a lock that this thread holds, so the wait for it is short. */
+static struct tt_site *site_of(const void *caller)
+{
+    enum { PATIENCE = 200 };
+    static const struct tt_stack unknown = {.cut = true};
+    if (!tt_walk_begin(PATIENCE))
+        return tt_site_of(&unknown);
+    struct tt_stack stack;
+    tt_unwind_from(&stack, caller);
+    struct tt_site *site = tt_site_of(&stack);
+    tt_walk_end();
+    return site;
+}
+
 void *tt_heap_allocated(void *address, size_t size, const void *caller)
 {
     if (!address || !is_counting())
@@ -75,10 +89,8 @@ void *tt_heap_allocated(void *address, size_t size, const void *caller)
     int saved = errno;
     busy++;
     if (telltale_current_thread()) {
-        struct tt_stack stack;
         telltale_pause();
-        tt_unwind_from(&stack, caller);
-        add_block(&(struct tt_block){(uintptr_t)address, size, telltale_now(), tt_site_of(&stack)});
+        add_block(&(struct tt_block){(uintptr_t)address, size, telltale_now(), site_of(caller)});
         telltale_resume();
     }
     busy--;

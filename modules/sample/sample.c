@@ -63,10 +63,11 @@ static bool take_sample(const siginfo_t *signal, ucontext_t *context)
 {
     if (!tt_is_from_trigger(signal))
         return false;
-    if (*telltale_dispatch.recording & module.core_bit) {
+    if (*telltale_dispatch.recording & module.core_bit && tt_walk_begin(0)) {
         telltale_pause();
         record_sample(context);
         telltale_resume();
+        tt_walk_end();
     }
     return true;
 }

@@ -7,6 +7,8 @@
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "modules/stacks/frames.h"
 #include "modules/system/descriptors.h"
@@ -21,10 +23,61 @@ static struct {
     __typeof__(unw_step) *step;
     __typeof__(unw_get_reg) *get_register;
     __typeof__(unw_backtrace) *backtrace;
+    __typeof__(unw_set_caching_policy) *set_caching;
+    unw_addr_space_t *local_space;
 } unwind;
 
 static struct tt_range unwinder, loader, mutex_code;
 static const struct r_debug *loader_state;
+
+/* ---- Forks ---- */
+
+static unsigned walkers, forks;
+
+/* Not a point of cancellation. */
+static void pause_a_millisecond(void)
+{
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+bool tt_walk_begin(unsigned patience)
+{
+    for (;; patience--) {
+        __atomic_add_fetch(&walkers, 1, __ATOMIC_SEQ_CST);
+        if (!__atomic_load_n(&forks, __ATOMIC_SEQ_CST))
+            return true;
+        tt_walk_end();
+        if (!patience)
+            return false;
+        pause_a_millisecond();
+    }
+}
+
+void tt_walk_end(void)
+{
+    __atomic_sub_fetch(&walkers, 1, __ATOMIC_RELEASE);
+}
+
+/* The limit is for a signal handler that forks in the middle of its own thread's walk. */
+static void before_fork(void)
+{
+    enum { PATIENCE = 2000 };
+    __atomic_add_fetch(&forks, 1, __ATOMIC_SEQ_CST);
+    for (int waited = 0; waited < PATIENCE && __atomic_load_n(&walkers, __ATOMIC_SEQ_CST); waited++)
+        pause_a_millisecond();
+}
+
+static void after_fork(void)
+{
+    __atomic_sub_fetch(&forks, 1, __ATOMIC_RELEASE);
+}
+
+static void after_fork_in_child(void)
+{
+    walkers = forks = 0;
+}
+
+/* ---- Loading ---- */
 
 const char *tt_unwinder_load(void)
 {
@@ -36,8 +89,11 @@ const char *tt_unwinder_load(void)
         unwind.step = FIND(library, unw_step);
         unwind.get_register = FIND(library, unw_get_reg);
         unwind.backtrace = FIND(library, unw_backtrace);
+        unwind.set_caching = FIND(library, unw_set_caching_policy);
+        unwind.local_space = FIND(library, unw_local_addr_space);
     }
-    if (!unwind.begin || !unwind.step || !unwind.get_register || !unwind.backtrace) {
+    if (!unwind.begin || !unwind.step || !unwind.get_register || !unwind.backtrace ||
+        !unwind.set_caching || !unwind.local_space) {
         dlerror();
         return SONAME " cannot be loaded, or is older than 1.3";
     }
@@ -45,8 +101,12 @@ const char *tt_unwinder_load(void)
     void *frame;
     struct tt_kept pipe_ends[2];
     tt_fence_raise();
+    /* The shared cache is locked before the loader's list, whereas a sample may interrupt a thread
+     * that has locked the list: two threads would wait for each other. */
+    unwind.set_caching(*unwind.local_space, UNW_CACHE_NONE);
     unwind.backtrace(&frame, 1);
     tt_fence_lower(pipe_ends, 2);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 
     /* The C library keeps the functions of mutexes together, in the order of their names. */
     enum { LONGEST_UNLOCK = 1024 };

@@ -19,6 +19,12 @@ struct tt_stack {
 const char *tt_unwinder_load(void);
 bool tt_is_in_unwinder(const void *address);
 
+/* These go around walking a stack and naming it. Both take the loader's lock, which would stay
+ * taken in a child that another thread forks meanwhile. The first waits for so many milliseconds,
+ * and returns false if a fork is still under way. */
+bool tt_walk_begin(unsigned patience);
+void tt_walk_end(void);
+
 /* The stack that a signal interrupted. */
 void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context);
 /* The stack from the frame that holds the return address `caller`. Not for a signal handler. */

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,6 +148,42 @@ static void hazards(void)
     CHECK(wait(&status) > 0 && status == 0);
 }
 
+static volatile bool finished;
+
+static void *list_objects(void *unused)
+{
+    while (!finished)
+        dl_iterate_phdr(ignore_object, NULL);
+    return unused;
+}
+
+static void *allocate(void *unused)
+{
+    for (void *volatile block; !finished; free(block))
+        block = malloc(100);
+    return unused;
+}
+
+/* Samples fall within the loader's lock, and forks within other threads' stack walks. */
+static void crowd(void)
+{
+    for (int forking = 0; forking < 2; forking++) {
+        pthread_t others[2];
+        finished = false;
+        pthread_create(&others[0], NULL, allocate, NULL);
+        pthread_create(&others[1], NULL, forking ? allocate : list_objects, NULL);
+        for (int i = 0, status; i < 10; i++) {
+            light(0.005);
+            if (forking && fork() == 0)
+                _exit(dl_iterate_phdr(ignore_object, NULL));
+            CHECK(!forking || (wait(&status) > 0 && status == 0));
+        }
+        finished = true;
+        for (int i = 0; i < 2; i++)
+            pthread_join(others[i], NULL);
+    }
+}
+
 static void descriptors(void)
 {
     printf("%d\n", open("/dev/null", O_RDONLY));
@@ -176,7 +213,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"split", split},     {"threads", threads}, {"late", late},
                  {"scaling", scaling}, {"hazards", hazards}, {"descriptors", descriptors},
-                 {"faults", faults},   {"killed", killed}};
+                 {"faults", faults},   {"killed", killed},   {"crowd", crowd}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
