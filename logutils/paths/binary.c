@@ -13,10 +13,64 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct function {
+    uint64_t start, size;
+    const char *name;
+};
+
 struct tt_binary {
     Dwfl *session;
     Dwfl_Module *module;
+    struct function *functions; /* in order of address; elfutils would search them one by one */
+    size_t function_count;
 };
+
+/* ---- Symbols ---- */
+
+/* Of several names for one function, the plainest comes last. */
+static int by_address(const void *left, const void *right)
+{
+    const struct function *one = left, *other = right;
+    if (one->start != other->start)
+        return one->start > other->start ? 1 : -1;
+    int longer = (int)strcspn(other->name, "@") - (int)strcspn(one->name, "@");
+    return longer ? longer : strcmp(other->name, one->name);
+}
+
+static bool list_functions(struct tt_binary *binary)
+{
+    int count = dwfl_module_getsymtab(binary->module);
+    binary->functions = calloc(count > 0 ? (size_t)count : 1, sizeof *binary->functions);
+    if (!binary->functions)
+        return false;
+    for (int i = 0; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name =
+            dwfl_module_getsym_info(binary->module, i, &symbol, &start, NULL, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+            symbol.st_size)
+            binary->functions[binary->function_count++] =
+                (struct function){start, symbol.st_size, name};
+    }
+    qsort(binary->functions, binary->function_count, sizeof *binary->functions, by_address);
+    return true;
+}
+
+static const char *symbol_at(const struct tt_binary *binary, uint64_t address)
+{
+    size_t after = 0;
+    for (size_t end = binary->function_count; after < end;) {
+        size_t middle = after + (end - after) / 2;
+        if (binary->functions[middle].start <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    /* In a stripped file, the nearest symbol is often another function's. */
+    const struct function *nearest = after ? &binary->functions[after - 1] : NULL;
+    return nearest && address - nearest->start < nearest->size ? nearest->name : NULL;
+}
 
 /* ---- Opening ---- */
 
@@ -51,9 +105,9 @@ static const char *load(struct tt_binary *binary, const char *path, const char *
         return dwfl_errmsg(-1);
     }
     dwfl_report_end(binary->session, NULL, NULL);
-    return build_id && !has_build_id(binary->module, build_id)
-               ? "it has been rebuilt since the run (its build id differs)"
-               : NULL;
+    if (build_id && !has_build_id(binary->module, build_id))
+        return "it has been rebuilt since the run (its build id differs)";
+    return list_functions(binary) ? NULL : strerror(ENOMEM);
 }
 
 struct tt_binary *tt_binary_open(const char *path, const char *build_id, const char **why)
@@ -68,21 +122,14 @@ struct tt_binary *tt_binary_open(const char *path, const char *build_id, const c
 
 void tt_binary_close(struct tt_binary *binary)
 {
-    if (binary)
-        dwfl_end(binary->session);
+    if (!binary)
+        return;
+    dwfl_end(binary->session);
+    free(binary->functions);
     free(binary);
 }
 
 /* ---- Places ---- */
-
-/* In a stripped file, the nearest symbol is often another function's. */
-static const char *symbol_at(Dwfl_Module *module, uint64_t address)
-{
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
-}
 
 /* The index of addresses is optional, and Clang leaves it out. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
@@ -138,7 +185,7 @@ size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_pl
 {
     enum { DEEPEST_NAMESPACE = 16 };
     struct tt_place *place = places;
-    *place = (struct tt_place){.function = symbol_at(binary->module, address)};
+    *place = (struct tt_place){.function = symbol_at(binary, address)};
     Dwarf_Addr bias;
     Dwarf_Die *unit = unit_at(binary->module, address, &bias);
     if (!unit)
