@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from harness.build import PROGRAMS
+from harness.paths import folded
 
 WITH = {"TELLTALE_MODULES": "+regions"}
 
@@ -180,6 +181,9 @@ def test_instrumented_functions(sandbox, instrumented):
     assert found["main;tiny"]["REGIONS_THROTTLED"] == 290_000
     assert "REGIONS_F_INCLUSIVE_TIME" in found["main;tiny"].estimated
     assert not found["main;heavy"].estimated
+
+    assert ("main", "hidden") in folded(sandbox, job.log, "--counter", "REGIONS_CALLS")
+    assert "hidden</td>" in sandbox.telltale("report", "-o", "-", job.log.path).stdout
 
 
 def test_throttling_can_be_turned_off(sandbox, instrumented):

@@ -112,6 +112,9 @@ static void link_node(struct tt_region_tree *tree, struct tt_region_node *node)
     free(above);
     if (parent)
         node->name = last + 1;
+    const struct tt_frame *frame = parent || !last ? tt_frame_of(&tree->symbols, node->name) : NULL;
+    if (frame && frame->kind == TT_FRAME_FUNCTION)
+        node->name = frame->function;
     node->parent = parent ? parent : &tree->root;
     node->next = node->parent->first_child;
     node->parent->first_child = node;
@@ -135,6 +138,7 @@ struct tt_region_tree *tt_region_tree_create(struct tt_reading *reading)
     struct tt_region_tree *tree = calloc(1, sizeof *tree);
     if (!tree || !(tree->nodes = calloc(MOST_PATHS, size)))
         exit(tt_complain("out of memory"));
+    tree->symbols.log = reading->log;
     tt_reading_walk(reading, paths, add_path, &(struct building){tree, 0});
     read_events(tree, reading);
     qsort(tree->nodes, tree->count, size, shortest_first);
@@ -157,6 +161,7 @@ void tt_region_tree_destroy(struct tt_region_tree *tree)
     if (!tree)
         return;
     tdestroy(tree->by_path, free_node);
+    tt_symbols_free(&tree->symbols);
     free(tree->nodes);
     free(tree);
 }

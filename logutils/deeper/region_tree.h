@@ -5,12 +5,13 @@
 #include <stddef.h>
 
 #include "logutils/cli/logs.h"
+#include "logutils/paths/symbols.h"
 
 enum { TT_SHOWN_EVENTS = 4 };
 
 struct tt_region_node {
     char *path;
-    const char *name;                                   /* the last part of that */
+    const char *name; /* its last part, or that address's function */
     struct tt_region_node *parent, *first_child, *next; /* children have the longest first */
     unsigned depth;
     double calls, inclusive, exclusive, mpi, io, throttled, unbalanced;
@@ -27,6 +28,7 @@ struct tt_region_tree {
     const char *event_names[TT_SHOWN_EVENTS];
     size_t event_count;
     void *by_path;
+    struct tt_symbols symbols;
 };
 
 /* Returns NULL if the log has no regions. Ends the program if memory runs out. */
