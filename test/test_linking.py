@@ -1,6 +1,7 @@
 """Programs that are linked with Telltale: through the wrappers, by flags, and statically."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from harness import PROGRAMS, SOURCE
 FORTIFIED = ["-O2", "-D_FORTIFY_SOURCE=2"]
 STATIC_MPICH = [
     "-Wl,--undefined=ucs_init,--undefined=uct_init,--undefined=ucp_global_init",
-    "-Wl,--start-group,-lmpich,-lhwloc,-lucp,-luct,-lucs,-lucm,-lnuma,-lm,--end-group",
+    "-Wl,--start-group",
+    *("-lmpich", "-lhwloc", "-lucp", "-luct", "-lucs", "-lucm", "-lnuma", "-lm"),
+    "-Wl,--end-group",
 ]
 
 
@@ -128,6 +131,7 @@ def test_only_the_link_of_a_program_is_changed(sandbox, passed_on):
         ],
         *["-Wl,-soname,x,-shared a.o", "-Xlinker -r a.o", "-nostdlib a.o", "-v -o a.out"],
         *["all.hpp -o all.gch", "-x c-header all", "@library", "@circle", "a.o -o"],
+        *["--compile a.c", "--analyze a.c", "-m32 a.c", "@/dev/stdin a.c"],
     ]:
         assert passed_on(*line.split()) == line.split()
     flags = link_flags(sandbox)
@@ -145,6 +149,29 @@ def test_archive_goes_just_before_the_mpi_library(sandbox, passed_on):
     assert passed_on("-static", "a.o", "-lm") == ["-static", "a.o", "-lm", *everything]
 
 
+def test_library_that_only_sounds_like_mpi_makes_no_static_link(sandbox, passed_on):
+    for words in (["a.o", "lib/libmpi_util.a"], ["a.o", "-Wl,-Bstatic", "-lmpir", "-Wl,-Bdynamic"]):
+        assert passed_on(*words) == link_flags(sandbox) + words
+
+
+def test_static_link_that_cannot_be_repeated_is_left_alone(passed_on):
+    for source in ("-", "/dev/fd/63"):
+        assert passed_on("-static", "-xc", source) == ["-static", "-xc", source]
+
+
+def run_path(sandbox):
+    listing = sandbox.run("readelf", "--dynamic", "a.out").stdout
+    return re.search(r"path: \[(.*)\]", listing)[1].split(":")
+
+
+def test_ld_run_path_still_counts_unless_the_command_has_a_run_path(sandbox, wrapped, objects):
+    env = {"LD_RUN_PATH": "/one, two:$ORIGIN"}
+    wrapped("mpicc", objects, env=env)
+    assert run_path(sandbox)[:2] == ["/one, two", "$ORIGIN"]
+    wrapped("mpicc", objects, "-Wl,-rpath,/given", env=env)
+    assert "/given" in run_path(sandbox) and "$ORIGIN" not in run_path(sandbox)
+
+
 def test_queries_and_errors_are_the_real_compilers(build, sandbox, wrapped):
     for words in (["-show"], ["--version"], ["absent.c"], ["-static", "absent.o"]):
         real = sandbox.run(build.mpi_tool("mpicc"), *words, status=None)
@@ -152,12 +179,20 @@ def test_queries_and_errors_are_the_real_compilers(build, sandbox, wrapped):
         assert (ours.stdout, ours.stderr) == (real.stdout, real.stderr)
 
 
-def test_wrappers_of_two_installations_do_not_call_each_other_for_ever(
-    sandbox, wrapped, installed, objects
-):
+def test_first_of_two_installations_on_path_is_linked(sandbox, wrapped, installed, objects):
     sandbox.env["PATH"] = f"{installed}/libexec/telltale/wrappers:{sandbox.env['PATH']}"
     wrapped("mpicc", objects)
     assert needed(sandbox).count("libtelltale.so.0") == 1
+    (ours,) = [Path(folder) for folder in run_path(sandbox) if folder.endswith("/telltale")]
+    assert installed in ours.parents
+
+
+def test_script_that_calls_the_wrapper_is_not_called_for_ever(build, sandbox):
+    name = Path(build.mpi_tool("mpicc")).name
+    (sandbox.home / name).write_text(f'#!/bin/sh\nexec {build.wrappers / name} "$@"\n')
+    (sandbox.home / name).chmod(0o755)
+    job = sandbox.run(name, "-c", "a.c", env={"PATH": sandbox.home}, status=1)
+    assert "calls Telltale's wrapper" in job.stderr
 
 
 def test_autoconf_finds_what_it_would_without_telltale(build, sandbox, wrapped):
@@ -317,6 +352,14 @@ def test_fully_static_mpi_program(build, sandbox, installed, objects):
     log = check_run(sandbox, env=WANTS_LIBRARIES).log
     check_nothing_is_loaded(log)
     assert [note for note in log.notes if "bzip2" in note]
+
+
+def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, objects):
+    need_static_mpi(sandbox)
+    need_archives(sandbox, "libc.a", "libz.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    link = wrapped("mpicc", "-static", objects, PROGRAMS / "no_udev.c", *STATIC_MPICH)
+    assert needed(sandbox) == [] and "without Telltale" not in link.stderr
+    check_run(sandbox)
 
 
 @pytest.mark.parametrize("kind", ["-static", "-static-pie"])

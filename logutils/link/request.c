@@ -14,7 +14,9 @@ static const char no_program[] =
     "-c -S -E -M -MM -fsyntax-only -syntax-only -shared --shared -r -nostdlib -nodefaultlibs "
     "-nostartfiles -nolibc -nativelinking -show -show-* -showme* --showme* -compile[-_]info "
     "-link[-_]info --version -version -dumpversion -dumpfullversion -dumpmachine -dumpspecs "
-    "-print-* --print-* --help* -help -### -dryrun";
+    "-print-* --print-* --help* -help -### -dryrun --compile --assemble --preprocess "
+    "--analyze --precompile -emit-ast -EP";
+static const char other_word_size[] = "-m32 -mx32";
 static const char no_program_for_linker[] = "-shared --shared -Bshareable -r --relocatable";
 static const char takes_value[] =
     "-o -x -I -L -D -U -J -B -T -u -z -e -MF -MT -MQ -include -imacros -isystem -iquote -idirafter "
@@ -23,10 +25,13 @@ static const char takes_value[] =
 static const char headers[] = "*.h *.hh *.hpp *.hxx *.H";
 static const char all_static[] = "-static --static -static-pie";
 static const char mpi_static[] = "-static[-_]mpi";
-static const char mpi_archives[] = "libmpi*.a -l:libmpi*.a";
+static const char pipes[] = "- /dev/stdin /dev/fd/* /proc/*/fd/*";
+/* Not every libmpi*.a is MPI: there are libmpiP.a, libmpir.a, and the user's own libmpi_util.a. */
+static const char mpi_archives[] = "libmpi.a libmpich.a libmpich_*.a";
+static const char mpi_names[] = "-lmpi -lmpich -lmpich_*";
 
 struct reading {
-    bool refused, has_input, reads_stdin, compiles_headers;
+    bool refused, has_input, reads_pipe, compiles_headers, has_run_path;
     bool all_static, mpi_static, prefers_archives, names_mpi;
     char awaiting[16]; /* the option whose value is next */
 };
@@ -44,10 +49,13 @@ static bool is_among(const char *word, const char *patterns)
 
 static void read_linker_words(struct reading *reading, const char *list)
 {
+    /* The wrapper of an installation that is earlier on PATH has had its say. */
+    reading->refused |= !reading->names_mpi && strstr(list, "/" PACKAGE "/link/libtelltale");
     for (struct tt_word each; tt_next_word(&list, &each);) {
         char word[32];
         snprintf(word, sizeof word, "%.*s", (int)each.length, each.start);
         reading->refused |= is_among(word, no_program_for_linker);
+        reading->has_run_path |= is_among(word, "-rpath --rpath -rpath=* --rpath=* -R*");
         if (is_among(word, "-Bstatic -Bdynamic"))
             reading->prefers_archives = strcmp(word, "-Bstatic") == 0;
     }
@@ -55,10 +63,12 @@ static void read_linker_words(struct reading *reading, const char *list)
 
 static void read_input(struct reading *reading, const char *word)
 {
-    bool is_archive = is_among(basename(word), mpi_archives), by_name = is_among(word, "-lmpi*");
-    reading->names_mpi |= is_archive || by_name;
-    reading->mpi_static |= is_archive || (by_name && reading->prefers_archives);
-    reading->reads_stdin |= is_among(word, "- /dev/stdin");
+    const char *file = is_among(word, "-l:*") ? word + strlen("-l:") : basename(word);
+    /* The bindings for other languages count here, since their calls are wrapped too. */
+    reading->names_mpi |= is_among(file, "libmpi*.a libmpi*.so* -lmpi*");
+    reading->mpi_static |=
+        is_among(file, mpi_archives) || (reading->prefers_archives && is_among(word, mpi_names));
+    reading->reads_pipe |= is_among(word, pipes);
     reading->has_input |= !reading->compiles_headers && !is_among(word, headers);
 }
 
@@ -75,7 +85,7 @@ static void read_response_file(struct reading *reading, FILE *file, int depth)
     fclose(file);
 }
 
-/* A pipe must be left to the compiler. */
+/* A pipe must be left to the compiler, and so what it asks for is unknown. */
 static FILE *open_response_file(const char *word, int depth)
 {
     struct stat status;
@@ -96,14 +106,14 @@ static void read_word(struct reading *reading, const char *word, int depth)
             reading->compiles_headers = is_among(word, "*-header");
         *reading->awaiting = '\0';
     } else if (*word != '-' || is_among(word, "- -l*")) {
-        reading->refused |= is_among(word, no_program);
+        reading->refused |= is_among(word, no_program) || *word == '@';
         read_input(reading, word);
     } else if (is_among(word, takes_value)) {
         snprintf(reading->awaiting, sizeof reading->awaiting, "%s", word);
     } else if (strncmp(word, "-Wl,", 4) == 0) {
         read_linker_words(reading, word + 4);
     } else {
-        reading->refused |= is_among(word, no_program);
+        reading->refused |= is_among(word, no_program) || is_among(word, other_word_size);
         reading->all_static |= is_among(word, all_static);
         reading->mpi_static |= is_among(word, mpi_static);
         reading->compiles_headers |= is_among(word, "-x*-header");
@@ -125,7 +135,8 @@ struct tt_request tt_read_request(int count, char *const *words)
      * can, so that the program's own libraries are searched as they would have been. */
     return (struct tt_request){
         .links_program = reading.has_input && !reading.refused && !*reading.awaiting,
-        .reads_stdin = reading.reads_stdin,
+        .reads_pipe = reading.reads_pipe,
+        .has_run_path = reading.has_run_path,
         .parts = parts,
         .flags_go_before = parts == TT_STATIC_NONE ? 1 : before_mpi,
     };

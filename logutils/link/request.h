@@ -8,7 +8,8 @@
 
 struct tt_request {
     bool links_program;
-    bool reads_stdin; /* so it cannot be repeated */
+    bool reads_pipe; /* so it cannot be repeated */
+    bool has_run_path;
     enum tt_static parts;
     int flags_go_before; /* an index of the words */
 };

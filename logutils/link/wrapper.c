@@ -14,6 +14,8 @@
 #include "logutils/cli/output.h"
 #include "logutils/link/request.h"
 
+#define DEPTH "_TELLTALE_WRAPPER_DEPTH"
+
 /* Leaving for good also ends the circle through ccache, or through another installation. */
 static bool leave_path(const char *name)
 {
@@ -34,16 +36,33 @@ static bool leave_path(const char *name)
     return left;
 }
 
-static char **insert(int count, char *const *words, int place, char *const *flags)
+/* A script on PATH that has the compiler's name may call the wrapper by its whole path. */
+static bool goes_in_circles(void)
 {
-    size_t added = 0;
-    while (flags[added])
-        added++;
-    char **all = calloc((size_t)count + added + 1, sizeof *all);
+    enum { DEEPEST = 8 };
+    const char *marks = getenv(DEPTH);
+    char more[DEEPEST + 2];
+    snprintf(more, sizeof more, "+%s", marks ? marks : "");
+    setenv(DEPTH, more, 1);
+    return strlen(more) > DEEPEST;
+}
+
+static size_t count_words(char *const *words)
+{
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+static char **insert(char *const *words, size_t place, char *const *flags)
+{
+    size_t count = count_words(words), added = count_words(flags);
+    char **all = calloc(count + added + 1, sizeof *all);
     if (all) {
-        memcpy(all, words, (size_t)place * sizeof *all);
+        memcpy(all, words, place * sizeof *all);
         memcpy(all + place, flags, added * sizeof *all);
-        memcpy(all + place + added, words + place, (size_t)(count - place) * sizeof *all);
+        memcpy(all + place + added, words + place, (count - place) * sizeof *all);
     }
     return all;
 }
@@ -79,6 +98,18 @@ static int link_statically(char *const *with_telltale, char *const *as_given)
     return tt_child_end_alike(status);
 }
 
+/* The linker heeds LD_RUN_PATH only while it gets no run path, and Telltale's flags have one. */
+static int link_dynamically(char *const *command, const struct tt_request *request)
+{
+    char *wanted = getenv("LD_RUN_PATH");
+    if (!wanted || !*wanted || request->has_run_path)
+        return tt_child_exec(command);
+    char **longer = insert(command, 1, (char *[]){"-Xlinker", "-rpath", "-Xlinker", wanted, NULL});
+    int status = tt_child_exec(longer ? longer : command);
+    free(longer);
+    return status;
+}
+
 int main(int count, char **words)
 {
     if (count < 1)
@@ -86,19 +117,22 @@ int main(int count, char **words)
     words[0] = basename(words[0]);
     if (!leave_path(words[0]))
         return tt_complain("cannot tell the real %s from its wrapper without /proc", words[0]);
+    if (goes_in_circles())
+        return tt_complain("the %s on PATH calls Telltale's wrapper, which calls it", words[0]);
     struct tt_request request = tt_read_request(count, words);
     if (!request.links_program)
         return tt_child_exec(words);
 
-    const char *reason;
-    char *const *flags = tt_link_flags(request.parts, &reason);
+    bool is_static = request.parts != TT_STATIC_NONE;
+    const char *reason = "a static link may need a second try, and its input is a pipe";
+    char *const *flags =
+        is_static && request.reads_pipe ? NULL : tt_link_flags(request.parts, &reason);
     if (!flags)
         tt_say("linking without Telltale: %s", reason);
-    char **longer = flags ? insert(count, words, request.flags_go_before, flags) : NULL;
-    int status = !longer ? tt_child_exec(words)
-                 : request.parts == TT_STATIC_NONE || request.reads_stdin
-                     ? tt_child_exec(longer)
-                     : link_statically(longer, words);
+    char **longer = flags ? insert(words, (size_t)request.flags_go_before, flags) : NULL;
+    int status = !longer     ? tt_child_exec(words)
+                 : is_static ? link_statically(longer, words)
+                             : link_dynamically(longer, &request);
     free(longer);
     return status;
 }
