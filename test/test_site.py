@@ -46,6 +46,13 @@ def test_tree_refuses_links_shared_folders_and_nonsense(sandbox):
     assert not (sandbox.work / "new").exists()
 
 
+def test_tree_does_not_open_a_private_folder_that_is_in_use(sandbox):
+    (sandbox.home / "secret").touch()
+    sandbox.home.chmod(0o700)
+    assert "stays closed" in sandbox.telltale("log-tree", "--years=0", sandbox.home).stderr
+    assert mode(sandbox.home) == 0o700
+
+
 def test_users_add_logs_that_only_they_and_analysts_read(build, site):
     sandbox = site.sandbox
     ring = shutil.copy(build.compile("ring.c"), sandbox.work)
@@ -169,8 +176,18 @@ def test_epilog_recovers_its_own_job_and_never_fails(build, sandbox):
     sandbox.launch(program, "end_sigkill", env={"PBS_JOBID": "7.server"}, status=None)
     assert sandbox.run(epilog, "8.server").paths == []
     assert sandbox.run(epilog, "7.server").log.run["RUN_JOB_ID"] == "7.server"
-    (sandbox.home / "telltale/bin/telltale").unlink()
-    assert "No such file" in sandbox.run(epilog, "7.server").stdout
+    command = sandbox.home / "telltale/bin/telltale"
+    command.unlink()
+    assert str(command) in sandbox.run(epilog, "7.server").stdout
+
+    # Like a process in a file system that hangs, this one is out of reach and keeps the pipe open.
+    command.write_text("#!/bin/sh\nsetsid sh -c 'until [ -e released ]; do sleep 0.1; done' &\n")
+    command.chmod(0o755)
+    epilog.write_text(epilog.read_text().replace(" 60 ", " 1 "))
+    try:
+        sandbox.run(epilog, "7.server", timeout=30)
+    finally:
+        (sandbox.work / "released").touch()
 
 
 # ---- A preload for everyone ----

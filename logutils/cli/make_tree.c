@@ -2,6 +2,7 @@
  *
  * Only the days are open to users. One who could add a folder above them would own the logs that
  * others put there, so the days are made years ahead. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -75,8 +76,20 @@ static bool find_group(void)
     return entry || (*group_name && !*end && id < NO_GROUP);
 }
 
-/* A tree that is extended keeps its analysts. A folder that users share, such as /tmp, is no place
- * for a tree's top, and closing it to them would do harm. */
+static bool is_empty(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    int entries = 0;
+    while (entries <= 2 && readdir(listing))
+        entries++;
+    closedir(listing);
+    return entries <= 2; /* "." and ".." */
+}
+
+/* A tree that is extended keeps its analysts, and a folder in use is opened to nobody new. One that
+ * users share, such as /tmp, is no place for a tree's top, and closing it to them would do harm. */
 static int prepare_top(int top, const char *tree)
 {
     struct stat status = {0};
@@ -84,7 +97,10 @@ static int prepare_top(int top, const char *tree)
         return tt_complain("anyone can write to %s; name a new folder, or use chmod o-w", tree);
     if (!group_name && (status.st_mode & WITH_ANALYSTS) == WITH_ANALYSTS)
         group = status.st_gid;
-    return set_access(top, 0755) ? TT_SUCCESS
+    mode_t mode = is_empty(tree) ? 0755 : status.st_mode & 0755;
+    if (!(mode & S_IXOTH))
+        tt_say("%s is in use and stays closed to others; chmod o+rx lets them add logs", tree);
+    return set_access(top, mode) ? TT_SUCCESS
                                  : tt_complain("cannot set up %s: %s", tree, strerror(errno));
 }
 
