@@ -1,8 +1,11 @@
 """Each way to lose a log, and that `telltale doctor` names it."""
 
+import fcntl
 import os
 import resource
 import shutil
+import signal
+import termios
 
 import pytest
 
@@ -50,6 +53,22 @@ def test_self_test_works_while_the_site_is_off_and_fails_aloud(build, sandbox, r
     ]:
         assert cause in problem(sandbox, "--self-test", "--launcher", launcher)
     assert "would replace" in problem(sandbox, "--self-test", env={"TELLTALE_LOG_FILE": "mine"})
+
+
+def test_keyboard_interrupts_the_self_test(build, sandbox):
+    def take_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+
+    build.mpi_tool("mpicc")
+    keyboard, terminal = os.openpty()
+    command = ["doctor", "--self-test", "--launcher", "sh -c 'echo waiting; exec sleep 100'"]
+    doctor = sandbox.start(build.command, *command, preexec_fn=take_terminal)
+    assert "waiting\n" in iter(doctor.stdout.readline, "")
+    os.write(keyboard, b"\x03")
+    assert doctor.wait(30) == 1
+    os.close(keyboard)
+    os.close(terminal)
 
 
 def test_settings(preloaded, ring):

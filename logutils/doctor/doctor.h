@@ -19,7 +19,7 @@ void tt_check_log_folder(void);
 void tt_check_spool_folder(void);
 /* `path` is absolute, with no links. */
 void tt_check_program(const char *path);
-/* `launcher` is a shell command that starts two ranks of the program that follows it. */
+/* `launcher` is one simple shell command, which starts two ranks of the program after it. */
 void tt_self_test(const char *launcher);
 
 #endif

@@ -21,9 +21,10 @@ enum { RANKS = 2, TIMED_OUT = 124 };
 static bool launch(const char *launcher, char *program, const char *runtime)
 {
     struct tt_output script = {0};
-    tt_printf(&script, "%s \"$0\"", launcher);
-    char *command[] = {"timeout", "--kill-after=10", TIME_LIMIT, "sh",
-                       "-c",      script.data,       program,    NULL};
+    /* In the foreground, Ctrl-C reaches the launcher; with exec, so does the time limit. */
+    tt_printf(&script, "exec env %s \"$0\"", launcher);
+    char *command[] = {"timeout", "--foreground", "--kill-after=10", TIME_LIMIT, "sh",
+                       "-c",      script.data,    program,           NULL};
     tt_preload_everywhere(runtime, command);
     int status = -1;
     if (freopen("/dev/null", "r", stdin))
