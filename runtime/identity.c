@@ -170,6 +170,7 @@ void tt_identify_run(const struct tt_launch *launch)
         .omp_num_threads = telltale_intern_essential(tt_variable("OMP_NUM_THREADS")),
         .version = telltale_intern_essential(PACKAGE_VERSION),
         .shutdown_time = TELLTALE_UNAVAILABLE,
+        .ended_by = TELLTALE_UNAVAILABLE,
     };
     tt_scheduler_describe(run);
     *tt_own_process_record() = (struct tt_process_record){.pid = header->pid, .start = run->start};

@@ -54,7 +54,8 @@ enum tt_ending {
     X(version, TEXT, "RUN_TELLTALE_VERSION", NONE, FIRST, "Release of the runtime.") \
     X(writer, TEXT, "RUN_WRITER", NONE, FIRST, "What wrote the log: mpiio, posix, spool or recover.") \
     X(startup_time, DURATION, "RUN_STARTUP_TIME", SECONDS, MAX, "Telltale's own time at start-up, on the slowest rank.") \
-    X(shutdown_time, DURATION, "RUN_SHUTDOWN_TIME", SECONDS, MAX, "Telltale's own time at shutdown on rank 0, without the roll call and the final write.")
+    X(shutdown_time, DURATION, "RUN_SHUTDOWN_TIME", SECONDS, MAX, "Telltale's own time at shutdown on rank 0, without the roll call and the final write.") \
+    X(ended_by, TIMESTAMP, "RUN_ENDED_BY", SECONDS, MAX, "When recovery found an unfinished run over: the latest that it can have ended.")
 
 #define TT_PROCESS_COUNTERS(X) \
     X(pid, INTEGER, "PROCESS_PID", NONE, FIRST, "Process id.") \

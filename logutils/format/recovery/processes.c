@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "logutils/format/error.h"
@@ -155,6 +156,18 @@ static void settle_endings(struct tt_processes *list, struct tt_command_end end)
     }
 }
 
+/* A process that hangs leaves no sign of life, so all that is known of its end is that it is past.
+ */
+static void bound_ends(struct tt_processes *list)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    for (struct tt_process *process = list->all; process < list->all + list->count; process++)
+        if (process->records && tt_run_integer(process->run, "RUN_UNFINISHED") > 0)
+            tt_run_set_integer(process->run, "RUN_ENDED_BY",
+                               now.tv_sec * INT64_C(1000000000) + now.tv_nsec);
+}
+
 void tt_processes_settle(struct tt_processes *list, struct tt_command_end end)
 {
     if (!list->count)
@@ -169,4 +182,5 @@ void tt_processes_settle(struct tt_processes *list, struct tt_command_end end)
     qsort(list->all, list->count, sizeof *list->all, compare_starts);
     if (serial)
         settle_endings(list, end);
+    bound_ends(list);
 }

@@ -30,7 +30,8 @@ struct tt_command_end {
 };
 
 /* Orders them by start. Of processes without MPI, it makes one of the programs that a process ran
- * in turn, drops those that only led to another program, and lets the first decide the ending. */
+ * in turn, drops those that only led to another program, and lets the first decide the ending.
+ * Those that are unfinished are noted to have ended by now. */
 void tt_processes_settle(struct tt_processes *list, struct tt_command_end end);
 
 #endif
