@@ -4,6 +4,7 @@ A busy machine adds findings of its own, so each test looks only at the one that
 
 import os
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ HABITS = [
     ("small-messages", "small_messages", 1, "at most 1 KiB, 100% of all"),
     ("small-reductions", "small_reductions", 1, "chiefly MPI_Allreduce"),
     ("polling", "polling", 1, "chiefly with MPI_Test"),
+    ("communication", "taking_turns", 2, "Most of all: MPI_Barrier"),
     ("small-io", "small_io", 1, "the mean size is 256 B"),
     ("random-io", "random_io", 1, "/data.0"),
     ("misaligned-io", "misaligned_io", 1, "100% of"),
@@ -71,6 +73,44 @@ def test_a_killed_job_names_the_calls(sandbox, one_library):
     assert "UNFINISHED" in sandbox.telltale("summary", *job.paths).stdout
     assert "in MPI_Recv" in sandbox.telltale("report", *job.paths, "-o", "-").stdout
     assert "unfinished" not in findings(sandbox, run_habit(sandbox, "deadlock", "repaired"))
+
+
+def test_a_hang_is_bounded_by_its_recovery(sandbox, one_library):
+    """Its ranks hang for half a second, of which the log sees nothing."""
+    run_habit(sandbox, "deadlock", status=None)
+    before = time.time()
+    job = sandbox.telltale("recover")
+    assert job.log.run["RUN_END"] < before < job.log.run["RUN_ENDED_BY"] < time.time()
+    run = summary_of(sandbox, job)["job"]
+    assert run["start"] + run["most_wall_seconds"] == pytest.approx(
+        job.log.run["RUN_ENDED_BY"], abs=1e-3
+    )
+    assert "went on for at most" in findings(sandbox, job)["unfinished"]["evidence"]
+    for command in (["summary"], ["report", "-o", "-"]):
+        shown = sandbox.telltale(*command, *job.paths).stdout
+        assert re.search(r"between [\d.]+ m?s and [\d.]+ m?s on 2 ranks", shown)
+
+    finished = run_habit(sandbox, "rest", 0)
+    assert finished.log.run["RUN_ENDED_BY"] is None
+    assert summary_of(sandbox, finished)["job"]["most_wall_seconds"] is None
+    assert ", UNFINISHED" in sandbox.telltale("summary", *job.paths, *finished.paths).stdout
+
+
+def test_a_silent_rank_is_not_called_idle(sandbox, one_library):
+    run_habit(sandbox, "silent_rank", status=None)
+    job = sandbox.telltale("recover")
+    assert "load-imbalance" not in findings(sandbox, job)
+    text = sandbox.telltale("summary", *job.paths).stdout
+    assert "No sign of life" in text and "Finished early" not in text
+
+
+def test_a_script_is_no_team_of_ranks(sandbox, one_library):
+    script = "dd if=/dev/zero of=data bs=1M count=8 status=none; sleep 0.2; true"
+    job = sandbox.telltale("run", "sh", "-c", script)
+    assert job.log.run["RUN_PROCESSES"] > 1 and job.log.run["RUN_ENDED_BY"] is None
+    assert not {"load-imbalance", "serial-io"} & set(findings(sandbox, job))
+    assert summary_of(sandbox, job)["efficiency"]["parallel"] is None
+    assert "Not running" in sandbox.telltale("summary", *job.paths).stdout
 
 
 def test_shared_cores(sandbox, one_library):

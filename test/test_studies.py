@@ -129,6 +129,7 @@ ANSWERS = {
     "injection-bandwidth": [("climate", "infiniband", 1, 8, 1, 10, 10, 10)],
     "costly-findings": [
         ("load-imbalance", 1, 1, 12, 24, "Work is spread unevenly over the ranks"),
+        ("communication", 1, 1, 4, 8, "Even the busiest rank spends much of its time in MPI"),
         ("unfinished", 1, 1, None, None, "The run did not finish"),
     ],
     "endings": [("finalized", 2, 40, 200 / 3, 80), ("killed", 1, 10, 100 / 3, 20)],

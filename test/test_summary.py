@@ -101,6 +101,18 @@ def test_what_was_not_measured_says_so(sandbox, one_library):
     assert "Compute and MPI" in text
 
 
+def test_a_layer_that_was_off_is_named(sandbox, one_library):
+    command = ("run", "dd", "if=/dev/zero", "of=data", "count=1")
+    job = sandbox.telltale(*command, env={"TELLTALE_MODULES": "stdio"})
+    (note,) = summary_of(sandbox, job)["notes"]
+    assert note.startswith("POSIX: was off")
+    assert not summary_of(sandbox, sandbox.telltale(*command))["notes"]
+
+
+def test_steps_that_cannot_be_read_cover_no_time(sandbox, one_library):
+    assert "Span" not in sandbox.telltale("summary", "absent", "missing", status=1).stdout
+
+
 def test_overflow_is_named(sandbox, one_library):
     script = "for i in range(5000): open(f'f{i}', 'w').close()"
     command = ("run", "/usr/bin/env", "python3", "-S", "-c", script)

@@ -28,6 +28,10 @@ const struct tt_finding_rule tt_finding_rules[] = {
     {"polling", tt_polls_heavily, "Ranks spend their time polling",
      .advice = "Do useful work between polls. If there is none, block in MPI_Wait or MPI_Probe, "
                "and look at why the message is late."},
+    {"communication", tt_is_bound_by_mpi, "Even the busiest rank spends much of its time in MPI",
+     .advice = "If calls take long for their size, ranks wait for each other in turn, or for a "
+               "core: check that no node has more ranks than cores. Otherwise use fewer ranks, or "
+               "overlap messages with work."},
     {"small-io", tt_has_small_io, "Files are read or written in small pieces",
      .advice = "Collect data in memory and move 1 MiB or more in each call."},
     {"random-io", tt_has_random_io, "Files are read or written out of order",

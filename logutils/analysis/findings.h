@@ -12,7 +12,7 @@ struct tt_finding {
      * NaN marks a warning, whose cost cannot be told. */
     double share;
     const char *subject; /* the host, file or function that it is about; or NULL */
-    char evidence[480];  /* holds names that a user chose, so escape it */
+    char evidence[640];  /* holds names that a user chose, so escape it */
 };
 
 struct tt_finding_rule {

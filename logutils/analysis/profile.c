@@ -37,6 +37,9 @@ static void describe_run(struct tt_profile *profile)
     profile->processes = fmax(tt_number(run, "RUN_PROCESSES"), 1);
     profile->hosts = tt_number(run, "RUN_HOSTS");
     profile->unfinished = tt_number(run, "RUN_UNFINISHED") > 0;
+    profile->without_mpi = tt_number(run, "RUN_RANKS") == 0;
+    profile->most_wall =
+        tt_clamp(tt_number(run, "RUN_ENDED_BY") - profile->start, profile->wall, INFINITY);
 
     struct tt_walk walk = {.log = profile->log,
                            .table = telltale_log_find_table(profile->log, "RUN", "modules")};
@@ -66,7 +69,7 @@ static double measure_span(struct tt_profile *profile)
 static void measure_mpi(struct tt_profile *profile)
 {
     const struct telltale_record *total = profile->mpi.total;
-    bool none = !total && (tt_number(profile->run, "RUN_RANKS") == 0 ||
+    bool none = !total && (profile->without_mpi ||
                            tt_number(tt_module_state(profile->log, "MPI"), "MODULE_ON") > 0);
     profile->time.mpi = none ? 0 : tt_time_of(total);
     profile->time.mpi_estimated = tt_is_estimate(total, "MPI_F_TIME");
@@ -140,7 +143,11 @@ static void rate_efficiency(struct tt_profile *profile, double span, bool ranks_
 {
     const struct tt_time_split *time = &profile->time;
     double waiting = (time->mpi + tt_or_zero(time->idle)) / profile->processes;
-    double mean = time->overlapping || time->nested ? NAN : tt_clamp(span - waiting, 0, span);
+    /* A killed rank that fell silent early may have been working all along. */
+    bool silent = profile->unfinished && time->idle > 0.02 * time->total;
+    bool unknown = time->overlapping || time->nested || silent ||
+                   (profile->without_mpi && profile->processes > 1);
+    double mean = unknown ? NAN : tt_clamp(span - waiting, 0, span);
     double most = NAN;
     if (ranks_known && !isnan(mean) && profile->mpi_time.greatest <= 1.05 * span)
         most = tt_clamp(span - profile->mpi_time.least, mean, span);

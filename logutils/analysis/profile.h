@@ -75,11 +75,13 @@ struct tt_profile {
     const struct telltale_record *run;
     const char *program; /* the executable, without its folder */
     double start, wall;  /* seconds since 1970, and from then to the end */
+    double most_wall;    /* of an unfinished run: until recovery found it over */
     double length;       /* time.total for each process: what shares of the run refer to */
     double processes, hosts;
     bool unfinished;
-    bool incomplete; /* a module's totals may be too low */
-    bool overflowed; /* a module folded some names into overflow records */
+    bool without_mpi; /* its processes are no team, and need not have run side by side */
+    bool incomplete;  /* a module's totals may be too low */
+    bool overflowed;  /* a module folded some names into overflow records */
 
     struct tt_time_split time;
     struct tt_efficiency efficiency;

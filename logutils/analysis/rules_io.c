@@ -140,7 +140,7 @@ bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *fin
 static double size_if_reread(const struct tt_profile *profile, const struct telltale_record *file,
                              enum tt_io_layer layer)
 {
-    if (file->processes < 2 || file->processes < profile->processes / 2)
+    if (profile->without_mpi || file->processes < 2 || file->processes < profile->processes / 2)
         return 0;
     double size = tt_layer_number(file, layer, "MAX_BYTE_READ") + 1;
     double mean = telltale_record_role(file, TELLTALE_ROLE_BYTES_IN) / file->processes;
@@ -243,8 +243,8 @@ bool tt_has_serial_io(const struct tt_profile *profile, struct tt_finding *findi
         else if (own.time > busiest.time)
             busiest = own;
     }
-    return profile->processes > 1 && busiest.rank >= 0 && all >= mebibyte &&
-           busiest.bytes >= 0.9 * all &&
+    return !profile->without_mpi && profile->processes > 1 && busiest.rank >= 0 &&
+           all >= mebibyte && busiest.bytes >= 0.9 * all &&
            tt_found(profile, finding, busiest.time * (1 - 1 / profile->processes),
                     "Rank %d of %s moved %s of the run's %s, which took it %s.", busiest.rank,
                     tt_human_whole(profile->processes).text,

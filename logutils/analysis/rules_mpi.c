@@ -146,6 +146,39 @@ bool tt_polls_heavily(const struct tt_profile *profile, struct tt_finding *findi
                     tt_human_seconds(polls.time).text);
 }
 
+/* Seconds of the run that findings about a particular habit of communication account for. */
+static double explained_by_habits(const struct tt_profile *profile)
+{
+    tt_rule_test *const habits[] = {tt_sends_small_messages, tt_reduces_little, tt_polls_heavily};
+    double share = 0;
+    for (size_t i = 0; i < sizeof habits / sizeof *habits; i++) {
+        struct tt_finding finding = {0};
+        if (habits[i](profile, &finding))
+            share += finding.share;
+    }
+    return share * profile->length;
+}
+
+bool tt_is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *finding)
+{
+    const struct tt_efficiency *efficiency = &profile->efficiency;
+    const struct telltale_record *heaviest;
+    if (!(efficiency->communication < 0.8) ||
+        !tt_heaviest(tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_NAME), &heaviest, 1))
+        return false;
+    double calls = tt_calls_of(heaviest), least = profile->mpi_time.least;
+    finding->subject = heaviest->name;
+    return tt_found(profile, finding, least - explained_by_habits(profile),
+                    "Every rank spent at least %s in MPI, and none worked for more than %s: the "
+                    "communication efficiency is %s. Most of all: %.48s, at %s and %s a call.",
+                    tt_human_seconds(least).text, tt_human_seconds(efficiency->most_useful).text,
+                    tt_human_percent(efficiency->communication).text, heaviest->name,
+                    tt_human_seconds(tt_ratio(tt_time_of(heaviest), calls)).text,
+                    tt_human_bytes(round(tt_ratio(tt_bytes_of(heaviest), calls))).text);
+}
+
+enum { LONGEST_WAIT = 130 };
+
 static void describe_wait(const struct tt_profile *profile, const struct telltale_record *call,
                           char *text, size_t room)
 {
@@ -160,24 +193,32 @@ bool tt_was_cut_short(const struct tt_profile *profile, struct tt_finding *findi
 {
     if (!profile->unfinished)
         return false;
-    char waits[sizeof finding->evidence] = "";
-    double blocked = 0, waiting = 0, most = 0;
+    char waits[400] = "";
+    double blocked = 0, waiting = 0, most = 0, unlisted = 0;
     struct tt_walk walk = tt_walk_of(profile, &profile->inside, TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *call; (call = tt_next(&walk));) {
         size_t used = strlen(waits);
-        if (used < sizeof waits / 2)
+        if (used < sizeof waits - LONGEST_WAIT)
             describe_wait(profile, call, waits + used, sizeof waits - used);
+        else
+            unlisted += call->processes;
         blocked += tt_blocked_time(profile, call);
         waiting += call->processes;
         finding->subject = call->processes > most ? call->name : finding->subject;
         most = fmax(most, call->processes);
     }
     double unfinished = tt_number(profile->run, "RUN_UNFINISHED");
-    char others[64] = "";
+    char more[48] = "", others[48] = "", silence[96] = "";
+    if (unlisted > 0)
+        snprintf(more, sizeof more, " In other calls: %.0f.", unlisted);
+    if (profile->most_wall > profile->wall)
+        snprintf(silence, sizeof silence,
+                 " After its last sign of life, the run went on for at most %.16s.",
+                 tt_human_seconds(profile->most_wall - profile->wall).text);
     if (waiting < unfinished)
         snprintf(others, sizeof others, " In no recorded call: %.0f.", unfinished - waiting);
     return tt_found(profile, finding, blocked > 0 ? blocked / profile->processes : NAN,
-                    "%s of %s processes did not reach their end.%s%s",
+                    "%s of %s processes did not reach their end.%s%s%s%s",
                     tt_human_whole(unfinished).text, tt_human_whole(profile->processes).text, waits,
-                    others);
+                    more, others, silence);
 }

@@ -61,12 +61,15 @@ void tt_parts_of(const struct tt_profile *profile, struct tt_part parts[TT_PARTS
     const char *rest = !isnan(time->mpi)  ? "Compute and I/O"
                        : !isnan(time->io) ? "Compute and MPI"
                                           : "Compute, MPI and I/O";
+    const char *absent = profile->without_mpi  ? "Not running"
+                         : profile->unfinished ? "No sign of life"
+                                               : "Finished early";
     const struct tt_part all[TT_PARTS] = {
         {"compute", "Compute", time->compute, time->overlapping || time->nested},
         {"mpi", "MPI", time->mpi, time->mpi_estimated || time->overlapping},
         {"io", "I/O", time->io, time->io_estimated || time->overlapping},
         {"startup", "MPI_Init", time->startup, false},
-        {"idle", "Finished early", time->idle, false},
+        {"idle", absent, time->idle, false},
         {"unattributed", rest, time->unattributed, false},
     };
     for (int i = 0; i < TT_PARTS; i++) {

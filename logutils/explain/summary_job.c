@@ -1,4 +1,5 @@
 /* The summary's sections on what ran, and on how far its log can be trusted. */
+#include "logutils/analysis/layers.h"
 #include "logutils/explain/summary.h"
 
 enum { LONGEST_COMMAND = 170 };
@@ -21,6 +22,7 @@ static void put_job(struct tt_sheet *sheet, const struct tt_run_subject *subject
         tt_json_text(sheet, texts[i].key, tt_text(profile->run, texts[i].counter));
     tt_json_number(sheet, "start", profile->start);
     tt_json_number(sheet, "wall_seconds", profile->wall);
+    tt_json_number(sheet, "most_wall_seconds", profile->most_wall);
     tt_json_number(sheet, "ranks", tt_number(profile->run, "RUN_RANKS"));
     tt_json_number(sheet, "processes", profile->processes);
     tt_json_number(sheet, "hosts", profile->hosts);
@@ -38,8 +40,14 @@ static void add_text(struct tt_output *out, const char *before, const char *text
 void tt_print_outline(struct tt_output *out, const struct tt_profile *profile)
 {
     bool ranks = tt_number(profile->run, "RUN_RANKS") > 0;
-    tt_printf(out, "%s on %s %s%s", tt_human_seconds(profile->wall).text,
-              tt_human_whole(profile->processes).text, ranks ? "rank" : "process",
+    if (!isnan(profile->most_wall))
+        tt_printf(out, "between %s and %s", tt_human_seconds(profile->wall).text,
+                  tt_human_seconds(profile->most_wall).text);
+    else
+        tt_printf(out, "%s%s", profile->unfinished ? "at least " : "",
+                  tt_human_seconds(profile->wall).text);
+    tt_printf(out, " on %s %s%s", tt_human_whole(profile->processes).text,
+              ranks ? "rank" : "process",
               ranks || profile->processes == 1 ? tt_plural(profile->processes) : "es");
     if (profile->hosts > 0)
         tt_printf(out, " and %s node%s", tt_human_whole(profile->hosts).text,
@@ -112,6 +120,18 @@ static void add_module_caveats(struct tt_sheet *sheet, const struct telltale_rec
         caveat(sheet, module->name, "was off in some processes, so its totals are too low");
 }
 
+/* The other layers still give figures, which must not pass for the whole. */
+static void add_layer_caveats(struct tt_sheet *sheet, const struct tt_profile *profile)
+{
+    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS && !isnan(profile->time.io); layer++) {
+        const struct telltale_record *state =
+            tt_module_state(profile->log, tt_layers[layer].module);
+        bool off = tt_number(state, "MODULE_OFF") > 0 && !(tt_number(state, "MODULE_ON") > 0);
+        if (off && !(layer == TT_IO_MPIIO && profile->without_mpi))
+            caveat(sheet, state->name, "was off, so I/O may be too low, and compute too high");
+    }
+}
+
 void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
@@ -132,5 +152,6 @@ void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
                            .table = telltale_log_find_table(profile->log, "RUN", "modules")};
     for (const struct telltale_record *module; (module = tt_next(&walk));)
         add_module_caveats(sheet, module);
+    add_layer_caveats(sheet, profile);
     tt_json_end(sheet);
 }

@@ -33,6 +33,8 @@ static void add_row(struct tt_sheet *sheet, const struct tt_profile *profile, si
             tt_human_percent(tt_share_of_run(profile, profile->time.mpi)).text,
             tt_human_percent(tt_share_of_run(profile, profile->time.io)).text,
             tt_program_of(profile));
+    if (profile->unfinished)
+        tt_line_add(sheet, ", UNFINISHED");
     if (found)
         tt_line_add(sheet, " (%s)", findings->rule->id);
 }
@@ -82,6 +84,10 @@ int tt_sum_up_steps(struct tt_sheet *sheet, size_t count, char **paths)
             steps[readable++] = (struct step){
                 paths[i], tt_or_zero(tt_number(telltale_log_run(reading.log), "RUN_START"))};
         tt_reading_close(&reading);
+    }
+    if (!readable) {
+        free(steps);
+        return TT_FAILURE;
     }
     qsort(steps, readable, sizeof *steps, earlier_first);
 

@@ -30,6 +30,17 @@ void tt_sum_up_time(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_line_or(sheet, "not measured");
 }
 
+static const char *why_no_efficiency(const struct tt_profile *profile)
+{
+    if (profile->without_mpi)
+        return "does not apply to a run without MPI";
+    if (isnan(profile->time.mpi))
+        return "not measured";
+    if (profile->time.overlapping || profile->time.nested)
+        return "not known, as calls overlap";
+    return profile->unfinished ? "not known, as the run did not finish" : "not known";
+}
+
 void tt_sum_up_efficiency(struct tt_sheet *sheet, struct tt_run_subject *subject)
 {
     const struct tt_efficiency *efficiency = &subject->profile.efficiency;
@@ -39,8 +50,7 @@ void tt_sum_up_efficiency(struct tt_sheet *sheet, struct tt_run_subject *subject
         tt_line_add(sheet, " = load balance %s x communication %s",
                     tt_human_percent(efficiency->load_balance).text,
                     tt_human_percent(efficiency->communication).text);
-    tt_line_or(sheet, isfinite(subject->profile.time.mpi) ? "not known, as calls overlap"
-                                                          : "not measured");
+    tt_line_or(sheet, why_no_efficiency(&subject->profile));
     tt_json_object(sheet, "efficiency");
     tt_json_number(sheet, "load_balance", efficiency->load_balance);
     tt_json_number(sheet, "communication", efficiency->communication);

@@ -127,6 +127,18 @@ static void small_messages(void)
                          MPI_CHAR, (rank + ranks - 1) % ranks, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
+/* All ranks have the same work, but each waits for the one before it. */
+static void taking_turns(void)
+{
+    double length = (deadline - now()) / ranks;
+    MPI_Bcast(&length, 1, MPI_DOUBLE, 0, WORLD);
+    for (int turn = 0; turn < ranks; turn++) {
+        work(repaired || turn == rank ? length : 0);
+        if (!repaired)
+            MPI_Barrier(WORLD);
+    }
+}
+
 static void small_reductions(void)
 {
     static double values[4096], sums[4096];
@@ -156,6 +168,16 @@ static void *kill_later(void *unused)
     work(0.5);
     syscall(SYS_kill, getpid(), 9);
     return unused;
+}
+
+/* Rank 1 works without a call until it is killed, while rank 0 goes on calling. */
+static void silent_rank(void)
+{
+    pthread_t killer;
+    pthread_create(&killer, NULL, kill_later, NULL);
+    for (;; work(0.01))
+        if (rank == 0)
+            MPI_Barrier(MPI_COMM_SELF);
 }
 
 /* Rank 0 waits for a message, and rank 1 at a barrier. */
@@ -359,6 +381,7 @@ static const struct {
     HABIT(serial_io),         HABIT(three_layers), HABIT(unseen_io),
     HABIT(independent_mpiio), HABIT(shared_cores), HABIT(hold_memory),
     HABIT(congestion),        HABIT(rest),         HABIT(collective_io),
+    HABIT(taking_turns),      HABIT(silent_rank),
 };
 
 int main(int argc, char **argv)
