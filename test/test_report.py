@@ -137,3 +137,11 @@ def test_mpi_calls_inside_mpiio_count_once(sandbox, one_library):
     assert summary["time"]["io"]["share"] == pytest.approx(0.94, abs=0.01)
     assert summary["time"]["mpi"]["share"] < 0.07 and summary["time"]["mpi"]["estimated"]
     assert "collective-io" in findings_in(summary)
+
+
+@needs_data
+@pytest.mark.reads_logs
+def test_a_name_shows_the_time_that_makes_it_heavy(sandbox, one_library):
+    """Its datasets were never read."""
+    text = sandbox.telltale("summary", DATA / "logs/hdf5-datasets-only.darshan").stdout
+    assert ":/dataset: H5D_F_" in text and ":/dataset: H5D_F_READ_TIME" not in text

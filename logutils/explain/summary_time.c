@@ -148,16 +148,29 @@ void tt_sum_up_io(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_json_end(sheet);
 }
 
+/* Names are ranked by all their times together, so each shows the greatest of them. */
+static size_t leading_figure(const struct tt_other_table *table,
+                             const struct telltale_record *record)
+{
+    size_t leading = 0;
+    for (size_t i = 1; i < table->column_count; i++)
+        if (table->schema->columns[table->columns[i]].counter->role == TELLTALE_ROLE_TIME &&
+            telltale_record_number(record, table->columns[i]) >
+                telltale_record_number(record, table->columns[leading]))
+            leading = i;
+    return leading;
+}
+
 static void add_figures(struct tt_sheet *sheet, const struct tt_other_table *table,
-                        const struct telltale_record *record, size_t shown)
+                        const struct telltale_record *record, size_t first, size_t shown)
 {
     tt_json_object(sheet, "counters");
     for (size_t i = 0; i < table->column_count; i++) {
         int index = table->columns[i];
         const struct telltale_column *column = &table->schema->columns[index];
         double value = telltale_record_number(record, index);
-        if (i < shown)
-            tt_line_add(sheet, "%s %s %s%s", i ? "," : ":", column->name,
+        if (i >= first && i < first + shown)
+            tt_line_add(sheet, "%s %s %s%s", i > first ? "," : ":", column->name,
                         telltale_record_estimated(record, index) ? "~" : "",
                         tt_human_for(column->counter->unit)(value).text);
         tt_json_number(sheet, column->name, value);
@@ -179,14 +192,14 @@ void tt_sum_up_other_tables(struct tt_sheet *sheet, struct tt_run_subject *subje
         tt_json_text(sheet, "module", table.schema->module);
         tt_json_text(sheet, "table", table.schema->name);
         if (table.total)
-            add_figures(sheet, &table, table.total, FIGURES_OF_A_TOTAL);
+            add_figures(sheet, &table, table.total, 0, FIGURES_OF_A_TOTAL);
         const struct telltale_record *top[TOP_NAMES];
         tt_json_list(sheet, "heaviest");
         for (size_t i = 0, count = tt_heaviest(table.names, top, TOP_NAMES); i < count; i++) {
             tt_line(sheet, "", "  %s", tt_shorten(top[i]->name, NAME_WIDTH).text);
             tt_json_object(sheet, NULL);
             tt_json_text(sheet, "name", top[i]->name);
-            add_figures(sheet, &table, top[i], 1);
+            add_figures(sheet, &table, top[i], leading_figure(&table, top[i]), 1);
             tt_json_end(sheet);
         }
         tt_json_end(sheet);
