@@ -18,6 +18,8 @@ AM_PATH_PYTHON([3.8], [], [:])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-format-truncation"
+dnl Rows of tables name only what they set; and Clang lacks the warning above.
+WARNINGS="$WARNINGS -Wno-missing-field-initializers -Wno-unknown-warning-option"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 

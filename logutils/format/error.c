@@ -1,3 +1,4 @@
+#define TT_DEFINING_ERRORS
 #include "logutils/format/error.h"
 
 #include <errno.h>

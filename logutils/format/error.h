@@ -12,4 +12,11 @@ bool tt_fail_system(struct telltale_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 bool tt_fail_memory(struct telltale_error *error);
 
+/* The analyzer does not look into other files, and must be shown what these return. */
+#if defined(__clang_analyzer__) && !defined(TT_DEFINING_ERRORS)
+#define tt_fail(...) (tt_fail(__VA_ARGS__) && false)
+#define tt_fail_system(...) (tt_fail_system(__VA_ARGS__) && false)
+#define tt_fail_memory(error) (tt_fail_memory(error) && false)
+#endif
+
 #endif

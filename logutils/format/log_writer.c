@@ -58,7 +58,7 @@ void tt_encode_head(struct tt_buffer *out, const struct tt_set *digest, enum tt_
                     uint64_t body_size)
 {
     out->failed |= !digest || digest->failed;
-    if (!tt_buffer_extend(out, TT_FILE_HEADER_SIZE))
+    if (!digest || !tt_buffer_extend(out, TT_FILE_HEADER_SIZE))
         return;
     struct tt_buffer raw = {0};
     for (const struct tt_table *table = digest->tables; table; table = table->next) {
