@@ -25,6 +25,12 @@ def split(program, module_sandbox):
     return record(module_sandbox, "sample", program, "split", env=FAST).log
 
 
+def log_of_rank(job):
+    """Children that do not use MPI leave a log of their own."""
+    (log,) = (log for log in job.logs if log.modules["MPI"]["MODULE_ON"])
+    return log
+
+
 def test_seventy_percent_are_in_one_function(split, sandbox):
     paths = folded(sandbox, split)
     assert through(paths, "main", "split", "heavy") == pytest.approx(420_000, abs=SLACK)
@@ -101,14 +107,14 @@ def test_scaling_loss_by_call_path(program, sandbox):
 @pytest.mark.parametrize("event", ["cpu-time", "task-clock"])
 def test_system_calls_the_loader_and_own_signals_are_unharmed(program, sandbox, event):
     settings = {"TELLTALE_SAMPLE_RATE": 5000, "TELLTALE_SAMPLE_EVENT": event}
-    log = record(sandbox, "sample,heap", program, "hazards", env=settings).logs[0]
+    log = log_of_rank(record(sandbox, "sample,heap", program, "hazards", env=settings))
     require_perf(log, "SAMPLE")
     assert through(folded(sandbox, log), "hazards", "heavy") == pytest.approx(150_000, abs=SLACK)
 
 
 def test_threads_that_fork_and_use_the_loader_do_not_deadlock(program, sandbox):
     settings = {"TELLTALE_SAMPLE_RATE": 2000, "TELLTALE_SAMPLE_EVENT": "task-clock"}
-    log = record(sandbox, "sample,heap", program, "crowd", env=settings).logs[0]
+    log = log_of_rank(record(sandbox, "sample,heap", program, "crowd", env=settings))
     require_perf(log, "SAMPLE")
     assert log.total("HEAP_ALLOCATIONS") > 0 and log.total("SAMPLE_COUNT") > 0
 
