@@ -204,7 +204,7 @@ def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program):
     """MPICH over UCX's TCP hangs in MPI_Finalize when ranks enter it at different moments."""
     for _ in range(3):
         command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "idle"]
-        job = sandbox.run(*command, env=nodes.env, timeout=40)
+        job = sandbox.run(*command, timeout=40)
         assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)
 
 

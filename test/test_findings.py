@@ -158,7 +158,7 @@ def on_two_nodes(sandbox, nodes, ranks_per_node, *arguments):
     settings = [f"TELLTALE_{name}={path}" for name, path in (
         ("LOG_DIR", sandbox.log_dir), ("SYSFS_ROOT", sandbox.work / "sys"))]  # fmt: skip
     launch = [*nodes.on(0), *nodes.mpiexec(ranks_per_node), "env", *settings, *program]
-    return sandbox.run(*launch, env=nodes.env)
+    return sandbox.run(*launch)
 
 
 def test_slow_node(sandbox, nodes):

@@ -114,5 +114,5 @@ def test_ranks_on_other_nodes_get_the_preload(build, sandbox, nodes):
     if not (build.libdir / "libtelltale-with-heap.so").exists():
         pytest.skip("this build lacks libunwind")
     launch = [*nodes.mpiexec(), build.compile("ring.c")]
-    job = sandbox.run(*nodes.on(0), build.command, "run", "--with", "heap", *launch, env=nodes.env)
+    job = sandbox.run(*nodes.on(0), build.command, "run", "--with", "heap", *launch)
     assert job.log.modules["HEAP"]["MODULE_ON"] == 2

@@ -221,7 +221,7 @@ def run_on_two_nodes(sandbox, nodes, *command):
     """The bytes that the log has, and those that the interfaces counted."""
     before = interface_bytes(sandbox, nodes)
     launch = (*nodes.on(0), *nodes.mpiexec(ranks_per_node=2))
-    job = sandbox.start(*launch, *sandbox.launch_command(*command, ranks=None), env=nodes.env)
+    job = sandbox.start(*launch, *sandbox.launch_command(*command, ranks=None))
     # Over UCX's TCP, MPICH 4.0 often hangs at the end of MPI_Finalize, also without Telltale.
     deadline = time.monotonic() + TIMEOUT
     while job.poll() is None and not sandbox.log_paths() and time.monotonic() < deadline:

@@ -152,7 +152,7 @@ def test_what_came_before_mpi_init_counts(sandbox, program, case):
 
 def test_two_nodes_join_their_parts(sandbox, nodes, program):
     launch = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(), program, "hang"]
-    job = sandbox.start(*launch, env=nodes.env)
+    job = sandbox.start(*launch)
     os.kill(hanging_ranks(sandbox, *nodes.on(0))[0][0], signal.SIGKILL)
     job.communicate(timeout=60)
     (path,) = sandbox.log_paths()
@@ -266,6 +266,10 @@ def test_root_acts_with_the_owners_rights_alone(sandbox, open_folder):
     for path in [folder, *folder.iterdir()]:
         os.lchown(path, NOBODY, NOBODY)
     (sandbox.spool_dir / "telltale-1").symlink_to(protected)
+
+    other = sandbox.telltale("recover", "--uid", 2, env={"TELLTALE_LOG_DIR": open_folder})
+    assert (other.stdout, other.stderr) == ("", "")
+    assert "not a user id" in sandbox.telltale("recover", "--uid", "me", status=2).stderr
 
     job = sandbox.telltale("recover", status=1, env={"TELLTALE_LOG_DIR": open_folder})
     assert "telltale-1: passed over" in job.stderr

@@ -165,7 +165,7 @@ def test_interrupt_from_the_terminal_arrives_once(sandbox):
 
 def run_on_nodes(sandbox, nodes, *command, env=None):
     words = [*nodes.on(0), sandbox.build.command, "run", *command]
-    return sandbox.run(*words, env={**nodes.env, **(env or {})})
+    return sandbox.run(*words, env=env)
 
 
 def test_two_nodes_give_one_log(sandbox, nodes, ring):

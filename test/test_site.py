@@ -161,9 +161,7 @@ def test_preload_module_reaches_other_nodes(build, sandbox, nodes):
         pytest.skip("Hydra passes the whole environment on by itself")
     prefix = build.install_at(sandbox.home / "telltale")
     shell = module_shell(prefix, 'module load telltale-preload\n"$@"')
-    job = sandbox.run(
-        *nodes.on(0), *shell, "-", *nodes.mpiexec(), build.compile("ring.c"), env=nodes.env
-    )
+    job = sandbox.run(*nodes.on(0), *shell, "-", *nodes.mpiexec(), build.compile("ring.c"))
     assert (job.log.run["RUN_PROCESSES"], job.log.run["RUN_HOSTS"]) == (2, 2)
 
 

@@ -102,9 +102,7 @@ def test_a_node_whose_clock_is_an_hour_ahead(build, sandbox, nodes, program, cal
     command = [program] if call == "MPI_Allreduce" else [build.compile("peers.c"), "ring"]
     settings = [f"TELLTALE_{name}_DIR={sandbox.env[f'TELLTALE_{name}_DIR']}" for name in FOLDERS]
     loader = ["env", f"LD_PRELOAD={build.runtime}:{clock}", "TELLTALE_MODULES=+trace,+peers"]
-    log = sandbox.run(
-        *nodes.on(0), *nodes.mpiexec(), *loader, *settings, *command, env=nodes.env
-    ).log
+    log = sandbox.run(*nodes.on(0), *nodes.mpiexec(), *loader, *settings, *command).log
     starts = [log.record("TRACE", call, rank=rank)["TRACE_START"] for rank in (0, 1)]
     assert starts[1] - starts[0] == pytest.approx(3600, abs=60)
 

@@ -10,7 +10,7 @@
 #include "logutils/format/recovery/recovery.h"
 #include "logutils/format/settings.h"
 
-static const char *spool_dir, *log_dir, *job;
+static const char *spool_dir, *log_dir, *job, *uid;
 
 struct visit {
     const char *path;
@@ -69,8 +69,8 @@ static int recover(int count, char **operands)
     (void)count;
     (void)operands;
     tt_settings_load();
-    int status =
-        tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, recover_folder);
+    int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, uid,
+                                        recover_folder);
     return status == TT_NOTHING_TO_DO ? TT_SUCCESS : status;
 }
 
@@ -79,6 +79,7 @@ static const struct tt_option options[] = {
     {"log-dir", .argument = "DIR", .help = "Instead of where each job wanted its log.",
      .text = &log_dir},
     {"job", .argument = "ID", .help = "Only that job of the scheduler's.", .text = &job},
+    {"uid", .argument = "NUMBER", .help = "For root: only that user's jobs.", .text = &uid},
     {0},
 };
 

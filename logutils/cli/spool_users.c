@@ -80,26 +80,32 @@ static int visit_user(const char *spool_dir, uid_t user, visitor *visit)
     return status;
 }
 
+static bool spells_uid(const char *text, uid_t *user)
+{
+    char spelled[16];
+    *user = (uid_t)strtoul(text, NULL, 10);
+    snprintf(spelled, sizeof spelled, "%u", *user);
+    return strcmp(spelled, text) == 0;
+}
+
 static bool names_user(const char *name, uid_t *user)
 {
     size_t prefix = strlen(TT_SPOOL_FOLDER_PREFIX);
-    if (strncmp(name, TT_SPOOL_FOLDER_PREFIX, prefix) != 0)
-        return false;
-    char spelled[NAME_MAX + 1];
-    *user = (uid_t)strtoul(name + prefix, NULL, 10);
-    snprintf(spelled, sizeof spelled, TT_SPOOL_FOLDER_PREFIX "%u", *user);
-    return strcmp(spelled, name) == 0;
+    return strncmp(name, TT_SPOOL_FOLDER_PREFIX, prefix) == 0 && spells_uid(name + prefix, user);
 }
 
-int tt_visit_spool_folders(const char *spool_dir, visitor *visit)
+int tt_visit_spool_folders(const char *spool_dir, const char *only_uid, visitor *visit)
 {
     struct stat status;
     if (strcasecmp(spool_dir, "none") == 0)
         return TT_NOTHING_TO_DO;
     if (stat(spool_dir, &status) != 0)
         return tt_complain("spool folder %s: %s", spool_dir, strerror(errno));
-    if (geteuid() != 0)
-        return visit_user(spool_dir, geteuid(), visit);
+    uid_t only = geteuid();
+    if (only_uid && !spells_uid(only_uid, &only))
+        return tt_misuse("'%s' is not a user id", only_uid);
+    if (only_uid || geteuid() != 0)
+        return visit_user(spool_dir, only, visit);
     struct dirent **entries;
     int count = scandir(spool_dir, &entries, NULL, alphasort), result = TT_NOTHING_TO_DO;
     if (count < 0)

@@ -122,8 +122,8 @@ static int show_status(int count, char **operands)
     (void)count;
     (void)operands;
     tt_settings_load();
-    int status =
-        tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, print_folder);
+    int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, NULL,
+                                        print_folder);
     if (status != TT_NOTHING_TO_DO)
         return status;
     if (job)

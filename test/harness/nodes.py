@@ -39,7 +39,7 @@ class Nodes:
         self._ssh = sandbox.folder / "remote-shell"
         # Each node sees its own of these as sandbox.spool_dir.
         self.spool_dirs = [sandbox.folder / f"{sandbox.spool_dir.name}-{i}" for i in (0, 1)]
-        self.env = {
+        self._env = {
             "OMPI_MCA_plm_rsh_agent": self._ssh,
             "PRTE_MCA_plm_ssh_agent": self._ssh,
             "OMPI_MCA_btl": "self,tcp",
@@ -70,7 +70,7 @@ class Nodes:
             ip(f"-n {name} link set lo up")
         self._write_scripts()
         # Without these a launcher would try the real ssh.
-        self._sandbox.env.update(self.env)
+        self._sandbox.env.update(self._env)
         # The kernel takes up to a second to report the carrier, and until then UCX sees no device.
         deadline = time.monotonic() + 30
         while not all("state UP" in ip(f"-n {name} link show eth0") for name in self._made):
