@@ -120,6 +120,11 @@ def test_filters_apply_to_the_accounting(logged):
     logged.expect(ask(logged, saved(), "--min-cores=17", "coverage-missing"), MISSING[0])
 
 
+def test_a_job_name_is_no_comment(logged):
+    content = "JobName|JobID|NCPUS|Elapsed\n# March\n#1|7|2|03:00:00\n"
+    logged.expect(ask(logged, content, "coverage"), (1, 0, 0, 6, 0, 0))
+
+
 def test_ids_with_and_without_a_server(logged):
     for job_id in ("77", "77.server", "77.server.example", '"1,001"', "1001.0"):
         content = f"Job ID,Cores,Elapsed\n{job_id},2,01:00:00\n7,2,03:00:00\n"

@@ -40,6 +40,19 @@ def test_formats(one):
     assert [row["column1"] for row in rows] == pytest.approx(values, rel=1e-11, abs=0)
 
 
+def test_columns_of_one_name_are_all_kept(one):
+    sql = "SELECT 1 AS a, 2 AS a, 3 AS a"
+    assert one.rows(sql) == [{"a": 1, "a:1": 2, "a:2": 3}]
+    assert one.query("--format=csv", sql).stdout == "a,a:1,a:2\n1,2,3\n"
+
+
+def test_parameters_that_are_numbers_compare_as_numbers(one):
+    for number in ("2", "-1", "2.0", "0.50", ".5", "1e9", "0.30000000000000004"):
+        one.expect(["SELECT :n < 1e10, :n", f"n={number}"], (1, float(number)))
+    for text in ("007", "0x10", "inf", "1-2", "", "12345678901234567890"):
+        assert one.rows("SELECT :n AS n", f"n={text}") == [{"n": text}]
+
+
 def test_names_stay_text(one):
     sql = "SELECT user, application FROM runs"
     assert one.rows(sql) == [{"user": "@ada", "application": ODD}]

@@ -116,7 +116,8 @@ static bool next_row(struct reader *reader)
         while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
             sheet->count--;
         const char *id = value_of(reader, TT_FIELD_ID);
-        if (!*id || *sheet->fields[0] == '#' || strncasecmp(id, "total", 5) == 0 ||
+        bool comment = *sheet->fields[0] == '#' && reader->columns[TT_FIELD_NAME] != 0;
+        if (!*id || comment || strncasecmp(id, "total", 5) == 0 ||
             (*id > '9' && tt_field_of_heading(id) <= TT_FIELD_RAW_ID))
             continue;
         if (sheet->count > reader->width)

@@ -60,11 +60,24 @@ static void print_cell(struct tt_output *out, enum tt_style style, sqlite3_stmt 
 
 /* ---- CSV and JSON ---- */
 
+/* A reader would keep only one of two columns of a name, so the later are NAME:1 and so on. */
+static void print_name(struct tt_output *out, enum tt_style style, sqlite3_stmt *statement,
+                       int column)
+{
+    const char *name = sqlite3_column_name(statement, column);
+    int earlier = 0;
+    for (int i = 0; i < column; i++)
+        earlier += strcmp(sqlite3_column_name(statement, i), name) == 0;
+    char *numbered = earlier ? sqlite3_mprintf("%s:%d", name, earlier) : NULL;
+    tt_print_text(out, style, numbered ? numbered : name);
+    sqlite3_free(numbered);
+}
+
 static void print_names(struct tt_output *out, enum tt_style style, sqlite3_stmt *statement)
 {
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         tt_print(out, !i ? "" : style == TT_STYLE_JSON ? ", " : ",");
-        tt_print_text(out, style, sqlite3_column_name(statement, i));
+        print_name(out, style, statement, i);
     }
 }
 
@@ -87,7 +100,7 @@ static void print_json(struct tt_output *out, struct tt_catalog *catalog, sqlite
     struct tt_output keys = {0};
     for (int i = 0; i < count; i++) {
         tt_print(&keys, i ? ", " : "\n{");
-        tt_print_json(&keys, sqlite3_column_name(statement, i));
+        print_name(&keys, TT_STYLE_JSON, statement, i);
         tt_print_bytes(&keys, ": ", sizeof ": ");
     }
     tt_print(out, "{\"columns\": [");

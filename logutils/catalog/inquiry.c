@@ -1,5 +1,6 @@
 #include "logutils/catalog/inquiry.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #include "logutils/catalog/schema.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+
+enum { LONGEST_INTEGER = 18, LONGEST_REAL = 24 };
 
 /* ---- Filters ---- */
 
@@ -126,18 +129,22 @@ int tt_inquiry_open(struct tt_inquiry *inquiry)
 
 /* ---- Statements ---- */
 
-/* A number is bound as one, unless that would change how it is written. */
+/* SQLite holds any text greater than any number, so 2.0 and 1e9 must be bound as numbers. What
+ * has leading zeros, or more digits than a number keeps, is an id. */
 static void bind_value(sqlite3_stmt *statement, int index, const char *text)
 {
-    char spelled[32];
-    double number = strtod(text, NULL);
-    snprintf(spelled, sizeof spelled, "%.15g", number);
-    if (!isfinite(number) || strcmp(spelled, text) != 0)
+    char *end;
+    double number = strtod(text, &end);
+    const char *digits = text + (*text == '-');
+    bool decimal = *text && !*end && !digits[strspn(digits, "0123456789.eE+-")] && isfinite(number);
+    bool padded = *digits == '0' && isdigit((unsigned char)digits[1]);
+    bool real = strpbrk(digits, ".eE");
+    if (!decimal || padded || strlen(digits) > (real ? LONGEST_REAL : LONGEST_INTEGER))
         tt_bind_text(statement, index, text);
-    else if (strpbrk(text, ".e"))
+    else if (real)
         sqlite3_bind_double(statement, index, number);
     else
-        sqlite3_bind_int64(statement, index, (int64_t)number);
+        sqlite3_bind_int64(statement, index, strtoll(text, NULL, 10));
 }
 
 static bool bind_parameter(sqlite3_stmt *statement, const char *parameter)
