@@ -78,6 +78,29 @@ def test_the_fullest_recovery_wins(archive, order):
 
 
 @reads_logs
+@pytest.mark.parametrize("copy", ["a.darshan", "z.darshan"])
+@pytest.mark.parametrize("more", [{}, job("7.server", 4)])
+def test_a_copy_in_darshans_format_counts_once(archive, copy, more):
+    original = archive.write(busy_run(more=more), "original.telltale")
+    archive.sandbox.telltale("convert", original, archive.logs / copy)
+    assert tally(archive.ingest())[0] == 1
+    archive.expect("SELECT log, format FROM runs", (str(original), "telltale"))
+    archive.expect("SELECT runs, core_hours FROM jobs", (1, 4 if more else 2))
+
+
+@reads_logs
+def test_a_log_that_comes_back_is_no_longer_bad(archive):
+    disk, away = archive.logs / ".disk", archive.logs / ".away"
+    (archive.logs / "link.telltale").symlink_to(archive.write(busy_run(), ".disk/a.telltale"))
+    archive.ingest()
+    disk.rename(away)
+    assert tally(archive.ingest()) == (0, 0, 0, 1)
+    away.rename(disk)
+    assert tally(archive.ingest()) == (0, 0, 1, 0)
+    archive.expect("bad-logs")
+
+
+@reads_logs
 def test_bad_logs_are_listed_once_and_stop_nothing(archive):
     good = archive.write(busy_run()).read_bytes()
     later = archive.write(busy_run(), "cut.telltale")

@@ -221,14 +221,36 @@ def test_file_system_load(three):
     # The run wrote during its first half hour.
     three.expect(
         ["--since", "2025-03-01T00:15", "--until", "2025-03-01T00:45", "file-system-load"],
-        ("/scratch", "ada", "climate", "100", 0, 2, 2, 1, log(CLIMATE)),
+        ("/scratch", "ada", "climate", 1, 0, 2, 2, 1, "100", log(CLIMATE)),
     )
     three.expect(["--since", "2025-03-01T00:45", "--until", "2025-03-31", "file-system-load"])
     three.expect(
         ["file-system-load", "mount=/scratch/"],
-        ("/scratch", "bob", "fusion", "200", 8, 0, 4, 0, log(FUSION)),
-        ("/scratch", "ada", "climate", "100", 0, 4, 4, 0, log(CLIMATE)),
+        ("/scratch", "bob", "fusion", 1, 8, 0, 4, 0, "200", log(FUSION)),
+        ("/scratch", "ada", "climate", 1, 0, 4, 4, 0, "100", log(CLIMATE)),
     )
+
+
+def test_many_small_runs_outweigh_a_large_one_on_a_file_system(archive):
+    small = [run(files=[File("/scratch/a", written=n * GB)]) for n in (2, 3, 2)]
+    large = run(user="bob", files=[File("/scratch/b", written=5 * GB, more={"STATS": 49})])
+    paths = archive.add(*small, large)
+    ada = ("/scratch", "ada", "app", 3, 0, 14, 6, 0, None, str(paths[1]))
+    bob = ("/scratch", "bob", "app", 1, 0, 10, 100, 0, None, str(paths[3]))
+    archive.expect("file-system-load", ada, bob)
+    archive.expect(["file-system-load", "by=calls", "top=1"], bob)
+
+
+def test_a_kind_of_call_that_was_not_counted_does_not_hide_the_others(archive):
+    archive.add(run(files=[File("/scratch/a", 5, more={"MMAPS": None, "OPENS": 3})]))
+    for study in ("io-by-file-system", "io-by-interface", "file-system-load"):
+        assert [row["calls"] for row in archive.rows(study)] == [8]
+
+
+def test_a_wrong_clock_does_not_move_the_week(archive):
+    uneven = run(calls=[Call("MPI_Barrier", "collective", [0, HOUR / 2])])
+    archive.add(uneven, run(MARCH + 100 * 365 * DAY, user="bob"))
+    assert [row["user"] for row in archive.rows("attention")] == ["ada"]
 
 
 def test_attention(archive):
@@ -323,6 +345,14 @@ def test_a_job_ends_as_its_worst_run(archive):
         ("killed", 1, 3, 100 / 3, 30),
         ("aborted", 1, 2, 100 / 3, 20),
     )
+
+
+def test_an_exit_code_tells_failure_from_success(archive):
+    archive.add(
+        run(more=job("1", 3, ENDING=2, EXIT_CODE=0)),
+        run(more=job("2", 1, ENDING=2, EXIT_CODE=1)),
+    )
+    archive.expect("endings", ("exited", 1, 3, 50, 75), ("failed", 1, 1, 50, 25))
 
 
 def test_features_of_a_job_are_weighted_over_its_runs(archive):

@@ -40,11 +40,11 @@
     X(parallel_efficiency, REAL, profile->efficiency.parallel) \
     X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping) \
     X(incomplete, INTEGER, profile->incomplete || profile->processes < tt_number(run, "RUN_RANKS")) \
-    X(run_id, TEXT, tt_text(run, "RUN_ID")) \
+    X(run_id, TEXT, ids.run) \
     X(uid, INTEGER, integer(run, "RUN_UID")) \
     X(scheduler, TEXT, tt_text(run, "RUN_SCHEDULER")) \
     X(cluster, TEXT, tt_text(run, "RUN_CLUSTER")) \
-    X(job_id, TEXT, tt_text(run, "RUN_JOB_ID")) \
+    X(job_id, TEXT, ids.job) \
     X(step, TEXT, tt_text(run, "RUN_STEP")) \
     X(array_job_id, TEXT, tt_text(run, "RUN_ARRAY_JOB_ID")) \
     X(array_index, INTEGER, integer(run, "RUN_ARRAY_INDEX")) \
@@ -93,7 +93,7 @@
     X(type, TEXT, role_text(record, TELLTALE_ROLE_FILE_SYSTEM)) \
     X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
     X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
-    X(calls, INTEGER, role_integer(record, TELLTALE_ROLE_CALLS)) \
+    X(calls, INTEGER, whole(counted_calls(record))) \
     X(seconds, REAL, tt_time_of(record)) \
     X(first_time, REAL, span.first) \
     X(last_time, REAL, span.last)

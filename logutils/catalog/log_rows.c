@@ -1,11 +1,14 @@
 #include "logutils/catalog/log_rows.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "logutils/analysis/findings.h"
 #include "logutils/analysis/layers.h"
 #include "logutils/catalog/cells.h"
 #include "logutils/catalog/columns.h"
+#include "logutils/darshan/container.h"
+#include "logutils/darshan/tables.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
 
@@ -90,6 +93,26 @@ static int64_t mpi_total(const struct tt_profile *profile, const char *counter)
     return !profile->mpi.total && profile->time.mpi == 0 ? 0 : integer(profile->mpi.total, counter);
 }
 
+struct ids {
+    const char *run, *job;
+    char metadata[TT_DARSHAN_METADATA_SIZE + 1];
+};
+
+/* A Darshan log that was converted from one of ours has the ids of that one in its metadata. */
+static void find_ids(struct ids *ids, const struct tt_profile *profile)
+{
+    const char *metadata = tt_text(tt_darshan_origin(profile->log), "DARSHAN_METADATA");
+    const char *run = NULL, *job = NULL;
+    snprintf(ids->metadata, sizeof ids->metadata, "%s", metadata ? metadata : "");
+    for (char *rest = ids->metadata, *value; (value = strsep(&rest, "\n"));) {
+        const char *key = strsep(&value, "=");
+        run = strcmp(key, "telltale_run_id") == 0 ? value : run;
+        job = strcmp(key, "telltale_job_id") == 0 ? value : job;
+    }
+    ids->run = run ? run : tt_text(profile->run, "RUN_ID");
+    ids->job = run ? job : tt_text(profile->run, "RUN_JOB_ID");
+}
+
 static void put_run(struct tt_buffer *out, const struct tt_profile *profile, const char *path)
 {
     const struct telltale_record *run = profile->run;
@@ -97,6 +120,8 @@ static void put_run(struct tt_buffer *out, const struct tt_profile *profile, con
     cores = cores > 0 ? cores : fmax(profile->processes, tt_number(run, "RUN_RANKS"));
     int64_t ending = integer(run, "RUN_ENDING");
     char day[DAY_SIZE];
+    struct ids ids;
+    find_ids(&ids, profile);
     TT_RUNS_COLUMNS(CELL)
 }
 
@@ -155,6 +180,20 @@ static struct span span_of(const struct telltale_record *record)
         spans[moves] = (struct span){fmin(spans[moves].first, time), fmax(spans[moves].last, time)};
     }
     return spans[!isnan(spans[1].first)];
+}
+
+/* Of the kinds that the log counts: most builds of Darshan leave out mmap. */
+static double counted_calls(const struct telltale_record *record)
+{
+    double sum = NAN;
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        double calls = telltale_record_number(record, (int)rule->column);
+        if (rule->counter.role == TELLTALE_ROLE_CALLS && !isnan(calls))
+            sum = isnan(sum) ? calls : sum + calls;
+    }
+    return sum;
 }
 
 static int layer_of(const struct tt_profile *profile, const struct telltale_schema *table)

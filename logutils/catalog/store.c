@@ -60,15 +60,20 @@ static bool is_gone(const char *path)
     return !path || (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR));
 }
 
-/* A folder is listed while it cannot be read. */
+/* A folder is listed while it cannot be read. A log that was taken once, and then out of reach
+ * for a time, is not read again, so it must be struck off here. */
 static void is_no_longer_bad(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
     struct stat status;
     const char *path = (const char *)sqlite3_value_text(arguments[0]);
-    sqlite3_result_int(context,
-                       is_gone(path) || (stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-                                         access(path, R_OK | X_OK) == 0));
+    if (!path || stat(path, &status) != 0)
+        sqlite3_result_int(context, is_gone(path));
+    else if (S_ISDIR(status.st_mode))
+        sqlite3_result_int(context, access(path, R_OK | X_OK) == 0);
+    else
+        sqlite3_result_int(
+            context, tt_store_has_seen(sqlite3_user_data(context), tt_stamp_of(path, &status)));
 }
 
 /* ---- Users: Darshan keeps only the number, and asking for a name may go over the network ---- */
@@ -135,7 +140,9 @@ static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
         return wanted ? ++store->last_id : 0;
     }
     int64_t id = sqlite3_column_int64(known, 0);
-    int64_t gain = run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
+    /* A copy that went through Darshan's format has lost the ending, and much else. */
+    int64_t gain = (run[TT_RUNS_ending].text != NULL) - sqlite3_column_int64(known, 4);
+    gain = gain ? gain : run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
     bool fuller = gain ? gain > 0 : run[TT_RUNS_end_time].real > sqlite3_column_double(known, 2);
     bool moved = !fuller && !gain && is_gone(tt_column_text(known, 3));
     sqlite3_reset(known);
@@ -226,8 +233,9 @@ void tt_store_purge(struct tt_store *store, double before, const char *user)
 static void prepare_statements(struct tt_store *store)
 {
     struct tt_catalog *catalog = store->catalog;
-    store->find_run = tt_prepare(
-        catalog, "SELECT id, processes, end_time, log FROM runs WHERE job_id IS ? AND run_id = ?");
+    store->find_run =
+        tt_prepare(catalog, "SELECT id, processes, end_time, log, ending NOT NULL FROM runs"
+                            " WHERE job_id IS ? AND run_id = ?");
     store->find_purged = tt_prepare(catalog, "SELECT 1 FROM purged_runs WHERE run_id = ?");
     store->add_run = tt_prepare(catalog, "INSERT INTO runs VALUES (?, ?%s)", tt_runs_table.marks);
     store->move_run = tt_prepare(catalog, "UPDATE runs SET log = ?2 WHERE id = ?1");
@@ -266,8 +274,8 @@ void tt_store_close(struct tt_store *store)
 {
     struct tt_catalog *catalog = store->catalog;
     tt_jobs_settle(&store->jobs);
-    sqlite3_create_function(catalog->db, "is_no_longer_bad", 1, SQLITE_UTF8, NULL, is_no_longer_bad,
-                            NULL, NULL);
+    sqlite3_create_function(catalog->db, "is_no_longer_bad", 1, SQLITE_UTF8, store,
+                            is_no_longer_bad, NULL, NULL);
     tt_execute(catalog, "DELETE FROM bad_logs WHERE is_no_longer_bad(path); COMMIT");
     /* What was purged must also leave the file's old pages and the write-ahead log. */
     if (store->tally.purged)

@@ -5,8 +5,9 @@
 -- that the group never had it before, and `evidence` and `log` are of its costliest run.
 -- top=N: how many rows (20); -1 for all.
 WITH period AS (
-    SELECT coalesce(:since, (SELECT end_time FROM runs ORDER BY end_time DESC LIMIT 1) - 7 * 86400)
-           AS since
+    -- One node with a wrong clock must not move the week into the future.
+    SELECT coalesce(:since, (SELECT end_time FROM runs WHERE end_time < strftime('%s') + 86400
+                             ORDER BY end_time DESC LIMIT 1) - 7 * 86400) AS since
 ),
 by_run AS (
     SELECT runs.id, user, application, rule, position, max(share) * core_hours AS loss

@@ -2,7 +2,9 @@
 --
 -- A log has the times of a run's first and last transfer on each file system. Its bytes are taken
 -- to be spread evenly between them, so where that reaches beyond the period they are `estimated`.
--- mount=PATH: the file system's mount point (all). top=N: how many rows (50); -1 for all.
+-- An owner's runs of one application add up, and `job_id` and `log` are of the heaviest.
+-- mount=PATH: the file system's mount point (all). by=bytes or calls: the order (bytes).
+-- top=N: how many rows (50); -1 for all.
 WITH spans AS (
     SELECT run, mount, bytes_read, bytes_written, calls,
            coalesce(first_time, (SELECT start_time FROM main.runs WHERE id = run)) AS first,
@@ -15,12 +17,21 @@ parts AS (
                        / (last - first), 1) END AS part
     FROM spans WHERE (:since IS NULL OR last >= :since) AND (:until IS NULL OR first < :until)
 ),
-loads AS (
-    SELECT run, mount, total(part * bytes_read) / 1e9 AS gb_read,
-           total(part * bytes_written) / 1e9 AS gb_written, total(part * calls) AS calls,
-           min(part) < 1 AS estimated
+by_run AS (
+    SELECT run, mount, sum(part * bytes_read) AS read, sum(part * bytes_written) AS written,
+           sum(part * calls) AS calls, min(part) AS part
     FROM parts GROUP BY run, mount
-    ORDER BY gb_read + gb_written DESC, run LIMIT coalesce(:top, 50)
+),
+-- The one max() makes SQLite take `run` from the heaviest.
+loads AS (
+    SELECT mount, user, application, count(*) AS runs, sum(read / 1e9) AS gb_read,
+           sum(written / 1e9) AS gb_written, sum(calls + 0.0) AS calls,
+           sum(part < 1) > 0 AS estimated,
+           max(CASE :by WHEN 'calls' THEN calls ELSE read + written END), run
+    FROM by_run CROSS JOIN main.runs ON id = run GROUP BY user, application, mount
 )
-SELECT mount, user, application, job_id, gb_read, gb_written, calls, loads.estimated, log
-FROM loads CROSS JOIN main.runs ON id = run ORDER BY gb_read + gb_written DESC, run
+SELECT mount, loads.user, loads.application, runs, gb_read, gb_written, calls, loads.estimated,
+       job_id, log
+FROM loads CROSS JOIN main.runs ON id = run
+ORDER BY CASE :by WHEN 'calls' THEN calls ELSE gb_read + gb_written END DESC, 1, 2, 3
+LIMIT coalesce(:top, 50)

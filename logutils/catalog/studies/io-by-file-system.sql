@@ -3,7 +3,8 @@
 -- Bytes are counted in the lowest interface, so MPI-IO does not count twice.
 WITH by_run AS (
     SELECT run, mount, max(type) AS type, sum(bytes_read + 0.0) AS read,
-           sum(bytes_written + 0.0) AS written, total(calls) AS calls, sum(seconds) AS seconds
+           sum(bytes_written + 0.0) AS written, sum(calls + 0.0) AS calls,
+           sum(seconds) AS seconds
     FROM file_systems WHERE lowest GROUP BY run, mount
 )
 SELECT mount, type, count(*) AS runs, sum(read) / 1e9 AS gb_read, sum(written) / 1e9 AS gb_written,
