@@ -20,6 +20,11 @@ def test_every_way_to_address_a_neighbour(build, sandbox):
         }
 
 
+def test_the_handle_of_a_communicator_that_a_callback_freed(build, sandbox):
+    log = sandbox.launch(build.compile("peers.c"), "callback", ranks=3, env=WITH).log
+    assert traffic(log, 1) == {2: (1, 1, 0), 0: (2, 2 + 4, 0)}
+
+
 def test_peers_past_the_limit_are_summed(build, sandbox):
     env = {**WITH, "TELLTALE_PEERS_LIMIT": 1}
     log = sandbox.launch(build.compile("peers.c"), ranks=3, env=env).log

@@ -83,16 +83,18 @@ static void add(int64_t *counter, int64_t amount)
         *counter += amount;
 }
 
-/* Once MPI has freed a handle, another thread may get it at once. */
-static void before_call(const struct telltale_call *call)
+/* Once MPI has freed a handle, another thread may get it at once. An attribute's callback may free
+ * further ones within the call, unseen, so this comes both before and after it. */
+static void forget_if_freeing(const struct telltale_call *call)
 {
     if (call->function->kind == TELLTALE_CALL_RELEASE)
-        tt_world_release(call->communicator);
+        tt_world_forget();
 }
 
 static void after_call(const struct telltale_call *call)
 {
     enum telltale_call_kind kind = call->function->kind;
+    forget_if_freeing(call);
     if (call->peer < 0 || !call->communicator)
         return;
     int rank = tt_world_rank(call);
@@ -128,7 +130,7 @@ static struct telltale_module module = {
     .tables = (struct telltale_table *const[]){&table, NULL},
     .settings = (struct telltale_setting *const[]){&limit, NULL},
     .start = start,
-    .before_call = before_call,
+    .before_call = forget_if_freeing,
     .after_call = after_call,
 };
 TELLTALE_MODULE(module);

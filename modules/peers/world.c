@@ -5,7 +5,7 @@
 
 #include <telltale/mpi_library.h>
 
-enum { BUCKET_BITS = 10, ERA_BITS = 8 };
+enum { BUCKET_BITS = 10 };
 
 struct route {
     struct route *next;
@@ -18,7 +18,7 @@ struct route {
 
 static struct routes {
     struct route *buckets[1 << BUCKET_BITS]; /* only ever added to, at the head */
-    uint32_t eras[1 << ERA_BITS];            /* how often handles of that hash were freed */
+    uint32_t era;                            /* rises when handles may be freed */
 } * routes;
 
 static struct telltale_module *payer;
@@ -88,14 +88,10 @@ static int ask(const struct telltale_call *call)
 
 /* ---- Routes ---- */
 
-static size_t hash(uint64_t key, int bits)
-{
-    return key * 0x9E3779B97F4A7C15U >> (64 - bits);
-}
-
 static struct route **bucket_of(const struct telltale_call *call)
 {
-    return &routes->buckets[hash(call->communicator + ((uint64_t)call->peer << 32), BUCKET_BITS)];
+    uint64_t key = call->communicator + ((uint64_t)call->peer << 32);
+    return &routes->buckets[key * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS)];
 }
 
 static struct route *find_route(const struct telltale_call *call)
@@ -131,8 +127,7 @@ int tt_world_rank(const struct telltale_call *call)
      * the request lives no other gets that handle, so the answer of its preparation holds. */
     if (call->function->kind == TELLTALE_CALL_START)
         return route ? (int32_t)answer : TT_PEER_UNKNOWN;
-    uint32_t era =
-        __atomic_load_n(&routes->eras[hash(call->communicator, ERA_BITS)], __ATOMIC_RELAXED);
+    uint32_t era = __atomic_load_n(&routes->era, __ATOMIC_RELAXED);
     if (route && answer >> 32 == era)
         return (int32_t)answer;
     answer = (uint64_t)era << 32 | (uint32_t)ask(call);
@@ -143,7 +138,7 @@ int tt_world_rank(const struct telltale_call *call)
     return (int32_t)answer;
 }
 
-void tt_world_release(uintptr_t handle)
+void tt_world_forget(void)
 {
-    __atomic_add_fetch(&routes->eras[hash(handle, ERA_BITS)], 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&routes->era, 1, __ATOMIC_RELAXED);
 }

@@ -13,7 +13,7 @@ enum {
 const char *tt_world_start(struct telltale_module *module, size_t most_routes);
 /* For an event that has a peer. */
 int tt_world_rank(const struct telltale_call *call);
-/* The handle of a communicator or window is about to be freed. */
-void tt_world_release(uintptr_t handle);
+/* Any handle of a communicator or window may now stand for another. */
+void tt_world_forget(void);
 
 #endif

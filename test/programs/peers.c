@@ -32,6 +32,33 @@ static void reversed_then_straight(void)
     MPI_Comm_free(&comm);
 }
 
+static int free_inner(MPI_Comm outer, int key, void *inner, void *unused)
+{
+    return (void)outer, (void)key, (void)unused, MPI_Comm_free(inner);
+}
+
+/* A library keeps a communicator as an attribute of its user's, and frees it within that one's
+ * MPI_Comm_free. The next two are apt to get both handles. */
+static void freed_by_a_callback(void)
+{
+    int key;
+    MPI_Comm outer = reorder(rank), inner = reorder(-rank);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_inner, &key, NULL);
+    MPI_Comm_set_attr(outer, key, &inner);
+    if (rank == 1)
+        MPI_Send(out, 1, MPI_BYTE, 0, 0, inner); /* to the last rank */
+    else if (rank == ranks - 1)
+        MPI_Recv(in, 1, MPI_BYTE, MPI_ANY_SOURCE, 0, inner, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&outer);
+    for (int size = 2; size <= 4; size *= 2) {
+        MPI_Comm comm = reorder(rank);
+        if (rank == 1)
+            MPI_Send(out, size, MPI_BYTE, 0, 0, comm);
+        else if (rank == 0)
+            MPI_Recv(in, size, MPI_BYTE, 1, 0, comm, MPI_STATUS_IGNORE);
+    }
+}
+
 /* Two starts, after the communicator has been freed. The other request is never started. */
 static void persistent(void)
 {
@@ -97,6 +124,8 @@ int main(int argc, char **argv)
     previous = (rank + ranks - 1) % ranks;
     if (argc > 1 && strcmp(argv[1], "ring") == 0) {
         exchange(1000 * (rank + 1), next, previous, MPI_COMM_WORLD);
+    } else if (argc > 1 && strcmp(argv[1], "callback") == 0) {
+        freed_by_a_callback();
     } else {
         exchange(1, next, previous, MPI_COMM_WORLD);
         exchange(0, next, previous, MPI_COMM_WORLD);
