@@ -186,6 +186,13 @@ def test_instrumented_functions(sandbox, instrumented):
     assert "hidden</td>" in sandbox.telltale("report", "-o", "-", job.log.path).stdout
 
 
+def test_the_summary_names_functions_that_are_not_exported(build, sandbox):
+    program = build.compile("regions_functions.c", "-finstrument-functions")
+    log = sandbox.launch(program, ranks=1, env=WITH).log
+    assert "main;heavy" not in paths(log) and ("main", "heavy") in folded(sandbox, log)
+    assert " main;heavy\n" in sandbox.telltale("summary", log.path).stdout
+
+
 def test_throttling_can_be_turned_off(sandbox, instrumented):
     log = sandbox.launch(instrumented, ranks=1, env={**WITH, "TELLTALE_REGIONS_THROTTLE": 0}).log
     assert (calls(log)["main;tiny"], log.total("REGIONS_THROTTLED")) == (300_000, 0)

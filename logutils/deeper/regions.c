@@ -1,4 +1,7 @@
 /* The views of the module regions: the costliest paths, and the whole tree. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "logutils/deeper/region_tree.h"
 #include "logutils/deeper/views.h"
 
@@ -6,17 +9,34 @@ enum { TOP_PATHS = 5, TOP_BARS = 10, NAME_WIDTH = 50, MOST_ROWS = 400, DEEPEST_I
 
 /* ---- The summary ---- */
 
+/* With functions in place of their addresses. Free it. */
+static char *named_path(const struct tt_region_node *node)
+{
+    size_t size = 0;
+    for (const struct tt_region_node *part = node; part->parent; part = part->parent)
+        size += strlen(part->name) + 1;
+    char *path = tt_needed(calloc(size + 1, 1)), *start = path + size;
+    for (const struct tt_region_node *part = node; part->parent; part = part->parent) {
+        size_t length = strlen(part->name);
+        start -= length + 1;
+        memcpy(start, part->name, length);
+        start[length] = part == node ? '\0' : ';';
+    }
+    return path;
+}
+
 static void add_path(struct tt_sheet *sheet, const struct tt_profile *profile,
                      const struct tt_region_node *node)
 {
+    char *path = named_path(node);
     double share = tt_share_of_run(profile, node->exclusive);
     tt_line(sheet, "", "%6s %6s %6s %8s  %s%s", tt_human_percent(share).text,
             tt_human_percent(tt_share_of_run(profile, node->inclusive)).text,
             tt_human_percent(tt_share_of_run(profile, node->mpi)).text,
-            tt_human_number(node->calls).text, tt_shorten(node->path, NAME_WIDTH).text,
+            tt_human_number(node->calls).text, tt_shorten(path, NAME_WIDTH).text,
             node->throttled > 0 ? " (throttled)" : "");
     tt_json_object(sheet, NULL);
-    tt_json_text(sheet, "path", node->path);
+    tt_json_text(sheet, "path", path);
     tt_json_number(sheet, "calls", node->calls);
     tt_json_number(sheet, "share", share);
     tt_json_number(sheet, "exclusive_seconds", node->exclusive / profile->processes);
@@ -25,6 +45,7 @@ static void add_path(struct tt_sheet *sheet, const struct tt_profile *profile,
     tt_json_number(sheet, "io_seconds", node->io / profile->processes);
     tt_json_flag(sheet, "estimated", node->throttled > 0);
     tt_json_end(sheet);
+    free(path);
 }
 
 void tt_sum_up_regions(struct tt_sheet *sheet, struct tt_run_subject *subject)
