@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include <telltale/interpose.h>
+
 #include "modules/heap/addresses.h"
 #include "modules/stacks/threads.h"
 #include "modules/system/files.h"
@@ -44,9 +46,12 @@ void tt_heap_unlock(void)
     busy--;
 }
 
+/* A child of a bare clone has run no fork handler, and only the core's word tells it apart. It has
+ * no rings, and its records are its parent's. */
 static bool is_counting(void)
 {
-    return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !busy;
+    return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !busy &&
+           *telltale_dispatch.recording & tt_heap_module.core_bit;
 }
 
 /* ---- Allocating and freeing ---- */
@@ -73,12 +78,13 @@ static struct tt_site *site_of(const void *caller)
 {
     enum { PATIENCE = 200 };
     static const struct tt_stack unknown = {.cut = true};
-    if (!tt_walk_begin(PATIENCE))
+    struct tt_walk walk;
+    if (!tt_walk_begin(&walk, PATIENCE))
         return tt_site_of(&unknown);
     struct tt_stack stack;
     tt_unwind_from(&stack, caller);
     struct tt_site *site = tt_site_of(&stack);
-    tt_walk_end();
+    tt_walk_end(&walk);
     return site;
 }
 

@@ -44,7 +44,7 @@ static void add_seconds(struct path_record *record, double seconds)
         after = before + seconds;
 }
 
-static void record_sample(ucontext_t *context)
+static __attribute__((noinline)) void record_sample(ucontext_t *context)
 {
     struct tt_stack stack;
     tt_unwind_interrupted(&stack, context);
@@ -59,15 +59,25 @@ static void record_sample(ucontext_t *context)
     __atomic_add_fetch(&record->samples, 1, __ATOMIC_RELAXED);
 }
 
+/* A program sizes its alternate signal stack for its own handlers. */
+static bool has_room_to_walk(const ucontext_t *context)
+{
+    enum { ROOM = 24 << 10 };
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    return left >= context->uc_stack.ss_size || left >= ROOM;
+}
+
 static bool take_sample(const siginfo_t *signal, ucontext_t *context)
 {
     if (!tt_is_from_trigger(signal))
         return false;
-    if (*telltale_dispatch.recording & module.core_bit && tt_walk_begin(0)) {
+    struct tt_walk walk;
+    if (*telltale_dispatch.recording & module.core_bit && has_room_to_walk(context) &&
+        tt_walk_begin(&walk, 0)) {
         telltale_pause();
         record_sample(context);
         telltale_resume();
-        tt_walk_end();
+        tt_walk_end(&walk);
     }
     return true;
 }

@@ -57,18 +57,26 @@ static void handle(int number, siginfo_t *signal, void *context)
         action.sa_handler(number);
 }
 
+/* The program's handler runs within ours, which so needs its stack and its way with system calls.
+ */
+static int install(void)
+{
+    int flags = program_handles_it() ? programs.sa_flags & (SA_ONSTACK | SA_RESTART) : SA_RESTART;
+    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | flags};
+    /* Another handler could jump out of this one, and leave the loader's lock taken. */
+    sigfillset(&ours.sa_mask);
+    sigdelset(&ours.sa_mask, SIGSEGV);
+    sigdelset(&ours.sa_mask, SIGBUS);
+    return next.sigaction(TT_SAMPLE_SIGNAL, &ours, NULL);
+}
+
 bool tt_signal_claim(bool (*take)(const siginfo_t *signal, ucontext_t *context))
 {
     if (take_sample)
         return true;
     find_next();
-    /* Another handler could jump out of this one, and leave the loader's lock taken. */
-    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&ours.sa_mask);
-    sigdelset(&ours.sa_mask, SIGSEGV);
-    sigdelset(&ours.sa_mask, SIGBUS);
     take_sample = take;
-    return next.sigaction(TT_SAMPLE_SIGNAL, &ours, &programs) == 0;
+    return next.sigaction(TT_SAMPLE_SIGNAL, NULL, &programs) == 0 && install() == 0;
 }
 
 void tt_signal_unblock(void)
@@ -92,7 +100,7 @@ TELLTALE_PUBLIC int sigaction(int number, const struct sigaction *action, struct
         return next.sigaction(number, action, old);
     if (old)
         *old = before;
-    return 0;
+    return action ? install() : 0;
 }
 
 TELLTALE_PUBLIC sighandler_t signal(int number, sighandler_t handler)

@@ -40,22 +40,24 @@ static void pause_a_millisecond(void)
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-bool tt_walk_begin(unsigned patience)
+bool tt_walk_begin(struct tt_walk *walk, unsigned patience)
 {
     for (;; patience--) {
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &walk->cancel_state);
         __atomic_add_fetch(&walkers, 1, __ATOMIC_SEQ_CST);
         if (!__atomic_load_n(&forks, __ATOMIC_SEQ_CST))
             return true;
-        tt_walk_end();
+        tt_walk_end(walk);
         if (!patience)
             return false;
         pause_a_millisecond();
     }
 }
 
-void tt_walk_end(void)
+void tt_walk_end(const struct tt_walk *walk)
 {
     __atomic_sub_fetch(&walkers, 1, __ATOMIC_RELEASE);
+    pthread_setcancelstate(walk->cancel_state, NULL);
 }
 
 /* The limit is for a signal handler that forks in the middle of its own thread's walk. */
