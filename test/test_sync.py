@@ -27,3 +27,14 @@ def test_only_blocking_collectives_get_barriers_and_those_are_not_counted(log):
     calls = {record.name: record["SYNC_CALLS"] for record in log.records("SYNC", rank=0)}
     assert calls == {"MPI_Barrier": 1, "MPI_Allreduce": 1, "MPI_Bcast": 5}
     assert log.record("MPI", "MPI_Barrier", rank=0)["MPI_CALLS"] == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "ranks"), [("mpi_collectives.c", 2), ("mpi_intercommunicator.c", 3)]
+)
+def test_every_kind_of_collective_passes_its_barrier(build, sandbox, source, ranks):
+    env = {"TELLTALE_MODULES": "+sync"}
+    log = sandbox.launch(build.compile(source), ranks=ranks, env=env).log
+    assert {"MPI_Bcast", "MPI_Gather"} <= {record.name for record in log.records("SYNC")}
+    for record in log.records("SYNC"):
+        assert record["SYNC_CALLS"] == log.record("MPI", record.name, rank=record.rank)["MPI_CALLS"]
