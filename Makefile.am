@@ -43,6 +43,11 @@ include logutils/format/Makefile.am
 include logutils/reader/Makefile.am
 include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
+include logutils/run/Makefile.am
+include logutils/spool/Makefile.am
+include logutils/parse/Makefile.am
+include logutils/convert/Makefile.am
+include logutils/config/Makefile.am
 include logutils/html/Makefile.am
 include logutils/paths/Makefile.am
 include logutils/explain/Makefile.am

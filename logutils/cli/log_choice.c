@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/cli/log_tree.h"
+#include "logutils/cli/log_search.h"
 #include "logutils/cli/message.h"
 
 enum { MOST_JOBS = 64 };

@@ -1,8 +1,8 @@
 /* The `telltale` command: picks one of its commands, and checks that the output arrived. */
 #include "logutils/cli/command.h"
-#include "logutils/cli/manual.h"
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
+#include "logutils/config/manual.h"
 
 #define COMMAND_ROW(name) &tt_##name##_command,
 static const struct tt_command *const commands[] = {TT_COMMANDS(COMMAND_ROW) NULL};

@@ -1,7 +1,7 @@
 /* `telltale verify`: reads every block of some logs. */
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
-#include "logutils/cli/logs.h"
+#include "logutils/cli/reading.h"
 
 static bool quiet;
 

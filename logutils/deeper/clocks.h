@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-#include "logutils/cli/logs.h"
+#include "logutils/cli/reading.h"
 
 enum { TT_MARKS = 64 };
 

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "logutils/cli/logs.h"
+#include "logutils/cli/reading.h"
 #include "logutils/paths/symbols.h"
 
 enum { TT_SHOWN_EVENTS = 4 };

@@ -10,8 +10,8 @@
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
 #include "logutils/cli/installation.h"
-#include "logutils/cli/known_modules.h"
 #include "logutils/cli/message.h"
+#include "logutils/config/known_modules.h"
 #include "logutils/format/settings.h"
 
 static const char *ranks_text, *launcher;

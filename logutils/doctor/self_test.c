@@ -7,13 +7,13 @@
 #include "logutils/cli/child.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/installation.h"
-#include "logutils/cli/launcher.h"
-#include "logutils/cli/logs.h"
 #include "logutils/cli/output.h"
-#include "logutils/cli/run_logs.h"
+#include "logutils/cli/reading.h"
 #include "logutils/doctor/doctor.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/settings.h"
+#include "logutils/run/launcher.h"
+#include "logutils/run/run_logs.h"
 
 #define TIME_LIMIT "300"
 enum { RANKS = 2, TIMED_OUT = 124 };

@@ -6,7 +6,7 @@
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
-#include "logutils/cli/log_tree.h"
+#include "logutils/cli/log_search.h"
 #include "logutils/cli/message.h"
 #include "logutils/explain/sheet.h"
 #include "logutils/explain/subject.h"

@@ -3,7 +3,7 @@
 #define TT_SUBJECT_H
 
 #include "logutils/analysis/findings.h"
-#include "logutils/cli/logs.h"
+#include "logutils/cli/reading.h"
 
 struct tt_run_subject {
     struct tt_reading reading;

@@ -3,7 +3,7 @@
 #define TT_PATHS_TREE_H
 
 #include "logutils/analysis/human.h"
-#include "logutils/cli/logs.h"
+#include "logutils/cli/reading.h"
 #include "logutils/paths/symbols.h"
 
 enum { TT_MOST_WEIGHTS = 8, TT_DEEPEST_PATH = 1024 };

@@ -5,7 +5,7 @@ EXTRA_PROGRAMS = $(fuzz_targets) test/fuzz/seeds
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 fuzz_libraries = logutils/reader/libreader.la -lnettle
-fuzz_copy_sources = logutils/cli/anonymize.c logutils/cli/log_copy.c logutils/cli/pseudonym.c
+fuzz_copy_sources = logutils/convert/anonymize.c logutils/convert/log_copy.c logutils/convert/pseudonym.c
 fuzz_log_sources = test/fuzz/use_log.c $(darshan_writer_sources) $(fuzz_copy_sources)
 
 test_fuzz_accounting_SOURCES = test/fuzz/accounting.c logutils/catalog/accounting.c \

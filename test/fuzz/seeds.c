@@ -2,7 +2,7 @@
  * arguments are Darshan logs, of which it makes more logs. */
 #include <fcntl.h>
 
-#include "logutils/cli/log_copy.h"
+#include "logutils/convert/log_copy.h"
 #include "logutils/format/digest.h"
 #include "logutils/format/recovery/meeting.h"
 #include "logutils/format/run_tables.h"

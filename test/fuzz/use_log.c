@@ -1,7 +1,7 @@
 /* What the tools do with a log. Whatever `convert` writes must be readable to its end. */
 #include <unistd.h>
 
-#include "logutils/cli/log_copy.h"
+#include "logutils/convert/log_copy.h"
 #include "logutils/darshan/writer.h"
 #include "logutils/reader/backend.h"
 #include "test/fuzz/fuzz.h"

@@ -1,0 +1,271 @@
+/* The figures of `parse --file` and `--perf`. */
+#include "logutils/parse/file_figures.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "logutils/format/index.h"
+
+const char *const tt_file_class_names[] = {"total",  "read_only", "write_only", "read_write",
+                                           "unique", "shared",    "overflow"};
+const char *const tt_file_figure_names[] = {"files", "bytes", "max_offset"};
+const struct tt_perf_row tt_perf_rows[] = {
+    {"total_bytes", TELLTALE_INTEGER, "", ""},
+    {"slowest_rank_io_time", TELLTALE_REAL, "unique files: ", ""},
+    {"slowest_rank_meta_only_time", TELLTALE_REAL, "unique files: ", ""},
+    {"slowest_rank_rw_only_time", TELLTALE_REAL, "unique files: ", ""},
+    {"slowest_rank", TELLTALE_INTEGER, "unique files: ", ""},
+    {"time_by_slowest", TELLTALE_REAL, "shared files: ", ""},
+    {"agg_time_by_slowest", TELLTALE_REAL, "", " # seconds"},
+    {"agg_perf_by_slowest", TELLTALE_REAL, "", " # MiB/s"},
+};
+
+/* The counters that go in, each after the module's own prefix. */
+enum input {
+    READ,
+    WRITTEN,
+    READ_TIME,
+    WRITE_TIME,
+    META_TIME,
+    SLOWEST_TIME,
+    LAST_READ,
+    LAST_WRITTEN,
+    INPUTS
+};
+enum { REQUIRED_INPUTS = LAST_READ };
+static const char *const input_names[INPUTS] = {
+    "_BYTES_READ",  "_BYTES_WRITTEN",       "_F_READ_TIME",   "_F_WRITE_TIME",
+    "_F_META_TIME", "_F_SLOWEST_RANK_TIME", "_MAX_BYTE_READ", "_MAX_BYTE_WRITTEN"};
+
+/* A file, or a rank. */
+struct entry {
+    struct entry *next;
+    uint64_t key;
+    union {
+        struct {
+            int64_t read, written, offset, records;
+            bool merged;
+        };
+        struct {
+            double meta_time, read_write_time;
+        };
+    };
+};
+
+struct entries {
+    struct entry *first;
+    struct tt_index index;
+};
+
+struct tt_tally {
+    int columns[INPUTS];
+    bool by_file, failed;
+    struct entries files, ranks;
+    struct entry overflow;
+    int64_t bytes;
+    double shared_time;
+};
+
+static bool find_columns(const struct telltale_schema *table, int columns[INPUTS])
+{
+    for (uint32_t column = 0; column < table->column_count; column++) {
+        const char *name = table->columns[column].name;
+        const char *suffix = strstr(name, input_names[READ]);
+        if (!suffix)
+            continue;
+        bool complete = true;
+        for (int input = 0; input < INPUTS; input++) {
+            char wanted[256];
+            snprintf(wanted, sizeof wanted, "%.*s%s", (int)(suffix - name), name,
+                     input_names[input]);
+            columns[input] = telltale_schema_column(table, wanted);
+            complete &= columns[input] >= 0 || input >= REQUIRED_INPUTS;
+        }
+        if (complete)
+            return true;
+    }
+    return false;
+}
+
+bool tt_tally_applies(const struct telltale_schema *table)
+{
+    int columns[INPUTS];
+    return find_columns(table, columns);
+}
+
+struct tt_tally *tt_tally_create(const struct telltale_schema *table, bool by_file)
+{
+    struct tt_tally *tally = calloc(1, sizeof *tally);
+    if (tally) {
+        find_columns(table, tally->columns);
+        tally->by_file = by_file;
+    }
+    return tally;
+}
+
+static void free_entries(struct entries *entries)
+{
+    for (struct entry *entry = entries->first, *next; entry; entry = next) {
+        next = entry->next;
+        free(entry);
+    }
+    tt_index_free(&entries->index);
+}
+
+void tt_tally_destroy(struct tt_tally *tally)
+{
+    if (!tally)
+        return;
+    free_entries(&tally->files);
+    free_entries(&tally->ranks);
+    free(tally);
+}
+
+static bool has_key(const void *entry, const void *key)
+{
+    return ((const struct entry *)entry)->key == *(const uint64_t *)key;
+}
+
+static struct entry *find_or_add(struct tt_tally *tally, struct entries *entries, uint64_t key)
+{
+    uint64_t hash = key * 0x9e3779b97f4a7c15U;
+    struct entry *entry = tt_index_find(&entries->index, hash, has_key, &key);
+    if (entry)
+        return entry;
+    entry = calloc(1, sizeof *entry);
+    if (!entry || !tt_index_add(&entries->index, hash, entry)) {
+        free(entry);
+        tally->failed = true;
+        return NULL;
+    }
+    entry->key = key;
+    entry->next = entries->first;
+    entries->first = entry;
+    return entry;
+}
+
+static int64_t sum(int64_t first, int64_t second)
+{
+    int64_t result;
+    bool known = first != TELLTALE_UNAVAILABLE && second != TELLTALE_UNAVAILABLE;
+    return known && !__builtin_add_overflow(first, second, &result) ? result : TELLTALE_UNAVAILABLE;
+}
+
+/* Unavailable is the greatest number, so it wins. */
+static int64_t greater(int64_t first, int64_t second)
+{
+    return first > second ? first : second;
+}
+
+static void add_time(struct tt_tally *tally, const struct telltale_record *record)
+{
+    const int *columns = tally->columns;
+    if (record->rank < 0) {
+        tally->shared_time += telltale_record_number(record, columns[SLOWEST_TIME]);
+        return;
+    }
+    struct entry *rank = find_or_add(tally, &tally->ranks, (uint64_t)record->rank);
+    if (rank) {
+        rank->meta_time += telltale_record_number(record, columns[META_TIME]);
+        rank->read_write_time += telltale_record_number(record, columns[READ_TIME]) +
+                                 telltale_record_number(record, columns[WRITE_TIME]);
+    }
+}
+
+void tt_tally_add(struct tt_tally *tally, const struct telltale_record *record)
+{
+    int64_t read = telltale_record_integer(record, tally->columns[READ]);
+    int64_t written = telltale_record_integer(record, tally->columns[WRITTEN]);
+    tally->bytes = sum(tally->bytes, sum(read, written));
+    add_time(tally, record);
+    if (!tally->by_file)
+        return;
+
+    struct entry *file = record->kind == TELLTALE_RECORD_OVERFLOW
+                             ? &tally->overflow
+                             : find_or_add(tally, &tally->files, telltale_record_id(record));
+    if (!file)
+        return;
+    file->read = sum(file->read, read);
+    file->written = sum(file->written, written);
+    for (int input = LAST_READ; input <= LAST_WRITTEN; input++)
+        file->offset =
+            greater(file->offset, telltale_record_integer(record, tally->columns[input]));
+    file->records++;
+    file->merged |= record->rank < 0;
+}
+
+static void count_file(union telltale_value *class, const struct entry *file, int64_t count)
+{
+    class[TT_FILE_COUNT].integer = sum(class[TT_FILE_COUNT].integer, count);
+    class[TT_FILE_BYTES].integer =
+        sum(class[TT_FILE_BYTES].integer, sum(file->read, file->written));
+    class[TT_FILE_OFFSET].integer = greater(class[TT_FILE_OFFSET].integer, file->offset);
+}
+
+static void classify_files(const struct tt_tally *tally, struct tt_figures *figures)
+{
+    union telltale_value partly_shared[TT_FILE_FIGURES] = {0};
+    union telltale_value(*classes)[TT_FILE_FIGURES] = figures->files;
+    for (const struct entry *file = tally->files.first; file; file = file->next) {
+        count_file(classes[TT_FILES_TOTAL], file, 1);
+        if (file->read > 0 && file->written > 0)
+            count_file(classes[TT_FILES_READ_WRITE], file, 1);
+        else if (file->read > 0 || file->written > 0)
+            count_file(classes[file->read > 0 ? TT_FILES_READ_ONLY : TT_FILES_WRITE_ONLY], file, 1);
+        if (file->merged)
+            count_file(classes[TT_FILES_SHARED], file, 1);
+        else
+            count_file(file->records > 1 ? partly_shared : classes[TT_FILES_UNIQUE], file, 1);
+    }
+    figures->both_kinds_shared =
+        classes[TT_FILES_SHARED][TT_FILE_COUNT].integer && partly_shared[TT_FILE_COUNT].integer;
+    /* darshan-parser adds up even the offsets of the two kinds of shared file. */
+    for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
+        int64_t *shared = &classes[TT_FILES_SHARED][figure].integer;
+        *shared = sum(*shared, partly_shared[figure].integer);
+    }
+
+    figures->class_count = TT_FILES_OVERFLOW;
+    if (tally->overflow.records) {
+        count_file(classes[TT_FILES_TOTAL], &tally->overflow, 0);
+        count_file(classes[TT_FILES_OVERFLOW], &tally->overflow, TELLTALE_UNAVAILABLE);
+        figures->class_count++;
+    }
+}
+
+static double io_time(const struct entry *rank)
+{
+    return rank->meta_time + rank->read_write_time;
+}
+
+static void estimate_rate(const struct tt_tally *tally, union telltale_value *perf)
+{
+    const struct entry *slowest = &(const struct entry){.meta_time = 0};
+    for (const struct entry *rank = tally->ranks.first; rank; rank = rank->next)
+        if (io_time(rank) > io_time(slowest) ||
+            (io_time(rank) == io_time(slowest) && rank->key < slowest->key))
+            slowest = rank;
+
+    double time = io_time(slowest) + tally->shared_time;
+    perf[TT_PERF_BYTES].integer = tally->bytes;
+    perf[TT_PERF_IO_TIME].real = io_time(slowest);
+    perf[TT_PERF_META_TIME].real = slowest->meta_time;
+    perf[TT_PERF_READ_WRITE_TIME].real = slowest->read_write_time;
+    perf[TT_PERF_SLOWEST_RANK].id = slowest->key;
+    perf[TT_PERF_SHARED_TIME].real = tally->shared_time;
+    perf[TT_PERF_TIME].real = time;
+    if (tally->bytes == TELLTALE_UNAVAILABLE)
+        perf[TT_PERF_RATE].integer = TELLTALE_UNAVAILABLE;
+    else if (time != 0)
+        perf[TT_PERF_RATE].real = (double)tally->bytes / (1 << 20) / time;
+}
+
+bool tt_tally_figures(const struct tt_tally *tally, struct tt_figures *figures)
+{
+    *figures = (struct tt_figures){0};
+    classify_files(tally, figures);
+    estimate_rate(tally, figures->perf);
+    return !tally->failed;
+}

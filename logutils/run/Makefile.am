@@ -1,0 +1,6 @@
+telltale_SOURCES += \
+	logutils/run/launcher.c \
+	logutils/run/launcher.h \
+	logutils/run/run.c \
+	logutils/run/run_logs.c \
+	logutils/run/run_logs.h

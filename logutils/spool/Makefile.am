@@ -1,0 +1,5 @@
+telltale_SOURCES += \
+	logutils/spool/recover.c \
+	logutils/spool/spool_users.c \
+	logutils/spool/spool_users.h \
+	logutils/spool/status.c

@@ -1,0 +1,96 @@
+/* `telltale recover`: makes the logs of jobs that died, from this node's spool files. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "logutils/cli/command.h"
+#include "logutils/cli/escape.h"
+#include "logutils/cli/message.h"
+#include "logutils/format/place.h"
+#include "logutils/format/recovery/recovery.h"
+#include "logutils/format/settings.h"
+#include "logutils/spool/spool_users.h"
+
+static const char *spool_dir, *log_dir, *job, *uid;
+
+struct visit {
+    const char *path;
+    int status;
+};
+
+static void report(const struct tt_outcome *outcome, void *context)
+{
+    struct visit *visit = context;
+    switch (outcome->kind) {
+    case TT_LOGGED:
+        tt_print_escaped(&tt_stdout, outcome->subject);
+        tt_print_char(&tt_stdout, '\n');
+        break;
+    case TT_HANDED_OVER:
+        tt_say("another node is writing a log in %s, and will add this node's part",
+               outcome->subject);
+        break;
+    case TT_LIVE:
+        if (job)
+            tt_say("a run of job %s is still alive, and is left alone", job);
+        break;
+    case TT_FAILED:
+    case TT_DISCARDED:
+        visit->status = tt_complain(
+            "%s/%s: %s; the file %s", visit->path, outcome->subject, outcome->cause,
+            outcome->kind == TT_FAILED ? "stays" : "has failed for a week, and was removed");
+        break;
+    }
+}
+
+static int recover_folder(int folder, const char *path)
+{
+    enum { DAY = 24 * 3600 };
+    const char *usual = *tt_settings.log_dir.text ? tt_settings.log_dir.text : NULL;
+    struct visit visit = {path, TT_SUCCESS};
+    const struct tt_recovery recovery = {
+        .job = job,
+        .log_dir = log_dir,
+        .spare_log_dir = log_dir ? NULL : usual,
+        .writer = "recover",
+        .patience = 2,
+        .report = report,
+        .context = &visit,
+    };
+    tt_recover_folder(&recovery, folder);
+    char day[PATH_MAX];
+    for (int64_t ago = 0; ago <= DAY && (log_dir || usual); ago += DAY)
+        if (tt_log_folder(day, log_dir ? log_dir : usual, (time(NULL) - ago) * 1000000000))
+            tt_recover_pieces(&recovery, day);
+    return visit.status;
+}
+
+static int recover(int count, char **operands)
+{
+    (void)count;
+    (void)operands;
+    tt_settings_load();
+    int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, uid,
+                                        recover_folder);
+    return status == TT_NOTHING_TO_DO ? TT_SUCCESS : status;
+}
+
+static const struct tt_option options[] = {
+    {"spool-dir", .argument = "DIR", .help = "Instead of TELLTALE_SPOOL_DIR.", .text = &spool_dir},
+    {"log-dir", .argument = "DIR", .help = "Instead of where each job wanted its log.",
+     .text = &log_dir},
+    {"job", .argument = "ID", .help = "Only that job of the scheduler's.", .text = &job},
+    {"uid", .argument = "NUMBER", .help = "For root: only that user's jobs.", .text = &uid},
+    {0},
+};
+
+const struct tt_command tt_recover_command = {
+    .name = "recover",
+    .operands = "",
+    .summary = "Make the logs of jobs that died on this node.",
+    .details =
+        "Run it on each of the job's nodes: their parts join into one log, whose path it prints.\n"
+        "Live jobs are left alone. Root recovers every user's jobs, each with that user's "
+        "rights.\n",
+    .options = options,
+    .run = recover,
+};
