@@ -7,43 +7,29 @@ Telltale reads the shipped site settings. The exit status is 1 if the ratio miss
 
 from __future__ import annotations
 
-import argparse
-import math
 import os
 import sys
 import time
 from pathlib import Path
 
+import bench
+
 # The most that Telltale may add, as a share of what Darshan with AutoPerf adds.
 TARGET = 0.15
 PROGRAM = "/bin/true"
-SITE_SETTINGS = Path(__file__).resolve().parents[1] / "site" / "telltale.conf"
+SITE_SETTINGS = bench.FOLDER.parent / "site" / "telltale.conf"
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("telltale", type=Path, help="libtelltale.so")
-    parser.add_argument("peer", type=Path, help="the peer's library, such as libdarshan.so")
-    parser.add_argument("--rounds", type=int, default=500, help="runs of each (default: 500)")
-    arguments = parser.parse_args()
-    for library in (arguments.telltale, arguments.peer):
-        if not library.is_file():
-            parser.error(f"{library} is not a file")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    return arguments
+def environment(tool: Path | None) -> dict[str, str]:
+    settings = {"LD_PRELOAD": str(tool or ""), "TELLTALE_SITE_CONFIG": str(SITE_SETTINGS)}
+    return {**bench.environment(), **settings}
 
 
-def environment(library: Path | None) -> dict[str, str]:
-    preload = str(library.resolve()) if library else ""
-    return {**os.environ, "LD_PRELOAD": preload, "TELLTALE_SITE_CONFIG": str(SITE_SETTINGS)}
-
-
-def check_loads(library: Path) -> None:
+def check_loads(tool: Path) -> None:
     """The loader goes on without a library that it cannot load."""
-    command = ["grep", "-qF", str(library.resolve()), "/proc/self/maps"]
-    if os.waitpid(os.posix_spawnp(command[0], command, environment(library)), 0)[1] != 0:
-        sys.exit(f"{library} cannot be preloaded")
+    command = ["grep", "-qF", str(tool.resolve()), "/proc/self/maps"]
+    if os.waitpid(os.posix_spawnp(command[0], command, environment(tool)), 0)[1] != 0:
+        sys.exit(f"{tool} cannot be preloaded")
 
 
 def microseconds(variables: dict[str, str]) -> float:
@@ -53,19 +39,17 @@ def microseconds(variables: dict[str, str]) -> float:
 
 
 def main() -> int:
-    arguments = parse_arguments()
+    parser = bench.parser(__doc__, rounds=500)
+    bench.add_libraries(parser)
+    arguments = parser.parse_args()
     check_loads(arguments.telltale)
     check_loads(arguments.peer)
-    kinds = [environment(library) for library in (None, arguments.telltale, arguments.peer)]
+
+    kinds = [environment(tool) for tool in (None, arguments.telltale, arguments.peer)]
     rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
-    bare, ours, theirs = (min(times[i] for times in rounds) for i in range(len(kinds)))
-    ratio = (ours - bare) / (theirs - bare) if theirs > bare else math.nan
-    print(f"{'microseconds':14}{'bare':>9}{'Telltale':>10}{'peer':>10}{'ratio':>8}{'target':>8}")
-    print(
-        f"{PROGRAM:14}{bare:9.0f}{ours - bare:+10.0f}{theirs - bare:+10.0f}{ratio:8.2f}"
-        f"{TARGET:8.2f}  {'met' if ratio <= TARGET else 'MISSED'}"
-    )
-    return 0 if ratio <= TARGET else 1
+    table = bench.Comparison("microseconds")
+    table.row(PROGRAM, [min(times) for times in zip(*rounds)], TARGET)
+    return not table.all_met
 
 
 if __name__ == "__main__":

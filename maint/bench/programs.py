@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Measure what Telltale and a peer cost whole programs on two ranks.
+
+Each round runs a program bare and under each tool, in a changing order. A tool's cost is the median
+of its paired ratios, given with that median's 95% confidence interval. Times are those of the whole
+launch, except NetPIPE's. The exit status is 1 if an application's median misses the target.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+import statistics
+import sys
+from pathlib import Path
+from typing import Callable, Optional
+
+import bench
+
+TARGET_PERCENT = 0.5
+APPLICATIONS = ("lammps", "hpcc")  # the others do nothing but call what a tool wraps
+
+Measure = Callable[[Optional[Path]], float]
+
+
+def lammps(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    """The melt of 4,000 atoms, for 10,000 steps."""
+    script = re.sub(r"(?m)^run\s+\d+", "run 10000", arguments.melt.read_text())
+    (jobs.folder / "in.melt").write_text(script)
+    return lambda tool: jobs.run(2, ["lmp", "-in", "in.melt"], tool).seconds
+
+
+def hpcc(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    """All of its tests, sized by a matrix of order 2,000."""
+    settings = re.sub(r"(?m)^\d+( +Ns)$", r"2000\1", arguments.hpcc.read_text())
+    (jobs.folder / "hpccinf.txt").write_text(re.sub(r"(?m)^\d+( +Ps)$", r"1\1", settings))
+    return lambda tool: jobs.run(2, ["hpcc"], tool).seconds
+
+
+def netpipe(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    """Microseconds one way for 8 bytes, from the rate, which NetPIPE prints with more digits."""
+    command = [arguments.netpipe, "-l", 8, "-u", 8, "-p", 0, "-n", 200000, "-o", "np.out"]
+
+    def latency(tool: Path | None) -> float:
+        jobs.run(2, command, tool)
+        size, megabits = map(float, (jobs.folder / "np.out").read_text().split()[:2])
+        return size * 8 / (megabits * 2**20) * 1e6
+
+    return latency
+
+
+def metadata(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    command = [jobs.compile("metadata.c")]
+    return lambda tool: jobs.run(2, command, tool).seconds
+
+
+PROGRAMS = {program.__name__: program for program in (lammps, hpcc, netpipe, metadata)}
+
+
+def median_interval(values: list[float]) -> tuple[float, float]:
+    """From the order of the values alone. Fewer than six give their whole range."""
+    count, outside = len(values), 0
+    while sum(math.comb(count, below) for below in range(outside + 2)) <= 0.025 * 2**count:
+        outside += 1
+    return sorted(values)[outside], sorted(values)[-1 - outside]
+
+
+def compare(name: str, measure: Measure, tools: list[Path], rounds: int) -> float:
+    """Prints the costs, and returns the first tool's."""
+    kinds = [None, *tools]
+    figures: dict[Path | None, list[float]] = {kind: [] for kind in kinds}
+    measure(None)  # fills the caches
+    for turn in range(rounds):
+        for place in range(len(kinds)):
+            kind = kinds[(turn + place) % len(kinds)]
+            figures[kind].append(measure(kind))
+    bare = figures[None]
+    unit = "us" if name == "netpipe" else "s"
+    print(f"{name}: bare {statistics.median(bare):.3f} {unit} ({min(bare):.3f} to {max(bare):.3f})")
+    medians = []
+    for tool in tools:
+        percents = [100 * (figure / base - 1) for figure, base in zip(figures[tool], bare)]
+        medians.append(statistics.median(percents))
+        low, high = median_interval(percents)
+        print(f"  {tool.name:20}{medians[-1]:+8.2f}% ({low:+.2f} to {high:+.2f})", flush=True)
+    return medians[0]
+
+
+def main() -> int:
+    parser = bench.parser(__doc__, rounds=21)
+    bench.add_libraries(parser)
+    bench.add_mpi(parser, mpicc="mpicc.openmpi")
+    bench.add_melt(parser)
+    parser.add_argument("programs", nargs="*", help=f"of {', '.join(PROGRAMS)} (default: all)")
+    parser.add_argument("--beside", type=bench.existing_file, help="one more, such as libmpiP.so")
+    parser.add_argument("--netpipe", default="NPopenmpi", help="NetPIPE for this MPI library")
+    parser.add_argument(
+        "--hpcc",
+        type=bench.existing_file,
+        default="/usr/share/doc/hpcc/examples/_hpccinf.txt",
+        help="HPCC's example input",
+    )
+    arguments = parser.parse_args()
+    if not set(arguments.programs) <= set(PROGRAMS):
+        parser.error(f"the programs are {', '.join(PROGRAMS)}")
+
+    jobs = bench.Jobs(arguments)
+    tools = [tool for tool in (arguments.telltale, arguments.peer, arguments.beside) if tool]
+    all_met = True
+    for name in arguments.programs or PROGRAMS:
+        percent = compare(name, PROGRAMS[name](jobs, arguments), tools, arguments.rounds)
+        if name in APPLICATIONS:
+            all_met &= percent < TARGET_PERCENT
+            print(f"  target: under {TARGET_PERCENT}%: {bench.verdict(percent < TARGET_PERCENT)}")
+    return not all_met
+
+
+if __name__ == "__main__":
+    sys.exit(main())
