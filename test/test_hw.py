@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,12 +26,27 @@ def perf():
 
 
 @pytest.fixture(scope="module")
-def papi(build):
+def papi_environment(build):
+    """What the real PAPI needs in order to count on this processor: mostly nothing."""
     if subprocess.run(
         [*build.cc, "-E", "-include", "papi.h", "-o", os.devnull, "-xc", os.devnull],
         capture_output=True,
     ).returncode:
         pytest.skip("PAPI is not installed")
+    probe = build.compile("papi_refusal.c", "-lpapi", mpi=False)
+    if "no default PMU" not in subprocess.check_output([probe], text=True):
+        return {}
+    # The front takes libpfm's name, so it can ask for the real one only by its path.
+    real = re.search(r"/\S*/libpfm.so.4", subprocess.check_output(["ldd", probe], text=True))[0]
+    shared = ("any_processor.c", "-shared", "-fPIC")
+    by_path = build.compile(*shared, f"-Wl,-soname,{real}", mpi=False)
+    front = build.compile(*shared, "-Wl,--no-as-needed", by_path, mpi=False, name="libpfm.so.4")
+    return {"LD_LIBRARY_PATH": front.parent}
+
+
+@pytest.fixture
+def papi(sandbox, papi_environment):
+    sandbox.env.update(papi_environment)
 
 
 def count(sandbox, events, *steps, env=None, **options):
@@ -198,6 +214,15 @@ def test_no_usable_papi(build, sandbox, request, perf, library, reason):
     assert events(job)["task-clock"] > 0
     assert f"PAPI_TOT_INS is unavailable: {reason}" in notes(job)
     assert f"gpu is unavailable: {reason}" in notes(job)
+
+
+def test_the_log_says_why_papi_has_switched_a_component_off(sandbox, perf, papi):
+    """With only a PMU that is no processor's, libpfm is as it is on a processor newer than it."""
+    env = {"LIBPFM_FORCE_PMU": "perf", "LD_LIBRARY_PATH": None}
+    job = count(sandbox, "perf::TASK-CLOCK,task-clock", "init", "spin=0.05", env=env)
+    reason = "PAPI has switched its perf_event component off (Error libpfm4 no default PMU found)"
+    assert f"perf::TASK-CLOCK is unavailable: {reason}" in notes(job)
+    assert is_clock(events(job)["task-clock"], job.reports[0]["cpu_time"])
 
 
 @pytest.mark.parametrize("flag", ["-lpapi", "-DLATE"])

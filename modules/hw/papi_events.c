@@ -69,6 +69,27 @@ static const char *explain(int error)
     return reason;
 }
 
+static const struct tt_papi_component *component_at(int index)
+{
+    return index >= 0 && index < MOST_COMPONENTS ? tt_papi.get_component_info(index) : NULL;
+}
+
+/* A component that is off has no events. That of the processor is off on one newer than PAPI. */
+static const char *explain_unknown(const char *event)
+{
+    static char reason[320];
+    char name[TT_LONGEST_EVENT + 1] = "perf_event";
+    const char *end = strstr(event, ":::");
+    if (end)
+        snprintf(name, sizeof name, "%.*s", (int)(end - event), event);
+    const struct tt_papi_component *component = component_at(tt_papi.get_component_index(name));
+    if (!component || !component->disabled_reason[0])
+        return "PAPI knows no such event here";
+    snprintf(reason, sizeof reason, "PAPI has switched its %s component off (%.127s)", name,
+             component->disabled_reason);
+    return reason;
+}
+
 /* ---- Choosing ---- */
 
 /* Multiplexing also leaves the events unpinned, so that they can share registers. It is for this
@@ -127,12 +148,11 @@ const char *tt_papi_add(struct tt_event *event)
         return failure;
     int code = 0;
     if (tt_papi.event_name_to_code(event->name, &code) != TT_PAPI_OK)
-        return "PAPI knows no such event here";
+        return explain_unknown(event->name);
     int index = tt_papi.get_event_component(code);
-    const char *component =
-        index >= 0 && index < MOST_COMPONENTS ? tt_papi.get_component_info(index) : NULL;
-    if (!component)
+    if (!component_at(index))
         return "PAPI names no component for it";
+    const char *component = component_at(index)->name;
     event->node_wide = !is_among(process_components, component, strlen(component));
     if (event->node_wide && !telltale_process()->node_leader)
         return NULL;

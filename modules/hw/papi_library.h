@@ -28,14 +28,19 @@ struct tt_papi_event_info {
     char rest[64 * 1024];
 };
 
-/* X(result, name without PAPI_, parameters...). A component's information starts with its name. */
+/* The start of PAPI_component_info_t. */
+struct tt_papi_component {
+    char name[128], short_name[64], description[128], versions[3][64], disabled_reason[128];
+};
+
+/* X(result, name without PAPI_, parameters...) */
 /* clang-format off */
 #define TT_PAPI_FUNCTIONS(X) \
     X(int, library_init, int version) \
     X(void, shutdown, void) \
     X(const char *, strerror, int error) \
     X(int, get_component_index, const char *name) \
-    X(const char *, get_component_info, int component) \
+    X(const struct tt_papi_component *, get_component_info, int component) \
     X(int, enum_cmp_event, int *code, int step, int component) \
     X(int, event_name_to_code, const char *name, int *code) \
     X(int, get_event_component, int code) \
