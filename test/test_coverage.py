@@ -164,3 +164,14 @@ def test_what_cannot_be_read_is_named(logged, content, message):
 def test_a_filter_needs_its_column(logged):
     arguments = ask(logged, "JobID,NCPUS,Elapsed\n1,2,01:00:00\n", "--user=ada", "coverage")
     assert "column User" in logged.query(*arguments, status=1).stderr
+
+
+def test_each_attempt_of_a_requeued_job_needs_its_own_log(archive):
+    archive.add(run(MARCH + 2 * 3600, more=job("5", 8, RESTARTS=1)))
+    accounting = archive.sandbox.work / "jobs.txt"
+    accounting.write_text(
+        "JobID|AllocCPUS|Start|End\n"
+        "5|8|2025-03-01T00:00:00|2025-03-01T01:00:00\n"
+        "5|8|2025-03-01T02:00:00|2025-03-01T03:00:00\n"
+    )
+    archive.expect(["--accounting", accounting, "coverage"], (2, 1, 50, 16, 8, 50))

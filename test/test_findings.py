@@ -27,6 +27,7 @@ HABITS = [
     ("small-reductions", "small_reductions", 1, "chiefly MPI_Allreduce"),
     ("polling", "polling", 1, "chiefly with MPI_Test"),
     ("communication", "taking_turns", 2, "Most of all: MPI_Barrier"),
+    ("slow-start", "late_start", 2, "in MPI_Init, and rank 0 spent"),
     ("small-io", "small_io", 1, "the mean size is 256 B"),
     ("random-io", "random_io", 1, "/data.0"),
     ("misaligned-io", "misaligned_io", 1, "100% of"),

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import fcntl
 import os
+import pwd
 import re
 import shutil
 import signal
@@ -161,6 +162,50 @@ def test_jobs(archive):
     )
     archive.expect("SELECT core_hours, concurrent FROM runs WHERE job = 1", *[(10, 0)] * 3)
     archive.expect("SELECT core_hours, concurrent FROM runs WHERE job = 2", (2, 1), (6, 1))
+
+
+@reads_logs
+@pytest.mark.parametrize("days", [(0, 10, 20), (0, 20, 10), (20, 0, 10)])
+def test_a_job_does_not_depend_on_the_order_of_its_logs(archive, days):
+    for day in days:
+        archive.add(run(MARCH + day * DAY, more=job("1", 1)))
+    archive.expect("SELECT runs, core_hours FROM jobs", (3, 20 * 24 + 1))
+
+
+@reads_logs
+@pytest.mark.parametrize(
+    ("name", "jobs"), [("a_b_id77-77_{}", 3), ("a_b_id77-912_{}", 1), ("renamed{}", 2)]
+)
+def test_darshans_process_id_is_no_job(archive, name, jobs):
+    for i, start in enumerate([MARCH, MARCH + 1.5 * HOUR, MARCH + DAY]):
+        made = archive.write(busy_run(start=start, more=job("77")), ".made.telltale")
+        archive.sandbox.telltale("convert", made, archive.logs / f"{name.format(i)}.darshan")
+        made.unlink()
+    archive.ingest()
+    archive.expect("SELECT count(*), sum(runs) FROM jobs", (jobs, 3))
+
+
+@reads_logs
+def test_purge_by_number(archive):
+    archive.add(*(run(user=user, more={"RUN_UID": uid}) for user, uid in (("a", 5), ("b", 6))))
+    assert tally(archive.ingest("--purge-user", "6"))[-1] == 1
+    archive.expect("SELECT user FROM runs", ("a",))
+
+
+@reads_logs
+def test_bad_logs_follow_the_filters(archive):
+    (archive.logs / "empty.telltale").touch()
+    archive.ingest()
+    assert len(archive.rows("--user", pwd.getpwuid(os.geteuid()).pw_name, "bad-logs")) == 1
+    archive.expect(["--user", "someone else", "bad-logs"])
+    archive.expect(["--account", "earth", "bad-logs"])
+
+
+@reads_logs
+def test_in_the_shell_of_a_slurm_step_it_runs_alone(archive):
+    archive.write(busy_run())
+    step = {"SLURM_JOB_ID": 1, "SLURM_STEP_NUM_TASKS": 4, "SLURM_TASK_PID": os.getpid()}
+    assert tally(archive.ingest(env={**step, "PMI_SIZE": 4})) == (1, 0, 0, 0)
 
 
 @reads_logs

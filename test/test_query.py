@@ -87,8 +87,11 @@ def test_only_reading_is_allowed(one, sql):
     "arguments, status, message",
     [
         ("atention", 2, "did you mean attention?"),
-        ("attention tpo=3", 1, "no parameter :tpo"),
-        ("attention since=3", 1, "--since"),
+        ("attention tpo=3", 2, "no parameter :tpo"),
+        ("attention since=3", 2, "--since"),
+        ("attention top=many", 2, "top takes a whole number, not 'many'"),
+        ("slow-jobs factor=twice", 2, "factor takes a number"),
+        ("mpi-functions by=size", 2, "by takes time|calls|bytes"),
         ("--since 01/02/2025 overview", 2, "--since takes"),
         ("--since 2025-02-30 overview", 2, "--since takes"),
         ("--since 2025-03-02 --until 2025-03-01 overview", 2, "must come before"),

@@ -32,6 +32,9 @@ const struct tt_finding_rule tt_finding_rules[] = {
      .advice = "If calls take long for their size, ranks wait for each other in turn, or for a "
                "core: check that no node has more ranks than cores. Otherwise use fewer ranks, or "
                "overlap messages with work."},
+    {"slow-start", tt_starts_slowly, "MPI takes long to start",
+     .advice = "Ranks wait in MPI_Init for the last to arrive. Do no work before it, load programs "
+               "and libraries from a fast or local disk, and do more in each launch."},
     {"small-io", tt_has_small_io, "Files are read or written in small pieces",
      .advice = "Collect data in memory and move 1 MiB or more in each call."},
     {"random-io", tt_has_random_io, "Files are read or written out of order",

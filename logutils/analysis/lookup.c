@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "logutils/format/schema.h"
+
 static int column_of(const struct telltale_record *record, const char *counter)
 {
     return record ? telltale_schema_column(record->schema, counter) : -1;
@@ -52,10 +54,15 @@ double tt_sum_from(const struct telltale_record *record, const char *first, uint
 double tt_calls_of(const struct telltale_record *record)
 {
     double sum = NAN;
-    for (uint32_t i = 0; record && i < record->schema->column_count; i++)
-        if (record->schema->columns[i].counter->role == TELLTALE_ROLE_CALLS &&
-            telltale_record_available(record, (int)i))
-            sum = tt_or_zero(sum) + telltale_record_number(record, (int)i);
+    if (!record)
+        return sum;
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        if (rule->counter.role == TELLTALE_ROLE_CALLS &&
+            telltale_record_available(record, (int)rule->column))
+            sum = tt_or_zero(sum) + telltale_record_number(record, (int)rule->column);
+    }
     return sum;
 }
 

@@ -10,7 +10,7 @@
 typedef bool tt_rule_test(const struct tt_profile *profile, struct tt_finding *finding);
 
 tt_rule_test tt_is_imbalanced, tt_has_slow_node, tt_sends_small_messages, tt_reduces_little,
-    tt_polls_heavily, tt_is_bound_by_mpi, tt_was_cut_short;
+    tt_polls_heavily, tt_is_bound_by_mpi, tt_starts_slowly, tt_was_cut_short;
 tt_rule_test tt_has_small_io, tt_has_random_io, tt_has_misaligned_io, tt_storms_metadata,
     tt_rereads_input, tt_has_independent_mpiio, tt_waits_in_collective_io, tt_has_serial_io,
     tt_has_unseen_io;

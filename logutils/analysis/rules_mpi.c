@@ -8,6 +8,8 @@
 enum { MANY_CALLS = 1000 };
 /* The most that latency can explain of one call; the rest is waiting for a late rank. */
 static const double message_latency = 100e-6, reduction_latency = 500e-6;
+/* Seconds that MPI_Init may take on a sound machine, however short the run. */
+static const double usual_start = 3;
 
 bool tt_is_imbalanced(const struct tt_profile *profile, struct tt_finding *finding)
 {
@@ -175,6 +177,16 @@ bool tt_is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *fin
                     tt_human_percent(efficiency->communication).text, heaviest->name,
                     tt_human_seconds(tt_ratio(tt_time_of(heaviest), calls)).text,
                     tt_human_bytes(round(tt_ratio(tt_bytes_of(heaviest), calls))).text);
+}
+
+bool tt_starts_slowly(const struct tt_profile *profile, struct tt_finding *finding)
+{
+    struct telltale_spread init = tt_spread(profile->lives.total, "PROCESS_F_MPI_INIT_TIME");
+    return init.greatest >= usual_start &&
+           tt_found(profile, finding, init.mean,
+                    "The average rank spent %s in MPI_Init, and rank %d spent %s.",
+                    tt_human_seconds(init.mean).text, init.greatest_rank,
+                    tt_human_seconds(init.greatest).text);
 }
 
 enum { LONGEST_WAIT = 130 };

@@ -27,12 +27,16 @@ telltale_SOURCES += \
 	logutils/catalog/moment.h \
 	logutils/catalog/panel.c \
 	logutils/catalog/panel.h \
+	logutils/catalog/parameters.c \
+	logutils/catalog/parameters.h \
 	logutils/catalog/queue.c \
 	logutils/catalog/queue.h \
 	logutils/catalog/readers.c \
 	logutils/catalog/readers.h \
 	logutils/catalog/schema.c \
 	logutils/catalog/schema.h \
+	logutils/catalog/seen_files.c \
+	logutils/catalog/seen_files.h \
 	logutils/catalog/sheet.c \
 	logutils/catalog/sheet.h \
 	logutils/catalog/store.c \
@@ -40,7 +44,9 @@ telltale_SOURCES += \
 	logutils/catalog/studies.c \
 	logutils/catalog/studies.h \
 	logutils/catalog/text_file.c \
-	logutils/catalog/text_file.h
+	logutils/catalog/text_file.h \
+	logutils/catalog/users.c \
+	logutils/catalog/users.h
 
 catalog_flags = $(SQLITE_CFLAGS) -DTT_STUDIES_DIR='"$(studiesdir)"' \
 	-DTT_SITE_STUDIES_DIR='"$(sysconfdir)/telltale/studies"'

@@ -3,6 +3,9 @@
 #ifndef TT_COLUMNS_H
 #define TT_COLUMNS_H
 
+/* Rows of `totals` for one run, so that one plugin cannot swamp the catalog. */
+enum { TT_MOST_TOTALS = 2000 };
+
 /* clang-format off */
 /* What studies read most comes first, where SQLite finds it soonest. */
 #define TT_RUNS_COLUMNS(X) \
@@ -61,6 +64,7 @@
     X(build_id, TEXT, tt_text(run, "RUN_BUILD_ID")) \
     X(directory, TEXT, tt_text(run, "RUN_DIRECTORY")) \
     X(command, TEXT, tt_text(run, "RUN_COMMAND")) \
+    X(omitted_totals, INTEGER, totals > TT_MOST_TOTALS ? totals - TT_MOST_TOTALS : 0) \
     X(format, TEXT, telltale_log_info(profile->log)->format) \
     X(log, TEXT, path)
 
@@ -93,7 +97,7 @@
     X(type, TEXT, role_text(record, TELLTALE_ROLE_FILE_SYSTEM)) \
     X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
     X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
-    X(calls, INTEGER, whole(counted_calls(record))) \
+    X(calls, INTEGER, whole(tt_calls_of(record))) \
     X(seconds, REAL, tt_time_of(record)) \
     X(first_time, REAL, span.first) \
     X(last_time, REAL, span.last)
@@ -156,7 +160,7 @@
     X(evidence, TEXT, finding->evidence)
 
 #define TT_TOTALS_COLUMNS(X) \
-    X(position, INTEGER, *position) \
+    X(position, INTEGER, position) \
     X(module, TEXT, record->schema->module) \
     X(table_name, TEXT, record->schema->name) \
     X(record, TEXT, *record->name ? record->name : NULL) \

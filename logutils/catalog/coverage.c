@@ -27,6 +27,16 @@ static const char add_sql[] =
     " (SELECT id FROM main.jobs WHERE array_job_id = ?11 AND array_index = ?12" NEAR "),"
     " (SELECT id FROM main.jobs WHERE job_id > ?13 || '.' AND job_id < ?13 || '/'" NEAR ")))";
 
+/* The attempts of a requeued job share an id, and follow each other too closely for that slack.
+ * Each has left a log only if one was written while it ran. */
+static const char match_attempts_sql[] =
+    "UPDATE accounting SET job = (SELECT attempt.id FROM main.jobs AS found, main.jobs AS attempt"
+    "  WHERE found.id = accounting.job AND attempt.job_id = found.job_id"
+    "  AND attempt.array_index IS found.array_index AND attempt.cluster IS found.cluster"
+    "  AND attempt.start_time < accounting.end_time AND attempt.end_time > accounting.start_time)"
+    " WHERE job NOT NULL AND (job_id, coalesce(cluster, '')) IN"
+    " (SELECT job_id, coalesce(cluster, '') FROM accounting GROUP BY 1, 2 HAVING count(*) > 1)";
+
 struct loading {
     struct tt_catalog *catalog;
     sqlite3_stmt *add;
@@ -69,5 +79,5 @@ bool tt_load_accounting(struct tt_catalog *catalog, const char *path, enum tt_da
     struct loading loading = {catalog, tt_prepare(catalog, add_sql)};
     bool loaded = loading.add && tt_read_accounting(path, order, add_job, &loading);
     sqlite3_finalize(loading.add);
-    return loaded;
+    return loaded && tt_execute(catalog, match_attempts_sql);
 }

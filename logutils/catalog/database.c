@@ -116,9 +116,11 @@ static bool check_version(struct tt_catalog *catalog)
 {
     if (tt_ask(catalog, "PRAGMA application_id") != APPLICATION_ID)
         return refuse(catalog, "it is not a catalog that telltale ingest made");
-    if (tt_ask(catalog, "PRAGMA user_version") != TT_CATALOG_VERSION)
+    int64_t version = tt_ask(catalog, "PRAGMA user_version");
+    if (version > TT_CATALOG_VERSION)
         return refuse(catalog, "this catalog needs a later release of Telltale");
-    return true;
+    return version == TT_CATALOG_VERSION ||
+           refuse(catalog, "its schema is older than any release: ingest into a new catalog");
 }
 
 static bool take_lock(struct tt_catalog *catalog)

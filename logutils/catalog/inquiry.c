@@ -1,6 +1,5 @@
 #include "logutils/catalog/inquiry.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,8 +10,6 @@
 #include "logutils/catalog/schema.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
-
-enum { LONGEST_INTEGER = 18, LONGEST_REAL = 24 };
 
 /* ---- Filters ---- */
 
@@ -60,6 +57,11 @@ static void narrow(struct tt_inquiry *inquiry)
         "CREATE TEMP VIEW runs AS SELECT * FROM main.runs WHERE %sid IN selected;"
         "CREATE TEMP VIEW jobs AS SELECT * FROM main.jobs WHERE id IN (SELECT job FROM runs)",
         plus);
+    /* A bad log has an owner, but no account or application. */
+    tt_execute(catalog,
+               "CREATE TEMP VIEW bad_logs AS SELECT * FROM main.bad_logs"
+               " WHERE (%Q IS NULL OR user = %Q) AND %d",
+               inquiry->user, inquiry->user, !inquiry->account && !inquiry->application);
 }
 
 static bool load_accounting(struct tt_inquiry *inquiry)
@@ -129,40 +131,6 @@ int tt_inquiry_open(struct tt_inquiry *inquiry)
 
 /* ---- Statements ---- */
 
-/* SQLite holds any text greater than any number, so 2.0 and 1e9 must be bound as numbers. What
- * has leading zeros, or more digits than a number keeps, is an id. */
-static void bind_value(sqlite3_stmt *statement, int index, const char *text)
-{
-    char *end;
-    double number = strtod(text, &end);
-    const char *digits = text + (*text == '-');
-    bool decimal = *text && !*end && !digits[strspn(digits, "0123456789.eE+-")] && isfinite(number);
-    bool padded = *digits == '0' && isdigit((unsigned char)digits[1]);
-    bool real = strpbrk(digits, ".eE");
-    if (!decimal || padded || strlen(digits) > (real ? LONGEST_REAL : LONGEST_INTEGER))
-        tt_bind_text(statement, index, text);
-    else if (real)
-        sqlite3_bind_double(statement, index, number);
-    else
-        sqlite3_bind_int64(statement, index, strtoll(text, NULL, 10));
-}
-
-static bool bind_parameter(sqlite3_stmt *statement, const char *parameter)
-{
-    char name[64];
-    size_t length = strcspn(parameter, "=");
-    snprintf(name, sizeof name, ":%.*s", (int)length, parameter);
-    int index = sqlite3_bind_parameter_index(statement, name);
-    if (!parameter[length])
-        return !tt_misuse("expected NAME=VALUE, not '%s'", parameter);
-    if (strcmp(name, ":since") == 0 || strcmp(name, ":until") == 0)
-        return !tt_misuse("give that as --%s", name + 1);
-    if (!index)
-        return !tt_misuse("this query has no parameter %s", name);
-    bind_value(statement, index, parameter + length + 1);
-    return true;
-}
-
 static const char *check(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
 {
     const char *rest;
@@ -178,15 +146,12 @@ static const char *check(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
     return alone ? NULL : "a query must be one statement";
 }
 
-sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql,
-                                 char *const *parameters)
+sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql)
 {
     sqlite3_stmt *statement;
     const char *problem = check(inquiry->catalog.db, sql, &statement);
-    bool sound = !problem || !tt_complain("%s", problem);
-    for (; sound && *parameters; parameters++)
-        sound = bind_parameter(statement, *parameters);
-    if (!sound) {
+    if (problem) {
+        tt_say("%s", problem);
         sqlite3_finalize(statement);
         return NULL;
     }

@@ -35,9 +35,7 @@ struct tt_inquiry {
 /* Returns an exit status, and says what is wrong. Close the catalog either way. */
 int tt_inquiry_open(struct tt_inquiry *inquiry);
 
-/* One statement that only reads, with :since, :until and the NAME=VALUE `parameters` bound; the
- * list ends with NULL. Or NULL, after saying why. */
-sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql,
-                                 char *const *parameters);
+/* One statement that only reads, with :since and :until bound. Or NULL, after saying why. */
+sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql);
 
 #endif

@@ -1,10 +1,11 @@
 #include "logutils/catalog/jobs.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "logutils/catalog/columns.h"
 
-/* Schedulers use an id again, and Darshan gives a process id where there is no scheduler. So runs
- * that lie further apart than this are of different jobs. */
-enum { LONGEST_GAP = 14 * 24 * 3600 };
+enum { HOUR = 3600, DAY = 24 * HOUR, GREATEST_PROCESS_ID = 1 << 22 };
 
 static const enum tt_runs_column identity[] = {
     TT_RUNS_job_id,   TT_RUNS_array_index, TT_RUNS_cluster,  TT_RUNS_uid,
@@ -13,7 +14,14 @@ static const enum tt_runs_column identity[] = {
 
 static const char find_sql[] =
     "SELECT id FROM jobs WHERE job_id = ?1 AND array_index IS ?2 AND cluster IS ?3 AND uid IS ?4"
-    " AND restarts IS ?5 AND ?6 < end_time + %d AND ?7 > start_time - %d";
+    " AND restarts IS ?5 AND ?6 < end_time + ?8 AND ?7 > start_time - ?8 ORDER BY id";
+
+/* A job's span must be right before the next run is placed, not only once the job is settled. */
+static const char extend_sql[] =
+    "UPDATE jobs SET start_time = min(start_time, ?2), end_time = max(end_time, ?3) WHERE id = ?1";
+
+static const char merge_sql[] =
+    "UPDATE runs SET job = %lld WHERE job = %lld; DELETE FROM jobs WHERE id = %lld";
 
 /* The one max() makes SQLite take the plain columns from the largest run. */
 static const char describe_sql[] =
@@ -52,28 +60,70 @@ void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
                         "CREATE TEMP TABLE shares (job INTEGER PRIMARY KEY, rate REAL)");
     *jobs = (struct tt_jobs){
         .catalog = catalog,
-        .find = tt_prepare(catalog, find_sql, LONGEST_GAP, LONGEST_GAP),
+        .find = tt_prepare(catalog, find_sql),
+        .extend = tt_prepare(catalog, extend_sql),
         .describe = tt_prepare(catalog, describe_sql),
         .touch = tt_prepare(catalog, "INSERT OR IGNORE INTO touched_jobs VALUES (?)"),
         .last_id = tt_ask(catalog, "SELECT max(id) FROM jobs"),
     };
 }
 
-int64_t tt_jobs_find(struct tt_jobs *jobs, const struct tt_cell *run)
-{
-    for (size_t i = 0; i < TT_COUNT(identity); i++)
-        tt_bind_cell(jobs->find, (int)i + 1, &run[identity[i]]);
-    return tt_run_statement(jobs->catalog, jobs->find);
-}
-
-void tt_jobs_add(struct tt_jobs *jobs, int64_t job)
+static void describe(struct tt_jobs *jobs, int64_t job)
 {
     sqlite3_bind_int64(jobs->describe, 1, job);
     tt_run_statement(jobs->catalog, jobs->describe);
 }
 
-void tt_jobs_touch(struct tt_jobs *jobs, int64_t job)
+/* How far apart two runs of one job may lie, or NaN for a run that is a job of its own. Schedulers
+ * use an id again after some time. Where there is no scheduler, Darshan gives the process id, and
+ * only the name that it gave the log tells: USER_PROGRAM_idJOB-PROCESS_DATE. */
+static double longest_gap(const struct tt_cell *run)
 {
+    const char *id = run[TT_RUNS_job_id].text;
+    if (!id)
+        return NAN;
+    char *end;
+    long number = strtol(id, &end, 10), job, process;
+    if (strcmp(run[TT_RUNS_format].text, "darshan") != 0 || *end || number > GREATEST_PROCESS_ID)
+        return 14 * DAY;
+    for (const char *name = basename(run[TT_RUNS_log].text); (name = strstr(name, "_id")); name++)
+        if (sscanf(name, "_id%9ld-%9ld", &job, &process) == 2 && job == number)
+            return job == process ? NAN : 14 * DAY;
+    return HOUR;
+}
+
+/* Returns the first job that the run lies near, and sets `other` to the second; 0 is none. */
+static int64_t find(struct tt_jobs *jobs, const struct tt_cell *run, int64_t *other)
+{
+    for (size_t i = 0; i < TT_COUNT(identity); i++)
+        tt_bind_cell(jobs->find, (int)i + 1, &run[identity[i]]);
+    sqlite3_bind_double(jobs->find, TT_COUNT(identity) + 1, longest_gap(run));
+    int64_t job = tt_next_row(jobs->catalog, jobs->find) ? sqlite3_column_int64(jobs->find, 0) : 0;
+    *other = job ? tt_run_statement(jobs->catalog, jobs->find) : 0;
+    return job;
+}
+
+int64_t tt_jobs_place(struct tt_jobs *jobs, const struct tt_cell *run)
+{
+    int64_t job, other;
+    /* Logs come in any order, so a run may close the gap between two jobs. */
+    while ((job = find(jobs, run, &other)) && other) {
+        tt_execute(jobs->catalog, merge_sql, (long long)job, (long long)other, (long long)other);
+        describe(jobs, job);
+    }
+    return job ? job : jobs->last_id + 1;
+}
+
+void tt_jobs_admit(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run)
+{
+    if (job > jobs->last_id) {
+        describe(jobs, ++jobs->last_id);
+        return;
+    }
+    sqlite3_bind_int64(jobs->extend, 1, job);
+    tt_bind_cell(jobs->extend, 2, &run[TT_RUNS_start_time]);
+    tt_bind_cell(jobs->extend, 3, &run[TT_RUNS_end_time]);
+    tt_run_statement(jobs->catalog, jobs->extend);
     sqlite3_bind_int64(jobs->touch, 1, job);
     tt_run_statement(jobs->catalog, jobs->touch);
 }
@@ -84,7 +134,7 @@ void tt_jobs_settle(struct tt_jobs *jobs)
     tt_execute(catalog, "DELETE FROM jobs WHERE id IN touched_jobs");
     sqlite3_stmt *touched = tt_prepare(catalog, "SELECT job FROM touched_jobs");
     while (tt_next_row(catalog, touched))
-        tt_jobs_add(jobs, sqlite3_column_int64(touched, 0));
+        describe(jobs, sqlite3_column_int64(touched, 0));
     sqlite3_finalize(touched);
     tt_execute(catalog, settle_sql);
 }

@@ -7,18 +7,17 @@
 
 struct tt_jobs {
     struct tt_catalog *catalog;
-    sqlite3_stmt *find, *describe, *touch;
+    sqlite3_stmt *find, *extend, *describe, *touch;
     int64_t last_id;
 };
 
 void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog);
-/* The job that a row of `runs` belongs to, or 0 if there is none yet. */
-int64_t tt_jobs_find(struct tt_jobs *jobs, const struct tt_cell *run);
-/* Makes the row of a new job, once its one run is in the catalog. */
-void tt_jobs_add(struct tt_jobs *jobs, int64_t job);
-/* Notes that a job has gained or lost a run, in the table temp.touched_jobs. */
-void tt_jobs_touch(struct tt_jobs *jobs, int64_t job);
-/* Brings the touched jobs, and the core-hours of their runs, up to date. */
+/* The id of the job, old or new, for a row that is about to enter `runs`. */
+int64_t tt_jobs_place(struct tt_jobs *jobs, const struct tt_cell *run);
+/* To be called once it has entered. */
+void tt_jobs_admit(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run);
+/* Brings up to date the jobs in temp.touched_jobs, which have gained or lost a run, and the
+ * core-hours of their runs. */
 void tt_jobs_settle(struct tt_jobs *jobs);
 
 #endif

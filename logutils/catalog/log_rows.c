@@ -12,7 +12,7 @@
 #include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
 
-enum { HEAVIEST_FILES = 5, MOST_TOTALS = 2000, DAY_SIZE = sizeof "2025-03-31" };
+enum { HEAVIEST_FILES = 5, DAY_SIZE = sizeof "2025-03-31" };
 
 #define CELL(name, type, ...) tt_put_##type(out, __VA_ARGS__);
 #define PUT_ROW(PART)                   \
@@ -113,7 +113,8 @@ static void find_ids(struct ids *ids, const struct tt_profile *profile)
     ids->job = run ? job : tt_text(profile->run, "RUN_JOB_ID");
 }
 
-static void put_run(struct tt_buffer *out, const struct tt_profile *profile, const char *path)
+static void put_run(struct tt_buffer *out, const struct tt_profile *profile, const char *path,
+                    int64_t totals)
 {
     const struct telltale_record *run = profile->run;
     double cores = tt_number(run, "RUN_ALLOCATED_CORES");
@@ -180,20 +181,6 @@ static struct span span_of(const struct telltale_record *record)
         spans[moves] = (struct span){fmin(spans[moves].first, time), fmax(spans[moves].last, time)};
     }
     return spans[!isnan(spans[1].first)];
-}
-
-/* Of the kinds that the log counts: most builds of Darshan leave out mmap. */
-static double counted_calls(const struct telltale_record *record)
-{
-    double sum = NAN;
-    const struct tt_schema *schema = tt_schema_of(record->schema);
-    TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
-        const struct tt_rule *rule = &schema->rules[*index];
-        double calls = telltale_record_number(record, (int)rule->column);
-        if (rule->counter.role == TELLTALE_ROLE_CALLS && !isnan(calls))
-            sum = isnan(sum) ? calls : sum + calls;
-    }
-    return sum;
 }
 
 static int layer_of(const struct tt_profile *profile, const struct telltale_schema *table)
@@ -271,44 +258,55 @@ static bool is_amount(const struct telltale_counter *counter)
            counter->merge <= TELLTALE_MERGE_MIN_NONZERO;
 }
 
-static void put_totals(struct tt_buffer *out, const struct tt_profile *profile,
-                       const struct telltale_schema *table, int *position)
+static int64_t put_amounts(struct tt_buffer *out, struct tt_walk walk, int64_t position)
 {
-    bool whole_run = table->scope == TELLTALE_SCOPE_RUN;
-    struct tt_walk walk = {profile->log, table,
-                           whole_run ? TELLTALE_RECORD_PLAIN : TELLTALE_RECORD_TOTAL, 0};
     for (const struct telltale_record *record; (record = tt_next(&walk));) {
-        for (int column = 0; column < (int)table->column_count && *position < MOST_TOTALS;
-             column++) {
-            if (is_amount(table->columns[column].counter) &&
-                telltale_record_available(record, column)) {
-                ++*position;
+        for (int column = 0; column < (int)walk.table->column_count; column++) {
+            if (is_amount(walk.table->columns[column].counter) &&
+                telltale_record_available(record, column) && ++position <= TT_MOST_TOTALS) {
                 PUT_ROW(TOTALS)
             }
         }
     }
+    return position;
 }
+
+/* Returns how many there are, kept or not. A table of the whole run has no total but any number of
+ * records, so those come last and crowd out nothing else. */
+static int64_t put_totals(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    int64_t count = 0;
+    for (int whole_run = 0; whole_run <= 1; whole_run++) {
+        struct tt_walk walk = {.log = profile->log,
+                               .kind = whole_run ? TELLTALE_RECORD_PLAIN : TELLTALE_RECORD_TOTAL};
+        for (size_t i = 0; (walk.table = telltale_log_table(profile->log, i)); i++)
+            if ((walk.table->scope == TELLTALE_SCOPE_RUN) == whole_run &&
+                !(walk.table->flags & TELLTALE_EVENTS) && !has_own_columns(profile, walk.table))
+                count = put_amounts(out, walk, count);
+    }
+    return count;
+}
+
+/* ---- Logs ---- */
 
 static void put_log(struct tt_buffer *out, struct telltale_log *log, const char *path)
 {
     struct tt_profile profile;
     tt_profile_of(log, &profile);
-    put_run(out, &profile, path);
+    struct tt_buffer totals = {0};
+    put_run(out, &profile, path, put_totals(&totals, &profile));
     put_hosts(out, &profile);
     put_functions(out, &profile);
     put_files(out, &profile);
     put_machine(out, &profile);
     put_findings(out, &profile);
-    int position = 0;
     const struct telltale_schema *table;
-    for (size_t i = 0; (table = telltale_log_table(log, i)); i++) {
-        if (table->flags & TELLTALE_EVENTS)
-            continue;
-        if (role_column(table, TELLTALE_ROLE_MOUNT) >= 0)
+    for (size_t i = 0; (table = telltale_log_table(log, i)); i++)
+        if (!(table->flags & TELLTALE_EVENTS) && role_column(table, TELLTALE_ROLE_MOUNT) >= 0)
             put_file_systems(out, &profile, table);
-        if (!has_own_columns(&profile, table))
-            put_totals(out, &profile, table, &position);
-    }
+    tt_put_bytes(out, totals.data, totals.size);
+    out->failed |= totals.failed;
+    tt_buffer_free(&totals);
     tt_put_varint(out, TT_PART_COUNT);
 }
 

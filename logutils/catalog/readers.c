@@ -28,17 +28,25 @@ static void *read_batches(void *context)
 
 /* ---- Ranks: a message of paths is answered by one of rows, and an empty one dismisses ---- */
 
+static long number_in(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
 static long launched_ranks(void)
 {
-    /* Slurm is last, since the children of mpiexec inherit its variables. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE",
-                                        "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < TT_COUNT(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value)
-            return strtol(value, NULL, 10);
-    }
-    return 1;
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return number_in("OMPI_COMM_WORLD_SIZE");
+    if (getenv("MPI_LOCALNRANKS")) /* MPICH's mpiexec */
+        return number_in("PMI_SIZE");
+    if (getenv("FLUX_JOB_SIZE"))
+        return number_in("FLUX_JOB_SIZE");
+    /* What a batch script or the shell of `srun --pty` starts inherits a step's variables, PMI's
+     * among them, but has no fellows. */
+    if (getenv("SLURM_JOB_ID"))
+        return number_in("SLURM_TASK_PID") == getpid() ? number_in("SLURM_STEP_NUM_TASKS") : 1;
+    return number_in("PMI_SIZE");
 }
 
 bool tt_readers_join(struct tt_readers *readers)

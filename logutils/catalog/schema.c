@@ -18,7 +18,7 @@ static const char other_tables[] =
     "    time_limit INTEGER, uid INTEGER, scheduler TEXT, cluster TEXT, job_id TEXT,\n"
     "    array_job_id TEXT, array_index INTEGER, restarts INTEGER, queue TEXT, job_name TEXT);"
     "CREATE TABLE rules (rule TEXT PRIMARY KEY, title TEXT, advice TEXT) WITHOUT ROWID;"
-    "CREATE TABLE bad_logs (path TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID;"
+    "CREATE TABLE bad_logs (path TEXT PRIMARY KEY, user TEXT, reason TEXT) WITHOUT ROWID;"
     "CREATE TABLE seen_files (stamp INTEGER);"
     "CREATE TABLE purged_runs (run_id TEXT PRIMARY KEY) WITHOUT ROWID;"
 

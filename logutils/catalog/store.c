@@ -1,113 +1,9 @@
 #include "logutils/catalog/store.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <pwd.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "logutils/analysis/findings.h"
 #include "logutils/catalog/schema.h"
-#include "logutils/cli/message.h"
-
-/* ---- Files that were seen ---- */
-
-uint64_t tt_stamp_of(const char *path, const struct stat *status)
-{
-    const int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-                             status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
-    return tt_hash(tt_hash(TT_HASH_START, facts, sizeof facts), path, strlen(path));
-}
-
-static int compare_stamps(const void *one, const void *other)
-{
-    uint64_t left = *(const uint64_t *)one, right = *(const uint64_t *)other;
-    return (left > right) - (left < right);
-}
-
-static void load_seen(struct tt_store *store)
-{
-    sqlite3_stmt *all = tt_prepare(store->catalog, "SELECT stamp FROM seen_files");
-    while (tt_next_row(store->catalog, all))
-        tt_put_bytes(&store->seen, &(int64_t){sqlite3_column_int64(all, 0)}, sizeof(int64_t));
-    sqlite3_finalize(all);
-    if (store->seen.size)
-        qsort(store->seen.data, store->seen.size / sizeof(uint64_t), sizeof(uint64_t),
-              compare_stamps);
-}
-
-bool tt_store_has_seen(const struct tt_store *store, uint64_t stamp)
-{
-    return store->seen.size && bsearch(&stamp, store->seen.data, store->seen.size / sizeof stamp,
-                                       sizeof stamp, compare_stamps);
-}
-
-void tt_store_bad(struct tt_store *store, const char *path, const char *reason)
-{
-    tt_bind_text(store->add_bad, 1, path);
-    tt_bind_text(store->add_bad, 2, reason);
-    tt_run_statement(store->catalog, store->add_bad);
-    if (sqlite3_changes(store->catalog->db))
-        tt_say("%s: %s", path, reason);
-    store->tally.bad++;
-}
-
-static bool is_gone(const char *path)
-{
-    struct stat status;
-    return !path || (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR));
-}
-
-/* A folder is listed while it cannot be read. A log that was taken once, and then out of reach
- * for a time, is not read again, so it must be struck off here. */
-static void is_no_longer_bad(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    (void)count;
-    struct stat status;
-    const char *path = (const char *)sqlite3_value_text(arguments[0]);
-    if (!path || stat(path, &status) != 0)
-        sqlite3_result_int(context, is_gone(path));
-    else if (S_ISDIR(status.st_mode))
-        sqlite3_result_int(context, access(path, R_OK | X_OK) == 0);
-    else
-        sqlite3_result_int(
-            context, tt_store_has_seen(sqlite3_user_data(context), tt_stamp_of(path, &status)));
-}
-
-/* ---- Users: Darshan keeps only the number, and asking for a name may go over the network ---- */
-
-struct tt_user {
-    struct tt_user *next;
-    int64_t uid;
-    char name[LOGIN_NAME_MAX];
-};
-
-static bool has_uid(const void *user, const void *uid)
-{
-    return ((const struct tt_user *)user)->uid == *(const int64_t *)uid;
-}
-
-static const char *name_of(struct tt_store *store, int64_t uid)
-{
-    uint64_t hash = tt_hash(TT_HASH_START, &uid, sizeof uid);
-    struct tt_user *user = tt_index_find(&store->users, hash, has_uid, &uid);
-    if (user)
-        return user->name;
-    user = malloc(sizeof *user);
-    if (!user)
-        return NULL;
-    *user = (struct tt_user){.next = store->last_user, .uid = uid};
-    store->last_user = user;
-    const struct passwd *entry = uid == (uid_t)uid ? getpwuid((uid_t)uid) : NULL;
-    if (entry)
-        snprintf(user->name, sizeof user->name, "%s", entry->pw_name);
-    else
-        snprintf(user->name, sizeof user->name, "%" PRId64, uid);
-    tt_index_add(&store->users, hash, user);
-    return user->name;
-}
 
 /* ---- Runs ---- */
 
@@ -144,7 +40,7 @@ static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
     int64_t gain = (run[TT_RUNS_ending].text != NULL) - sqlite3_column_int64(known, 4);
     gain = gain ? gain : run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
     bool fuller = gain ? gain > 0 : run[TT_RUNS_end_time].real > sqlite3_column_double(known, 2);
-    bool moved = !fuller && !gain && is_gone(tt_column_text(known, 3));
+    bool moved = !fuller && !gain && tt_is_gone(tt_column_text(known, 3));
     sqlite3_reset(known);
     if (fuller)
         remove_run(store, id);
@@ -160,17 +56,15 @@ static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
 static void add_run(struct tt_store *store, int64_t id, struct tt_cell *run)
 {
     if (!run[TT_RUNS_user].text && run[TT_RUNS_uid].type == SQLITE_INTEGER)
-        run[TT_RUNS_user].text = name_of(store, run[TT_RUNS_uid].integer);
-    int64_t job = tt_jobs_find(&store->jobs, run);
+        run[TT_RUNS_user].text = tt_users_name(&store->users, run[TT_RUNS_uid].integer);
+    int64_t job = tt_jobs_place(&store->jobs, run);
     sqlite3_bind_int64(store->add_run, 1, id);
-    sqlite3_bind_int64(store->add_run, 2, job ? job : ++store->jobs.last_id);
+    sqlite3_bind_int64(store->add_run, 2, job);
     for (int column = 0; column < TT_RUNS_WIDTH; column++)
         tt_bind_cell(store->add_run, column + 3, &run[column]);
     tt_run_statement(store->catalog, store->add_run);
-    if (job)
-        tt_jobs_touch(&store->jobs, job);
-    else
-        tt_jobs_add(&store->jobs, store->jobs.last_id);
+    tt_jobs_admit(&store->jobs, job, run);
+    store->tally.abridged += run[TT_RUNS_omitted_totals].integer > 0;
 }
 
 /* With an id of 0 it only passes over them. */
@@ -188,9 +82,14 @@ static void add_parts(struct tt_store *store, int64_t id, struct tt_input *rows)
     }
 }
 
+void tt_store_bad(struct tt_store *store, const char *path, const char *reason)
+{
+    tt_seen_add_bad(&store->seen, &store->users, path, reason);
+    store->tally.bad++;
+}
+
 void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, struct tt_input *rows)
 {
-    /* A bad log is not marked as seen, as it may be readable next time. */
     const char *reason = tt_get_cell(rows).text;
     if (reason) {
         tt_store_bad(store, path, reason);
@@ -203,21 +102,29 @@ void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, stru
     if (id)
         add_run(store, id, run);
     add_parts(store, id, rows);
-    sqlite3_bind_int64(store->add_seen, 1, (int64_t)stamp);
-    tt_run_statement(store->catalog, store->add_seen);
-    tt_bind_text(store->drop_bad, 1, path);
-    if (store->any_bad)
-        tt_run_statement(store->catalog, store->drop_bad);
+    tt_seen_add(&store->seen, path, stamp);
 }
+
+/* ---- Purging ---- */
+
+/* ?2 is a user's name or number, and ?3 that name's number on this machine. Clusters may give one
+ * number to different users, so a name goes by numbers only for logs that hold no name. */
+static const char doom_sql[] =
+    "INSERT INTO doomed SELECT id FROM runs"
+    " WHERE end_time < ?1 OR user = ?2 OR CAST(uid AS TEXT) = ?2"
+    "  OR ((format = 'darshan' OR user = CAST(uid AS TEXT))"
+    "      AND uid IN (SELECT ?3 UNION SELECT uid FROM runs WHERE user = ?2))";
 
 void tt_store_purge(struct tt_store *store, double before, const char *user)
 {
     struct tt_catalog *catalog = store->catalog;
     tt_execute(catalog, "CREATE TEMP TABLE doomed (id INTEGER PRIMARY KEY)");
-    sqlite3_stmt *choose = tt_prepare(
-        catalog, "INSERT INTO doomed SELECT id FROM runs WHERE end_time < ?1 OR user = ?2");
+    sqlite3_stmt *choose = tt_prepare(catalog, doom_sql);
     sqlite3_bind_double(choose, 1, before);
     tt_bind_text(choose, 2, user);
+    const struct passwd *entry = user ? getpwnam(user) : NULL;
+    if (entry)
+        sqlite3_bind_int64(choose, 3, entry->pw_uid);
     tt_run_statement(catalog, choose);
     store->tally.purged = tt_ask(catalog, "SELECT count(*) FROM doomed");
     for (int part = 0; part < TT_PART_COUNT && store->tally.purged; part++)
@@ -239,10 +146,6 @@ static void prepare_statements(struct tt_store *store)
     store->find_purged = tt_prepare(catalog, "SELECT 1 FROM purged_runs WHERE run_id = ?");
     store->add_run = tt_prepare(catalog, "INSERT INTO runs VALUES (?, ?%s)", tt_runs_table.marks);
     store->move_run = tt_prepare(catalog, "UPDATE runs SET log = ?2 WHERE id = ?1");
-    store->add_seen = tt_prepare(catalog, "INSERT INTO seen_files VALUES (?)");
-    store->add_bad = tt_prepare(catalog, "INSERT INTO bad_logs VALUES (?1, ?2) ON CONFLICT (path)"
-                                         " DO UPDATE SET reason = ?2 WHERE reason <> ?2");
-    store->drop_bad = tt_prepare(catalog, "DELETE FROM bad_logs WHERE path = ?");
     /* Only a forged digest has a name twice, and it must stop nothing. */
     for (int part = 0; part < TT_PART_COUNT; part++)
         store->add_part[part] = tt_prepare(catalog, "INSERT OR IGNORE INTO %s VALUES (?%s)",
@@ -258,10 +161,9 @@ void tt_store_open(struct tt_store *store, struct tt_catalog *catalog)
                    rule->advice);
     store->last_id = tt_ask(catalog, "SELECT max(id) FROM runs");
     store->any_purged = tt_ask(catalog, "SELECT 1 FROM purged_runs");
-    store->any_bad = tt_ask(catalog, "SELECT 1 FROM bad_logs");
     tt_jobs_prepare(&store->jobs, catalog);
     prepare_statements(store);
-    load_seen(store);
+    tt_seen_open(&store->seen, catalog);
 }
 
 void tt_store_commit(struct tt_store *store)
@@ -274,16 +176,10 @@ void tt_store_close(struct tt_store *store)
 {
     struct tt_catalog *catalog = store->catalog;
     tt_jobs_settle(&store->jobs);
-    sqlite3_create_function(catalog->db, "is_no_longer_bad", 1, SQLITE_UTF8, store,
-                            is_no_longer_bad, NULL, NULL);
-    tt_execute(catalog, "DELETE FROM bad_logs WHERE is_no_longer_bad(path); COMMIT");
+    tt_seen_close(&store->seen);
+    tt_execute(catalog, "COMMIT");
     /* What was purged must also leave the file's old pages and the write-ahead log. */
     if (store->tally.purged)
         tt_execute(catalog, "PRAGMA wal_checkpoint(TRUNCATE)");
-    for (struct tt_user *user = store->last_user, *next; user; user = next) {
-        next = user->next;
-        free(user);
-    }
-    tt_index_free(&store->users);
-    tt_buffer_free(&store->seen);
+    tt_users_free(&store->users);
 }

@@ -83,7 +83,7 @@ static bool take_file(const char *path, const struct stat *status, void *context
     uint64_t stamp = status ? tt_stamp_of(path, status) : 0;
     if (!status) {
         tt_store_bad(&ingest->store, path, strerror(errno));
-    } else if (tt_store_has_seen(&ingest->store, stamp)) {
+    } else if (tt_seen_before(&ingest->store.seen, stamp)) {
         ingest->store.tally.known++;
         commit_now_and_then(ingest);
     } else {
@@ -148,6 +148,10 @@ static int lead(struct tt_readers *readers, char **paths)
         tt_store_close(&ingest.store);
         if (show_progress && isatty(STDERR_FILENO))
             fputs("\033[K", stderr);
+        if (ingest.store.tally.abridged)
+            tt_say("only %d totals of a run are kept, and %" PRId64
+                   " had more: see runs.omitted_totals",
+                   TT_MOST_TOTALS, ingest.store.tally.abridged);
         if (!quiet && !catalog.failed)
             print_tally(&ingest.store.tally);
     }
@@ -173,7 +177,7 @@ static const struct tt_option options[] = {
     {"db", 0, "FILE", "The catalog, which is created if it is not there.", .text = &database},
     {"purge-before", 0, "TIME", "Then remove the runs that ended before a date, or an age: 365d.",
      .text = &purge_before},
-    {"purge-user", 0, "NAME", "Then remove this user's runs.", .text = &purge_user},
+    {"purge-user", 0, "NAME|UID", "Then remove this user's runs.", .text = &purge_user},
     {"threads", 0, "N", "Read with this many threads, not one for each core.", .text = &threads},
     {"progress", .help = "Show progress even without a terminal.", .flag = &show_progress},
     {"quiet", 'q', .help = "Say nothing but what is wrong.", .flag = &quiet},

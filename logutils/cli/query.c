@@ -4,6 +4,7 @@
 
 #include "logutils/catalog/answer.h"
 #include "logutils/catalog/inquiry.h"
+#include "logutils/catalog/parameters.h"
 #include "logutils/catalog/studies.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
@@ -34,8 +35,10 @@ static int answer(const char *sql, char **parameters)
         return TT_SUCCESS;
     }
     int status = tt_inquiry_open(&inquiry);
-    sqlite3_stmt *statement = status ? NULL : tt_inquiry_prepare(&inquiry, sql, parameters);
-    if (statement)
+    sqlite3_stmt *statement = status ? NULL : tt_inquiry_prepare(&inquiry, sql);
+    for (; statement && !status && *parameters; parameters++)
+        status = tt_bind_parameter(statement, sql, *parameters);
+    if (statement && !status)
         tt_print_answer(&tt_stdout, (enum tt_style)style, &inquiry.catalog, statement);
     bool sound = tt_catalog_close(&inquiry.catalog) && statement;
     return status ? status : sound ? TT_SUCCESS : TT_FAILURE;

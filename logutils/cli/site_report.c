@@ -67,8 +67,7 @@ static const struct item {
 
 static void load(struct tt_panel *panel, const struct tt_study *study)
 {
-    sqlite3_stmt *statement =
-        study ? tt_inquiry_prepare(&inquiry, study->sql, (char *[]){NULL}) : NULL;
+    sqlite3_stmt *statement = study ? tt_inquiry_prepare(&inquiry, study->sql) : NULL;
     tt_panel_load(panel, &inquiry.catalog, statement);
 }
 

@@ -139,6 +139,19 @@ static void taking_turns(void)
     }
 }
 
+/* Its habit comes before MPI_Init: see main. */
+static void late_start(void)
+{
+    work(0.3);
+}
+
+static void dawdle_as_rank_1(void)
+{
+    const char *given = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("PMIX_RANK");
+    if (atoi(given) == 1)
+        usleep(3500000);
+}
+
 static void small_reductions(void)
 {
     static double values[4096], sums[4096];
@@ -381,19 +394,21 @@ static const struct {
     HABIT(serial_io),         HABIT(three_layers), HABIT(unseen_io),
     HABIT(independent_mpiio), HABIT(shared_cores), HABIT(hold_memory),
     HABIT(congestion),        HABIT(rest),         HABIT(collective_io),
-    HABIT(taking_turns),      HABIT(silent_rank),
+    HABIT(taking_turns),      HABIT(silent_rank),  HABIT(late_start),
 };
 
 int main(int argc, char **argv)
 {
     int level;
+    repaired = argc > 2 && strcmp(argv[2], "repaired") == 0;
+    if (argc > 1 && strcmp(argv[1], "late_start") == 0 && !repaired)
+        dawdle_as_rank_1();
     double start = now();
     bool threaded = argc > 1 && strcmp(argv[1], "waiting_threads") == 0;
     MPI_Init_thread(&argc, &argv, threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
     deadline = now() + 0.3 + 2 * (now() - start);
-    repaired = argc > 2 && strcmp(argv[2], "repaired") == 0;
     number = argc > 2 ? atof(argv[2]) : 0;
     size_t index = 0, count = sizeof habits / sizeof *habits;
     while (index < count && (argc < 2 || strcmp(argv[1], habits[index].name) != 0))

@@ -1,2 +1,2 @@
 -- The files that ingest could not take, and why
-SELECT path, reason FROM bad_logs ORDER BY path
+SELECT path, user, reason FROM bad_logs ORDER BY path

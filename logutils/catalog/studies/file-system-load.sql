@@ -3,7 +3,7 @@
 -- A log has the times of a run's first and last transfer on each file system. Its bytes are taken
 -- to be spread evenly between them, so where that reaches beyond the period they are `estimated`.
 -- An owner's runs of one application add up, and `job_id` and `log` are of the heaviest.
--- mount=PATH: the file system's mount point (all). by=bytes or calls: the order (bytes).
+-- mount=PATH: the file system's mount point (all). by=bytes|calls: the order (bytes).
 -- top=N: how many rows (50); -1 for all.
 WITH spans AS (
     SELECT run, mount, bytes_read, bytes_written, calls,

@@ -1,6 +1,6 @@
 -- MPI functions by time, calls and bytes
 --
--- by=time, calls or bytes: the order (time). A sum of bytes leaves out those that are not known.
+-- by=time|calls|bytes: the order (time). A sum of bytes leaves out those that are not known.
 WITH functions AS (
     SELECT function, count(*) AS runs, sum(share * core_hours) AS core_hours,
            total(calls) AS calls, sum(bytes_sent + 0.0) AS sent,

@@ -1,0 +1,100 @@
+#include "logutils/catalog/seen_files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "logutils/cli/message.h"
+
+uint64_t tt_stamp_of(const char *path, const struct stat *status)
+{
+    const int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+                             status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
+    return tt_hash(tt_hash(TT_HASH_START, facts, sizeof facts), path, strlen(path));
+}
+
+static int compare_stamps(const void *one, const void *other)
+{
+    uint64_t left = *(const uint64_t *)one, right = *(const uint64_t *)other;
+    return (left > right) - (left < right);
+}
+
+void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
+{
+    *seen = (struct tt_seen_files){
+        .catalog = catalog,
+        .any_bad = tt_ask(catalog, "SELECT 1 FROM bad_logs"),
+        .add = tt_prepare(catalog, "INSERT INTO seen_files VALUES (?)"),
+        .add_bad = tt_prepare(catalog, "INSERT INTO bad_logs VALUES (?1, ?2, ?3) ON CONFLICT (path)"
+                                       " DO UPDATE SET user = ?2, reason = ?3"
+                                       " WHERE user IS NOT ?2 OR reason <> ?3"),
+        .drop_bad = tt_prepare(catalog, "DELETE FROM bad_logs WHERE path = ?"),
+    };
+    struct tt_buffer *stamps = &seen->stamps;
+    sqlite3_stmt *all = tt_prepare(catalog, "SELECT stamp FROM seen_files");
+    while (tt_next_row(catalog, all))
+        tt_put_bytes(stamps, &(int64_t){sqlite3_column_int64(all, 0)}, sizeof(int64_t));
+    sqlite3_finalize(all);
+    if (stamps->size)
+        qsort(stamps->data, stamps->size / sizeof(uint64_t), sizeof(uint64_t), compare_stamps);
+}
+
+bool tt_seen_before(const struct tt_seen_files *seen, uint64_t stamp)
+{
+    size_t count = seen->stamps.size / sizeof stamp;
+    return count && bsearch(&stamp, seen->stamps.data, count, sizeof stamp, compare_stamps);
+}
+
+void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp)
+{
+    sqlite3_bind_int64(seen->add, 1, (int64_t)stamp);
+    tt_run_statement(seen->catalog, seen->add);
+    if (seen->any_bad) {
+        tt_bind_text(seen->drop_bad, 1, path);
+        tt_run_statement(seen->catalog, seen->drop_bad);
+    }
+}
+
+void tt_seen_add_bad(struct tt_seen_files *seen, struct tt_users *users, const char *path,
+                     const char *reason)
+{
+    struct stat status;
+    bool there = stat(path, &status) == 0 || lstat(path, &status) == 0;
+    tt_bind_text(seen->add_bad, 1, path);
+    tt_bind_text(seen->add_bad, 2, there ? tt_users_name(users, status.st_uid) : NULL);
+    tt_bind_text(seen->add_bad, 3, reason);
+    tt_run_statement(seen->catalog, seen->add_bad);
+    if (sqlite3_changes(seen->catalog->db))
+        tt_say("%s: %s", path, reason);
+}
+
+bool tt_is_gone(const char *path)
+{
+    struct stat status;
+    return !path || (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR));
+}
+
+/* A folder is listed while it cannot be read. A log that was taken once, and then out of reach
+ * for a time, is not read again, so it must be struck off here. */
+static void is_no_longer_bad(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    struct stat status;
+    const char *path = (const char *)sqlite3_value_text(arguments[0]);
+    if (!path || stat(path, &status) != 0)
+        sqlite3_result_int(context, tt_is_gone(path));
+    else if (S_ISDIR(status.st_mode))
+        sqlite3_result_int(context, access(path, R_OK | X_OK) == 0);
+    else
+        sqlite3_result_int(context,
+                           tt_seen_before(sqlite3_user_data(context), tt_stamp_of(path, &status)));
+}
+
+void tt_seen_close(struct tt_seen_files *seen)
+{
+    sqlite3_create_function(seen->catalog->db, "is_no_longer_bad", 1, SQLITE_UTF8, seen,
+                            is_no_longer_bad, NULL, NULL);
+    tt_execute(seen->catalog, "DELETE FROM bad_logs WHERE is_no_longer_bad(path)");
+    tt_buffer_free(&seen->stamps);
+}

@@ -1,0 +1,17 @@
+/* The names of user ids. Darshan keeps only the number, and asking may go over the network. */
+#ifndef TT_USERS_H
+#define TT_USERS_H
+
+#include "logutils/format/index.h"
+
+/* Zeros make an empty one. */
+struct tt_users {
+    struct tt_index index;
+    struct tt_user *last;
+};
+
+/* The name on this machine, or else the number. It lasts until tt_users_free. */
+const char *tt_users_name(struct tt_users *users, int64_t uid);
+void tt_users_free(struct tt_users *users);
+
+#endif
