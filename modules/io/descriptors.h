@@ -21,7 +21,9 @@ struct tt_stream {
     struct tt_file_state *state; /* of the last thread that used it */
     struct tt_file file;
     int64_t position;
-    const char *scanned_to; /* where in the buffer `position` was last known to be exact */
+    /* Where the last scanf ended, in the buffer and in the file. Under the stream's lock. */
+    const char *scanned_to;
+    int64_t scanned_position;
     bool recorded;
 };
 

@@ -1,4 +1,5 @@
 /* Wraps the calls that read from a stream. One that the buffer serves is counted with no clock. */
+#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -100,9 +101,9 @@ TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
 static int64_t prepare_scan(struct tt_stdio_call *call)
 {
     const char *next = call->stream->_IO_read_ptr;
-    int64_t position = next && next == call->entry->scanned_to
-                           ? __atomic_load_n(&call->entry->position, __ATOMIC_RELAXED)
-                           : tt_stream_position(call->stream);
+    int64_t position = __atomic_load_n(&call->entry->position, __ATOMIC_RELAXED);
+    if (!next || next != call->entry->scanned_to || position != call->entry->scanned_position)
+        position = tt_stream_position(call->stream);
     prepare(call, TT_SIZE_UNKNOWN);
     return position;
 }
@@ -116,19 +117,24 @@ static int64_t taken_from_buffer(const struct tt_stdio_call *call)
     return (call->limit - call->mark) + (stream->_IO_read_ptr - stream->_IO_read_base);
 }
 
-static void end_scan(struct tt_stdio_call *call, int64_t before)
+static int64_t bytes_scanned(struct tt_stdio_call *call, int64_t before)
 {
     int64_t after = before < 0 ? -1 : tt_stream_position(call->stream);
-    if (after < 0) {
-        end_timed(call, taken_from_buffer(call));
-        return;
-    }
+    if (after < 0)
+        return taken_from_buffer(call);
     __atomic_store_n(&call->entry->position, before, __ATOMIC_RELAXED);
     call->entry->scanned_to = call->stream->_IO_read_ptr;
-    end_timed(call, after - before);
+    call->entry->scanned_position = after;
+    return after - before;
 }
 
-/* A variadic function cannot be forwarded, so it goes on as its form with a va_list. */
+static void unlock(void *stream)
+{
+    funlockfile(stream);
+}
+
+/* A variadic function cannot be forwarded, so it goes on as its form with a va_list. The stream's
+ * lock is taken a little early, or another thread's read would count as this one's. */
 #define SCAN(name, list_name, parameters, arguments, stream)                                      \
     static int scan_##name(struct telltale_function *function, TT_LIST parameters, va_list list); \
     TT_WRAPPER(int, list_name, READ, (TT_LIST parameters, va_list list))                          \
@@ -145,12 +151,19 @@ static void end_scan(struct tt_stdio_call *call, int64_t before)
     }                                                                                             \
     static int scan_##name(struct telltale_function *function, TT_LIST parameters, va_list list)  \
     {                                                                                             \
+        __auto_type next = TT_NEXT(list_name);                                                    \
         struct tt_stdio_call call;                                                                \
         if (!tt_stdio_begin(&call, function, stream))                                             \
-            return TT_NEXT(list_name)(TT_LIST arguments, list);                                   \
+            return next(TT_LIST arguments, list);                                                 \
+        int result;                                                                               \
+        int64_t bytes;                                                                            \
+        flockfile(stream);                                                                        \
+        pthread_cleanup_push(unlock, stream);                                                     \
         int64_t before = prepare_scan(&call);                                                     \
-        int result = TT_NEXT(list_name)(TT_LIST arguments, list);                                 \
-        end_scan(&call, before);                                                                  \
+        result = next(TT_LIST arguments, list);                                                   \
+        bytes = bytes_scanned(&call, before);                                                     \
+        pthread_cleanup_pop(1);                                                                   \
+        end_timed(&call, bytes);                                                                  \
         return result;                                                                            \
     }
 

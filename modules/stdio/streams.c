@@ -65,6 +65,15 @@ static void adopt(struct telltale_thread *thread, FILE *stream, int descriptor)
                      beneath ? tt_stream_position(stream) : 0);
 }
 
+/* Of threads that meet it at once, a second would reset the position that the first has moved. */
+static void adopt_once(struct telltale_thread *thread, FILE *stream, struct tt_stream *entry)
+{
+    flockfile(stream);
+    if (__atomic_load_n(&entry->stream, __ATOMIC_ACQUIRE) != stream)
+        adopt(thread, stream, tt_stream_descriptor(stream));
+    funlockfile(stream);
+}
+
 bool tt_stdio_attach(struct tt_stdio_call *call, FILE *stream)
 {
     int descriptor = tt_stream_descriptor(stream);
@@ -73,7 +82,7 @@ bool tt_stdio_attach(struct tt_stdio_call *call, FILE *stream)
         return false;
     struct tt_stream *entry = &holder->stream;
     if (__atomic_load_n(&entry->stream, __ATOMIC_ACQUIRE) != stream)
-        adopt(call->core.thread, stream, descriptor);
+        adopt_once(call->core.thread, stream, entry);
     if (entry->stream != stream || !entry->recorded)
         return false;
     call->core.file = entry->file.name;

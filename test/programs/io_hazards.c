@@ -142,6 +142,12 @@ static void *read_for_ever(void *descriptor)
         MUST(read(*(int *)descriptor, &byte, 1) == 1);
 }
 
+static void *scan_for_ever(void *stream)
+{
+    for (int number;;)
+        MUST(fscanf(stream, "%d", &number) == 1);
+}
+
 static void *write_once(void *unused)
 {
     write_file("after_cancel", 13);
@@ -158,6 +164,10 @@ static void cancellation(void)
     MUST(!pthread_create(&thread, NULL, read_for_ever, &fifo));
     pthread_cancel(thread);
     MUST(!pthread_join(thread, &result) && result == PTHREAD_CANCELED);
+    FILE *stream = fdopen(fifo, "r");
+    MUST(!pthread_create(&thread, NULL, scan_for_ever, stream));
+    pthread_cancel(thread);
+    MUST(!pthread_join(thread, &result) && result == PTHREAD_CANCELED && !ftrylockfile(stream));
     MUST(!pthread_create(&thread, NULL, write_once, NULL) && !pthread_join(thread, NULL));
 }
 
