@@ -4,21 +4,14 @@ import bz2
 import json
 import os
 import random
-import resource
 import zlib
 
 import pytest
 
+from harness.sandbox import memory_cap
 from harness.darshan import CODECS, DarshanLog, data_lines, inspector, lustre_component, sample
 
 pytestmark = pytest.mark.reads_logs
-
-
-def memory_cap(megabytes):
-    """The sanitizers reserve more addresses than any cap allows."""
-    limit = (megabytes << 20,) * 2
-    capped = "TEST_COMMAND" not in os.environ
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, limit)} if capped else {}
 
 
 def verdicts(sandbox, variants):

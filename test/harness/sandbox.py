@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -34,6 +35,13 @@ MPI_ENVIRONMENT = {
     "HWLOC_PLUGINS_PATH": "/nonexistent",
 }
 INHERITED_NEVER = ("TELLTALE_", "LD_PRELOAD", "SLURM_", "PBS_", "LSB_", "FLUX_", "PMI_", "PMIX_")
+
+
+def memory_cap(megabytes):
+    """The sanitizers reserve more addresses than any cap allows."""
+    limit = (megabytes << 20,) * 2
+    capped = "TEST_COMMAND" not in os.environ
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, limit)} if capped else {}
 
 
 class Job:

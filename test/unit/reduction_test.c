@@ -42,7 +42,7 @@ static void reduce(struct tt_team *team)
     tt_set_destroy(records);
 }
 
-static struct traffic run(int ranks)
+static struct load run(int ranks)
 {
     tt_set_destroy(digest);
     tt_set_destroy(body);
@@ -118,9 +118,9 @@ static void traffic_grows_with_the_logarithm(void **state)
 {
     (void)state;
     with_hosts = false;
-    struct traffic small = run(32);
+    struct load small = run(32);
     size_t digest_memory = digest->memory;
-    struct traffic large = run(32 * 32);
+    struct load large = run(32 * 32);
     assert_true(large.messages <= 2 * small.messages && large.bytes <= 2 * small.bytes);
     /* Its records are as many; the texts of its sets of ranks pile up, once for each level. */
     assert_true(digest->memory <= 2 * digest_memory);

@@ -4,12 +4,16 @@
 
 #include "runtime/shutdown/team.h"
 
-/* Of the busiest rank. */
-struct traffic {
-    size_t messages, bytes;
+struct load {
+    int64_t messages, bytes; /* sent and received */
+    int64_t memory;          /* at its peak */
+    int64_t nanoseconds;     /* of processor time */
 };
 
-/* Runs `main` once for each rank. Ends the program if they deadlock. */
-struct traffic simulate_team(int size, void (*main)(struct tt_team *team));
+/* Runs `main` once for each rank, and returns the greatest of each figure. Ends the program if
+ * they deadlock. */
+struct load simulate_team(int size, void (*main)(struct tt_team *team));
+/* For an allocator: the running rank, if any, has taken or given back so many bytes. */
+void simulate_memory(int64_t change);
 
 #endif
