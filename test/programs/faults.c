@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
+#include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -103,16 +104,8 @@ static bool is_telltales_and_due(const char *name)
         real = real ? real : in_libc(#name);                                         \
         return is_telltales_and_due(#name) ? fail(real, failure, PASS) : real(PASS); \
     }
-/* clang-format off */
-LIBC(access, -1) LIBC(close, -1) LIBC(fchmod, -1) LIBC(fcntl, -1) LIBC(fdopendir, 0) LIBC(flock, -1)
-LIBC(fstat, -1) LIBC(fsync, -1) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(getsockopt, -1)
-LIBC(ioctl, -1) LIBC(link, -1) LIBC(lstat, -1) LIBC(mkdir, -1) LIBC(mkostemps, -1) LIBC(mmap, -1)
-LIBC(nanosleep, -1) LIBC(open, -1) LIBC(openat, -1) LIBC(opendir, 0) LIBC(pread, -1) LIBC(pwrite, -1)
-LIBC(read, -1) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
-LIBC(uname, -1) LIBC(unlink, -1) LIBC(unlinkat, -1)
-    /* clang-format on */
 
-    word shim_syscall(WORDS) __asm__("syscall");
+word shim_syscall(WORDS) __asm__("syscall");
 word shim_syscall(WORDS)
 {
     static function *real;
@@ -121,6 +114,31 @@ word shim_syscall(WORDS)
     snprintf(name, sizeof name, "syscall_%d", (int)a);
     return is_telltales_and_due(name) ? fail(real, -1, PASS) : real(PASS);
 }
+
+/* ---- Memory, of which others ask too often for a look at their stacks ---- */
+
+static uintptr_t runtime_start, runtime_end;
+
+static int find_runtime(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    if (!strstr(object->dlpi_name, "libtelltale"))
+        return 0;
+    runtime_start = object->dlpi_addr;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD)
+            runtime_end = runtime_start + part->p_vaddr + part->p_memsz;
+    return 1;
+}
+
+#define ALLOCATOR(name)                                                              \
+    function real_##name __asm__("__libc_" #name), shim_##name __asm__(#name);       \
+    word shim_##name(WORDS)                                                          \
+    {                                                                                \
+        uintptr_t caller = (uintptr_t)__builtin_return_address(0);                   \
+        bool due = caller >= runtime_start && caller < runtime_end && is_due(#name); \
+        return due ? fail(real_##name, 0, PASS) : real_##name(PASS);                 \
+    }
 
 /* ---- MPI, whose functions Telltale looks up by name ---- */
 
@@ -175,7 +193,20 @@ __attribute__((optimize("O2"))) void *dlsym(void *library, const char *name)
     return real_dlsym(library, name);
 }
 
-__attribute__((constructor)) static void load_unwinder(void)
+__attribute__((constructor)) static void prepare(void)
 {
     is_telltales_and_due("");
+    dl_iterate_phdr(find_runtime, NULL);
 }
+
+/* clang-format off */
+ALLOCATOR(calloc) ALLOCATOR(malloc) ALLOCATOR(realloc)
+LIBC(access, -1) LIBC(close, -1) LIBC(closedir, -1) LIBC(compress2, -4) LIBC(fchmod, -1)
+LIBC(fcntl, -1) LIBC(fdopendir, 0) LIBC(flock, -1) LIBC(fstat, -1) LIBC(fsync, -1)
+LIBC(futimens, -1) LIBC(getcwd, 0) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(getsid, -1)
+LIBC(getsockopt, -1) LIBC(ioctl, -1) LIBC(kill, -1) LIBC(link, -1) LIBC(localtime_r, 0)
+LIBC(lstat, -1) LIBC(mkdir, -1) LIBC(mkostemps, -1) LIBC(mmap, -1) LIBC(nanosleep, -1)
+LIBC(on_exit, -1) LIBC(open, -1) LIBC(openat, -1) LIBC(opendir, 0) LIBC(pread, -1)
+LIBC(pthread_key_create, EAGAIN) LIBC(pthread_setspecific, ENOMEM) LIBC(pwrite, -1) LIBC(read, -1)
+LIBC(readdir, 0) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
+LIBC(sysconf, -1) LIBC(uname, -1) LIBC(uncompress, -4) LIBC(unlink, -1) LIBC(unlinkat, -1)
