@@ -260,7 +260,7 @@ void tt_registry_check_selection(void)
 {
     const char *list = tt_settings.modules.text;
     for (struct tt_word word; tt_next_word(&list, &word);) {
-        struct tt_word name = tt_selection_name(word);
+        struct tt_word name = tt_unsigned_word(word);
         if (find_member(name) || word.start[0] == '-' || tt_names_module(name, "none"))
             continue;
         char typed[64];

@@ -9,9 +9,4 @@ enum tt_selection { TT_UNMENTIONED, TT_WANTED, TT_UNWANTED };
 
 enum tt_selection tt_selection_of(const char *list, const char *module);
 
-/* The word without its sign. */
-struct tt_word tt_selection_name(struct tt_word word);
-/* Letter case, hyphens and underscores do not count. */
-bool tt_names_module(struct tt_word name, const char *module);
-
 #endif

@@ -99,6 +99,11 @@ def test_environment(build, sandbox):
     assert seen["TELLTALE_PLUGINS"] == f"{sandbox.work}/sub/one.so:/two.so"
 
 
+def test_a_misspelt_module_is_refused_before_the_run(sandbox):
+    job = sandbox.telltale("run", "--with", "Peers,sampel", "echo", "ran", status=2)
+    assert job.stdout == "" and "no module 'sampel'" in job.stderr
+
+
 def test_options_after_the_command_are_its_own(sandbox):
     assert sandbox.telltale("run", "echo", "--log", "--help").stdout == "--log --help\n"
 

@@ -20,6 +20,7 @@ typedef void telltale_region_marker(int begins, const char *name, size_t length)
 extern telltale_region_marker telltale_mark_region __attribute__((weak, visibility("default")));
 
 static void *telltale_weak_dlsym(void *, const char *) __attribute__((weakref("dlsym")));
+static char *telltale_weak_dlerror(void) __attribute__((weakref("dlerror")));
 
 #define TELLTALE_ANNOTATION static __inline__ __attribute__((no_instrument_function, unused))
 
@@ -35,6 +36,9 @@ TELLTALE_ANNOTATION void telltale_mark_(int begins, const char *name)
     } else if (!mark) {
         void *found =
             telltale_weak_dlsym ? telltale_weak_dlsym(NULL, "telltale_mark_region") : NULL;
+        /* Or the program's next dlerror would report this attempt. */
+        if (!found && telltale_weak_dlerror)
+            telltale_weak_dlerror();
         __builtin_memcpy(&mark, &found, sizeof mark);
         __atomic_store_n(&marker, mark, __ATOMIC_RELAXED);
         __atomic_store_n(&looked, 1, __ATOMIC_RELEASE);

@@ -75,6 +75,13 @@ int tt_print_manual(const struct tt_command *const *commands)
     for (size_t i = 0; tt_setting_at(i); i++)
         print_item("", tt_setting_at(i)->name, tt_setting_at(i)->fallback, tt_setting_at(i)->help);
     tt_print(&tt_stdout,
+             ".SH FILES\n.TP\n.I SYSCONFDIR/telltale.conf\nThe site's settings, in lines of NAME = "
+             "VALUE.\nA rule such as [user ada], [executable lmp*] or [ranks >= 64]\n"
+             "limits those that follow it, as far as the next rule or [all].\n"
+             ".TP\n.I ~/.config/telltale.conf\nThe user's, in the same form.\n"
+             ".TP\n.I DATE\\-TIME_JOB_PROGRAM_LAUNCH.telltale\nA run's log, in TELLTALE_LOG_DIR.\n"
+             ".TP\n.I telltale\\-UID/*.spool\nThe records of running and killed processes, in "
+             "TELLTALE_SPOOL_DIR.\n"
              ".SH EXIT STATUS\n0 for success, 1 for a failure, 2 for a wrong command line.\n"
              ".B telltale run\nends as its command does.\n"
              ".SH SEE ALSO\nThe manual in share/doc/telltale.\n");

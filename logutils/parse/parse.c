@@ -1,5 +1,4 @@
 /* `telltale parse`: streams a log's tables through one of the formats of dump.h. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "logutils/cli/command.h"
@@ -31,23 +30,12 @@ const struct telltale_record *tt_next_run_record(struct telltale_log *log, const
     return NULL;
 }
 
-/* Case and hyphens do not matter. */
-static bool names_module(struct tt_word word, const char *module)
-{
-    for (size_t i = 0; i < word.length; i++) {
-        module += strspn(module, "-");
-        if (word.start[i] != '-' && tolower((uint8_t)word.start[i]) != tolower((uint8_t)*module++))
-            return false;
-    }
-    return !*module;
-}
-
 static const struct telltale_record *module_state(struct tt_word module)
 {
     const struct telltale_record *state;
     size_t index = 0;
     while ((state = tt_next_run_record(dump.reading.log, "modules", TELLTALE_RECORD_PLAIN, &index)))
-        if (names_module(module, state->name))
+        if (tt_names_module(module, state->name))
             break;
     return state;
 }
@@ -56,7 +44,7 @@ static bool log_knows(struct tt_word module)
 {
     const struct telltale_schema *table;
     for (size_t i = 0; (table = telltale_log_table(dump.reading.log, i)); i++)
-        if (names_module(module, table->module))
+        if (tt_names_module(module, table->module))
             return true;
     return module_state(module);
 }
@@ -80,7 +68,7 @@ static bool is_wanted(const char *module, uint32_t table_flags)
         return !is_in_header(module) && !(table_flags & TELLTALE_RESTATED);
     struct tt_word word;
     for (const char *list = dump.modules; tt_next_word(&list, &word);)
-        if (names_module(word, module))
+        if (tt_names_module(word, module))
             return true;
     return false;
 }

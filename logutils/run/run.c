@@ -13,6 +13,7 @@
 #include "logutils/cli/installation.h"
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
+#include "logutils/config/known_modules.h"
 #include "logutils/explain/summary.h"
 #include "logutils/format/recovery/recovery.h"
 #include "logutils/format/recovery/spool_folder.h"
@@ -81,6 +82,25 @@ static struct tt_destination anchor_settings(const char *here)
         anchor_path(all->config.name, all->config.text, here);
     anchor_plugins(here);
     return destination;
+}
+
+static bool is_module(struct tt_word name)
+{
+    for (const struct telltale_module *const *module = tt_known_modules(); *module; module++)
+        if (tt_names_module(name, (*module)->name))
+            return true;
+    /* It may be that of a plugin which did not load, as the job will then say. */
+    return tt_settings_complaint(0) && *tt_settings.plugins.text;
+}
+
+/* A slip here would otherwise cost a whole run. */
+static int check_modules(const char *names)
+{
+    for (struct tt_word word; tt_next_word(&names, &word);)
+        if (!is_module(tt_unsigned_word(word)))
+            return tt_misuse("there is no module '%.*s'; `telltale config --modules` lists them",
+                             (int)word.length, word.start);
+    return TT_SUCCESS;
 }
 
 static void add_modules(const char *names)
@@ -204,6 +224,8 @@ static int run(int count, char **command)
     if (log_file)
         setenv(tt_settings.log_file.name, log_file, 1);
     tt_settings_load();
+    if (check_modules(more_modules) != TT_SUCCESS)
+        return TT_MISUSE;
     if (more_modules)
         add_modules(more_modules);
     struct tt_destination destination = anchor_settings(here);

@@ -18,17 +18,17 @@ static int64_t ticks;
 #define WORDS_7(type) WORDS_6(type), type g
 #define WORDS_12(type) WORDS_7(type), type h, type i, type j, type k, type l
 
-#define TIMED(name, WORDS)                      \
-    long timed_##name(WORDS(long)) asm(#name);  \
-    long timed_##name(WORDS(long))              \
-    {                                           \
-        static long (*next)(WORDS(long));       \
-        if (__builtin_expect(!next, 0))         \
-            next = dlsym(RTLD_NEXT, #name);     \
-        int64_t start = telltale_now();         \
-        long result = next(WORDS());            \
-        ticks += telltale_now() - start;        \
-        return result;                          \
+#define TIMED(name, WORDS)                     \
+    long timed_##name(WORDS(long)) asm(#name); \
+    long timed_##name(WORDS(long))             \
+    {                                          \
+        static long (*next)(WORDS(long));      \
+        if (__builtin_expect(!next, 0))        \
+            next = dlsym(RTLD_NEXT, #name);    \
+        int64_t start = telltale_now();        \
+        long result = next(WORDS());           \
+        ticks += telltale_now() - start;       \
+        return result;                         \
     }
 
 TIMED(MPI_Sendrecv, WORDS_12)

@@ -34,7 +34,7 @@ def main() -> int:
     command = arguments.command or [jobs.compile("../heat.c", "-lm")]
     tools = (None, arguments.telltale, arguments.peer)
     rounds = [[peak(jobs, command, tool) for tool in tools] for _ in range(arguments.rounds)]
-    bare, ours, theirs = map(statistics.median, zip(*rounds))
+    bare, ours, theirs = (statistics.median(peaks) for peaks in zip(*rounds))
     print(f"bare {bare:.2f} MiB, Telltale {ours - bare:+.2f}, peer {theirs - bare:+.2f}")
     met = ours - bare < TARGET_MEBIBYTES
     print(f"target: under {TARGET_MEBIBYTES:g} MiB: {bench.verdict(met)}")
