@@ -2,14 +2,13 @@
 
 import bz2
 import json
-import os
 import random
 import zlib
 
 import pytest
 
-from harness.sandbox import memory_cap
 from harness.darshan import CODECS, DarshanLog, data_lines, inspector, lustre_component, sample
+from harness.sandbox import memory_cap
 
 pytestmark = pytest.mark.reads_logs
 

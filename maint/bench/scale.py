@@ -13,8 +13,9 @@ import re
 import sys
 from pathlib import Path
 
-import bench
 import made_up
+
+import bench
 
 LIMIT = 256 * 10**6
 COMMANDS = ("parse", "parse --file", "summary", "report -o -")
