@@ -2,6 +2,7 @@
 
 #include "runtime/lifecycle.h"
 #include "runtime/registry.h"
+#include "runtime/system.h"
 #include "runtime/threads.h"
 
 static const uint32_t nothing;
@@ -25,12 +26,22 @@ static bool is_under_way(const struct telltale_call *outer, const struct telltal
     return *(const volatile uintptr_t *)&outer->core_seal == ~(uintptr_t)outer;
 }
 
+/* It is written once, so that subscribers can read it as any other field. */
+static void name_function(struct telltale_function *function)
+{
+    telltale_name name = telltale_intern_essential(function->name);
+    tt_lock();
+    if (!function->core_name)
+        __atomic_store_n(&function->core_name, name, __ATOMIC_RELEASE);
+    tt_unlock();
+}
+
 struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
                                               const struct telltale_module *module,
                                               enum telltale_layer layer,
                                               struct telltale_function *function)
 {
-    if (tt_thread_is_paused() || !tt_wake() || !(*telltale_dispatch.recording & module->core_bit) ||
+    if (tt_thread_is_paused() || !tt_wake() || !telltale_is_recording(module) ||
         (layer == TELLTALE_LAYER_MPI && !tt_mpi_is_up()) || telltale_vforked())
         return NULL;
     struct telltale_thread *thread = telltale_current_thread();
@@ -41,8 +52,8 @@ struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
     }
     if (!thread)
         tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
-    else if (!function->core_name)
-        function->core_name = telltale_intern_essential(function->name);
+    else if (!__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE))
+        name_function(function);
     return thread;
 }
 
@@ -91,8 +102,10 @@ void tt_subscribe(const struct telltale_module *module)
             choose_route(layer);
         }
     }
-    telltale_dispatch.before |= module->before_call ? module->layers : 0;
-    telltale_dispatch.every_call |= module->flags & TELLTALE_EVERY_CALL ? module->layers : 0;
+    if (module->before_call)
+        __atomic_or_fetch(&telltale_dispatch.before, module->layers, __ATOMIC_RELEASE);
+    if (module->flags & TELLTALE_EVERY_CALL)
+        __atomic_or_fetch(&telltale_dispatch.every_call, module->layers, __ATOMIC_RELEASE);
 }
 
 void tt_unsubscribe(const struct telltale_module *module)
@@ -108,12 +121,12 @@ void tt_unsubscribe(const struct telltale_module *module)
 
 void telltale_announce(const struct telltale_call *call)
 {
-    for (hook **each = before[call->layer]; *each; each++)
-        (*each)(call);
+    for (hook **next = before[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
+        each(call);
 }
 
 void telltale_publish(const struct telltale_call *call)
 {
-    for (hook **each = after[call->layer]; *each; each++)
-        (*each)(call);
+    for (hook **next = after[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
+        each(call);
 }

@@ -60,8 +60,7 @@ bool telltale_read_source(const struct telltale_module *module, int64_t *values)
     bool in_own_hook = self_in_hook;
     if (!in_own_hook)
         tt_hooks_begin();
-    bool estimated =
-        *telltale_dispatch.recording & module->core_bit && module->source->read(values);
+    bool estimated = telltale_is_recording(module) && module->source->read(values);
     if (!in_own_hook)
         tt_hooks_end();
     errno = saved;

@@ -127,7 +127,7 @@ static void finish_start(int64_t began)
     tt_own_run_record()->startup_time = own_ticks;
     tt_refresh_header();
     tt_refresh_start();
-    stage = STARTED;
+    __atomic_store_n(&stage, STARTED, __ATOMIC_RELEASE);
 }
 
 static void open_spool(uint32_t flags)
@@ -209,7 +209,7 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
 bool telltale_enable(struct telltale_module *module)
 {
     if (tt_thread_is_paused() || !tt_wake())
-        return *telltale_dispatch.recording & module->core_bit;
+        return telltale_is_recording(module);
     int saved = errno;
     tt_hooks_begin();
     if (!module->core_bit)
@@ -219,7 +219,7 @@ bool telltale_enable(struct telltale_module *module)
         tt_registry_start();
     tt_hooks_end();
     errno = saved;
-    return *telltale_dispatch.recording & module->core_bit;
+    return telltale_is_recording(module);
 }
 
 /* ---- Ending ---- */
@@ -228,7 +228,7 @@ static void stop_recording(void)
 {
     __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
     tt_refresh_stop();
-    stage = STOPPED;
+    __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
 }
 
 void tt_give_up(void)
@@ -271,7 +271,8 @@ const struct tt_launch *tt_stop(enum tt_ending ending, int code)
             header->ending = ending;
             header->exit_code = code;
         }
-        if (ending == TT_ENDING_FINALIZED || !has_world)
+        /* MPICH 5's MPI_Abort can return, and the rank get this far before it is killed. */
+        if (header->ending != TT_ENDING_ABORTED && (ending == TT_ENDING_FINALIZED || !has_world))
             header->flags |= TT_SPOOL_FINISHED;
         tt_refresh_header();
         stop_recording();

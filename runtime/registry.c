@@ -53,7 +53,7 @@ const struct tt_registered_table *tt_registry_table(uint32_t index)
 
 const struct telltale_module *tt_registry_recording(size_t index)
 {
-    return *telltale_dispatch.recording & 1U << index ? members[index].module : NULL;
+    return TELLTALE_PEEK(*telltale_dispatch.recording) & 1U << index ? members[index].module : NULL;
 }
 
 const struct telltale_module *telltale_module_at(size_t index)
@@ -109,7 +109,7 @@ void tt_registry_describe(void)
 
 void tt_registry_report(int module, enum tt_module_trouble trouble)
 {
-    if (module <= 0 || !*telltale_dispatch.recording || telltale_vforked())
+    if (module <= 0 || !TELLTALE_PEEK(*telltale_dispatch.recording) || telltale_vforked())
         return;
     struct tt_module_record *status = status_of(&members[module]);
     int64_t *flag = trouble == TT_MODULE_INCOMPLETE ? &status->incomplete : &status->overflowed;
@@ -136,8 +136,10 @@ void telltale_note(struct telltale_module *module, const char *format, ...)
     errno = saved;
     vsnprintf(text + length, sizeof text - (size_t)length, format, arguments);
     va_end(arguments);
-    if (telltale_lookup(text) || members[module->core_index].notes++ < MOST_NOTES)
-        ((struct tt_note_record *)tt_core_record(&tt_note_table, text))->processes = 1;
+    if (telltale_lookup(text) ||
+        __atomic_fetch_add(&members[module->core_index].notes, 1, __ATOMIC_RELAXED) < MOST_NOTES)
+        TELLTALE_POKE(((struct tt_note_record *)tt_core_record(&tt_note_table, text))->processes,
+                      1);
     errno = saved;
 }
 

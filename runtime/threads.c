@@ -100,7 +100,7 @@ static void vacate(struct shard *shard, bool tell_modules)
 
 static void leave_seat(void *seat)
 {
-    if (!*tt_arena.recording)
+    if (!TELLTALE_PEEK(*tt_arena.recording))
         return;
     telltale_pause();
     vacate(((struct seat *)seat)->shard, true);
@@ -122,7 +122,7 @@ void tt_threads_init(void)
 
 bool tt_thread_may_write(void)
 {
-    if (!*tt_arena.recording || telltale_vforked())
+    if (!TELLTALE_PEEK(*tt_arena.recording) || telltale_vforked())
         return false;
     if (!self.own)
         take_seat();

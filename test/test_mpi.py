@@ -176,6 +176,9 @@ def test_mpi4py(build, sandbox):
     vendor = sandbox.run("/usr/bin/python3", "-c", ask, status=None).stdout
     if vendor.strip().lower().replace(" ", "") != build.mpi:
         pytest.skip("there is no mpi4py for this MPI library")
+    size = ("/usr/bin/python3", "-c", "from mpi4py import MPI; print(MPI.COMM_WORLD.size, end='')")
+    if sandbox.launch(*size, preload=False, status=None).stdout != "22":
+        pytest.skip("mpi4py was built for another installation of this MPI library")
     check_language(sandbox, sandbox.launch("/usr/bin/python3", PROGRAMS / "mpi_languages.py").log)
 
 

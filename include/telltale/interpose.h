@@ -18,6 +18,9 @@
 
 #define TELLTALE_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define TELLTALE_INLINE static inline __attribute__((always_inline))
+/* For a word that another thread may write meanwhile, and that orders nothing else. */
+#define TELLTALE_PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define TELLTALE_POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
 /* ---- The function behind a wrapper ---- */
 
@@ -78,6 +81,11 @@ TELLTALE_PUBLIC void telltale_announce(const struct telltale_call *call);
 TELLTALE_PUBLIC void telltale_publish(const struct telltale_call *call);
 TELLTALE_PUBLIC void telltale_refresh(const struct telltale_call *call);
 
+TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
+{
+    return TELLTALE_PEEK(*telltale_dispatch.recording) & module->core_bit;
+}
+
 /* ---- The steps of a wrapper ---- */
 
 /* Whether to record this call. `call` must be on the stack: its address marks the outermost call
@@ -89,8 +97,8 @@ TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
                                     struct telltale_function *function)
 {
     struct telltale_thread *thread = telltale_ready_thread;
-    if (TELLTALE_RARELY(!thread || !(*telltale_dispatch.recording & module->core_bit) ||
-                        thread->inside[layer].call || !function->core_name)) {
+    if (TELLTALE_RARELY(!thread || !telltale_is_recording(module) || thread->inside[layer].call ||
+                        !__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE))) {
         call->core_seal = 0;
         thread = telltale_enter_slowly(call, module, layer, function);
         if (!thread)
@@ -132,7 +140,7 @@ TELLTALE_INLINE bool telltale_is_beneath(const struct telltale_call *call,
 /* Whether a subscriber forbids sampling in this layer. */
 TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
 {
-    return telltale_dispatch.every_call & 1U << layer;
+    return TELLTALE_PEEK(telltale_dispatch.every_call) & 1U << layer;
 }
 
 /* Set the communicator, peer and file first. */
@@ -141,7 +149,7 @@ TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
     struct telltale_activity *activity = &call->thread->inside[call->layer];
     call->weight = 1;
     call->start = activity->since = telltale_now();
-    if (TELLTALE_RARELY(telltale_dispatch.before & 1U << call->layer))
+    if (TELLTALE_RARELY(TELLTALE_PEEK(telltale_dispatch.before) & 1U << call->layer))
         telltale_announce(call);
 }
 
@@ -163,7 +171,7 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
             __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
         if (after)
             after(call);
-        if (TELLTALE_RARELY(call->end > telltale_dispatch.next_refresh))
+        if (TELLTALE_RARELY(call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh)))
             telltale_refresh(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

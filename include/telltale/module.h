@@ -327,7 +327,8 @@ static inline int64_t telltale_now(void)
 
 static inline int64_t telltale_nanoseconds(int64_t ticks)
 {
-    return (int64_t)(__extension__(__int128) ticks * telltale_clock.nanoseconds_per_tick >> 32);
+    uint64_t rate = __atomic_load_n(&telltale_clock.nanoseconds_per_tick, __ATOMIC_RELAXED);
+    return (int64_t)(__extension__(__int128) ticks * rate >> 32);
 }
 
 #ifdef __cplusplus

@@ -145,6 +145,6 @@ struct tt_short_name tt_shorten(const char *name, size_t most)
     const char *tail = length > most ? name + length - (most - 3) : name;
     while (tail > name && (*tail & 0xc0) == 0x80)
         tail++;
-    *stpncpy(stpcpy(shortened.text, tail > name ? "..." : ""), tail, strlen(tail)) = '\0';
+    memcpy(stpcpy(shortened.text, tail > name ? "..." : ""), tail, strlen(tail) + 1);
     return shortened;
 }

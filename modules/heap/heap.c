@@ -51,7 +51,7 @@ void tt_heap_unlock(void)
 static bool is_counting(void)
 {
     return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !busy &&
-           *telltale_dispatch.recording & tt_heap_module.core_bit;
+           telltale_is_recording(&tt_heap_module);
 }
 
 /* ---- Allocating and freeing ---- */

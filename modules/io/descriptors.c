@@ -2,6 +2,7 @@
 #include "modules/io/descriptors.h"
 
 #include <fcntl.h>
+#include <sched.h>
 
 #include "modules/io/kernel.h"
 
@@ -26,23 +27,26 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
     return page ? &page[descriptor % TT_DESCRIPTORS_PER_PAGE] : NULL;
 }
 
-/* The entry to overwrite for a new descriptor, or NULL. */
+/* The entry to overwrite for a new descriptor, or NULL. The kernel has put the number's last close
+ * first; reading the status that it left makes that order plain to the compiler too. */
 TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 {
     struct tt_descriptor *entry =
         tt_may_change_descriptors() ? tt_descriptor_entry(descriptor) : NULL;
-    int highest = __atomic_load_n(&highest_known, __ATOMIC_RELAXED);
+    int highest = TELLTALE_PEEK(highest_known);
     while (entry && descriptor > highest &&
            !__atomic_compare_exchange_n(&highest_known, &highest, descriptor, true,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
+    if (entry)
+        tt_descriptor_status(entry);
     return entry;
 }
 
 /* Steps `descriptor` on to the next entry that is not unknown; or returns NULL. */
 static struct tt_descriptor *next_known(int64_t *descriptor)
 {
-    while (++*descriptor <= __atomic_load_n(&highest_known, __ATOMIC_RELAXED)) {
+    while (++*descriptor <= TELLTALE_PEEK(highest_known)) {
         struct tt_descriptor *entry = tt_descriptor_at((int)*descriptor);
         if (!entry)
             *descriptor |= TT_DESCRIPTORS_PER_PAGE - 1;
@@ -68,8 +72,8 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
             entry->state = NULL;
         entry->file = *file;
         entry->offset = 0;
-        entry->opening = 0;
-        entry->appends = flags & O_APPEND;
+        TELLTALE_POKE(entry->opening, 0);
+        TELLTALE_POKE(entry->appends, flags & O_APPEND);
         entry->shares_offset = shares_offset;
     }
     set_status(entry, file ? TT_RECORDED : TT_IGNORED);
@@ -92,7 +96,17 @@ static void adopt(struct telltale_module *module, int descriptor)
         return;
     struct tt_file file;
     bool recorded = tt_file_identify(&file, module, descriptor, "", descriptor);
-    tt_descriptor_opened(descriptor, recorded ? &file : NULL, flags, true);
+    struct tt_descriptor *entry = claim(descriptor);
+    if (!entry)
+        return;
+    /* The wait has an end, as the other may be what a signal has interrupted, or lost in a fork. */
+    enum { PATIENCE = 1000 };
+    for (int try = 0; __atomic_test_and_set(&entry->adopting, __ATOMIC_ACQUIRE) && try < PATIENCE;
+         try++)
+        sched_yield();
+    if (tt_descriptor_status(entry) == TT_UNKNOWN)
+        tt_descriptor_opened(descriptor, recorded ? &file : NULL, flags, true);
+    __atomic_clear(&entry->adopting, __ATOMIC_RELEASE);
 }
 
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)
@@ -111,14 +125,17 @@ void tt_descriptor_duplicated(int original, int duplicate)
         return;
     enum tt_descriptor_status status = from ? tt_descriptor_status(from) : TT_UNKNOWN;
     if (status == TT_RECORDED) {
-        if (!from->opening)
-            from->opening = __atomic_add_fetch(&openings, 1, __ATOMIC_RELAXED);
+        /* Of threads that duplicate it at once, the first gives the number. */
+        __atomic_compare_exchange_n(&from->opening, &(uint32_t){0},
+                                    __atomic_add_fetch(&openings, 1, __ATOMIC_RELAXED), false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
         to->file = from->file;
         to->state = NULL;
-        to->offset = from->offset;
-        to->opening = from->opening;
-        to->appends = from->appends;
-        to->shares_offset = from->shares_offset = true;
+        to->offset = TELLTALE_PEEK(from->offset);
+        to->shares_offset = true;
+        TELLTALE_POKE(to->opening, TELLTALE_PEEK(from->opening));
+        TELLTALE_POKE(to->appends, TELLTALE_PEEK(from->appends));
+        TELLTALE_POKE(from->shares_offset, true);
     }
     set_status(to, status);
 }
@@ -126,7 +143,7 @@ void tt_descriptor_duplicated(int original, int duplicate)
 void tt_descriptor_share_offset(int descriptor)
 {
     if (tt_descriptor_is(descriptor, TT_RECORDED) && tt_may_change_descriptors())
-        tt_descriptor_at(descriptor)->shares_offset = true;
+        TELLTALE_POKE(tt_descriptor_at(descriptor)->shares_offset, true);
 }
 
 void tt_descriptor_set_flags(int descriptor, int flags)
@@ -134,10 +151,11 @@ void tt_descriptor_set_flags(int descriptor, int flags)
     struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;
     if (!changed || tt_descriptor_status(changed) != TT_RECORDED || !tt_may_change_descriptors())
         return;
-    changed->appends = flags & O_APPEND;
-    for (int64_t other = -1; changed->opening && (entry = next_known(&other));)
-        if (entry->opening == changed->opening)
-            entry->appends = changed->appends;
+    uint32_t opening = TELLTALE_PEEK(changed->opening);
+    TELLTALE_POKE(changed->appends, flags & O_APPEND);
+    for (int64_t other = -1; opening && (entry = next_known(&other));)
+        if (TELLTALE_PEEK(entry->opening) == opening)
+            TELLTALE_POKE(entry->appends, flags & O_APPEND);
 }
 
 void tt_descriptor_forget(int descriptor)
@@ -161,5 +179,5 @@ void tt_descriptors_share_offsets(void)
 {
     struct tt_descriptor *entry;
     for (int64_t descriptor = -1; (entry = next_known(&descriptor));)
-        entry->shares_offset = true;
+        TELLTALE_POKE(entry->shares_offset, true);
 }

@@ -32,6 +32,7 @@ struct __attribute__((aligned(64))) tt_descriptor {
     bool appends;
     /* A duplicate, a stream or another process may move the offset, so the kernel must be asked. */
     bool shares_offset;
+    bool adopting;    /* by one of the threads that have found it unknown */
     uint32_t opening; /* equal in duplicates, and 0 in a descriptor that has had none */
     int64_t offset;
     struct tt_file file;

@@ -36,7 +36,7 @@ void *tt_libc_resolve(struct tt_libc_function *function);
 
 TELLTALE_INLINE void *tt_libc_next(struct tt_libc_function *function)
 {
-    void *next = __atomic_load_n(&function->symbol.next, __ATOMIC_RELAXED);
+    void *next = TELLTALE_PEEK(function->symbol.next);
     return TELLTALE_RARELY(!next) ? tt_libc_resolve(function) : next;
 }
 

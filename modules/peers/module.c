@@ -70,7 +70,7 @@ static struct record *record_of(int rank)
         if (!record && __atomic_compare_exchange_n(&slots[slot & slot_mask], &record, created,
                                                    false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
             return created;
-        if (record->rank == rank)
+        if (__atomic_load_n(&record->rank, __ATOMIC_RELAXED) == rank)
             return record;
     }
 }

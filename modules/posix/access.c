@@ -15,16 +15,17 @@ TELLTALE_INLINE int64_t true_offset(const struct tt_posix_call *call,
                                     const struct tt_access *access, enum tt_direction direction)
 {
     struct tt_descriptor *entry = call->entry;
-    bool appended = direction == TT_WRITE && (entry->appends || access->appends) && access->size;
+    bool appended =
+        direction == TT_WRITE && (TELLTALE_PEEK(entry->appends) || access->appends) && access->size;
     if (access->offset != TT_AT_POSITION) {
         /* Linux appends even a positioned write, and leaves the position alone. */
         int64_t end = TELLTALE_RARELY(appended) ? tt_kernel_size(call->descriptor) : -1;
         return end >= access->size ? end - access->size : access->offset;
     }
-    if (TELLTALE_RARELY(appended || entry->shares_offset)) {
+    if (TELLTALE_RARELY(appended || TELLTALE_PEEK(entry->shares_offset))) {
         int64_t end = tt_kernel_offset(call->descriptor);
         if (end >= access->size) {
-            __atomic_store_n(&entry->offset, end, __ATOMIC_RELAXED);
+            TELLTALE_POKE(entry->offset, end);
             return end - access->size;
         }
     }

@@ -29,7 +29,7 @@ static void submit(const struct aiocb *request)
 static int64_t take_start(const struct aiocb *request, int64_t otherwise)
 {
     struct submission *submission = submission_of(request);
-    int64_t start = __atomic_load_n(&submission->start, __ATOMIC_RELAXED);
+    int64_t start = TELLTALE_PEEK(submission->start);
     bool found = __atomic_compare_exchange_n(&submission->request, &request, NULL, false,
                                              __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
     return found && start < otherwise ? start : otherwise;

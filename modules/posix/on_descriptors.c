@@ -23,7 +23,7 @@
             return TT_NEXT(name)(descriptor, offset, whence);                 \
         off_t result = TT_NEXT(name)(descriptor, offset, whence);             \
         if (result >= 0)                                                      \
-            __atomic_store_n(&call.entry->offset, result, __ATOMIC_RELAXED);  \
+            TELLTALE_POKE(call.entry->offset, result);                        \
         tt_posix_end_on(&call, result < 0, TT_COUNT(seeks));                  \
         return result;                                                        \
     }

@@ -3,7 +3,7 @@
 
 static bool is_on(void)
 {
-    return *telltale_dispatch.recording & tt_regions_module.core_bit;
+    return telltale_is_recording(&tt_regions_module);
 }
 
 static void step(bool begins, const struct tt_region *region)

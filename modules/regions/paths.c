@@ -178,7 +178,7 @@ static void open_path(struct tt_tree *tree, struct tt_path *path)
     path->settled = tree->times;
     path->record->open++;
     tree->current = path;
-    if (telltale_dispatch.before & 1U << TELLTALE_LAYER_OTHER)
+    if (TELLTALE_PEEK(telltale_dispatch.before) & 1U << TELLTALE_LAYER_OTHER)
         tell(tree, path, telltale_announce);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }
@@ -193,7 +193,7 @@ static void close_current(struct tt_tree *tree)
     tree->current = path->parent;
     if (tree->counts && path != &tree->overflow)
         tt_counts_close(path);
-    if (telltale_dispatch.after[TELLTALE_LAYER_OTHER])
+    if (TELLTALE_PEEK(telltale_dispatch.after[TELLTALE_LAYER_OTHER]))
         tell(tree, path, telltale_publish);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }

@@ -101,8 +101,9 @@ TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
 static int64_t prepare_scan(struct tt_stdio_call *call)
 {
     const char *next = call->stream->_IO_read_ptr;
-    int64_t position = __atomic_load_n(&call->entry->position, __ATOMIC_RELAXED);
-    if (!next || next != call->entry->scanned_to || position != call->entry->scanned_position)
+    int64_t position = TELLTALE_PEEK(call->entry->position);
+    if (!next || next != TELLTALE_PEEK(call->entry->scanned_to) ||
+        position != TELLTALE_PEEK(call->entry->scanned_position))
         position = tt_stream_position(call->stream);
     prepare(call, TT_SIZE_UNKNOWN);
     return position;
@@ -122,9 +123,9 @@ static int64_t bytes_scanned(struct tt_stdio_call *call, int64_t before)
     int64_t after = before < 0 ? -1 : tt_stream_position(call->stream);
     if (after < 0)
         return taken_from_buffer(call);
-    __atomic_store_n(&call->entry->position, before, __ATOMIC_RELAXED);
-    call->entry->scanned_to = call->stream->_IO_read_ptr;
-    call->entry->scanned_position = after;
+    TELLTALE_POKE(call->entry->position, before);
+    TELLTALE_POKE(call->entry->scanned_to, call->stream->_IO_read_ptr);
+    TELLTALE_POKE(call->entry->scanned_position, after);
     return after - before;
 }
 

@@ -18,6 +18,7 @@ void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position
     if (!holder)
         return;
     struct tt_stream *entry = &holder->stream;
+    (void)__atomic_load_n(&entry->stream, __ATOMIC_ACQUIRE); /* after the number's last fclose */
     entry->recorded = file != NULL;
     if (file)
         entry->file = *file;
@@ -97,7 +98,7 @@ void tt_stdio_take_position(const struct tt_stdio_call *call)
 {
     int64_t position = tt_stream_position(call->stream);
     if (position >= 0)
-        __atomic_store_n(&call->entry->position, position, __ATOMIC_RELAXED);
+        TELLTALE_POKE(call->entry->position, position);
 }
 
 void tt_stdio_leave_timed(struct tt_stdio_call *call)
