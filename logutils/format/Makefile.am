@@ -32,6 +32,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/place.h \
 	logutils/format/plan.c \
 	logutils/format/plan.h \
+	logutils/format/pool.c \
+	logutils/format/pool.h \
 	logutils/format/record.c \
 	logutils/format/recovery/join.c \
 	logutils/format/recovery/join.h \

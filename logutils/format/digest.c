@@ -19,10 +19,10 @@ struct summing {
 
 /* ---- Folding in one process ---- */
 
-static void fold_run_record(struct tt_table *table, const struct telltale_record *record)
+static void fold_record(struct tt_table *table, const struct telltale_record *record)
 {
     struct telltale_record renamed = *record;
-    if (table && table->count >= MOST_RUN_NAMES &&
+    if (table && record->schema->scope == TELLTALE_SCOPE_RUN && table->count >= MOST_RUN_NAMES &&
         !tt_table_find(table, record->kind, record->name)) {
         renamed.kind = TELLTALE_RECORD_OVERFLOW;
         renamed.name = "<other>";
@@ -144,10 +144,10 @@ static void take_over_records(const struct summing *work, bool whole_run)
         if (!whole_run && !is_planned(work, record, TT_PLAN_SHARED))
             continue;
         tt_merge_seed(work->source->set, record);
-        if (whole_run)
-            fold_run_record(work->plain, record);
+        if (whole_run || tt_table_find(work->plain, record->kind, record->name))
+            fold_record(work->plain, record);
         else
-            tt_fold_across_processes(work->plain, record);
+            tt_table_move(work->plain, work->source, i);
         work->source->records[i] = NULL;
     }
     tt_table_compact(work->source);
@@ -176,7 +176,7 @@ void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct
 
 struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan)
 {
-    struct tt_set *summary = records && plan ? tt_set_create() : NULL;
+    struct tt_set *summary = plan ? tt_set_create_beside(records) : NULL;
     tt_summary_add(summary, records, plan);
     return summary;
 }
@@ -188,12 +188,8 @@ void tt_summary_fold(struct tt_set *summary, const struct tt_set *other)
     summary->failed |= !other || other->failed;
     for (const struct tt_table *table = other ? other->tables : NULL; table; table = table->next) {
         struct tt_table *into = tt_set_table(summary, table->schema);
-        for (size_t i = 0; i < table->count; i++) {
-            if (table->schema->public.scope == TELLTALE_SCOPE_RUN)
-                fold_run_record(into, table->records[i]);
-            else
-                tt_fold_across_processes(into, table->records[i]);
-        }
+        for (size_t i = 0; i < table->count; i++)
+            fold_record(into, table->records[i]);
     }
 }
 
@@ -252,9 +248,8 @@ void tt_summary_finish(struct tt_set *summary, struct tt_set *records)
         } else if (table->schema->public.scope != TELLTALE_SCOPE_RUN && table->count) {
             struct tt_table *into = tt_set_table(records, table->schema);
             for (size_t i = 0; i < table->count; i++)
-                tt_table_copy(into, table->records[i]);
+                tt_table_move(into, table, i);
             tt_table_sort_by_rank(into);
-            table->count = 0;
             tt_table_compact(table);
         }
     }

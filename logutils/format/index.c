@@ -31,7 +31,7 @@ static void place(struct tt_index *index, struct tt_index_slot slot)
 
 static bool grow(struct tt_index *index)
 {
-    struct tt_index larger = {.capacity = index->capacity ? 4 * index->capacity : 32};
+    struct tt_index larger = {.capacity = index->capacity ? 2 * index->capacity : 32};
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;

@@ -3,17 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 1 << 20 };
-
-struct tt_slab {
-    struct tt_slab *next;
-    size_t used, size;
-    uint64_t bytes[];
-};
+/* Takes over the caller's hold on the pool. */
+static struct tt_set *create_in(struct tt_pool *pool)
+{
+    struct tt_set *set = pool ? calloc(1, sizeof *set) : NULL;
+    if (set)
+        set->pool = pool;
+    else
+        tt_pool_release(pool);
+    return set;
+}
 
 struct tt_set *tt_set_create(void)
 {
-    return calloc(1, sizeof(struct tt_set));
+    return create_in(tt_pool_create());
+}
+
+struct tt_set *tt_set_create_beside(const struct tt_set *other)
+{
+    return other ? create_in(tt_pool_hold(other->pool)) : NULL;
 }
 
 void tt_set_destroy(struct tt_set *set)
@@ -25,12 +33,7 @@ void tt_set_destroy(struct tt_set *set)
         tt_index_free(&table->by_name);
         tt_schema_release(table->schema);
     }
-    while (set->slabs) {
-        struct tt_slab *slab = set->slabs;
-        set->slabs = slab->next;
-        free(slab);
-    }
-    tt_index_free(&set->texts);
+    tt_pool_release(set->pool);
     free(set);
 }
 
@@ -42,43 +45,18 @@ static void *fail(struct tt_set *set)
 
 static void *allocate(struct tt_set *set, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    struct tt_slab *slab = set->slabs;
-    if (!slab || slab->size - slab->used < size) {
-        size_t room = set->memory < LARGEST_SLAB ? set->memory + FIRST_SLAB : LARGEST_SLAB;
-        slab = malloc(sizeof *slab + size + room);
-        if (!slab)
-            return fail(set);
-        *slab = (struct tt_slab){.next = set->slabs, .size = size + room};
-        set->slabs = slab;
-    }
-    set->memory += size;
-    slab->used += size;
-    return (char *)slab->bytes + slab->used - size;
-}
-
-static bool same_text(const void *item, const void *key)
-{
-    return strcmp(item, key) == 0;
+    void *memory = tt_pool_allocate(set->pool, size);
+    set->memory = tt_pool_size(set->pool);
+    return memory ? memory : fail(set);
 }
 
 const char *tt_set_text(struct tt_set *set, const char *text)
 {
     if (!set || !text)
         return NULL;
-    /* The same few texts, a host or a mount point, come again and again. */
-    const char **recent = &set->recent[(uintptr_t)text / 8 % TT_COUNT(set->recent)];
-    if (*recent && strcmp(*recent, text) == 0)
-        return *recent;
-    uint64_t hash = tt_index_hash(text);
-    char *copy = tt_index_find(&set->texts, hash, same_text, text);
-    if (copy)
-        return *recent = copy;
-    size_t size = strlen(text) + 1;
-    copy = allocate(set, size);
-    if (!copy || !tt_index_add(&set->texts, hash, copy))
-        return fail(set);
-    return memcpy(copy, text, size);
+    const char *copy = tt_pool_text(set->pool, text);
+    set->memory = tt_pool_size(set->pool);
+    return copy ? copy : fail(set);
 }
 
 /* ---- Tables ---- */
@@ -140,7 +118,8 @@ static bool make_room(struct tt_table *table)
     return true;
 }
 
-struct telltale_record *tt_table_add(struct tt_table *table, const char *name)
+/* Its values are yet to be set. */
+static struct telltale_record *add_record(struct tt_table *table, const char *name)
 {
     if (!table || !make_room(table))
         return NULL;
@@ -153,14 +132,22 @@ struct telltale_record *tt_table_add(struct tt_table *table, const char *name)
         .schema = &table->schema->public,
         .processes = 1,
         .name = name,
-        .values = memset(record + 1, 0, size),
+        .values = (union telltale_value *)(record + 1),
     };
     return table->records[table->count++] = record;
 }
 
+struct telltale_record *tt_table_add(struct tt_table *table, const char *name)
+{
+    struct telltale_record *record = add_record(table, name);
+    if (record)
+        memset(record->values, 0, record->schema->column_count * sizeof *record->values);
+    return record;
+}
+
 struct telltale_record *tt_table_copy(struct tt_table *table, const struct telltale_record *record)
 {
-    struct telltale_record *copy = record ? tt_table_add(table, record->name) : NULL;
+    struct telltale_record *copy = record ? add_record(table, record->name) : NULL;
     if (!copy)
         return NULL;
     copy->kind = record->kind;
@@ -169,16 +156,28 @@ struct telltale_record *tt_table_copy(struct tt_table *table, const struct tellt
     copy->host = tt_set_text(table->set, record->host);
     copy->foreign_id = record->foreign_id;
     const struct tt_schema *schema = tt_schema_of(record->schema);
-    memcpy(copy->values, record->values, schema->public.column_count * sizeof *copy->values);
+    size_t given = schema->public.column_count, spread = copy->schema->column_count - given;
+    memcpy(copy->values, record->values, given * sizeof *copy->values);
+    memset(copy->values + given, 0, spread * sizeof *copy->values);
     TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
         copy->values[*column].text = tt_set_text(table->set, record->values[*column].text);
     return copy;
 }
 
+void tt_table_move(struct tt_table *table, struct tt_table *from, size_t index)
+{
+    if (!table || table->set->pool != from->set->pool || table->schema != from->schema)
+        tt_table_copy(table, from->records[index]);
+    else if (make_room(table))
+        table->records[table->count++] = from->records[index];
+    from->records[index] = NULL;
+}
+
 static bool same_record(const void *item, const void *key)
 {
     const struct telltale_record *one = item, *other = key;
-    return one->kind == other->kind && strcmp(one->name, other->name) == 0;
+    return one->kind == other->kind &&
+           (one->name == other->name || strcmp(one->name, other->name) == 0);
 }
 
 struct telltale_record *tt_table_find(struct tt_table *table, enum telltale_record_kind kind,

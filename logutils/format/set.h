@@ -6,6 +6,7 @@
 #define TT_SET_H
 
 #include "logutils/format/index.h"
+#include "logutils/format/pool.h"
 #include "logutils/format/schema.h"
 
 struct tt_table {
@@ -21,13 +22,14 @@ struct tt_table {
 struct tt_set {
     struct tt_table *tables; /* in the order in which they came */
     bool failed;
-    size_t memory; /* bytes of records and texts */
-    struct tt_slab *slabs;
-    struct tt_index texts;
-    const char *recent[31];
+    size_t memory; /* bytes of records and texts in its pool, when it last added some */
+    struct tt_pool *pool;
 };
 
 struct tt_set *tt_set_create(void);
+/* An empty set in the other's pool, so that records move between the two without a copy. Their
+ * memory is given back when both are gone. */
+struct tt_set *tt_set_create_beside(const struct tt_set *other);
 void tt_set_destroy(struct tt_set *set);
 
 /* The set's one copy of a text. NULL gives NULL. */
@@ -44,6 +46,8 @@ struct tt_table *tt_set_find_named(const struct tt_set *set, const char *module,
 struct telltale_record *tt_table_add(struct tt_table *table, const char *name);
 /* Adds a copy of a record of this table, or of the table that this digest sums up. */
 struct telltale_record *tt_table_copy(struct tt_table *table, const struct telltale_record *record);
+/* Adds a record of another set's table, and leaves NULL in its place. */
+void tt_table_move(struct tt_table *table, struct tt_table *from, size_t index);
 /* The first record of that kind and name, or NULL. */
 struct telltale_record *tt_table_find(struct tt_table *table, enum telltale_record_kind kind,
                                       const char *name);

@@ -150,7 +150,7 @@ int main(int argc, char **argv)
         errx(2, "usage: scale SPOOL RANKS FILES LOG");
     own_files = atoi(argv[3]);
     read_model(argv[1]);
-    group_size = tt_group_size(RANKS_PER_WRITER, records_of(0, ranks)->memory);
+    group_size = tt_group_size(ranks, RANKS_PER_WRITER, records_of(0, ranks)->memory);
     bodies = calloc((size_t)(ranks / group_size + 1), sizeof *bodies);
     struct load most = simulate_team(ranks, shut_down);
     tt_encode_head(&head, digest, TT_CODEC_ZLIB, body_size(ranks));

@@ -1,12 +1,13 @@
-/* Each rank writes 1,000 files, half of which all ranks share. Rank 0 prints the milliseconds that
- * its MPI_Finalize then takes. */
+/* shutdown FILES: each rank writes that many files, half of which all ranks share. Rank 0 prints
+ * the milliseconds that its MPI_Finalize then takes. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { FILES = 1000, SIZE = 64 };
+enum { SIZE = 64 };
 
 static double milliseconds(void)
 {
@@ -22,7 +23,7 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    for (int i = 0; i < FILES; i++) {
+    for (int i = 0; i < atoi(argv[1]); i++) {
         if (i % 2)
             snprintf(name, sizeof name, "shared.%d", i);
         else

@@ -22,14 +22,17 @@ def main() -> int:
     arguments = parser.parse_args()
 
     jobs = bench.Jobs(arguments)
-    command = [jobs.compile("shutdown.c")]
+    program = jobs.compile("shutdown.c")
     tools = (None, arguments.telltale, arguments.peer)
-    rounds = [[jobs.run(2, command, tool) for tool in tools] for _ in range(arguments.rounds)]
-    times = [min(float(run.output.split()[-1]) for run in runs) for runs in zip(*rounds)]
-    sizes = [min(run.log_size for run in runs) / 1000 for runs in zip(*rounds)]
     table = bench.Comparison("")
-    table.row("MPI_Finalize, ms", times, TARGET)
-    table.row("log, KB", sizes, TARGET)
+    # With no files, what remains is the cost of agreeing on a log and writing it.
+    for files, target in ((1000, TARGET), (0, None)):
+        command = [program, files]
+        rounds = [[jobs.run(2, command, tool) for tool in tools] for _ in range(arguments.rounds)]
+        times = [min(float(run.output.split()[-1]) for run in runs) for runs in zip(*rounds)]
+        sizes = [min(run.log_size for run in runs) / 1000 for runs in zip(*rounds)]
+        table.row(f"{files} files: ms", times, target)
+        table.row(f"{files} files: KB of log", sizes, target)
     return not table.all_met
 
 

@@ -3,7 +3,9 @@
 #include "logutils/format/digest.h"
 #include "logutils/format/section.h"
 
-enum { GROUP_MEMORY = 16 << 20 };
+/* A group holds at most GROUP_MEMORY. Past AMPLE_MEMORY a larger one compresses no better, so it
+ * grows only to keep the writers few. */
+enum { GROUP_MEMORY = 16 << 20, AMPLE_MEMORY = 1 << 20, FEW_WRITERS = 16 };
 
 /* A failure comes as a set that has failed, or as NULL. */
 static struct tt_set *decode(struct tt_buffer *message, const struct tt_set *known)
@@ -100,12 +102,13 @@ struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records)
     return NULL;
 }
 
-int tt_group_size(int64_t limit, size_t most_memory)
+int tt_group_size(int ranks, int64_t limit, size_t most_memory)
 {
-    int size = 1;
-    while (2 * size <= limit && most_memory <= (size_t)(GROUP_MEMORY / (2 * size)))
-        size *= 2;
-    return size;
+    for (int size = 1;; size *= 2) {
+        size_t room = ranks / size > FEW_WRITERS ? GROUP_MEMORY : AMPLE_MEMORY;
+        if (2 * size > limit || most_memory > room / 2 / (size_t)size)
+            return size;
+    }
 }
 
 void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size)

@@ -13,9 +13,8 @@ struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records);
 /* From rank 0, into the others' empty buffers. */
 void tt_broadcast(struct tt_team *team, struct tt_buffer *message);
 
-/* The size of a group, a power of two up to `limit`, when the fullest rank holds that many bytes.
- */
-int tt_group_size(int64_t limit, size_t most_memory);
+/* A power of two up to `limit`, for a run whose fullest rank holds that many bytes. */
+int tt_group_size(int ranks, int64_t limit, size_t most_memory);
 /* Collects the records of each group in those of its first rank. */
 void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size);
 

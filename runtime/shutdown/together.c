@@ -32,7 +32,7 @@ static void agree_on_method(struct job *job, const struct tt_set *records)
                         first ? (int64_t)tt_settings.compression.number : 0,
                         first ? (int64_t)tt_settings.ranks_per_writer.number : 0};
     tt_team_maximum(job->team, values, TT_COUNT(values));
-    job->group_size = tt_group_size(values[3], (size_t)values[0]);
+    job->group_size = tt_group_size(job->team->size, values[3], (size_t)values[0]);
     job->writer = (enum tt_writer)values[1];
     job->codec = (enum tt_codec)values[2];
 }

@@ -126,11 +126,24 @@ static void traffic_grows_with_the_logarithm(void **state)
     assert_true(digest->memory <= 2 * digest_memory);
 }
 
+static void groups_are_bounded_and_few(void **state)
+{
+    (void)state;
+    enum { KIB = 1 << 10 };
+    assert_int_equal(tt_group_size(100000, 256, 30 * KIB), 256);
+    assert_int_equal(tt_group_size(100000, 256, 1024 * KIB), 16);
+    assert_int_equal(tt_group_size(100000, 256, 9000 * KIB), 1);
+    assert_int_equal(tt_group_size(64, 256, 16 * KIB), 64);
+    assert_int_equal(tt_group_size(64, 256, 1024 * KIB), 4);
+    assert_int_equal(tt_group_size(2, 256, 1024 * KIB), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_number_of_ranks),
         cmocka_unit_test(a_failed_rank_fails_the_digest_and_blocks_nobody),
+        cmocka_unit_test(groups_are_bounded_and_few),
         cmocka_unit_test(traffic_grows_with_the_logarithm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
