@@ -53,16 +53,31 @@ bool tt_codec_available(enum tt_codec codec)
     return bzip2.compress && bzip2.expand;
 }
 
+/* Most blocks are small, and zlib's usual 256 KiB of tables would cost more than their bytes. */
+static size_t deflate_into(uint8_t *space, size_t room, const void *raw, size_t raw_size)
+{
+    /* Higher levels take half as long again, for a few bytes in a hundred. */
+    enum { LEVEL = 4, LEAST_BITS = 10, LOOKAHEAD = 262 };
+    int bits = LEAST_BITS;
+    while (bits < MAX_WBITS && (size_t)1 << bits < raw_size + LOOKAHEAD)
+        bits++;
+    z_stream stream = {.next_in = (Bytef *)raw,
+                       .avail_in = (uInt)raw_size,
+                       .next_out = space,
+                       .avail_out = (uInt)room};
+    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, bits, bits - 7, Z_DEFAULT_STRATEGY) != Z_OK)
+        return 0;
+    bool done = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    deflateEnd(&stream);
+    return done ? stream.total_out : 0;
+}
+
 /* Returns the compressed size, or 0. */
 static size_t compress_into(uint8_t *space, size_t room, enum tt_codec codec, const void *raw,
                             size_t raw_size)
 {
-    if (codec == TT_CODEC_ZLIB) {
-        /* Higher levels take half as long again, for a few bytes in a hundred. */
-        enum { LEVEL = 4 };
-        uLongf size = room;
-        return compress2(space, &size, raw, raw_size, LEVEL) == Z_OK ? size : 0;
-    }
+    if (codec == TT_CODEC_ZLIB)
+        return deflate_into(space, room, raw, raw_size);
     /* bzip2 takes memory by its block size, which is counted in 100 kB. */
     int block_size = raw_size < 800000 ? (int)(raw_size / 100000) + 1 : 9;
     unsigned size = (unsigned)room;

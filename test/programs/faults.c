@@ -201,7 +201,7 @@ __attribute__((constructor)) static void prepare(void)
 
 /* clang-format off */
 ALLOCATOR(calloc) ALLOCATOR(malloc) ALLOCATOR(realloc)
-LIBC(access, -1) LIBC(close, -1) LIBC(closedir, -1) LIBC(compress2, -4) LIBC(fchmod, -1)
+LIBC(access, -1) LIBC(close, -1) LIBC(closedir, -1) LIBC(deflate, -5) LIBC(fchmod, -1)
 LIBC(fcntl, -1) LIBC(fdopendir, 0) LIBC(flock, -1) LIBC(fstat, -1) LIBC(fsync, -1)
 LIBC(futimens, -1) LIBC(getcwd, 0) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(getsid, -1)
 LIBC(getsockopt, -1) LIBC(ioctl, -1) LIBC(kill, -1) LIBC(link, -1) LIBC(localtime_r, 0)
