@@ -162,7 +162,8 @@ bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool
         lay_out(catalog);
     /* What is deleted is overwritten, as a purge may be for privacy. */
     return tt_execute(catalog, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;"
-                               "PRAGMA journal_size_limit = 67108864; PRAGMA secure_delete = ON");
+                               "PRAGMA wal_autocheckpoint = 8192;"
+                               "PRAGMA journal_size_limit = 268435456; PRAGMA secure_delete = ON");
 }
 
 bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path)

@@ -12,7 +12,9 @@
 #include "logutils/format/codec.h"
 
 /* Enough batches to keep the readers busy while the catalog commits. */
-enum { SPARE_BATCHES = 128, PAUSE_MICROSECONDS = 200 };
+enum { SPARE_BATCHES = 512, PAUSE_MICROSECONDS = 200 };
+/* These use the cores while others wait for the disk. */
+enum { SPARE_THREADS = 4 };
 
 static void *read_batches(void *context)
 {
@@ -160,7 +162,7 @@ static int count_cores(void)
 bool tt_readers_start(struct tt_readers *readers, int threads)
 {
     bool dealing = readers->messenger;
-    threads = dealing ? 1 : threads ? threads : count_cores();
+    threads = dealing ? 1 : threads ? threads : count_cores() + SPARE_THREADS;
     readers->threads = calloc((size_t)threads, sizeof *readers->threads);
     if (!readers->threads ||
         !tt_queue_open(&readers->queue, SPARE_BATCHES + 2 * (size_t)(threads + readers->ranks)))

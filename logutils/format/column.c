@@ -145,14 +145,16 @@ static void get_byte_planes(struct tt_input *input, int64_t *values, size_t rows
 static void get_differences(struct tt_input *input, struct predictor predictor, int64_t *values,
                             size_t rows)
 {
+    struct tt_input rest = *input; /* a copy stays in registers */
     for (size_t row = 0; row < rows; row++) {
-        uint64_t code = tt_get_varint(input);
+        uint64_t code = tt_get_varint(&rest);
         if (code < CODE_DIFFERENCE)
             values[row] = code == CODE_ZERO ? 0 : TELLTALE_UNAVAILABLE;
         else
             values[row] = predictor.previous =
                 (int64_t)(predict(&predictor, row) + unzigzag(code - CODE_DIFFERENCE));
     }
+    *input = rest;
 }
 
 void tt_get_column(struct tt_input *input, struct tt_column *columns, size_t index, size_t rows,

@@ -14,8 +14,10 @@ struct section {
     size_t text_count;
     struct tt_column *columns;
     int64_t *cells;
-    uint32_t *varying; /* the counters whose values are not constant */
-    size_t varying_count;
+    struct varying { /* a counter whose values are not constant */
+        size_t column;
+        const int64_t *values;
+    } * varying, *varying_end;
     const union telltale_value *previous;
 };
 
@@ -74,24 +76,24 @@ static void get_row(struct section *section, size_t row)
     record->host = text_cell(section, TT_ATTRIBUTE_HOST, row);
     record->foreign_id = (uint64_t)cell(section, TT_ATTRIBUTE_FOREIGN_ID, row);
     /* Most columns are constant, so a row starts as a copy of the one before. */
-    size_t count = record->schema->column_count;
+    const struct tt_schema *schema = section->table->schema;
+    union telltale_value *values = record->values;
     if (row)
-        memcpy(record->values, section->previous, count * sizeof *record->values);
-    section->previous = record->values;
-    for (size_t each = 0; each < (row ? section->varying_count : count); each++) {
-        size_t i = row ? section->varying[each] : each;
-        if (record->schema->columns[i].counter->type == TELLTALE_TEXT)
-            record->values[i].text = text_cell(section, TT_ATTRIBUTES + i, row);
-        else
-            record->values[i].integer = cell(section, TT_ATTRIBUTES + i, row);
-    }
+        memcpy(values, section->previous, schema->public.column_count * sizeof *values);
+    for (size_t i = 0; !row && i < schema->public.column_count; i++)
+        values[i].integer = section->columns[TT_ATTRIBUTES + i].constant;
+    for (const struct varying *each = section->varying; each < section->varying_end; each++)
+        values[each->column].integer = each->values[row];
+    TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
+        values[*column].text = text_cell(section, TT_ATTRIBUTES + *column, row);
+    section->previous = values;
 }
 
 static void get_rows(struct section *section)
 {
     section->texts = calloc(section->text_count + 1, sizeof *section->texts);
     section->columns = malloc(section->width * sizeof *section->columns);
-    section->varying = malloc(section->width * sizeof *section->varying);
+    section->varying = section->varying_end = malloc(section->width * sizeof *section->varying);
     int64_t *space = section->cells =
         malloc((section->width * section->row_count + 1) * sizeof *space);
     struct tt_set *set = section->table->set;
@@ -103,7 +105,8 @@ static void get_rows(struct section *section)
         tt_get_column(&section->input, section->columns, i, section->row_count, space);
         space += section->columns[i].values ? section->row_count : 0;
         if (section->columns[i].values && i >= TT_ATTRIBUTES)
-            section->varying[section->varying_count++] = (uint32_t)(i - TT_ATTRIBUTES);
+            *section->varying_end++ =
+                (struct varying){i - TT_ATTRIBUTES, section->columns[i].values};
     }
     for (size_t row = 0; row < section->row_count && !section->input.failed && !set->failed; row++)
         get_row(section, row);
