@@ -8,15 +8,14 @@ status is 1 if the ratio misses its target.
 
 from __future__ import annotations
 
-import argparse
 import itertools
 import struct
-import subprocess
 import sys
 import tempfile
-import time
 import zlib
 from pathlib import Path
+
+import bench
 
 # The most that Telltale may take, as a share of what PyDarshan takes.
 TARGET = 0.1
@@ -46,38 +45,32 @@ def least_time(command: list[object], rounds: int, folder: Path) -> float:
     for _ in range(rounds):
         for old in folder.glob("site.db*"):
             old.unlink()
-        start = time.perf_counter()
-        done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-        times.append(time.perf_counter() - start)
-        if done.returncode:
-            sys.exit(f"{command[0]} failed: {done.stderr[-2000:]}")
+        times.append(bench.timed(command).seconds)
     return min(times)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = bench.parser(__doc__, rounds=3)
     parser.add_argument("telltale", type=Path, help="the command")
     parser.add_argument("folder", type=Path, help="of Darshan logs that PyDarshan can read")
     parser.add_argument("--python", default=sys.executable, help="one that has PyDarshan")
     parser.add_argument("--logs", type=int, default=860, help="how many (default: 860)")
     parser.add_argument("--pattern", default="*.darshan", help="of the logs to take")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each (default: 3)")
     arguments = parser.parse_args()
     originals = [path.read_bytes() for path in sorted(arguments.folder.glob(arguments.pattern))]
-    if not originals or arguments.rounds < 1:
-        parser.error("there is no log to take, or no round")
+    if not originals:
+        parser.error("there is no log to take")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         paths = [folder / f"{number}.darshan" for number in range(arguments.logs)]
         for number, (path, log) in enumerate(zip(paths, itertools.cycle(originals))):
             path.write_bytes(as_another_job(log, number) or log)
         ingest = [arguments.telltale, "ingest", "--db", folder / "site.db", folder]
-        print(subprocess.check_output(ingest, text=True), end="")
+        print(bench.timed(ingest).output, end="")
         ours = least_time(ingest, arguments.rounds, folder)
         job_stats = [arguments.python, "-m", "darshan", "job_stats", *paths]
         theirs = least_time(job_stats, arguments.rounds, folder)
-    print(f"telltale {ours:.3f} s, PyDarshan {theirs:.3f} s: {ours / theirs:.3f}, target {TARGET}")
-    return ours > TARGET * theirs
+    return not bench.report_ratio(ours, theirs, TARGET)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Compare the time that Telltale and a peer add to /bin/true when they are preloaded.
 
-Starts it bare, under Telltale and under the peer in turn, and keeps the least time of each.
-Telltale reads the shipped site settings. The exit status is 1 if the ratio misses its target.
+Starts it bare, under Telltale, under the peer and under an empty library that needs zlib in turn,
+and keeps the least time of each. Telltale reads the shipped site settings. The exit status is 1 if
+the ratio misses its target.
 """
 
 from __future__ import annotations
 
 import os
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -45,9 +47,12 @@ def main() -> int:
     check_loads(arguments.telltale)
     check_loads(arguments.peer)
 
-    kinds = [environment(tool) for tool in (None, arguments.telltale, arguments.peer)]
-    rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
-    table = bench.Comparison("microseconds")
+    with tempfile.TemporaryDirectory() as folder:
+        empty = Path(folder, "empty.so")
+        bench.timed(["cc", "-shared", "-xc", os.devnull, "-Wl,--no-as-needed", "-lz", "-o", empty])
+        kinds = [environment(tool) for tool in (None, arguments.telltale, arguments.peer, empty)]
+        rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
+    table = bench.Comparison("microseconds", ["floor"])
     table.row(PROGRAM, [min(times) for times in zip(*rounds)], TARGET)
     return not table.all_met
 
