@@ -77,14 +77,18 @@ def benchmark(build: Path, folder: Path, logs: int, rounds: int) -> bool:
     if not accounting.exists():
         folder.mkdir(parents=True, exist_ok=True)
         make_logs(build, folder, logs)
-    for old in folder.glob("site.db*"):
-        old.unlink()
     growth = max(logs / STATED_LOGS, 1)
     ingest = (command, "ingest", "--quiet", "--db", catalog, folder / "logs")
     query = (command, "query", "--db", catalog, "--format", "csv")
 
     print(f"{f'{logs} logs':22} {'seconds':>7} {'CPU':>7} {'target':>7}")
-    first = measure(*ingest)
+
+    def ingest_anew() -> Cost:
+        for old in folder.glob("site.db*"):
+            old.unlink()
+        return measure(*ingest)
+
+    first = min(ingest_anew() for _ in range(rounds))
     stored = subprocess.check_output([*map(str, query), "SELECT count(*) FROM runs"]).split()[1]
     if int(stored) != logs:
         sys.exit(f"the catalog has {int(stored)} runs")
@@ -108,7 +112,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a finished build folder, with MPI")
     parser.add_argument("--logs", type=int, default=STATED_LOGS, help="how many (default: 100000)")
-    parser.add_argument("--rounds", type=int, default=2, help="of each query (default: 2)")
+    parser.add_argument("--rounds", type=int, default=2, help="of each command (default: 2)")
     parser.add_argument("--dir", type=Path, help="keeps the logs and the catalog")
     arguments = parser.parse_args()
     if arguments.logs < 1 or arguments.rounds < 1:

@@ -7,6 +7,7 @@ the median of the larger rank's peak. The exit status is 1 if Telltale misses it
 
 from __future__ import annotations
 
+import shlex
 import statistics
 import sys
 from pathlib import Path
@@ -27,7 +28,7 @@ def main() -> int:
     parser = bench.parser(__doc__, rounds=15)
     bench.add_libraries(parser)
     bench.add_mpi(parser)
-    parser.add_argument("command", nargs="*", help="after -- (default: the demonstration's heat.c)")
+    parser.add_argument("--command", type=shlex.split, help="(default: the demonstration's heat.c)")
     arguments = parser.parse_args()
 
     jobs = bench.Jobs(arguments)
