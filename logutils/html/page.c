@@ -13,6 +13,7 @@
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
 #include "logutils/cli/message.h"
+#include "logutils/cli/new_file.h"
 #include "logutils/html/style.h"
 
 void tt_html_text(struct tt_output *out, const char *text)
@@ -115,31 +116,30 @@ static bool is_log(const char *path)
 }
 
 /* Closes the file, and returns an errno or 0. */
-static int fill(FILE *file, void (*write)(struct tt_output *, void *), void *context)
+static int fill(const char *path, FILE *file, void (*write)(struct tt_output *, void *),
+                void *context)
 {
-    if (!file)
-        return errno;
-    struct tt_output out = {.file = file};
-    write(&out, context);
-    tt_output_flush(&out);
-    tt_output_free(&out);
-    return fclose(file) != 0 && !out.error ? errno : out.error;
+    int error = errno;
+    if (file) {
+        struct tt_output out = {.file = file};
+        write(&out, context);
+        tt_output_flush(&out);
+        tt_output_free(&out);
+        error = fclose(file) != 0 && !out.error ? errno : out.error;
+    }
+    return error ? tt_complain("cannot write %s: %s", path, strerror(error)) : TT_SUCCESS;
 }
 
 static int replace(const char *path, void (*write)(struct tt_output *, void *), void *context)
 {
-    char temporary[PATH_MAX];
-    if (snprintf(temporary, sizeof temporary, "%s.XXXXXX", path) >= (int)sizeof temporary)
-        return ENAMETOOLONG;
-    int descriptor = mkstemp(temporary);
+    int descriptor = tt_new_file_create(path);
     if (descriptor < 0)
-        return errno;
-    int error = fill(fdopen(descriptor, "w"), write, context);
-    if (!error && rename(temporary, path) != 0)
-        error = errno;
-    if (error)
-        unlink(temporary);
-    return error;
+        return TT_FAILURE;
+    bool saved = fill(path, fdopen(dup(descriptor), "w"), write, context) == TT_SUCCESS &&
+                 tt_new_file_publish(descriptor, path, 0600, true);
+    tt_new_file_abandon();
+    close(descriptor);
+    return saved ? TT_SUCCESS : TT_FAILURE;
 }
 
 int tt_html_save(const char *path, void (*write)(struct tt_output *out, void *context),
@@ -154,6 +154,5 @@ int tt_html_save(const char *path, void (*write)(struct tt_output *out, void *co
         return tt_complain("%s is a log, and is not replaced by a page", path);
     /* A link, a pipe or a device is written through. */
     bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    int error = special ? fill(fopen(path, "w"), write, context) : replace(path, write, context);
-    return error ? tt_complain("cannot write %s: %s", path, strerror(error)) : TT_SUCCESS;
+    return special ? fill(path, fopen(path, "w"), write, context) : replace(path, write, context);
 }
