@@ -166,3 +166,10 @@ def test_sharing(program, sandbox):
     assert sorted(r.rank for r in log.records("POSIX", sandbox.work / "some")) == [0, 2]
     assert log.record("STDIO", "<STDOUT>").rank == 1
     assert os.path.ismount(record.mount)
+
+
+@pytest.mark.parametrize("case", ["timeout", "locked_by_caller", "unlocked", "lockless"])
+def test_no_wrapper_takes_the_lock_of_a_stream(build, sandbox, case):
+    program = build.compile("stream_locks.c", "-w", "-fno-builtin", mpi=False)
+    job = sandbox.launch(program, case, ranks=None, env={"TELLTALE_SERIAL": 1}, timeout=20)
+    assert (job.stdout, job.log.modules["STDIO"]["MODULE_ON"]) == ("7\n", 1)

@@ -62,13 +62,16 @@ def test_shared_descriptors(race, sandbox):
 
 
 def test_shared_streams(race, sandbox):
-    (sandbox.work / "input").write_text("1" * 2 * TURNS)
+    for name in ("input", "scanned"):
+        (sandbox.work / name).write_text("1" * 2 * TURNS)
     log = race("streams")
     for name, size in (("<STDOUT>", TURNS), (sandbox.work / "output", 4 * TURNS)):
         record = log.record("STDIO", name)
         assert (record["STDIO_BYTES_WRITTEN"], record["STDIO_MAX_BYTE_WRITTEN"]) == (size, size - 1)
     record = log.record("STDIO", sandbox.work / "input")
     assert (record["STDIO_READS"], record["STDIO_BYTES_READ"]) == (2 * TURNS, 2 * TURNS)
+    # The bytes of threads that scan one stream at once are a stated limit.
+    assert log.record("STDIO", sandbox.work / "scanned")["STDIO_READS"] == TURNS
 
 
 def test_requests(race):

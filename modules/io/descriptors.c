@@ -89,6 +89,19 @@ void tt_descriptor_opened_unrecorded(int descriptor)
         tt_descriptor_opened(descriptor, NULL, 0, false);
 }
 
+/* The wait has an end, as the other may be what a signal has interrupted, or lost in a fork. */
+void tt_adoption_begin(bool *adopting)
+{
+    enum { PATIENCE = 1000 };
+    for (int try = 0; __atomic_test_and_set(adopting, __ATOMIC_ACQUIRE) && try < PATIENCE; try++)
+        sched_yield();
+}
+
+void tt_adoption_end(bool *adopting)
+{
+    __atomic_clear(adopting, __ATOMIC_RELEASE);
+}
+
 static void adopt(struct telltale_module *module, int descriptor)
 {
     int flags = tt_kernel_status_flags(descriptor);
@@ -99,14 +112,10 @@ static void adopt(struct telltale_module *module, int descriptor)
     struct tt_descriptor *entry = claim(descriptor);
     if (!entry)
         return;
-    /* The wait has an end, as the other may be what a signal has interrupted, or lost in a fork. */
-    enum { PATIENCE = 1000 };
-    for (int try = 0; __atomic_test_and_set(&entry->adopting, __ATOMIC_ACQUIRE) && try < PATIENCE;
-         try++)
-        sched_yield();
+    tt_adoption_begin(&entry->adopting);
     if (tt_descriptor_status(entry) == TT_UNKNOWN)
         tt_descriptor_opened(descriptor, recorded ? &file : NULL, flags, true);
-    __atomic_clear(&entry->adopting, __ATOMIC_RELEASE);
+    tt_adoption_end(&entry->adopting);
 }
 
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)

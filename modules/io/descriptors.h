@@ -21,10 +21,10 @@ struct tt_stream {
     struct tt_file_state *state; /* of the last thread that used it */
     struct tt_file file;
     int64_t position;
-    /* Where the last scanf ended, in the buffer and in the file. Under the stream's lock. */
+    /* Where the last scanf ended, in the buffer and in the file. */
     const char *scanned_to;
     int64_t scanned_position;
-    bool recorded;
+    bool recorded, adopting;
 };
 
 struct __attribute__((aligned(64))) tt_descriptor {
@@ -32,7 +32,7 @@ struct __attribute__((aligned(64))) tt_descriptor {
     bool appends;
     /* A duplicate, a stream or another process may move the offset, so the kernel must be asked. */
     bool shares_offset;
-    bool adopting;    /* by one of the threads that have found it unknown */
+    bool adopting;
     uint32_t opening; /* equal in duplicates, and 0 in a descriptor that has had none */
     int64_t offset;
     struct tt_file file;
@@ -86,6 +86,10 @@ static inline int tt_stream_descriptor(const FILE *stream)
     enum { IS_FILE = 0x2000 }; /* glibc's _IO_IS_FILEBUF, which is part of its ABI */
     return stream && stream->_flags & IS_FILE && stream->_fileno >= 0 ? stream->_fileno : -1;
 }
+
+/* Threads that find an entry unknown take turns to adopt it, by its flag `adopting`. */
+void tt_adoption_begin(bool *adopting);
+void tt_adoption_end(bool *adopting);
 
 /* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);

@@ -1,5 +1,4 @@
 /* Wraps the calls that read from a stream. One that the buffer serves is counted with no clock. */
-#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -129,13 +128,9 @@ static int64_t bytes_scanned(struct tt_stdio_call *call, int64_t before)
     return after - before;
 }
 
-static void unlock(void *stream)
-{
-    funlockfile(stream);
-}
-
-/* A variadic function cannot be forwarded, so it goes on as its form with a va_list. The stream's
- * lock is taken a little early, or another thread's read would count as this one's. */
+/* A variadic function cannot be forwarded, so it goes on as its form with a va_list. Holding the
+ * stream's lock would keep other threads' reads out of the count, but a longjmp would leave it
+ * held. */
 #define SCAN(name, list_name, parameters, arguments, stream)                                      \
     static int scan_##name(struct telltale_function *function, TT_LIST parameters, va_list list); \
     TT_WRAPPER(int, list_name, READ, (TT_LIST parameters, va_list list))                          \
@@ -156,15 +151,9 @@ static void unlock(void *stream)
         struct tt_stdio_call call;                                                                \
         if (!tt_stdio_begin(&call, function, stream))                                             \
             return next(TT_LIST arguments, list);                                                 \
-        int result;                                                                               \
-        int64_t bytes;                                                                            \
-        flockfile(stream);                                                                        \
-        pthread_cleanup_push(unlock, stream);                                                     \
         int64_t before = prepare_scan(&call);                                                     \
-        result = next(TT_LIST arguments, list);                                                   \
-        bytes = bytes_scanned(&call, before);                                                     \
-        pthread_cleanup_pop(1);                                                                   \
-        end_timed(&call, bytes);                                                                  \
+        int result = next(TT_LIST arguments, list);                                               \
+        end_timed(&call, bytes_scanned(&call, before));                                           \
         return result;                                                                            \
     }
 

@@ -69,10 +69,10 @@ static void adopt(struct telltale_thread *thread, FILE *stream, int descriptor)
 /* Of threads that meet it at once, a second would reset the position that the first has moved. */
 static void adopt_once(struct telltale_thread *thread, FILE *stream, struct tt_stream *entry)
 {
-    flockfile(stream);
+    tt_adoption_begin(&entry->adopting);
     if (__atomic_load_n(&entry->stream, __ATOMIC_ACQUIRE) != stream)
         adopt(thread, stream, tt_stream_descriptor(stream));
-    funlockfile(stream);
+    tt_adoption_end(&entry->adopting);
 }
 
 bool tt_stdio_attach(struct tt_stdio_call *call, FILE *stream)

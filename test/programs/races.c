@@ -117,7 +117,7 @@ static void shards(void)
 /* ---- Descriptors and streams that all use, of which the runtime has not seen some made ---- */
 
 static int seen, unseen[ROUNDS];
-static FILE *output, *input;
+static FILE *output, *input, *scanned;
 
 static void share_descriptors(int thread, int round)
 {
@@ -141,7 +141,8 @@ static void share_streams(int thread, int round)
     int number;
     MUST(printf("%d", thread) == 1);
     MUST(fprintf(output, "%03d", round) == 3 && fputc('\n', output) != EOF);
-    MUST(fscanf(input, "%1d", &number) == 1 && fgetc(input) != EOF);
+    MUST(fread(&number, 1, 1, input) == 1 && fgetc(input) != EOF);
+    MUST(fscanf(scanned, "%1d", &number) == 1);
     MUST(round % 50 || fflush(output) == 0);
 }
 
@@ -149,6 +150,7 @@ static void streams(void)
 {
     init();
     input = fopen("input", "r");
+    scanned = fopen("scanned", "r");
     output = fopen("output", "w");
     run_to_the_end(share_streams);
 }
