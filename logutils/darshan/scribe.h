@@ -14,6 +14,7 @@ struct tt_darshan_writer {
     struct telltale_error problem; /* sticky */
     int64_t start, end;            /* of the run, in nanoseconds since 1970 */
     bool rehearsal;
+    bool has_apmpi_header;
 
     /* What the rehearsal collects: */
     struct tt_darshan_names names;

@@ -9,14 +9,20 @@
 #define HEADER_ID 7713204788897956166U
 #define RANK_ID 2250748219237254214U
 
-static void start_header(struct tt_darshan_writer *writer)
+/* The region has one header, at its start, whatever tables a log holds. Returns false if it is
+ * already there. */
+static bool start_header(struct tt_darshan_writer *writer)
 {
+    if (writer->has_apmpi_header)
+        return false;
     tt_darshan_start(writer, HEADER_ID, 0, "darshan-apmpi-header", TT_APMPI_HEADER_WORDS);
     tt_darshan_set_integer(writer, TT_APMPI_MAGIC_WORD, TT_APMPI_MAGIC);
+    return writer->has_apmpi_header = true;
 }
 
 static void start_rank(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
+    start_header(writer);
     tt_darshan_start(writer, RANK_ID, record->rank, "APMPI", TT_APMPI_WORDS);
     tt_darshan_set_text(writer, TT_APMPI_HOST, record->host, TT_DARSHAN_HOST_SIZE);
 }
@@ -32,7 +38,8 @@ static uint32_t accepts_job(const struct tt_darshan_module *module,
 static void put_job(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
     bool timed_syncs = writer->table->column_count > 1;
-    start_header(writer);
+    if (!start_header(writer))
+        return;
     tt_darshan_set_integer(writer, TT_APMPI_SYNC_FLAG, timed_syncs);
     for (int i = 0; i <= timed_syncs; i++)
         tt_darshan_set_column(writer, TT_APMPI_VARIANCE + (size_t)i, TELLTALE_REAL, record, i);
@@ -89,9 +96,9 @@ static void begin_functions(struct tt_darshan_writer *writer)
     state->left_out = tt_set_table(writer->facts, tt_schema_of(writer->table));
     state->rank = -1;
     double mean = state->sum / state->ranks;
-    start_header(writer);
-    tt_darshan_set_real(writer, TT_APMPI_VARIANCE,
-                        fmax(0, state->squares / state->ranks - mean * mean));
+    if (start_header(writer))
+        tt_darshan_set_real(writer, TT_APMPI_VARIANCE,
+                            fmax(0, state->squares / state->ranks - mean * mean));
 }
 
 static void end_rank(struct tt_darshan_writer *writer)

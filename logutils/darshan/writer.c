@@ -248,7 +248,7 @@ bool tt_darshan_write(struct telltale_log *log, int fd, enum tt_codec codec,
     for (struct task *task = tasks; task && writer.mounts; task = task->next)
         perform(&writer, task);
     flush(&writer);
-    writer.rehearsal = false;
+    writer.rehearsal = writer.has_apmpi_header = false;
     if (writer.mounts && !writer.problem.problem)
         put_file(&writer, tasks);
     if (!writer.mounts || writer.facts->failed)
