@@ -1,5 +1,6 @@
 """Writes the seeds that are in foreign formats or text into the working directory's folders."""
 
+import gzip
 from pathlib import Path
 
 from darshan import SLOTS, VERSIONS, DarshanLog, sample
@@ -40,3 +41,7 @@ for number, (module, version) in enumerate(VERSIONS):
     log = DarshanLog(formats[number % len(formats)], "<>"[number % 2], codec)
     log.file(module, "/scratch/a", 1, version)
     log.write(Path("darshan", str(number)))
+
+# Inputs that once failed, in a folder for each target.
+for packed in Path(__file__).parent.glob("found/*/*.gz"):
+    Path(packed.parent.name, packed.stem).write_bytes(gzip.decompress(packed.read_bytes()))
