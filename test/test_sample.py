@@ -119,6 +119,27 @@ def test_threads_that_fork_and_use_the_loader_do_not_deadlock(program, sandbox):
     assert log.total("HEAP_ALLOCATIONS") > 0 and log.total("SAMPLE_COUNT") > 0
 
 
+def sample_fastest(sandbox, program, case):
+    settings = {"TELLTALE_SAMPLE_RATE": 5000, "TELLTALE_SAMPLE_EVENT": "task-clock"}
+    log = record(sandbox, "sample", program, case, env=settings).log
+    require_perf(log, "SAMPLE")
+    return folded(sandbox, log)
+
+
+def test_threads_that_contend_for_the_loader_do_not_deadlock(program, sandbox):
+    assert through(sample_fastest(sandbox, program, "contended"), "main", "contended") > 0
+
+
+def test_a_sample_gives_way_to_a_holder_of_the_loader_that_waits_for_it(program, sandbox):
+    paths = folded(sandbox, record(sandbox, "sample", program, "awaited").log)
+    assert through(paths, "<cut>") == pytest.approx(100_000, abs=SLACK)
+    assert through(paths, "awaited", "heavy") == pytest.approx(200_000, abs=SLACK)
+
+
+def test_samples_that_outlast_the_period_leave_the_program_time(program, sandbox):
+    assert through(sample_fastest(sandbox, program, "deep"), "main", "descend") > 0
+
+
 def test_descriptors_keep_their_numbers(program, sandbox):
     usual = record(sandbox, "mpi", program, "descriptors")
     assert record(sandbox, "sample,heap", program, "descriptors").stdout == usual.stdout

@@ -1,6 +1,7 @@
 /* SAMPLE: where the threads of an unmodified program are, by call path. */
 #include <telltale/interpose.h>
 
+#include "modules/sample/loader_lock.h"
 #include "modules/sample/signals.h"
 #include "modules/sample/triggers.h"
 #include "modules/stacks/frames.h"
@@ -44,16 +45,27 @@ static void add_seconds(struct path_record *record, double seconds)
         after = before + seconds;
 }
 
-static __attribute__((noinline)) void record_sample(ucontext_t *context)
+static __attribute__((noinline)) telltale_name name_of_path(ucontext_t *context)
 {
+    static const struct tt_stack unknown = {.cut = true};
+    if (!tt_loader_lock())
+        return tt_stack_name(&module, &unknown);
     struct tt_stack stack;
     tt_unwind_interrupted(&stack, context);
+    telltale_name name = tt_stack_name(&module, &stack);
+    tt_loader_unlock();
+    return name;
+}
+
+static void record_sample(ucontext_t *context)
+{
     struct path_record *record =
-        telltale_record_or_overflow(NULL, &path_table, tt_stack_name(&module, &stack));
+        telltale_record_or_overflow(NULL, &path_table, name_of_path(context));
+    struct tt_lap lap = tt_trigger_lap(&own_trigger);
     record->event = event_name;
-    add_seconds(record, tt_trigger_lap(&own_trigger));
-    if (tt_trigger_events())
-        __atomic_add_fetch(&record->events, tt_trigger_events(), __ATOMIC_RELAXED);
+    add_seconds(record, lap.seconds);
+    if (lap.events)
+        __atomic_add_fetch(&record->events, lap.events, __ATOMIC_RELAXED);
     else
         record->events = TELLTALE_UNAVAILABLE;
     __atomic_add_fetch(&record->samples, 1, __ATOMIC_RELAXED);
@@ -72,7 +84,8 @@ static bool take_sample(const siginfo_t *signal, ucontext_t *context)
     if (!tt_is_from_trigger(signal))
         return false;
     struct tt_walk walk;
-    if (telltale_is_recording(&module) && has_room_to_walk(context) && tt_walk_begin(&walk, 0)) {
+    if (telltale_is_recording(&module) && tt_trigger_fire(&own_trigger) &&
+        has_room_to_walk(context) && tt_walk_begin(&walk, 0)) {
         telltale_pause();
         record_sample(context);
         telltale_resume();
@@ -113,7 +126,7 @@ static void stop(void)
 static const char *start(void)
 {
     const char *fault = tt_triggers_choose();
-    if (fault || (fault = tt_unwinder_load()))
+    if (fault || (fault = tt_unwinder_load()) || (fault = tt_loader_lock_find()))
         return fault;
     if (!tt_signal_claim(take_sample))
         return "its signal handler was refused";

@@ -4,7 +4,6 @@
 #define UNW_LOCAL_ONLY
 #include <dlfcn.h>
 #include <libunwind.h>
-#include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -27,8 +26,7 @@ static struct {
     unw_addr_space_t *local_space;
 } unwind;
 
-static struct tt_range unwinder, loader, mutex_code;
-static const struct r_debug *loader_state;
+static struct tt_range unwinder, loader;
 
 /* ---- Forks ---- */
 
@@ -110,12 +108,7 @@ const char *tt_unwinder_load(void)
     tt_fence_lower(pipe_ends, 2);
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 
-    /* The C library keeps the functions of mutexes together, in the order of their names. */
-    enum { LONGEST_UNLOCK = 1024 };
-    mutex_code = (struct tt_range){(uintptr_t)pthread_mutex_lock,
-                                   (uintptr_t)pthread_mutex_unlock + LONGEST_UNLOCK};
     loader = tt_object_range(getauxval(AT_BASE));
-    loader_state = dlsym(RTLD_NEXT, "_r_debug");
     unwinder = tt_object_range((uintptr_t)unwind.step);
     return NULL;
 }
@@ -129,34 +122,16 @@ bool tt_is_in_unwinder(const void *address)
 
 #if defined(__x86_64__)
 #define PROGRAM_COUNTER(context) ((context)->uc_mcontext.gregs[REG_RIP])
-#define REGISTERS(context) ((context)->uc_mcontext.gregs)
 #else
 #define PROGRAM_COUNTER(context) ((context)->uc_mcontext.pc)
-#define REGISTERS(context) ((context)->uc_mcontext.regs)
 #endif
-
-/* Walking reads the loader's list of objects under the loader's lock. The lock nests, except while
- * it is half taken: then the thread is in a mutex function, with the lock's address at hand. */
-static bool loader_is_busy(const ucontext_t *context)
-{
-    if (loader_state && loader_state->r_state != RT_CONSISTENT)
-        return true;
-    if (!tt_range_holds(mutex_code, (uintptr_t)PROGRAM_COUNTER(context)))
-        return false;
-    for (size_t i = 0; i < sizeof REGISTERS(context) / sizeof *REGISTERS(context); i++)
-        if (tt_range_holds(loader, (uintptr_t)REGISTERS(context)[i]))
-            return true;
-    return false;
-}
 
 void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context)
 {
     unw_cursor_t cursor;
-    stack->depth = 0;
+    stack->addresses[0] = (uintptr_t)PROGRAM_COUNTER(context);
+    stack->depth = 1;
     stack->cut = true;
-    if (loader_is_busy(context))
-        return;
-    stack->addresses[stack->depth++] = (uintptr_t)PROGRAM_COUNTER(context);
     if (unwind.begin(&cursor, (unw_context_t *)context, UNW_INIT_SIGNAL_FRAME) < 0)
         return;
     int step;

@@ -30,7 +30,7 @@ struct tt_walk {
 bool tt_walk_begin(struct tt_walk *walk, unsigned patience);
 void tt_walk_end(const struct tt_walk *walk);
 
-/* The stack that a signal interrupted. */
+/* The stack that a signal interrupted. The caller holds the loader's lock. */
 void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context);
 /* The stack from the frame that holds the return address `caller`. Not for a signal handler. */
 void tt_unwind_from(struct tt_stack *stack, const void *caller);

@@ -184,6 +184,62 @@ static void crowd(void)
     }
 }
 
+/* Samples fall at every step of taking the loader's lock from another thread. */
+static void contended(void)
+{
+    pthread_t others[3];
+    for (int i = 0; i < 3; i++)
+        pthread_create(&others[i], NULL, list_objects, NULL);
+    for (double end = cpu_time() + 0.2; cpu_time() < end;)
+        for (int i = 0; i < 1000; i++)
+            dl_iterate_phdr(ignore_object, NULL);
+    finished = true;
+    for (int i = 0; i < 3; i++)
+        pthread_join(others[i], NULL);
+}
+
+static int meet_twice(struct dl_phdr_info *object, size_t size, void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(barrier);
+    return (void)object, (void)size, 1;
+}
+
+static void *hold_the_loader(void *barrier)
+{
+    dl_iterate_phdr(meet_twice, barrier);
+    return NULL;
+}
+
+/* The thread that has the loader's lock waits for the one that is sampled. */
+static void awaited(void)
+{
+    pthread_t other;
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&other, NULL, hold_the_loader, &barrier);
+    pthread_barrier_wait(&barrier);
+    light(0.1);
+    pthread_barrier_wait(&barrier);
+    pthread_join(other, NULL);
+    heavy(0.2);
+}
+
+/* The work is a number of steps, since CPU time would also pass in the samples. */
+APART static void descend(int depth)
+{
+    if (depth)
+        descend(depth - 1);
+    for (int i = 0; !depth && i < 200000000; i++)
+        sink = i;
+    sink = 0;
+}
+
+static void deep(void)
+{
+    descend(120);
+}
+
 static void descriptors(void)
 {
     printf("%d\n", open("/dev/null", O_RDONLY));
@@ -211,9 +267,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"split", split},     {"threads", threads}, {"late", late},
-                 {"scaling", scaling}, {"hazards", hazards}, {"descriptors", descriptors},
-                 {"faults", faults},   {"killed", killed},   {"crowd", crowd}};
+    } cases[] = {{"split", split},         {"threads", threads}, {"late", late},
+                 {"scaling", scaling},     {"hazards", hazards}, {"descriptors", descriptors},
+                 {"faults", faults},       {"killed", killed},   {"crowd", crowd},
+                 {"contended", contended}, {"awaited", awaited}, {"deep", deep}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
