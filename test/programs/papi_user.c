@@ -23,8 +23,6 @@ static void count_faults(void)
     madvise(memory, size, MADV_NOHUGEPAGE);
     int set = PAPI_NULL;
     long long faults = 0;
-    printf("initialized %d\n", CALL(PAPI_is_initialized)());
-    printf("init %d\n", CALL(PAPI_library_init)(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
     printf("create %d\n", CALL(PAPI_create_eventset)(&set));
     printf("set %d\n", set);
     printf("add %d\n", CALL(PAPI_add_named_event)(set, "perf::PAGE-FAULTS"));
@@ -33,13 +31,17 @@ static void count_faults(void)
     printf("stop %d\n", CALL(PAPI_stop)(set, &faults));
     /* The calls themselves may touch a few new pages. */
     printf("hundreds of faults %lld\n", faults / 100);
-    CALL(PAPI_shutdown)();
 }
 
 int main(void)
 {
     MPI_Init(NULL, NULL);
+    printf("initialized %d\n", CALL(PAPI_is_initialized)());
+    printf("init %d\n", CALL(PAPI_library_init)(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
     count_faults();
     count_faults();
+    /* Not initialized again: on some Intel processors PAPI 7.0 then crashes by itself. */
+    CALL(PAPI_shutdown)();
+    printf("initialized %d\n", CALL(PAPI_is_initialized)());
     return MPI_Finalize();
 }
