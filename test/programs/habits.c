@@ -361,6 +361,8 @@ static void congestion(void)
 {
     const char *names[] = {"tx_packets", "tx_bytes", "tx_dropped"};
     const double values[] = {1e6, 1e9, number};
+    /* Both nodes read these files in MPI_Init, and must not find one empty. */
+    MPI_Barrier(WORLD);
     for (int i = 0; i < 3 && rank == 0; i++) {
         char path[64];
         snprintf(path, sizeof path, "sys/class/net/fast0/statistics/%s", names[i]);
