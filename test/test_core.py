@@ -1,11 +1,13 @@
 """The run's record, the log's name, the settings, and the ways in which the ranks write a log."""
 
+import bz2
 import os
 import re
 import socket
 import stat
 import subprocess
 import time
+import zlib
 
 import pytest
 
@@ -84,7 +86,9 @@ def test_writers_and_compression(sandbox, program, writer, compression):
     assert (log.run["RUN_WRITER"], log.run["RUN_UNFINISHED"]) == (writer, 0)
     assert [record["MPI_CALLS"] for record in log.records("MPI", "MPI_Allreduce")] == [10] * 3
     first_block = log.path.read_bytes()[64:]
-    assert first_block.startswith({"bzip2": b"BZh", "zlib": b"\x78", "none": b"\x01"}[compression])
+    expanders = {"bzip2": bz2.BZ2Decompressor(), "zlib": zlib.decompressobj()}
+    raw = expanders[compression].decompress(first_block) if compression != "none" else first_block
+    assert raw.startswith(b"\x01") and b"RUN_WRITER" in raw
     assert not list(sandbox.spool_dir.rglob("*.spool"))
 
 
