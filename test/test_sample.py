@@ -131,7 +131,7 @@ def test_threads_that_contend_for_the_loader_do_not_deadlock(program, sandbox):
 
 
 def test_a_sample_gives_way_to_a_holder_of_the_loader_that_waits_for_it(program, sandbox):
-    paths = folded(sandbox, record(sandbox, "sample", program, "awaited").log)
+    paths = folded(sandbox, log_of_rank(record(sandbox, "sample", program, "awaited")))
     assert through(paths, "<cut>") == pytest.approx(100_000, abs=SLACK)
     assert through(paths, "awaited", "heavy") == pytest.approx(200_000, abs=SLACK)
 

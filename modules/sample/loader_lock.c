@@ -50,12 +50,13 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *unused)
     return lock != NULL;
 }
 
+/* Only once: in a child of fork, the lock may belong to a thread that is not there. */
 const char *tt_loader_lock_find(void)
 {
-    loader_state = dlsym(RTLD_NEXT, "_r_debug");
-    if (loader_state && dl_iterate_phdr(search_object, NULL))
-        return NULL;
-    return "the loader's lock cannot be found, and without it a sample could deadlock";
+    if (!loader_state && (loader_state = dlsym(RTLD_NEXT, "_r_debug")))
+        dl_iterate_phdr(search_object, NULL);
+    return lock ? NULL
+                : "the loader's lock cannot be found, and without it a sample could deadlock";
 }
 
 /* ---- Taking it ---- */
@@ -68,17 +69,21 @@ static bool is_half_taken(void)
     return mutex->__data.__lock && !(mutex->__data.__owner && mutex->__data.__count);
 }
 
-/* The holder may be waiting for the interrupted thread, as for its lock within the allocator. */
+/* The holder may be waiting for the interrupted thread, as for its lock within the allocator. After
+ * one vain wait there are no more, until the lock has been had again. */
 bool tt_loader_lock(void)
 {
     enum { SECOND = 1000000000, PATIENCE = SECOND / 50 };
+    static bool stuck;
     if (loader_state->r_state != RT_CONSISTENT || is_half_taken())
         return false;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    long end = now.tv_nsec + PATIENCE;
+    long end = now.tv_nsec + (__atomic_load_n(&stuck, __ATOMIC_RELAXED) ? 0 : PATIENCE);
     const struct timespec limit = {now.tv_sec + end / SECOND, end % SECOND};
-    return pthread_mutex_timedlock(lock, &limit) == 0;
+    bool taken = pthread_mutex_timedlock(lock, &limit) == 0;
+    __atomic_store_n(&stuck, !taken, __ATOMIC_RELAXED);
+    return taken;
 }
 
 void tt_loader_unlock(void)

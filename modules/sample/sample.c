@@ -6,15 +6,15 @@
 #include "modules/sample/triggers.h"
 #include "modules/stacks/frames.h"
 
-#define COUNTERS(X)                                                                \
-    X(samples, INTEGER, "SAMPLE_COUNT", COUNT, SUM, "Samples taken exactly here.", \
-      .role = TELLTALE_ROLE_HEADLINE)                                              \
-    X(seconds, REAL, "SAMPLE_F_CPU_TIME", SECONDS, SUM,                            \
-      "CPU time that they stand for: each, its thread's since the sample before.", \
-      .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "SAMPLE_COUNT")              \
-    X(events, INTEGER, "SAMPLE_EVENTS", COUNT, SUM,                                \
-      "Events that they stand for; unavailable when time is sampled.",             \
-      .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "SAMPLE_COUNT")              \
+#define COUNTERS(X)                                                                     \
+    X(samples, INTEGER, "SAMPLE_COUNT", COUNT, SUM, "Samples taken exactly here.",      \
+      .role = TELLTALE_ROLE_HEADLINE)                                                   \
+    X(seconds, REAL, "SAMPLE_F_CPU_TIME", SECONDS, SUM,                                 \
+      "CPU time of their threads that they stand for.", .role = TELLTALE_ROLE_HEADLINE, \
+      .estimated_if = "SAMPLE_COUNT")                                                   \
+    X(events, INTEGER, "SAMPLE_EVENTS", COUNT, SUM,                                     \
+      "Events that they stand for; unavailable when time is sampled.",                  \
+      .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "SAMPLE_COUNT")                   \
     X(event, TEXT, "SAMPLE_EVENT", NONE, FIRST, "What drove the samples.")
 
 struct path_record {
@@ -33,7 +33,12 @@ static struct telltale_module module;
 static telltale_name event_name;
 static const char *last_fault;
 static unsigned armed;
-static TT_PER_THREAD struct tt_trigger own_trigger;
+
+static TT_PER_THREAD struct sampler {
+    struct tt_trigger trigger;
+    struct path_record *path; /* of the last walk */
+    double rest;              /* CPU seconds until the next */
+} own;
 
 /* ---- A sample ---- */
 
@@ -57,18 +62,24 @@ static __attribute__((noinline)) telltale_name name_of_path(ucontext_t *context)
     return name;
 }
 
+/* Walks that outlast the period would leave the thread no time. So it runs for as long as its last
+ * walk took, and that path meanwhile stands for it. */
 static void record_sample(ucontext_t *context)
 {
-    struct path_record *record =
-        telltale_record_or_overflow(NULL, &path_table, name_of_path(context));
-    struct tt_lap lap = tt_trigger_lap(&own_trigger);
-    record->event = event_name;
-    add_seconds(record, lap.seconds);
-    if (lap.events)
-        __atomic_add_fetch(&record->events, lap.events, __ATOMIC_RELAXED);
+    double seconds = tt_trigger_lap(&own.trigger);
+    own.rest -= seconds;
+    if (own.rest <= 0) {
+        own.path = telltale_record_or_overflow(NULL, &path_table, name_of_path(context));
+        own.path->event = event_name;
+        __atomic_add_fetch(&own.path->samples, 1, __ATOMIC_RELAXED);
+        own.rest = tt_trigger_lap(&own.trigger);
+        seconds += own.rest;
+    }
+    add_seconds(own.path, seconds);
+    if (tt_trigger_events())
+        __atomic_add_fetch(&own.path->events, tt_trigger_events(), __ATOMIC_RELAXED);
     else
-        record->events = TELLTALE_UNAVAILABLE;
-    __atomic_add_fetch(&record->samples, 1, __ATOMIC_RELAXED);
+        own.path->events = TELLTALE_UNAVAILABLE;
 }
 
 /* A program sizes its alternate signal stack for its own handlers. */
@@ -84,8 +95,7 @@ static bool take_sample(const siginfo_t *signal, ucontext_t *context)
     if (!tt_is_from_trigger(signal))
         return false;
     struct tt_walk walk;
-    if (telltale_is_recording(&module) && tt_trigger_fire(&own_trigger) &&
-        has_room_to_walk(context) && tt_walk_begin(&walk, 0)) {
+    if (telltale_is_recording(&module) && has_room_to_walk(context) && tt_walk_begin(&walk, 0)) {
         telltale_pause();
         record_sample(context);
         telltale_resume();
@@ -99,12 +109,14 @@ static bool take_sample(const siginfo_t *signal, ucontext_t *context)
 void *tt_thread_began(void)
 {
     tt_signal_unblock();
-    return &own_trigger;
+    return &own;
 }
 
 void tt_thread_watch(struct tt_followed *thread)
 {
-    const char *fault = tt_trigger_arm(thread->state, thread);
+    struct sampler *sampler = thread->state;
+    sampler->rest = 0; /* a child must not add to its parent's path */
+    const char *fault = tt_trigger_arm(&sampler->trigger, thread);
     if (fault && armed)
         telltale_note(&module, "some threads were not sampled: %s", fault);
     last_fault = fault;
@@ -113,7 +125,8 @@ void tt_thread_watch(struct tt_followed *thread)
 
 void tt_thread_unwatch(struct tt_followed *thread)
 {
-    tt_trigger_disarm(thread->state);
+    struct sampler *sampler = thread->state;
+    tt_trigger_disarm(&sampler->trigger);
 }
 
 /* ---- The module ---- */

@@ -74,6 +74,11 @@ const char *tt_triggers_choose(void)
     return NULL;
 }
 
+int64_t tt_trigger_events(void)
+{
+    return counts_time ? 0 : period;
+}
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec time = {0};
@@ -100,7 +105,7 @@ const char *tt_trigger_arm(struct tt_trigger *trigger, const struct tt_followed 
     clockid_t clock;
     if (pthread_getcpuclockid(thread->handle, &clock) != 0)
         return "a thread has no CPU clock";
-    *trigger = (struct tt_trigger){.sampled = read_clock(clock)};
+    *trigger = (struct tt_trigger){.cpu_time = read_clock(clock)};
     if (!event)
         return arm_timer(trigger, clock, thread->id) ? NULL : "the kernel refused a CPU timer";
     const struct perf_event_attr attributes = {
@@ -122,22 +127,9 @@ bool tt_is_from_trigger(const siginfo_t *signal)
                  : signal->si_code == SI_TIMER && signal->si_value.sival_ptr == &period;
 }
 
-bool tt_trigger_fire(struct tt_trigger *trigger)
+double tt_trigger_lap(struct tt_trigger *trigger)
 {
-    trigger->events += counts_time ? 0 : period;
-    trigger->fired = read_clock(CLOCK_MONOTONIC);
-    return read_clock(CLOCK_THREAD_CPUTIME_ID) >= trigger->rested;
-}
-
-struct tt_lap tt_trigger_lap(struct tt_trigger *trigger)
-{
-    /* What a sample took beyond this, it took because the thread was stopped or preempted. */
-    enum { LONGEST_REST = SECOND / 40 };
-    int64_t took = read_clock(CLOCK_MONOTONIC) - trigger->fired;
-    int64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    const struct tt_lap lap = {(double)(now - trigger->sampled) / SECOND, trigger->events};
-    trigger->sampled = now;
-    trigger->rested = now + (took < LONGEST_REST ? took : LONGEST_REST);
-    trigger->events = 0;
-    return lap;
+    int64_t before = trigger->cpu_time;
+    trigger->cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return (double)(trigger->cpu_time - before) / SECOND;
 }

@@ -211,7 +211,7 @@ static void *hold_the_loader(void *barrier)
     return NULL;
 }
 
-/* The thread that has the loader's lock waits for the one that is sampled. */
+/* The thread that has the loader's lock waits for one that is sampled, and that forks. */
 static void awaited(void)
 {
     pthread_t other;
@@ -220,6 +220,10 @@ static void awaited(void)
     pthread_create(&other, NULL, hold_the_loader, &barrier);
     pthread_barrier_wait(&barrier);
     light(0.1);
+    int status;
+    if (fork() == 0)
+        _exit(0);
+    CHECK(wait(&status) > 0 && status == 0);
     pthread_barrier_wait(&barrier);
     pthread_join(other, NULL);
     heavy(0.2);
