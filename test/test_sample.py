@@ -136,6 +136,10 @@ def test_a_sample_gives_way_to_a_holder_of_the_loader_that_waits_for_it(program,
     assert through(paths, "awaited", "heavy") == pytest.approx(200_000, abs=SLACK)
 
 
+def test_a_child_allocates_although_the_loader_was_left_locked(program, sandbox):
+    assert log_of_rank(record(sandbox, "heap", program, "awaited")).total("HEAP_ALLOCATIONS") > 0
+
+
 def test_samples_that_outlast_the_period_leave_the_program_time(program, sandbox):
     assert through(sample_fastest(sandbox, program, "deep"), "main", "descend") > 0
 

@@ -6,6 +6,7 @@
 #include <telltale/interpose.h>
 
 #include "modules/heap/addresses.h"
+#include "modules/stacks/loader_lock.h"
 #include "modules/stacks/threads.h"
 #include "modules/system/files.h"
 
@@ -22,7 +23,7 @@ static struct telltale_setting most_blocks = {
 enum { LARGE_HEAP = 16 << 20, LARGE_ARRAY = 256 << 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool running, counting;
+static bool running, counting, loader_left_locked;
 static struct tt_block_node *nodes;
 static uint32_t node_count;
 /* Not 0 while the thread is within this module, or forking. */
@@ -79,7 +80,7 @@ static struct tt_site *site_of(const void *caller)
     enum { PATIENCE = 200 };
     static const struct tt_stack unknown = {.cut = true};
     struct tt_walk walk;
-    if (!tt_walk_begin(&walk, PATIENCE))
+    if (loader_left_locked || !tt_walk_begin(&walk, PATIENCE))
         return tt_site_of(&unknown);
     struct tt_stack stack;
     tt_unwind_from(&stack, caller);
@@ -162,6 +163,7 @@ static const char *load(void)
     const char *fault = tt_unwinder_load();
     if (fault)
         return fault;
+    tt_loader_lock_find();
     node_count = (uint32_t)most_blocks.number + 1;
     while (!(nodes = telltale_allocate(&tt_heap_module, node_count * sizeof *nodes)))
         if ((node_count /= 4) < most_blocks.least)
@@ -227,6 +229,7 @@ static void after_fork_in_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     running = counting = false;
+    loader_left_locked = tt_loader_lock_is_taken();
     tt_addresses_forget();
     after_fork();
 }

@@ -6,6 +6,8 @@ modules_stacks_libstacks_la_LIBADD = modules/system/libsystem.la
 modules_stacks_libstacks_la_SOURCES = \
 	modules/stacks/frames.c \
 	modules/stacks/frames.h \
+	modules/stacks/loader_lock.c \
+	modules/stacks/loader_lock.h \
 	modules/stacks/ring.c \
 	modules/stacks/ring.h \
 	modules/stacks/threads.c \

@@ -222,7 +222,7 @@ static void awaited(void)
     light(0.1);
     int status;
     if (fork() == 0)
-        _exit(0);
+        _exit((sink = (long)malloc(100)) == 0);
     CHECK(wait(&status) > 0 && status == 0);
     pthread_barrier_wait(&barrier);
     pthread_join(other, NULL);

@@ -1,6 +1,6 @@
 /* The GNU loader does not export its lock. It is the one recursive mutex in the loader's data that
  * dl_iterate_phdr takes. */
-#include "modules/sample/loader_lock.h"
+#include "modules/stacks/loader_lock.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -89,4 +89,9 @@ bool tt_loader_lock(void)
 void tt_loader_unlock(void)
 {
     pthread_mutex_unlock(lock);
+}
+
+bool tt_loader_lock_is_taken(void)
+{
+    return lock && lock->__data.__lock;
 }
