@@ -6,19 +6,13 @@
 
 #include <cmocka.h>
 
-static int depth_of_lock(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)object, (void)size, (void)unused;
-    return (int)lock->__data.__count;
-}
-
 static void it_is_the_lock_that_dl_iterate_phdr_takes(void **state)
 {
     (void)state;
     assert_null(tt_loader_lock_find());
-    assert_int_equal(dl_iterate_phdr(depth_of_lock, NULL), 1);
+    assert_int_equal(dl_iterate_phdr(read_depth, lock), 1);
     assert_true(tt_loader_lock());
-    assert_int_equal(dl_iterate_phdr(depth_of_lock, NULL), 2);
+    assert_int_equal(dl_iterate_phdr(read_depth, lock), 2);
     tt_loader_unlock();
     assert_int_equal(lock->__data.__lock, 0);
 }
