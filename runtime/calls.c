@@ -1,5 +1,6 @@
 #include "runtime/calls.h"
 
+#include "runtime/hooks.h"
 #include "runtime/lifecycle.h"
 #include "runtime/registry.h"
 #include "runtime/system.h"
@@ -129,4 +130,13 @@ void telltale_publish(const struct telltale_call *call)
 {
     for (hook **next = after[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
         each(call);
+}
+
+void telltale_report_end(const struct telltale_call *call)
+{
+    hook *route = __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
+    if (route && !telltale_add_to_sums(call, route))
+        route(call);
+    if (call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh))
+        tt_refresh_now(call->layer == TELLTALE_LAYER_MPI);
 }

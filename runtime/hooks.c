@@ -113,8 +113,3 @@ void tt_refresh_now(bool safe)
     tt_restore_signals(mask);
     errno = saved;
 }
-
-void telltale_refresh(const struct telltale_call *call)
-{
-    tt_refresh_now(call->layer == TELLTALE_LAYER_MPI);
-}

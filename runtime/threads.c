@@ -227,6 +227,7 @@ static void forget_later_memory(struct shard *shard)
     for (; shard; shard = shard->inner) {
         if (shard->inner && tt_arena_offset(shard->inner) >= tt_arena_size())
             shard->inner = NULL;
+        memset(shard->public.sums, 0, sizeof shard->public.sums);
         for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++)
             shard->public.inside[layer].call = NULL;
         for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {

@@ -1,5 +1,7 @@
 """The timeline: where in the run time and bytes fall, and that its sums are the modules' own."""
 
+import sys
+
 import pytest
 
 BINS = 64
@@ -54,3 +56,35 @@ def test_io_beneath_mpi_io_counts_once(log):
     )
     binned = sum(sum(row(log, rank, "F_IO_TIME")) for rank in (0, 1))
     assert binned == pytest.approx(layers - log.total("POSIX_F_TIME_IN_MPI"), abs=1e-5)
+
+
+STEADY = """
+import os, time
+
+def write_until(end):
+    while time.monotonic() < end:
+        descriptor = os.open(os.path.abspath("steady"), os.O_CREAT | os.O_WRONLY)
+        os.write(descriptor, b"12345")
+        os.close(descriptor)
+
+write_until(time.monotonic() + 1.5)
+if os.fork():
+    os.wait()
+else:
+    write_until(time.monotonic() + 0.001)
+    os.write(os.open("steady", os.O_WRONLY), b"123")
+"""
+
+
+def test_quick_calls_stay_exact_through_widening_and_a_fork(sandbox):
+    """Most of these the core adds by itself, to the bin that the timeline last named."""
+    sandbox.build.mpi_tool("mpicc")
+    log = sandbox.telltale("run", sys.executable, "-c", STEADY).log
+    for process, unclosed, extra in ((0, 0, 0), (1, 1, 3)):
+        steady = log.record("POSIX", sandbox.work / "steady", rank=process)
+        assert steady["POSIX_OPENS"] == steady["POSIX_WRITES"] == steady["POSIX_CLOSES"] + unclosed
+        written = row(log, process, "BYTES_WRITTEN")
+        assert sum(written) == 5 * steady["POSIX_CLOSES"] + extra
+        start = log.record("TIMELINE", rank=process)["TIMELINE_F_START_TIMESTAMP"]
+        last = (steady["POSIX_F_WRITE_END_TIMESTAMP"] - start) / width(log, process)
+        assert used(written)[-1] == pytest.approx(last, abs=1.1)

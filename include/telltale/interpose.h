@@ -17,6 +17,7 @@
 #include <telltale/module.h>
 
 #define TELLTALE_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define TELLTALE_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 #define TELLTALE_INLINE static inline __attribute__((always_inline))
 /* For a word that another thread may write meanwhile, and that orders nothing else. */
 #define TELLTALE_PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
@@ -51,6 +52,15 @@ TELLTALE_PUBLIC bool telltale_vforked(void);
 
 enum { TELLTALE_MOST_MODULES = 32 };
 
+/* A subscriber that only adds calls up may leave word of where it would add the thread's next ones.
+ * While it is a layer's only subscriber, it then hears of no call that lies between the two ticks,
+ * unless that is beneath MPI. A fork withdraws the word. */
+struct telltale_sums {
+    void (*subscriber)(const struct telltale_call *call);
+    int64_t from, until;
+    int64_t *time, *bytes_out, *bytes_in;
+};
+
 struct telltale_thread {
     /* In the spool file, where it tells what a stuck or killed thread was doing. */
     struct telltale_activity {
@@ -58,6 +68,7 @@ struct telltale_thread {
         int64_t since; /* the start of the latest timed call */
         telltale_name function;
     } inside[TELLTALE_LAYERS];
+    struct telltale_sums sums[2]; /* by telltale_is_file_call */
     void *states[TELLTALE_MOST_MODULES];
 };
 
@@ -79,7 +90,7 @@ TELLTALE_PUBLIC struct telltale_thread *telltale_enter_slowly(const struct tellt
                                                               struct telltale_function *function);
 TELLTALE_PUBLIC void telltale_announce(const struct telltale_call *call);
 TELLTALE_PUBLIC void telltale_publish(const struct telltale_call *call);
-TELLTALE_PUBLIC void telltale_refresh(const struct telltale_call *call);
+TELLTALE_PUBLIC void telltale_report_end(const struct telltale_call *call);
 
 TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
 {
@@ -146,10 +157,11 @@ TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
 /* Set the communicator, peer and file first. */
 TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
 {
-    struct telltale_activity *activity = &call->thread->inside[call->layer];
+    enum telltale_layer layer = call->layer;
+    struct telltale_activity *activity = &call->thread->inside[layer];
     call->weight = 1;
     call->start = activity->since = telltale_now();
-    if (TELLTALE_RARELY(TELLTALE_PEEK(telltale_dispatch.before) & 1U << call->layer))
+    if (TELLTALE_RARELY(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer))
         telltale_announce(call);
 }
 
@@ -161,18 +173,52 @@ TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
     return call->end - call->start;
 }
 
+TELLTALE_INLINE bool telltale_is_file_call(const struct telltale_call *call)
+{
+    enum telltale_call_kind kind = call->function->kind;
+    return call->layer == TELLTALE_LAYER_POSIX ||
+           (kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META);
+}
+
+/* Adds the call to the thread's sums if they stand in for that subscriber, and says whether. */
+TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call,
+                                          void (*subscriber)(const struct telltale_call *))
+{
+    const struct telltale_sums *sums = &call->thread->sums[telltale_is_file_call(call)];
+    int64_t out = call->bytes_out, in = call->bytes_in;
+    if (TELLTALE_RARELY(subscriber != sums->subscriber || call->start < sums->from ||
+                        call->end >= sums->until) ||
+        (call->layer != TELLTALE_LAYER_MPI && telltale_may_be_beneath(TELLTALE_LAYER_MPI)))
+        return false;
+    *sums->time += (call->end - call->start) * call->weight;
+    /* Each sum is in another cache line, so one that gains nothing is left alone. */
+    if (out)
+        *sums->bytes_out += out;
+    if (in)
+        *sums->bytes_in += in;
+    return true;
+}
+
 /* Subscribers hear of the call if `end` is set. For an untimed call that moved bytes, set `start`
  * and `end` to any recent tick, or carry the bytes over to the next timed call. */
 TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
 {
     struct telltale_activity *activity = &call->thread->inside[call->layer];
-    if (call->end) {
-        void (*after)(const struct telltale_call *) =
-            __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
-        if (after)
-            after(call);
-        if (TELLTALE_RARELY(call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh)))
-            telltale_refresh(call);
+    if (call->end)
+        telltale_report_end(call);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    activity->call = NULL;
+}
+
+/* The same in more code and less time, for the functions that programs mostly use. */
+TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call)
+{
+    struct telltale_activity *activity = &call->thread->inside[call->layer];
+    if (TELLTALE_MOSTLY(call->end)) {
+        bool refresh_is_due = call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh);
+        if (TELLTALE_RARELY(refresh_is_due) ||
+            !telltale_add_to_sums(call, TELLTALE_PEEK(telltale_dispatch.after[call->layer])))
+            telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     activity->call = NULL;

@@ -3,7 +3,7 @@
 #ifndef TT_IO_COUNTERS_H
 #define TT_IO_COUNTERS_H
 
-#include <telltale/module.h>
+#include <telltale/interpose.h>
 
 #define TT_IO_TIMES(P) P "F_READ_TIME " P "F_WRITE_TIME " P "F_META_TIME"
 #define TT_IO_BYTES(P) P "BYTES_READ " P "BYTES_WRITTEN"
@@ -52,7 +52,7 @@
 static inline void tt_stamp(int64_t *first_start, int64_t *last_end,
                             const struct telltale_call *call)
 {
-    if (!*first_start)
+    if (TELLTALE_RARELY(!*first_start))
         *first_start = call->start;
     *last_end = call->end;
 }

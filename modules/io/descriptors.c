@@ -56,11 +56,6 @@ static struct tt_descriptor *next_known(int64_t *descriptor)
     return NULL;
 }
 
-static void set_status(struct tt_descriptor *entry, enum tt_descriptor_status status)
-{
-    __atomic_store_n(&entry->status, status, __ATOMIC_RELEASE);
-}
-
 void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags, bool shares_offset)
 {
     struct tt_descriptor *entry = claim(descriptor);
@@ -71,12 +66,10 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
         if (!file->name || file->name != entry->file.name)
             entry->state = NULL;
         entry->file = *file;
-        entry->offset = 0;
-        TELLTALE_POKE(entry->opening, 0);
-        TELLTALE_POKE(entry->appends, flags & O_APPEND);
-        entry->shares_offset = shares_offset;
+        tt_descriptor_renew(entry, flags, shares_offset);
+    } else {
+        tt_descriptor_set_status(entry, TT_IGNORED);
     }
-    set_status(entry, file ? TT_RECORDED : TT_IGNORED);
 }
 
 void tt_descriptor_opened_unrecorded(int descriptor)
@@ -146,7 +139,7 @@ void tt_descriptor_duplicated(int original, int duplicate)
         TELLTALE_POKE(to->appends, TELLTALE_PEEK(from->appends));
         TELLTALE_POKE(from->shares_offset, true);
     }
-    set_status(to, status);
+    tt_descriptor_set_status(to, status);
 }
 
 void tt_descriptor_share_offset(int descriptor)
@@ -171,7 +164,7 @@ void tt_descriptor_forget(int descriptor)
 {
     struct tt_descriptor *entry = tt_descriptor_at(descriptor);
     if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && tt_may_change_descriptors())
-        set_status(entry, TT_UNKNOWN);
+        tt_descriptor_set_status(entry, TT_UNKNOWN);
 }
 
 void tt_descriptors_forget(unsigned first, unsigned last)
@@ -181,7 +174,7 @@ void tt_descriptors_forget(unsigned first, unsigned last)
     struct tt_descriptor *entry;
     for (int64_t descriptor = (int64_t)first - 1;
          (entry = next_known(&descriptor)) && descriptor <= last;)
-        set_status(entry, TT_UNKNOWN);
+        tt_descriptor_set_status(entry, TT_UNKNOWN);
 }
 
 void tt_descriptors_share_offsets(void)

@@ -3,6 +3,7 @@
 #ifndef TT_IO_DESCRIPTORS_H
 #define TT_IO_DESCRIPTORS_H
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #include <telltale/interpose.h>
@@ -65,6 +66,22 @@ static inline struct tt_descriptor *tt_descriptor_entry(int descriptor)
 static inline enum tt_descriptor_status tt_descriptor_status(const struct tt_descriptor *entry)
 {
     return __atomic_load_n(&entry->status, __ATOMIC_ACQUIRE);
+}
+
+static inline void tt_descriptor_set_status(struct tt_descriptor *entry,
+                                            enum tt_descriptor_status status)
+{
+    __atomic_store_n(&entry->status, status, __ATOMIC_RELEASE);
+}
+
+/* Makes the entry that of a new opening of its file. */
+static inline void tt_descriptor_renew(struct tt_descriptor *entry, int flags, bool shares_offset)
+{
+    entry->offset = 0;
+    TELLTALE_POKE(entry->opening, 0);
+    TELLTALE_POKE(entry->appends, flags & O_APPEND);
+    entry->shares_offset = shares_offset;
+    tt_descriptor_set_status(entry, TT_RECORDED);
 }
 
 static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status status)

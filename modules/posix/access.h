@@ -1,4 +1,4 @@
-/* Counting one read or write. */
+/* Counting one read or write: where it fell, its size, its place in the pattern, and its time. */
 #ifndef TT_POSIX_ACCESS_H
 #define TT_POSIX_ACCESS_H
 
@@ -19,8 +19,123 @@ struct tt_access {
 void tt_posix_count_read(struct tt_posix_call *call, const struct tt_access *access);
 void tt_posix_count_write(struct tt_posix_call *call, const struct tt_access *access);
 
-/* These stop the clock, which gives the access its time, count it, and leave. */
-void tt_posix_end_read(struct tt_posix_call *call, struct tt_access *access);
-void tt_posix_end_write(struct tt_posix_call *call, struct tt_access *access);
+/* ---- The steps of counting ---- */
+
+/* The counters of one direction. The compiler turns them into constant offsets. */
+struct tt_side {
+    enum tt_direction direction;
+    int64_t *calls, *bytes, *bytes_in_mpi, *max_byte, *consecutive, *sequential, *sizes;
+    int64_t *first_start, *last_end, *time, *max_time, *max_time_size;
+};
+
+TELLTALE_INLINE struct tt_side tt_side_of(struct tt_posix_record *of, enum tt_direction direction)
+{
+    // clang-format off
+    if (direction == TT_READ)
+        return (struct tt_side){
+            TT_READ, &of->reads, &of->bytes_read, &of->bytes_read_in_mpi, &of->max_byte_read,
+            &of->consecutive_reads, &of->sequential_reads, of->read_sizes, &of->read_start,
+            &of->read_end, &of->read_time, &of->max_read_time, &of->max_read_time_size};
+    return (struct tt_side){
+        TT_WRITE, &of->writes, &of->bytes_written, &of->bytes_written_in_mpi, &of->max_byte_written,
+        &of->consecutive_writes, &of->sequential_writes, of->write_sizes, &of->write_start,
+        &of->write_end, &of->write_time, &of->max_write_time, &of->max_write_time_size};
+    // clang-format on
+}
+
+/* Whether only the kernel knows where the access fell. */
+TELLTALE_INLINE bool tt_offset_is_hidden(const struct tt_descriptor *entry,
+                                         const struct tt_access *access,
+                                         enum tt_direction direction)
+{
+    bool appended =
+        direction == TT_WRITE && (TELLTALE_PEEK(entry->appends) || access->appends) && access->size;
+    return appended || (access->offset == TT_AT_POSITION && TELLTALE_PEEK(entry->shares_offset));
+}
+
+/* Where any other access began. It moves the position. */
+TELLTALE_INLINE int64_t tt_take_offset(struct tt_descriptor *entry, const struct tt_access *access)
+{
+    return access->offset == TT_AT_POSITION
+               ? __atomic_fetch_add(&entry->offset, access->size, __ATOMIC_RELAXED)
+               : access->offset;
+}
+
+TELLTALE_INLINE bool tt_is_multiple(int64_t offset, int64_t block)
+{
+    if (TELLTALE_RARELY(block & (block - 1)))
+        return block == TELLTALE_UNAVAILABLE || offset % block == 0;
+    return (offset & (block - 1)) == 0;
+}
+
+TELLTALE_INLINE void tt_count_pattern(struct tt_posix_state *state, struct tt_posix_record *record,
+                                      struct tt_side side, int64_t offset, int64_t size)
+{
+    int64_t last_byte = state->last_byte[side.direction];
+    if (offset > last_byte) {
+        int64_t gap = offset - 1 - last_byte;
+        *side.sequential += 1;
+        *side.consecutive += !gap;
+        if (last_byte)
+            tt_tally_add(&state->strides, &tt_posix_module, record->strides, record->stride_counts,
+                         gap);
+    }
+    state->last_byte[side.direction] = offset + size - 1;
+    if (size)
+        tt_raise(side.max_byte, offset + size - 1);
+    record->file_not_aligned += !tt_is_multiple(offset, record->file_alignment);
+    if (TELLTALE_RARELY(state->last_direction != side.direction)) {
+        record->switches += record->reads || record->writes;
+        state->last_direction = side.direction;
+    }
+}
+
+/* These two are for an access that succeeded. */
+TELLTALE_INLINE void tt_count_bytes(struct tt_posix_call *call, const struct tt_access *access,
+                                    struct tt_side side, int64_t offset)
+{
+    struct tt_posix_state *state = call->state;
+    struct tt_posix_record *record = tt_posix_record_of(call);
+    int64_t size = access->size;
+    tt_count_pattern(state, record, side, offset, size);
+    *side.calls += 1;
+    *side.bytes += size;
+    side.sizes[tt_size_bin(size)]++;
+    tt_tally_add(&state->sizes, &tt_posix_module, record->sizes, record->size_counts, size);
+    record->memory_not_aligned += access->addresses % TT_MEMORY_ALIGNMENT != 0;
+    *(side.direction == TT_WRITE ? &call->core.bytes_out : &call->core.bytes_in) = size;
+}
+
+TELLTALE_INLINE void tt_count_time(const struct tt_posix_call *call, struct tt_side side,
+                                   int64_t size, int64_t time)
+{
+    *side.time += time;
+    tt_stamp(side.first_start, side.last_end, &call->core);
+    if (TELLTALE_RARELY(time > *side.max_time)) {
+        *side.max_time = time;
+        *side.max_time_size = size;
+    }
+}
+
+/* ---- Ending a call ---- */
+
+/* Stops the clock, which gives the access its time, counts it, and leaves. */
+void tt_posix_end_access(struct tt_posix_call *call, struct tt_access access,
+                         enum tt_direction direction);
+
+TELLTALE_INLINE void tt_posix_end_access_quickly(struct tt_posix_call *call,
+                                                 struct tt_access access,
+                                                 enum tt_direction direction)
+{
+    if (TELLTALE_RARELY(access.size < 0 || telltale_may_be_beneath(TELLTALE_LAYER_MPI) ||
+                        tt_offset_is_hidden(call->entry, &access, direction))) {
+        tt_posix_end_access(call, access, direction);
+        return;
+    }
+    struct tt_side side = tt_side_of(tt_posix_record_of(call), direction);
+    tt_count_bytes(call, &access, side, tt_take_offset(call->entry, &access));
+    tt_count_time(call, side, access.size, telltale_stop_clock(&call->core));
+    telltale_leave_quickly(tt_posix_event(call));
+}
 
 #endif

@@ -3,16 +3,17 @@
 
 #include <errno.h>
 
-TELLTALE_INLINE bool enter(struct tt_posix_call *call, struct telltale_function *function)
-{
-    call->state = NULL;
-    return telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function);
-}
-
 bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *function)
 {
-    if (!enter(call, function))
+    return tt_posix_begin_quickly(call, function);
+}
+
+bool tt_posix_start_on(struct tt_posix_call *call, int descriptor)
+{
+    if (!tt_posix_attach(call, descriptor)) {
+        telltale_leave(&call->core);
         return false;
+    }
     telltale_start_clock(&call->core);
     return true;
 }
@@ -20,14 +21,8 @@ bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *functi
 bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
                        int descriptor)
 {
-    if (tt_descriptor_is(descriptor, TT_IGNORED) || !enter(call, function))
-        return false;
-    if (!tt_posix_attach(call, descriptor)) {
-        telltale_leave(&call->core);
-        return false;
-    }
-    telltale_start_clock(&call->core);
-    return true;
+    return !tt_descriptor_is(descriptor, TT_IGNORED) && tt_posix_enter(call, function) &&
+           tt_posix_start_on(call, descriptor);
 }
 
 bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)

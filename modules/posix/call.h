@@ -47,20 +47,28 @@ bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *fun
 
 bool tt_posix_attach_slowly(struct tt_posix_call *call, int descriptor);
 
-/* Points a call that has begun at a descriptor's file, unless that is not recorded. */
-TELLTALE_INLINE bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
+/* Points a call that has begun at the file of a descriptor, if its thread was the last to use it.
+ */
+TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, struct tt_descriptor *entry,
+                                           int descriptor)
 {
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    struct tt_file_state *state = entry && tt_descriptor_status(entry) == TT_RECORDED
-                                      ? __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE)
-                                      : NULL;
+    struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
     if (TELLTALE_RARELY(!state || state->thread != call->core.thread))
-        return tt_posix_attach_slowly(call, descriptor);
+        return false;
     call->core.file = entry->file.name;
     call->descriptor = descriptor;
     call->entry = entry;
     call->state = (struct tt_posix_state *)state;
     return true;
+}
+
+/* The same for any descriptor, unless it is not recorded. */
+static inline bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    return (entry && tt_descriptor_status(entry) == TT_RECORDED &&
+            tt_posix_attach_again(call, entry, descriptor)) ||
+           tt_posix_attach_slowly(call, descriptor);
 }
 
 /* ---- Ending in one step ---- */
@@ -103,6 +111,62 @@ TELLTALE_INLINE void tt_posix_leave(struct tt_posix_call *call)
     if (!call->state)
         tt_discard_clock(&call->core);
     telltale_leave(&call->core);
+}
+
+/* ---- The quick steps, for the few functions that are worth a copy of them ----
+ *
+ * After the usual call they count first, and stop the clock last. The processor does that work
+ * while it is still returning from the kernel, for which reading the clock would wait anyway. */
+
+/* Tells the compiler what it cannot see through a call, so that it need not index by the layer. */
+TELLTALE_INLINE struct telltale_call *tt_posix_event(struct tt_posix_call *call)
+{
+    if (call->core.layer != TELLTALE_LAYER_POSIX)
+        __builtin_unreachable();
+    return &call->core;
+}
+
+TELLTALE_INLINE bool tt_posix_enter(struct tt_posix_call *call, struct telltale_function *function)
+{
+    return telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function);
+}
+
+TELLTALE_INLINE bool tt_posix_begin_quickly(struct tt_posix_call *call,
+                                            struct telltale_function *function)
+{
+    if (TELLTALE_RARELY(!tt_posix_enter(call, function)))
+        return false;
+    call->state = NULL;
+    telltale_start_clock(tt_posix_event(call));
+    return true;
+}
+
+/* The rest of tt_posix_begin_on, for a call that has been entered. */
+bool tt_posix_start_on(struct tt_posix_call *call, int descriptor);
+
+TELLTALE_INLINE bool tt_posix_begin_on_quickly(struct tt_posix_call *call,
+                                               struct telltale_function *function, int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    if (TELLTALE_RARELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
+        return tt_posix_begin_on(call, function, descriptor);
+    if (TELLTALE_RARELY(!tt_posix_enter(call, function)))
+        return false;
+    if (TELLTALE_RARELY(!tt_posix_attach_again(call, entry, descriptor)))
+        return tt_posix_start_on(call, descriptor);
+    telltale_start_clock(tt_posix_event(call));
+    return true;
+}
+
+/* Ends an open or a close that succeeded outside MPI, and has been counted. */
+TELLTALE_INLINE void tt_posix_end_quickly(struct tt_posix_call *call, int64_t *first_start,
+                                          int64_t *last_end)
+{
+    tt_posix_record_of(call)->meta_time += telltale_stop_clock(&call->core);
+    tt_stamp(first_start, last_end, &call->core);
+    if (call->core.weight != 1 || call->core.bytes_in || call->core.bytes_out)
+        __builtin_unreachable();
+    telltale_leave_quickly(tt_posix_event(call));
 }
 
 #endif

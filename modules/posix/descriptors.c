@@ -78,20 +78,28 @@ static int control(int (*next)(int, int, ...), struct telltale_function *functio
 TELLTALE_INLINE bool begin_close(struct tt_posix_call *call, struct telltale_function *function,
                                  int descriptor)
 {
-    bool recorded =
-        tt_descriptor_is(descriptor, TT_RECORDED) && tt_posix_begin_on(call, function, descriptor);
-    tt_descriptor_forget(descriptor);
-    return recorded;
+    if (TELLTALE_RARELY(!tt_descriptor_is(descriptor, TT_RECORDED) ||
+                        !tt_posix_begin_on_quickly(call, function, descriptor))) {
+        tt_descriptor_forget(descriptor);
+        return false;
+    }
+    tt_descriptor_set_status(call->entry, TT_UNKNOWN);
+    return true;
 }
 
 TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
 {
     struct tt_posix_record *record = tt_posix_record_of(call);
-    telltale_stop_clock(&call->core);
-    if (tt_posix_account(call, failed, TT_COUNT(closes)))
-        tt_stamp(&record->close_start, &record->close_end, &call->core);
     call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
-    tt_posix_leave(call);
+    if (TELLTALE_RARELY(failed || telltale_may_be_beneath(TELLTALE_LAYER_MPI))) {
+        telltale_stop_clock(&call->core);
+        if (tt_posix_account(call, failed, TT_COUNT(closes)))
+            tt_stamp(&record->close_start, &record->close_end, &call->core);
+        tt_posix_leave(call);
+        return;
+    }
+    record->closes++;
+    tt_posix_end_quickly(call, &record->close_start, &record->close_end);
 }
 
 #define CLOSE(name, type, descriptor)                                      \

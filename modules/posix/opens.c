@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "modules/posix/call.h"
 
@@ -27,6 +28,13 @@ static bool attach_new(struct tt_posix_call *call, int descriptor, const struct 
     return recorded && tt_posix_attach(call, descriptor);
 }
 
+TELLTALE_INLINE void start_afresh(struct tt_posix_call *call, mode_t mode)
+{
+    if (mode)
+        tt_posix_record_of(call)->mode = mode;
+    call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
+}
+
 static void end(struct tt_posix_call *call, int descriptor, const struct opening *opening)
 {
     telltale_stop_clock(&call->core);
@@ -36,11 +44,34 @@ static void end(struct tt_posix_call *call, int descriptor, const struct opening
     if (recorded && tt_posix_account(call, failed, opening->count)) {
         struct tt_posix_record *record = tt_posix_record_of(call);
         tt_stamp(&record->open_start, &record->open_end, &call->core);
-        if (opening->mode)
-            record->mode = opening->mode;
-        call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
+        start_afresh(call, opening->mode);
     }
     tt_posix_leave(call);
+}
+
+/* Whether the descriptor has the number that this thread last used for that very path, as in a
+ * loop. Reading the status orders this after the number's last close. */
+TELLTALE_INLINE bool attach_reopened(struct tt_posix_call *call, int descriptor, const char *path)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    return entry && tt_descriptor_status(entry) == TT_UNKNOWN && entry->file.name &&
+           strcmp(telltale_name_text(entry->file.name), path) == 0 &&
+           tt_posix_attach_again(call, entry, descriptor);
+}
+
+/* Returns false if the call needs more than that. */
+TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, int descriptor, const char *path,
+                                 int flags, mode_t mode)
+{
+    if (TELLTALE_RARELY(is_unnamed(flags) || telltale_may_be_beneath(TELLTALE_LAYER_MPI) ||
+                        !attach_reopened(call, descriptor, path)))
+        return false;
+    struct tt_posix_record *record = tt_posix_record_of(call);
+    tt_descriptor_renew(call->entry, flags, false);
+    start_afresh(call, mode);
+    record->opens++;
+    tt_posix_end_quickly(call, &record->open_start, &record->open_end);
+    return true;
 }
 
 static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
@@ -70,8 +101,11 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
         mode_t mode = flags & O_CREAT || is_unnamed(flags) ? va_arg(list, mode_t) : 0; \
         va_end(list);                                                                  \
         struct tt_posix_call call;                                                     \
-        bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                      \
-        return finish(&call, recorded, TT_NEXT(name)(TT_LIST arguments, flags, mode),  \
+        bool recorded = tt_posix_begin_quickly(&call, TT_FUNCTION(name));              \
+        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                \
+        if (recorded && end_quickly(&call, descriptor, path, flags, mode))             \
+            return descriptor;                                                         \
+        return finish(&call, recorded, descriptor,                                     \
                       &(struct opening){at, path, flags, mode, TT_COUNT(opens)});      \
     }
 

@@ -15,54 +15,56 @@ static uintptr_t addresses_of(const struct iovec *vector, int count, ssize_t res
     return addresses;
 }
 
-#define END_READ tt_posix_end_read
-#define END_WRITE tt_posix_end_write
+#define BEGIN_HOT tt_posix_begin_on_quickly
+#define END_HOT tt_posix_end_access_quickly
+#define BEGIN_RARE tt_posix_begin_on
+#define END_RARE tt_posix_end_access
 
 /* The last arguments set the fields of a struct tt_access. */
-#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                     \
-    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))    \
-    {                                                                             \
-        struct tt_posix_call call;                                                \
-        if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))             \
-            return TT_NEXT(name)(descriptor, TT_LIST arguments);                  \
-        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);            \
-        END_##DIRECTION(&call, &(struct tt_access){.size = result, __VA_ARGS__}); \
-        return result;                                                            \
+#define TRANSFER(name, DIRECTION, USE, parameters, arguments, ...)                         \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))             \
+    {                                                                                      \
+        struct tt_posix_call call;                                                         \
+        if (!BEGIN_##USE(&call, TT_FUNCTION(name), descriptor))                            \
+            return TT_NEXT(name)(descriptor, TT_LIST arguments);                           \
+        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                     \
+        END_##USE(&call, (struct tt_access){.size = result, __VA_ARGS__}, TT_##DIRECTION); \
+        return result;                                                                     \
     }
 
 // clang-format off
-#define PLAIN(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, (void *buffer, size_t size), (buffer, size), \
+#define PLAIN(name, DIRECTION, USE) \
+    TRANSFER(name, DIRECTION, USE, (void *buffer, size_t size), (buffer, size), \
              .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)
-#define POSITIONED(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, (void *buffer, size_t size, off_t at), (buffer, size, at), \
+#define POSITIONED(name, DIRECTION, USE) \
+    TRANSFER(name, DIRECTION, USE, (void *buffer, size_t size, off_t at), (buffer, size, at), \
              .offset = at, .addresses = (uintptr_t)buffer)
 #define POSITIONED_CHECKED(name) \
-    TRANSFER(name, READ, (void *buffer, size_t size, off_t at, size_t room), \
+    TRANSFER(name, READ, RARE, (void *buffer, size_t size, off_t at, size_t room), \
              (buffer, size, at, room), .offset = at, .addresses = (uintptr_t)buffer)
 #define VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count), (vector, count), \
+    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count), (vector, count), \
              .offset = TT_AT_POSITION, .addresses = addresses_of(vector, count, result))
 #define POSITIONED_VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count, off_t at), \
+    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count, off_t at), \
              (vector, count, at), .offset = at, .addresses = addresses_of(vector, count, result))
 #define FLAGGED_VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count, off_t at, int flags), \
+    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count, off_t at, int flags), \
              (vector, count, at, flags), .offset = at, .appends = flags & APPEND_THIS_WRITE, \
              .addresses = addresses_of(vector, count, result))
 
-PLAIN(read, READ)
-PLAIN(__read, READ)
-PLAIN(write, WRITE)
-PLAIN(__write, WRITE)
-TRANSFER(__read_chk, READ, (void *buffer, size_t size, size_t room), (buffer, size, room),
-         .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)
-POSITIONED(pread, READ)
-POSITIONED(pread64, READ)
-POSITIONED(__pread64, READ)
-POSITIONED(pwrite, WRITE)
-POSITIONED(pwrite64, WRITE)
-POSITIONED(__pwrite64, WRITE)
+PLAIN(read, READ, HOT)
+PLAIN(__read, READ, RARE)
+PLAIN(write, WRITE, HOT)
+PLAIN(__write, WRITE, RARE)
+TRANSFER(__read_chk, READ, RARE, (void *buffer, size_t size, size_t room),
+         (buffer, size, room), .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)
+POSITIONED(pread, READ, HOT)
+POSITIONED(pread64, READ, HOT)
+POSITIONED(__pread64, READ, RARE)
+POSITIONED(pwrite, WRITE, HOT)
+POSITIONED(pwrite64, WRITE, HOT)
+POSITIONED(__pwrite64, WRITE, RARE)
 POSITIONED_CHECKED(__pread_chk)
 POSITIONED_CHECKED(__pread64_chk)
 VECTOR(readv, READ)
@@ -80,24 +82,24 @@ FLAGGED_VECTOR(pwritev64v2, WRITE)
 // clang-format on
 
 /* dprintf counts as one write, however many glibc makes of it. */
-#define PRINT(name, list_name, parameters, arguments)                                          \
-    TT_WRAPPER(int, list_name, WRITE, (TT_LIST parameters, va_list list))                      \
-    {                                                                                          \
-        struct tt_posix_call call;                                                             \
-        bool recorded = tt_posix_begin_on(&call, TT_FUNCTION(list_name), descriptor);          \
-        int result = TT_NEXT(list_name)(TT_LIST arguments, list);                              \
-        if (recorded)                                                                          \
-            tt_posix_end_write(&call,                                                          \
-                               &(struct tt_access){.size = result, .offset = TT_AT_POSITION}); \
-        return result;                                                                         \
-    }                                                                                          \
-    TT_WRAPPER(int, name, WRITE, (TT_LIST parameters, ...))                                    \
-    {                                                                                          \
-        va_list list;                                                                          \
-        va_start(list, format);                                                                \
-        int result = tt_wrap_##list_name(TT_LIST arguments, list);                             \
-        va_end(list);                                                                          \
-        return result;                                                                         \
+#define PRINT(name, list_name, parameters, arguments)                                           \
+    TT_WRAPPER(int, list_name, WRITE, (TT_LIST parameters, va_list list))                       \
+    {                                                                                           \
+        struct tt_posix_call call;                                                              \
+        bool recorded = tt_posix_begin_on(&call, TT_FUNCTION(list_name), descriptor);           \
+        int result = TT_NEXT(list_name)(TT_LIST arguments, list);                               \
+        if (recorded)                                                                           \
+            tt_posix_end_access(                                                                \
+                &call, (struct tt_access){.size = result, .offset = TT_AT_POSITION}, TT_WRITE); \
+        return result;                                                                          \
+    }                                                                                           \
+    TT_WRAPPER(int, name, WRITE, (TT_LIST parameters, ...))                                     \
+    {                                                                                           \
+        va_list list;                                                                           \
+        va_start(list, format);                                                                 \
+        int result = tt_wrap_##list_name(TT_LIST arguments, list);                              \
+        va_end(list);                                                                           \
+        return result;                                                                          \
     }
 
 // clang-format off

@@ -15,7 +15,7 @@ static void join_pairs(int64_t *row)
 
 static bool reaches(const struct tt_timeline *timeline, int64_t tick)
 {
-    return (tick - timeline->start) / timeline->width < TT_TIMELINE_BINS;
+    return tt_timeline_bin(timeline, tick) < TT_TIMELINE_BINS;
 }
 
 void tt_timeline_reach(struct tt_timeline *timeline, int64_t tick)
@@ -40,11 +40,9 @@ void tt_timeline_reach(struct tt_timeline *timeline, int64_t tick)
 void tt_timeline_spread(const struct tt_timeline *timeline, int64_t *row, int64_t start,
                         int64_t end, int64_t amount)
 {
-    /* Another core's clock may be a little behind the one that gave the timeline its start. */
     int64_t from = start > timeline->start ? start - timeline->start : 0;
-    int64_t to = end - timeline->start > from ? end - timeline->start : from;
-    int64_t last = to / timeline->width, given = 0;
-    for (int64_t bin = from / timeline->width; bin < last; bin++) {
+    int64_t to = end - timeline->start, last = tt_timeline_bin(timeline, end), given = 0;
+    for (int64_t bin = tt_timeline_bin(timeline, start); bin < last; bin++) {
         int64_t elapsed = (bin + 1) * timeline->width - from;
         int64_t due = (int64_t)((__int128)amount * elapsed / (to - from));
         row[bin] += due - given;

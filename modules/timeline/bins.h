@@ -32,6 +32,14 @@ struct tt_timeline {
     TT_TIMELINE_COUNTERS(TELLTALE_FIELD)
 };
 
+/* The bin of a tick, which may lie past the last. Another core's clock may be a little behind the
+ * one that gave the timeline its start. */
+static inline int64_t tt_timeline_bin(const struct tt_timeline *timeline, int64_t tick)
+{
+    int64_t since = tick > timeline->start ? tick - timeline->start : 0;
+    return since >> __builtin_ctzll((uint64_t)timeline->width);
+}
+
 /* Doubles the width until the bins reach that tick. */
 void tt_timeline_reach(struct tt_timeline *timeline, int64_t tick);
 

@@ -23,88 +23,60 @@ static int64_t first_width(void)
     return width;
 }
 
-static bool is_file_call(const struct telltale_call *call)
-{
-    enum telltale_call_kind kind = call->function->kind;
-    return kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META;
-}
+struct state {
+    struct tt_timeline *timeline;
+    int64_t received; /* what the core adds up for MPI, and the timeline has no row for */
+};
 
-static int64_t time_of(const struct telltale_call *call)
+static struct tt_timeline *timeline_of(struct telltale_thread *thread, struct state *state)
 {
-    return (call->end - call->start) * call->weight;
-}
-
-/* For a thread's first call, one that spans bins, and one that lies past the last. */
-static __attribute__((noinline)) void add_slowly(const struct telltale_call *call,
-                                                 struct tt_timeline **kept)
-{
-    if (!*kept) {
-        telltale_name name = telltale_intern_essential("<timeline>");
-        *kept = telltale_record_or_overflow(call->thread, &table, name);
+    if (!state->timeline)
+        state->timeline =
+            telltale_record_or_overflow(thread, &table, telltale_intern_essential("<timeline>"));
+    if (!state->timeline->width) { /* new, or cleared by a fork */
+        state->timeline->start = telltale_process()->first_tick;
+        state->timeline->width = first_width();
     }
-    struct tt_timeline *timeline = *kept;
-    if (!timeline->width) { /* new, or cleared by a fork */
-        timeline->start = telltale_process()->first_tick;
-        timeline->width = first_width();
-    }
-    int64_t start = call->start, end = call->end;
-    tt_timeline_reach(timeline, end);
-    if (is_file_call(call)) {
-        tt_timeline_spread(timeline, timeline->io_time, start, end, time_of(call));
-        tt_timeline_spread(timeline, timeline->read, start, end, call->bytes_in);
-        tt_timeline_spread(timeline, timeline->written, start, end, call->bytes_out);
-    } else {
-        tt_timeline_spread(timeline, timeline->mpi_time, start, end, time_of(call));
-        tt_timeline_spread(timeline, timeline->sent, start, end, call->bytes_out);
-    }
+    return state->timeline;
 }
 
-/* The bin that holds the whole call, or a number past the last. */
-static uint64_t only_bin(const struct tt_timeline *timeline, const struct telltale_call *call)
-{
-    if (TELLTALE_RARELY(!timeline || !timeline->width))
-        return TT_TIMELINE_BINS;
-    int shift = __builtin_ctzll((uint64_t)timeline->width);
-    uint64_t first = (uint64_t)(call->start - timeline->start) >> shift;
-    uint64_t last = (uint64_t)(call->end - timeline->start) >> shift;
-    return first == last ? last : TT_TIMELINE_BINS;
-}
-
-TELLTALE_INLINE void add(const struct telltale_call *call, struct tt_timeline **kept)
-{
-    struct tt_timeline *timeline = *kept;
-    uint64_t bin = only_bin(timeline, call);
-    if (TELLTALE_RARELY(bin >= TT_TIMELINE_BINS)) {
-        add_slowly(call, kept);
-        return;
-    }
-    /* Each row is another cache line, so one that gains nothing is left alone. */
-    bool on_file = is_file_call(call);
-    (on_file ? timeline->io_time : timeline->mpi_time)[bin] += time_of(call);
-    if (call->bytes_out)
-        (on_file ? timeline->written : timeline->sent)[bin] += call->bytes_out;
-    if (on_file && call->bytes_in)
-        timeline->read[bin] += call->bytes_in;
-}
-
-/* I/O beneath MPI is part of that call, whose own event tells its time and bytes. */
-static __attribute__((noinline)) void after_any_call(const struct telltale_call *call)
-{
-    if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
-        return;
-    struct tt_timeline **kept = telltale_call_state(call, &module);
-    if (kept)
-        add(call, kept);
-}
-
-/* The usual call needs no function's help, and so no registers saved. */
+/* Most calls lie within the bin in which the one before ended, and the core adds those. */
 static void after_call(const struct telltale_call *call)
 {
-    struct tt_timeline **kept = call->thread->states[module.core_index];
-    if (kept && (call->layer == TELLTALE_LAYER_MPI || !telltale_may_be_beneath(TELLTALE_LAYER_MPI)))
-        add(call, kept);
-    else
-        after_any_call(call);
+    /* I/O beneath MPI is part of that call, whose own event tells its time and bytes. */
+    if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
+        return;
+    struct state *state = telltale_call_state(call, &module);
+    if (!state)
+        return;
+    struct tt_timeline *timeline = timeline_of(call->thread, state);
+    struct telltale_sums *sums = call->thread->sums;
+    int64_t start = call->start, end = call->end, width = timeline->width;
+    tt_timeline_reach(timeline, end);
+    if (timeline->width != width)
+        sums[0].until = sums[1].until = 0;
+
+    bool on_file = telltale_is_file_call(call);
+    int64_t *time = on_file ? timeline->io_time : timeline->mpi_time;
+    int64_t *out = on_file ? timeline->written : timeline->sent;
+    tt_timeline_spread(timeline, time, start, end, (end - start) * call->weight);
+    tt_timeline_spread(timeline, out, start, end, call->bytes_out);
+    if (on_file)
+        tt_timeline_spread(timeline, timeline->read, start, end, call->bytes_in);
+
+    /* A signal handler may use the sums meanwhile, so they are valid only once they are whole. */
+    int64_t bin = tt_timeline_bin(timeline, end), from = timeline->start + bin * timeline->width;
+    sums[on_file].until = 0;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    sums[on_file] = (struct telltale_sums){
+        .subscriber = after_call,
+        .from = from,
+        .time = &time[bin],
+        .bytes_out = &out[bin],
+        .bytes_in = on_file ? &timeline->read[bin] : &state->received,
+    };
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    sums[on_file].until = from + timeline->width;
 }
 
 static struct telltale_module module = {
@@ -114,7 +86,7 @@ static struct telltale_module module = {
     .help = "MPI time, I/O time and bytes of each rank against time.",
     .layers = 1U << TELLTALE_LAYER_MPI | 1U << TELLTALE_LAYER_POSIX | 1U << TELLTALE_LAYER_STDIO,
     .tables = (struct telltale_table *const[]){&table, NULL},
-    .thread_state_size = sizeof(struct tt_timeline *),
+    .thread_state_size = sizeof(struct state),
     .after_call = after_call,
 };
 TELLTALE_MODULE(module);
