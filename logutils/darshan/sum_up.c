@@ -5,7 +5,6 @@
 #include "logutils/darshan/reader.h"
 #include "logutils/format/digest.h"
 #include "logutils/format/merge.h"
-#include "logutils/format/plan.h"
 #include "logutils/format/run_tables.h"
 
 enum { BATCH_MEMORY = 8 << 20, MOST_UNORDERED = 192 << 20 };
@@ -49,20 +48,14 @@ static struct tt_set *take(struct batches *batches, size_t memory, bool only_mer
     return set;
 }
 
-static struct tt_set *make_plan(struct batches *batches, struct tt_set *first)
+static struct tt_plan *make_plan(struct batches *batches, struct tt_set *first)
 {
-    struct tt_set *plan = tt_plan_create(first);
+    struct tt_plan *plan = tt_plan_create(first);
     while (!batches->ended) {
         struct tt_set *batch = take(batches, BATCH_MEMORY, false);
-        struct tt_set *more = tt_plan_create(batch), *both = tt_set_create();
-        tt_plan_fold(plan, more);
+        tt_plan_add(plan, batch);
         tt_plan_prune(plan, 0, false);
-        /* Pruning frees nothing, but copying does. */
-        tt_set_append(both, plan);
-        tt_set_destroy(plan);
-        tt_set_destroy(more);
         tt_set_destroy(batch);
-        plan = both;
     }
     tt_plan_prune(plan, 0, true);
     return plan;
@@ -70,19 +63,18 @@ static struct tt_set *make_plan(struct batches *batches, struct tt_set *first)
 
 /* A rank has to be summed up in one piece, or its spread is wrong. So that it fits, its records
  * that the plan does not name are folded into one for each group. */
-static void condense(struct tt_table *rank, struct tt_table *candidates,
+static void condense(struct tt_table *rank, const struct tt_plan *plan,
                      const struct telltale_record *record)
 {
     const char *group = telltale_record_text(record, rank->schema->group_column);
-    if (tt_table_find(candidates, record->kind, record->name))
+    if (tt_plan_marks(plan, record))
         tt_fold_within_process(rank, record->kind, record->name, record);
     else
         tt_fold_within_process(rank, TELLTALE_RECORD_OVERFLOW, group ? group : "", record);
 }
 
-static void add_ranks(struct tt_set *summary, struct batches *batches, const struct tt_set *plan)
+static void add_ranks(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
 {
-    struct tt_table *candidates = tt_plan_candidates(plan, batches->schema);
     const struct telltale_record *record = next(batches);
     while (record && !batches->failed) {
         struct tt_set *set = tt_set_create();
@@ -91,14 +83,14 @@ static void add_ranks(struct tt_set *summary, struct batches *batches, const str
         for (; table && record && (record->rank == rank || record->rank < 0);
              record = next(batches))
             if (record->rank >= 0)
-                condense(table, candidates, record);
+                condense(table, plan, record);
         batches->failed |= !table;
         tt_summary_add(summary, set, plan);
         tt_set_destroy(set);
     }
 }
 
-static void add_merged(struct tt_set *summary, struct batches *batches, const struct tt_set *plan)
+static void add_merged(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
 {
     while (!batches->ended) {
         struct tt_set *batch = take(batches, BATCH_MEMORY, true);
@@ -121,7 +113,8 @@ void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
     struct tt_set *first = take(&batches, part->unordered ? MOST_UNORDERED : BATCH_MEMORY, false);
     bool small = batches.ended, too_large = !small && part->unordered;
     batches.ended |= too_large;
-    struct tt_set *plan = make_plan(&batches, first), *summary = tt_set_create();
+    struct tt_plan *plan = make_plan(&batches, first);
+    struct tt_set *summary = tt_set_create();
     if (small) {
         tt_summary_add(summary, first, plan);
     } else if (!too_large) {
@@ -139,6 +132,6 @@ void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
         tt_set_append(part->log->head, summary);
     tt_darshan_walk_close(&batches.walk);
     tt_set_destroy(summary);
-    tt_set_destroy(plan);
+    tt_plan_destroy(plan);
     tt_set_destroy(first);
 }

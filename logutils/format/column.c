@@ -49,13 +49,14 @@ static inline bool encode(struct predictor *predictor, size_t row, int64_t value
     return *code >= CODE_DIFFERENCE;
 }
 
-/* A guess at the compressed size, from runs of rows all over the column. */
-static uint64_t sampled_bits(struct predictor predictor, const int64_t *values, size_t rows)
+/* A guess at the compressed size, from runs of rows all over the column. It stops at `enough`. */
+static inline uint64_t sampled_bits(struct predictor predictor, const int64_t *values, size_t rows,
+                                    uint64_t enough)
 {
     enum { RUN = 8 };
     uint64_t bits = 0, code, last = 0;
     size_t stride = rows > SAMPLED_ROWS ? rows / (SAMPLED_ROWS / RUN) : RUN;
-    for (size_t start = 0; start < rows; start += stride) {
+    for (size_t start = 0; start < rows && bits < enough; start += stride) {
         if (stride > RUN)
             encode(&predictor, start, values[start], &last);
         for (size_t row = start + (stride > RUN); row < start + RUN && row < rows; row++) {
@@ -79,7 +80,8 @@ static size_t choose_mode(const struct tt_column *columns, size_t index, size_t 
             modes[count++] = FROM_COLUMN + other;
     uint64_t fewest = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits = sampled_bits(predictor_of(columns, modes[i]), columns[index].values, rows);
+        uint64_t bits =
+            sampled_bits(predictor_of(columns, modes[i]), columns[index].values, rows, fewest);
         if (bits < fewest) {
             fewest = bits;
             best = modes[i];

@@ -4,15 +4,16 @@
 #include <string.h>
 
 #include "logutils/format/merge.h"
-#include "logutils/format/plan.h"
 #include "logutils/format/run_tables.h"
+#include "logutils/format/section.h"
 
 /* These keep a digest small whatever the run did. */
 enum { MOST_RUN_NAMES = 1024, MOST_GROUPS = 256, MOST_HOSTS = 16384 };
 
 /* One table's part of the work. */
 struct summing {
-    struct tt_table *source, *candidates;
+    const struct tt_plan *plan;
+    struct tt_table *source;
     struct tt_table *digest;
     struct tt_table *plain; /* the summary's shared records, or those of the whole run */
 };
@@ -30,14 +31,6 @@ static void fold_record(struct tt_table *table, const struct telltale_record *re
     tt_fold_across_processes(table, &renamed);
 }
 
-static bool is_planned(const struct summing *work, const struct telltale_record *record,
-                       enum tt_plan_column column)
-{
-    const struct telltale_record *candidate =
-        tt_table_find(work->candidates, record->kind, record->name);
-    return candidate && candidate->values[column].integer;
-}
-
 /* A record that has a group gets into the total through it. */
 static void fold_into_views(const struct summing *work, struct tt_table *views,
                             struct telltale_record *const *records, size_t count)
@@ -46,7 +39,7 @@ static void fold_into_views(const struct summing *work, struct tt_table *views,
         const char *group = telltale_record_text(*record, work->source->schema->group_column);
         tt_fold_within_process(views, group ? TELLTALE_RECORD_BY_GROUP : TELLTALE_RECORD_TOTAL,
                                group ? group : "", *record);
-        if (is_planned(work, *record, TT_PLAN_HEAVY))
+        if (tt_plan_marks(work->plan, *record) & TT_PLAN_HEAVY)
             tt_fold_within_process(views, TELLTALE_RECORD_BY_NAME, (*record)->name, *record);
     }
     for (size_t i = 0; views && i < views->count; i++)
@@ -141,7 +134,7 @@ static void take_over_records(const struct summing *work, bool whole_run)
 {
     for (size_t i = 0; i < work->source->count; i++) {
         struct telltale_record *record = work->source->records[i];
-        if (!whole_run && !is_planned(work, record, TT_PLAN_SHARED))
+        if (!whole_run && !(tt_plan_marks(work->plan, record) & TT_PLAN_SHARED))
             continue;
         tt_merge_seed(work->source->set, record);
         if (whole_run || tt_table_find(work->plain, record->kind, record->name))
@@ -153,15 +146,15 @@ static void take_over_records(const struct summing *work, bool whole_run)
     tt_table_compact(work->source);
 }
 
-void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_set *plan)
+void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_plan *plan)
 {
-    bool ready = summary && records && plan;
+    bool ready = summary && records && !tt_plan_has_failed(plan);
     for (struct tt_table *table = ready ? records->tables : NULL; table; table = table->next) {
         if (!table->count)
             continue;
         struct summing work = {
+            .plan = plan,
             .source = table,
-            .candidates = tt_plan_candidates(plan, table->schema),
             .plain = tt_set_table(summary, table->schema),
         };
         bool whole_run = table->schema->public.scope == TELLTALE_SCOPE_RUN;
@@ -171,26 +164,32 @@ void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct
         take_over_records(&work, whole_run);
     }
     if (summary)
-        summary->failed |= !ready || records->failed || plan->failed;
+        summary->failed |= !ready || records->failed;
 }
 
-struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan)
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_plan *plan)
 {
-    struct tt_set *summary = plan ? tt_set_create_beside(records) : NULL;
+    struct tt_set *summary = tt_set_create_beside(records);
     tt_summary_add(summary, records, plan);
     return summary;
 }
 
-void tt_summary_fold(struct tt_set *summary, const struct tt_set *other)
+static void fold_into_summary(const struct telltale_record *record, void *summary)
+{
+    fold_record(tt_set_table(summary, tt_schema_of(record->schema)), record);
+}
+
+void tt_summary_fold(struct tt_set *summary, const struct tt_buffer *message)
 {
     if (!summary)
         return;
-    summary->failed |= !other || other->failed;
-    for (const struct tt_table *table = other ? other->tables : NULL; table; table = table->next) {
-        struct tt_table *into = tt_set_table(summary, table->schema);
-        for (size_t i = 0; i < table->count; i++)
-            fold_record(into, table->records[i]);
-    }
+    struct tt_set *tables = tt_set_create();
+    summary->failed |=
+        message->failed || !tt_visit_sections(tt_input_of(message->data, message->size), tables,
+                                              summary, fold_into_summary, summary);
+    /* Their records in the log need their schemas, also those that the summary has nothing of. */
+    tt_set_append(summary, tables);
+    tt_set_destroy(tables);
 }
 
 /* ---- The finish ---- */
@@ -257,11 +256,11 @@ void tt_summary_finish(struct tt_set *summary, struct tt_set *records)
 
 struct tt_set *tt_digest_create(struct tt_set *records, uint32_t sharers)
 {
-    struct tt_set *plan = tt_plan_create(records);
+    struct tt_plan *plan = tt_plan_create(records);
     tt_plan_prune(plan, sharers, true);
     struct tt_set *digest = tt_summary_create(records, plan);
     tt_summary_finish(digest, records);
-    tt_set_destroy(plan);
+    tt_plan_destroy(plan);
     if (digest && !digest->failed && !records->failed)
         return digest;
     tt_set_destroy(digest);

@@ -6,22 +6,16 @@
 #ifndef TT_DIGEST_H
 #define TT_DIGEST_H
 
-#include "logutils/format/set.h"
-
-/* The plan for the records of one or more processes. It may reorder them. */
-struct tt_set *tt_plan_create(struct tt_set *records);
-void tt_plan_fold(struct tt_set *plan, const struct tt_set *other);
-/* Drops what cannot matter to a plan that covers `processes` processes, which bounds its size.
- * When `final`, only what the second round needs is left. With 0 processes nothing is shared. */
-void tt_plan_prune(struct tt_set *plan, uint32_t processes, bool final);
+#include "logutils/format/plan.h"
 
 /* The second round's result: digest tables, tables of the whole run, and shared records. What it
  * takes over is removed from `records`. Where a record is already merged over ranks, as in another
  * tool's log, the spread of the totals that it enters is unavailable. */
-struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_set *plan);
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_plan *plan);
 /* The same, into the summary of earlier processes. Records that are already merged come last. */
-void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_set *plan);
-void tt_summary_fold(struct tt_set *summary, const struct tt_set *other);
+void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_plan *plan);
+/* Folds in the summary of later processes, as tt_put_set wrote it. */
+void tt_summary_fold(struct tt_set *summary, const struct tt_buffer *message);
 /* Turns the whole run's summary into its digest, and moves the shared records to `records`. */
 void tt_summary_finish(struct tt_set *summary, struct tt_set *records);
 /* Sets RUN_HOSTS and RUN_RANKS_PER_NODE from the digest of the processes, as the finish does. */

@@ -65,13 +65,16 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 uint64_t tt_index_hash(const char *text)
 {
-    size_t left = strlen(text);
-    uint64_t hash = left, word;
-    for (; left >= sizeof word; left -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
+    size_t length = strlen(text), done = 0;
+    uint64_t hash = length, word = 0;
+    for (; done + sizeof word < length; done += sizeof word) {
+        memcpy(&word, text + done, sizeof word);
         hash = mix(hash, word);
     }
-    for (word = 0; left; left--)
-        word = word << 8 | (uint8_t)text[left - 1];
+    if (length >= sizeof word)
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    else
+        for (; done < length; done++)
+            word = word << 8 | (uint8_t)text[done];
     return mix(mix(hash, word), 0);
 }

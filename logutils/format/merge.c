@@ -14,20 +14,20 @@ static bool is_less(enum telltale_type type, union telltale_value one, union tel
 }
 
 /* For the rules that choose between two values: whether `theirs` replaces `ours`. */
-static inline bool wins(const struct telltale_counter *counter, union telltale_value ours,
-                        union telltale_value theirs)
+static inline bool wins(enum telltale_merge merge, enum telltale_type type,
+                        union telltale_value ours, union telltale_value theirs)
 {
     if (theirs.integer == ours.integer || theirs.integer == TELLTALE_UNAVAILABLE)
         return false;
     if (ours.integer == TELLTALE_UNAVAILABLE)
         return true;
-    switch (counter->merge) {
+    switch (merge) {
     case TELLTALE_MERGE_MIN:
-        return is_less(counter->type, theirs, ours);
+        return is_less(type, theirs, ours);
     case TELLTALE_MERGE_MAX:
-        return is_less(counter->type, ours, theirs);
+        return is_less(type, ours, theirs);
     case TELLTALE_MERGE_MIN_NONZERO:
-        return theirs.integer && (!ours.integer || is_less(counter->type, theirs, ours));
+        return theirs.integer && (!ours.integer || is_less(type, theirs, ours));
     default:
         return theirs.integer && !ours.integer;
     }
@@ -81,7 +81,7 @@ static void merge_companion(struct tt_set *set, const struct tt_rule *rule,
     for (uint32_t i = 0; i < rule->counter.length; i++) {
         /* Arrays of one length go element by element. */
         uint32_t lead = (uint32_t)rule->of[0] + (leader->length == rule->counter.length ? i : 0);
-        if (wins(leader, into->values[lead], from->values[lead]))
+        if (wins(leader->merge, leader->type, into->values[lead], from->values[lead]))
             take(set, rule, &into->values[rule->column + i], from->values[rule->column + i]);
     }
 }
@@ -96,7 +96,7 @@ static void merge_alone(struct tt_set *set, const struct tt_rule *rule, union te
         else
             ours->integer = tt_add(ours->integer, theirs.integer);
     } else if (chooses(counter->merge)) {
-        if (wins(counter, *ours, theirs))
+        if (wins(counter->merge, counter->type, *ours, theirs))
             take(set, rule, ours, theirs);
     } else if (counter->merge == TELLTALE_MERGE_RANKS) {
         ours->text = tt_merge_ranks(set, ours->text, theirs.text);
@@ -123,6 +123,14 @@ void tt_merge_values(struct tt_set *set, struct telltale_record *into,
     TT_EACH_LISTED (column, schema, TT_SUM_COLUMNS) {
         if (theirs[*column].integer)
             ours[*column].integer = tt_add(ours[*column].integer, theirs[*column].integer);
+    }
+    TT_EACH_LISTED (column, schema, TT_MAX_COLUMNS) {
+        if (wins(TELLTALE_MERGE_MAX, TELLTALE_INTEGER, ours[*column], theirs[*column]))
+            ours[*column] = theirs[*column];
+    }
+    TT_EACH_LISTED (column, schema, TT_MIN_NONZERO_COLUMNS) {
+        if (wins(TELLTALE_MERGE_MIN_NONZERO, TELLTALE_INTEGER, ours[*column], theirs[*column]))
+            ours[*column] = theirs[*column];
     }
     TT_EACH_LISTED (index, schema, TT_OTHER_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];

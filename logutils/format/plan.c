@@ -1,41 +1,111 @@
-/* The reduction's first round. For each table that is shared or has digest names, a plan holds a
- * table of candidates, which is named after that table's key. */
+/* A plan knows names by their hashes alone. Two that collide are merely planned together, since the
+ * second round goes by the names themselves. */
 #include "logutils/format/plan.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/format/digest.h"
-#include "logutils/format/merge.h"
-
 /* A name that is heavy over the run but on no few ranks must outlast the pruning on its way up. */
 enum { SPARE_FACTOR = 8 };
+enum measure { TIME, BYTES, MEASURES };
 
-static const struct telltale_counter plan_counters[] = {
-    [TT_PLAN_TIME] = {.name = "time", .type = TELLTALE_REAL},
-    [TT_PLAN_BYTES] = {.name = "bytes", .type = TELLTALE_REAL},
-    [TT_PLAN_SHARED] = {.name = "shared", .merge = TELLTALE_MERGE_MAX},
-    [TT_PLAN_HEAVY] = {.name = "heavy", .merge = TELLTALE_MERGE_MAX},
+struct candidate {
+    uint64_t id; /* 0 in an empty slot */
+    double weights[MEASURES];
+    uint32_t processes;
+    union {
+        int32_t rank;   /* the last that was counted, while records are added */
+        uint32_t marks; /* from a pruning on */
+    };
 };
 
-struct key_text {
-    char digits[17];
+/* The candidates of one table. Ranks run the same build, so both structures travel as they are. */
+struct heading {
+    uint64_t key, count;
+    uint32_t digest_names, is_shared;
 };
 
-static struct key_text key_text(const struct tt_schema *schema)
+struct list {
+    struct heading heading;
+    struct list *next;
+    struct candidate *slots; /* a hash table */
+    size_t capacity;
+};
+
+struct tt_plan {
+    struct list *lists;
+    bool failed;
+};
+
+/* ---- Lists ---- */
+
+static uint64_t id_of(const struct telltale_record *record)
 {
-    struct key_text text;
-    snprintf(text.digits, sizeof text.digits, "%016" PRIx64, schema->key);
-    return text;
+    uint64_t hash = tt_index_hash(record->name);
+    return hash ? hash : 1;
 }
 
-struct tt_table *tt_plan_candidates(const struct tt_set *plan, const struct tt_schema *schema)
+/* The candidate's slot, or the empty one where it belongs. */
+static struct candidate *slot_of(const struct list *list, uint64_t id)
 {
-    return tt_set_find_named(plan, "plan", key_text(schema).digits, false);
+    size_t at = (size_t)((id >> 32) * list->capacity >> 32);
+    while (list->slots[at].id && list->slots[at].id != id)
+        at = at + 1 < list->capacity ? at + 1 : 0;
+    return &list->slots[at];
 }
+
+/* Leaves room for `extra` more candidates, and leaves out those that no process holds. */
+static bool rebuild(struct list *list, size_t extra)
+{
+    struct list old = *list;
+    list->capacity = (list->heading.count + extra) * 3 / 2 + 1;
+    list->slots = calloc(list->capacity, sizeof *list->slots);
+    if (!list->slots) {
+        *list = old;
+        return false;
+    }
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].processes)
+            *slot_of(list, old.slots[i].id) = old.slots[i];
+    free(old.slots);
+    return true;
+}
+
+static struct list *find_list(const struct tt_plan *plan, uint64_t key)
+{
+    struct list *list = plan->lists;
+    while (list && list->heading.key != key)
+        list = list->next;
+    return list;
+}
+
+/* The table's list, with room for as many more candidates as the heading counts; or NULL. */
+static struct list *list_for(struct tt_plan *plan, struct heading heading)
+{
+    struct list *list = find_list(plan, heading.key);
+    if (!list && (list = calloc(1, sizeof *list))) {
+        list->heading = heading;
+        list->heading.count = 0;
+        list->next = plan->lists;
+        plan->lists = list;
+    }
+    plan->failed |= !list || !rebuild(list, heading.count);
+    return plan->failed ? NULL : list;
+}
+
+/* Its count of processes is the caller's to raise. */
+static struct candidate *weigh(struct list *list, uint64_t id, const double weights[MEASURES])
+{
+    struct candidate *candidate = slot_of(list, id);
+    list->heading.count += !candidate->id;
+    candidate->id = id;
+    for (int measure = 0; measure < MEASURES; measure++)
+        candidate->weights[measure] += weights[measure];
+    return candidate;
+}
+
+/* ---- Adding ---- */
 
 static double weight(const struct telltale_record *record, enum telltale_role role)
 {
@@ -43,77 +113,135 @@ static double weight(const struct telltale_record *record, enum telltale_role ro
     return isnan(value) ? 0 : value;
 }
 
-static void add_candidates(struct tt_table *candidates, struct tt_table *table)
+static void add_table(struct list *list, struct tt_table *table)
 {
     tt_table_sort_by_rank(table);
+    for (size_t i = 0; i < list->capacity; i++)
+        list->slots[i].rank = INT32_MIN;
     for (size_t i = 0; i < table->count; i++) {
         const struct telltale_record *record = table->records[i];
         if (record->kind != TELLTALE_RECORD_PLAIN)
             continue;
-        struct telltale_record *candidate = tt_table_find(candidates, record->kind, record->name);
-        if (candidate && candidate->rank != record->rank)
-            candidate->processes += record->processes;
-        else if (!candidate && (candidate = tt_table_add(candidates, record->name)))
-            candidate->processes = record->processes;
-        if (!candidate)
-            return;
+        const double weights[] = {[TIME] = weight(record, TELLTALE_ROLE_TIME),
+                                  [BYTES] = weight(record, TELLTALE_ROLE_BYTES_OUT) +
+                                            weight(record, TELLTALE_ROLE_BYTES_IN)};
+        struct candidate *candidate = weigh(list, id_of(record), weights);
+        if (candidate->rank != record->rank)
+            candidate->processes += record->processes ? record->processes : 1;
         candidate->rank = record->rank;
-        candidate->values[TT_PLAN_TIME].real += weight(record, TELLTALE_ROLE_TIME);
-        candidate->values[TT_PLAN_BYTES].real +=
-            weight(record, TELLTALE_ROLE_BYTES_OUT) + weight(record, TELLTALE_ROLE_BYTES_IN);
     }
 }
 
-struct tt_set *tt_plan_create(struct tt_set *records)
+void tt_plan_add(struct tt_plan *plan, struct tt_set *records)
 {
-    struct tt_set *plan = records ? tt_set_create() : NULL;
-    for (struct tt_table *table = plan ? records->tables : NULL; table; table = table->next) {
-        const struct telltale_schema *source = &table->schema->public;
-        if (source->scope == TELLTALE_SCOPE_RUN || !table->count ||
-            !(source->flags & TELLTALE_SHARED || source->digest_names))
-            continue;
-        struct key_text key = key_text(table->schema);
-        const struct telltale_table description = {
-            .name = key.digits,
-            TELLTALE_COUNTERS(plan_counters),
-            .flags = source->flags & TELLTALE_EVENTS ? 0 : source->flags & TELLTALE_SHARED,
-            .digest_names = source->digest_names,
+    if (tt_plan_has_failed(plan) || (plan->failed = !records))
+        return;
+    for (struct tt_table *table = records->tables; table; table = table->next) {
+        const struct telltale_schema *schema = &table->schema->public;
+        const struct heading heading = {
+            .key = table->schema->key,
+            .count = table->count,
+            .digest_names = schema->digest_names,
+            .is_shared = schema->flags & TELLTALE_SHARED && !(schema->flags & TELLTALE_EVENTS),
         };
-        struct tt_schema *schema = tt_schema_create("plan", 0, &description, NULL);
-        add_candidates(tt_set_table(plan, schema), table);
-        tt_schema_release(schema);
+        bool planned = heading.count && schema->scope != TELLTALE_SCOPE_RUN &&
+                       (heading.is_shared || heading.digest_names);
+        struct list *list = planned ? list_for(plan, heading) : NULL;
+        if (list)
+            add_table(list, table);
     }
+}
+
+struct tt_plan *tt_plan_create(struct tt_set *records)
+{
+    struct tt_plan *plan = calloc(1, sizeof *plan);
+    tt_plan_add(plan, records);
     return plan;
 }
 
-void tt_plan_fold(struct tt_set *plan, const struct tt_set *other)
+void tt_plan_clear(struct tt_plan *plan)
 {
-    tt_summary_fold(plan, other);
+    for (struct list *list; plan && (list = plan->lists); free(list)) {
+        plan->lists = list->next;
+        free(list->slots);
+    }
 }
 
-static bool outweighs(const struct telltale_record *one, const struct telltale_record *other,
-                      int column)
+void tt_plan_destroy(struct tt_plan *plan)
 {
-    if (one->values[column].real != other->values[column].real)
-        return one->values[column].real > other->values[column].real;
-    if (one->processes != other->processes)
-        return one->processes > other->processes;
-    return strcmp(one->name, other->name) < 0;
+    tt_plan_clear(plan);
+    free(plan);
+}
+
+bool tt_plan_has_failed(const struct tt_plan *plan)
+{
+    return !plan || plan->failed;
+}
+
+/* ---- Messages ---- */
+
+void tt_put_plan(struct tt_buffer *out, const struct tt_plan *plan)
+{
+    out->failed |= tt_plan_has_failed(plan);
+    for (const struct list *list = out->failed ? NULL : plan->lists; list; list = list->next) {
+        tt_put_bytes(out, &list->heading, sizeof list->heading);
+        uint8_t *next = tt_buffer_extend(out, list->heading.count * sizeof *list->slots);
+        for (size_t i = 0; next && i < list->capacity; i++)
+            if (list->slots[i].id)
+                next = mempcpy(next, &list->slots[i], sizeof *list->slots);
+    }
+}
+
+static bool take(struct tt_input *input, void *to, size_t size)
+{
+    if (tt_input_left(input) < size)
+        return false;
+    memcpy(to, input->next, size);
+    input->next += size;
+    return true;
+}
+
+void tt_plan_add_message(struct tt_plan *plan, const struct tt_buffer *message)
+{
+    if (tt_plan_has_failed(plan) || (plan->failed = message->failed))
+        return;
+    struct tt_input input = tt_input_of(message->data, message->size);
+    struct candidate theirs;
+    for (struct heading heading; !plan->failed && take(&input, &heading, sizeof heading);) {
+        plan->failed = heading.count > tt_input_left(&input) / sizeof theirs;
+        struct list *list = plan->failed ? NULL : list_for(plan, heading);
+        while (list && heading.count-- && take(&input, &theirs, sizeof theirs)) {
+            struct candidate *ours = weigh(list, theirs.id, theirs.weights);
+            ours->processes += theirs.processes;
+            ours->marks = theirs.marks;
+        }
+    }
+}
+
+/* ---- Pruning ---- */
+
+static bool outweighs(const struct candidate *one, const struct candidate *other,
+                      enum measure measure)
+{
+    if (one->weights[measure] != other->weights[measure])
+        return one->weights[measure] > other->weights[measure];
+    return one->processes != other->processes ? one->processes > other->processes
+                                              : one->id < other->id;
 }
 
 /* Fills `best` with the heaviest few, in order. Most candidates fall at the first comparison. */
-static void choose(const struct tt_table *candidates, int column, struct telltale_record **best,
+static void choose(const struct list *list, enum measure measure, struct candidate **best,
                    size_t wanted)
 {
-    for (size_t i = 0, used = 0; i < candidates->count; i++) {
-        struct telltale_record *candidate = candidates->records[i];
-        if (used == wanted && !outweighs(candidate, best[used - 1], column))
+    for (size_t i = 0, used = 0; i < list->capacity; i++) {
+        struct candidate *candidate = &list->slots[i];
+        if (!candidate->id || (used == wanted && !outweighs(candidate, best[used - 1], measure)))
             continue;
         used += used < wanted;
         size_t low = 0;
         for (size_t high = used - 1; low < high;) {
             size_t middle = (low + high) / 2;
-            if (outweighs(candidate, best[middle], column))
+            if (outweighs(candidate, best[middle], measure))
                 high = middle;
             else
                 low = middle + 1;
@@ -124,43 +252,51 @@ static void choose(const struct tt_table *candidates, int column, struct telltal
 }
 
 /* Takes the names with most time and with most bytes by turns. */
-static void mark_heaviest(struct tt_table *candidates, size_t wanted)
+static bool mark_heaviest(struct list *list, size_t wanted)
 {
-    for (size_t i = 0; i < candidates->count; i++)
-        candidates->records[i]->values[TT_PLAN_HEAVY].integer = candidates->count <= wanted;
-    if (candidates->count <= wanted || !wanted)
-        return;
-    struct telltale_record **best = calloc(2 * wanted, sizeof(void *));
-    if (!best) {
-        candidates->set->failed = true;
-        return;
-    }
-    choose(candidates, TT_PLAN_TIME, best, wanted);
-    choose(candidates, TT_PLAN_BYTES, best + wanted, wanted);
+    bool all = list->heading.count <= wanted;
+    for (size_t i = 0; i < list->capacity; i++)
+        list->slots[i].marks = all ? TT_PLAN_HEAVY : 0;
+    if (all || !wanted)
+        return true;
+    struct candidate **best = calloc(MEASURES * wanted, sizeof(void *));
+    if (!best)
+        return false;
+    for (int measure = 0; measure < MEASURES; measure++)
+        choose(list, (enum measure)measure, best + measure * wanted, wanted);
     for (size_t turn = 0, marked = 0; marked < wanted; turn++) {
-        int64_t *heavy = &best[turn % 2 * wanted + turn / 2]->values[TT_PLAN_HEAVY].integer;
-        marked += !*heavy;
-        *heavy = true;
+        struct candidate *candidate = best[turn % MEASURES * wanted + turn / MEASURES];
+        marked += !candidate->marks;
+        candidate->marks = TT_PLAN_HEAVY;
     }
     free(best);
+    return true;
 }
 
-void tt_plan_prune(struct tt_set *plan, uint32_t processes, bool final)
+void tt_plan_prune(struct tt_plan *plan, uint32_t processes, bool final)
 {
-    for (struct tt_table *table = plan ? plan->tables : NULL; table; table = table->next) {
-        const struct telltale_schema *schema = &table->schema->public;
+    for (struct list *list = plan ? plan->lists : NULL; list && !plan->failed; list = list->next) {
         /* A process that is alone shares nothing. */
-        bool sharing = schema->flags & TELLTALE_SHARED && processes > (final ? 1 : 0);
-        mark_heaviest(table, (size_t)schema->digest_names * (final ? 1 : SPARE_FACTOR));
-        for (size_t i = 0; i < table->count; i++) {
-            struct telltale_record *candidate = table->records[i];
-            bool shared = sharing && candidate->processes == processes;
-            candidate->values[TT_PLAN_SHARED].integer = shared;
-            if (final)
-                candidate->values[TT_PLAN_TIME].real = candidate->values[TT_PLAN_BYTES].real = 0;
-            if (!shared && !candidate->values[TT_PLAN_HEAVY].integer)
-                table->records[i] = NULL;
+        bool sharing = list->heading.is_shared && processes > (final ? 1 : 0);
+        size_t count = list->heading.count;
+        plan->failed =
+            !mark_heaviest(list, (size_t)list->heading.digest_names * (final ? 1 : SPARE_FACTOR));
+        for (struct candidate *each = list->slots; each < list->slots + list->capacity; each++) {
+            each->marks |= sharing && each->processes == processes ? TT_PLAN_SHARED : 0;
+            if (each->id && !each->marks) {
+                each->processes = 0;
+                list->heading.count--;
+            }
         }
-        tt_table_compact(table);
+        plan->failed |= list->heading.count < count && !rebuild(list, 0);
     }
+}
+
+unsigned tt_plan_marks(const struct tt_plan *plan, const struct telltale_record *record)
+{
+    const struct list *list = tt_plan_has_failed(plan) || record->kind != TELLTALE_RECORD_PLAIN
+                                  ? NULL
+                                  : find_list(plan, tt_schema_of(record->schema)->key);
+    const struct candidate *candidate = list ? slot_of(list, id_of(record)) : NULL;
+    return candidate && candidate->id ? candidate->marks : 0;
 }

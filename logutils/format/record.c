@@ -9,6 +9,11 @@ static enum telltale_type type_of(const struct telltale_record *record, int colu
     return record->schema->columns[column].counter->type;
 }
 
+static bool has_column(const struct telltale_record *record, int column)
+{
+    return record && column >= 0 && (uint32_t)column < record->schema->column_count;
+}
+
 uint64_t telltale_record_id(const struct telltale_record *record)
 {
     return record->foreign_id ? record->foreign_id
@@ -17,7 +22,7 @@ uint64_t telltale_record_id(const struct telltale_record *record)
 
 bool telltale_record_available(const struct telltale_record *record, int column)
 {
-    if (!record || column < 0 || (uint32_t)column >= record->schema->column_count)
+    if (!has_column(record, column))
         return false;
     return type_of(record, column) == TELLTALE_TEXT
                ? record->values[column].text != NULL
@@ -32,12 +37,11 @@ bool telltale_record_estimated(const struct telltale_record *record, int column)
     return telltale_record_available(record, flag) && record->values[flag].integer != 0;
 }
 
-double telltale_record_number(const struct telltale_record *record, int column)
+static double number_of(enum telltale_type type, union telltale_value value)
 {
-    if (!telltale_record_available(record, column))
+    if (value.integer == TELLTALE_UNAVAILABLE)
         return NAN;
-    union telltale_value value = record->values[column];
-    switch (type_of(record, column)) {
+    switch (type) {
     case TELLTALE_REAL:
         return value.real;
     case TELLTALE_DURATION:
@@ -50,6 +54,12 @@ double telltale_record_number(const struct telltale_record *record, int column)
     default:
         return (double)value.integer;
     }
+}
+
+double telltale_record_number(const struct telltale_record *record, int column)
+{
+    return has_column(record, column) ? number_of(type_of(record, column), record->values[column])
+                                      : NAN;
 }
 
 int64_t telltale_record_integer(const struct telltale_record *record, int column)
@@ -77,7 +87,7 @@ double telltale_record_role(const struct telltale_record *record, enum telltale_
     TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];
         if (rule->counter.role == role) {
-            sum += telltale_record_number(record, (int)rule->column);
+            sum += number_of(rule->counter.type, record->values[rule->column]);
             found = true;
         }
     }
@@ -87,7 +97,7 @@ double telltale_record_role(const struct telltale_record *record, enum telltale_
 bool telltale_record_spread(const struct telltale_record *record, int column,
                             struct telltale_spread *spread)
 {
-    if (!record || column < 0 || (uint32_t)column >= record->schema->column_count)
+    if (!has_column(record, column))
         return false;
     const struct tt_rule *rule = tt_column_rule(record->schema, column);
     int first = rule->spread;

@@ -244,23 +244,32 @@ bool tt_add_spread_rules(struct tt_schema *digest)
 
 /* ---- Lists ---- */
 
-static bool is_listed(const struct tt_rule *rule, enum tt_list_kind kind)
+/* A bit for each list. */
+static unsigned lists_of(const struct tt_rule *rule)
 {
     const struct telltale_counter *counter = &rule->counter;
-    bool sum = counter->merge == TELLTALE_MERGE_SUM && counter->type != TELLTALE_REAL;
+    bool whole = counter->type != TELLTALE_REAL;
+    bool sum = whole && counter->merge == TELLTALE_MERGE_SUM;
+    bool max = whole && counter->merge == TELLTALE_MERGE_MAX;
+    bool min_nonzero = whole && counter->merge == TELLTALE_MERGE_MIN_NONZERO;
     bool dependent =
         counter->merge == TELLTALE_MERGE_COMPANION || counter->merge == TELLTALE_MERGE_VARIANCE;
     const bool listed[TT_LISTS] = {
         [TT_SUM_COLUMNS] = sum,
+        [TT_MAX_COLUMNS] = max,
+        [TT_MIN_NONZERO_COLUMNS] = min_nonzero,
         [TT_TEXT_COLUMNS] = counter->type == TELLTALE_TEXT,
         [TT_TIME_COLUMNS] =
             counter->type == TELLTALE_DURATION || counter->type == TELLTALE_TIMESTAMP,
         [TT_DEPENDENT_RULES] = dependent,
-        [TT_OTHER_RULES] = !sum && !dependent,
+        [TT_OTHER_RULES] = !sum && !max && !min_nonzero && !dependent,
         [TT_SEEDED_RULES] = rule->from_rank || rule->source_count,
         [TT_ROLE_RULES] = counter->role != TELLTALE_ROLE_NONE && counter->length == 1,
     };
-    return listed[kind];
+    unsigned lists = 0;
+    for (int kind = 0; kind < TT_LISTS; kind++)
+        lists |= (unsigned)listed[kind] << kind;
+    return lists;
 }
 
 bool tt_make_lists(struct tt_schema *schema)
@@ -270,11 +279,13 @@ bool tt_make_lists(struct tt_schema *schema)
         (2 * (size_t)schema->public.column_count + 3 * (size_t)schema->rule_count) * sizeof *next);
     if (!next)
         return false;
+    for (uint32_t i = 0; i < schema->rule_count; i++)
+        schema->rules[i].lists = (uint16_t)lists_of(&schema->rules[i]);
     for (int kind = 0; kind < TT_LISTS; kind++) {
         schema->lists[kind].first = next;
         for (uint32_t i = 0; i < schema->rule_count; i++) {
             const struct tt_rule *rule = &schema->rules[i];
-            if (!is_listed(rule, (enum tt_list_kind)kind))
+            if (!(rule->lists & 1U << kind))
                 continue;
             if (kind >= TT_DEPENDENT_RULES)
                 *next++ = i;

@@ -21,6 +21,7 @@ struct tt_rule {
     int32_t of[2];   /* or -1 */
     int32_t spread;  /* in a digest's schema, the first column of its spread; or -1 */
     bool from_rank;
+    uint16_t lists; /* a bit for each tt_list_kind that it is in */
     uint32_t source_count;
     uint32_t sources[TT_MOST_SOURCES];
 };
@@ -36,11 +37,13 @@ enum tt_spread_column {
 
 /* What a pass over a record has to visit, so that it need not look at every counter. */
 enum tt_list_kind {
-    TT_SUM_COLUMNS, /* sums of whole numbers */
+    TT_SUM_COLUMNS, /* these three are of whole numbers */
+    TT_MAX_COLUMNS,
+    TT_MIN_NONZERO_COLUMNS,
     TT_TEXT_COLUMNS,
     TT_TIME_COLUMNS,    /* durations and timestamps */
     TT_DEPENDENT_RULES, /* those that need other counters as they were before a merge */
-    TT_OTHER_RULES,     /* neither of those, nor such a sum */
+    TT_OTHER_RULES,     /* neither of those, nor in the first three lists */
     TT_SEEDED_RULES,    /* those with a `from` */
     TT_ROLE_RULES,      /* single values with a role */
     TT_LISTS

@@ -43,5 +43,9 @@ struct tt_table *tt_get_schema(struct tt_input input, struct tt_set *set,
  * their schema in the set, or in `known`, which may be NULL. Trusts nothing. */
 bool tt_get_sections(struct tt_input input, struct tt_set *set, const struct tt_set *known,
                      size_t most_memory, struct telltale_error *error);
+/* The same, but each record only passes through `visit`, in any order, and takes no memory. */
+typedef void tt_record_visitor(const struct telltale_record *record, void *context);
+bool tt_visit_sections(struct tt_input input, struct tt_set *set, const struct tt_set *known,
+                       tt_record_visitor *visit, void *context);
 
 #endif

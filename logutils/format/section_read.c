@@ -6,7 +6,18 @@
 #include "logutils/format/column.h"
 #include "logutils/format/error.h"
 
+/* Where the records of some sections go. */
+struct reading {
+    struct tt_set *set;
+    const struct tt_set *known;
+    size_t most_memory;
+    tt_record_visitor *visit; /* or NULL */
+    void *context;
+    struct telltale_error *error;
+};
+
 struct section {
+    const struct reading *reading;
     struct tt_input input;
     struct tt_table *table;
     size_t row_count, width;
@@ -18,7 +29,7 @@ struct section {
         size_t column;
         const int64_t *values;
     } * varying, *varying_end;
-    const union telltale_value *previous;
+    struct telltale_record *previous;
 };
 
 static void get_texts(struct section *section)
@@ -62,7 +73,9 @@ static const char *text_cell(struct section *section, size_t column, size_t row)
 
 static void get_row(struct section *section, size_t row)
 {
-    struct telltale_record *record = tt_table_add(section->table, NULL);
+    const struct reading *reading = section->reading;
+    struct telltale_record *record =
+        reading->visit && row ? section->previous : tt_table_add(section->table, NULL);
     const char *name = text_cell(section, TT_ATTRIBUTE_NAME, row);
     if (!record || !name) {
         section->input.failed = true;
@@ -78,15 +91,17 @@ static void get_row(struct section *section, size_t row)
     /* Most columns are constant, so a row starts as a copy of the one before. */
     const struct tt_schema *schema = section->table->schema;
     union telltale_value *values = record->values;
-    if (row)
-        memcpy(values, section->previous, schema->public.column_count * sizeof *values);
+    if (row && record != section->previous)
+        memcpy(values, section->previous->values, schema->public.column_count * sizeof *values);
     for (size_t i = 0; !row && i < schema->public.column_count; i++)
         values[i].integer = section->columns[TT_ATTRIBUTES + i].constant;
     for (const struct varying *each = section->varying; each < section->varying_end; each++)
         values[each->column].integer = each->values[row];
     TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
         values[*column].text = text_cell(section, TT_ATTRIBUTES + *column, row);
-    section->previous = values;
+    section->previous = record;
+    if (reading->visit && !section->input.failed)
+        reading->visit(record, reading->context);
 }
 
 static void get_rows(struct section *section)
@@ -116,18 +131,20 @@ static void get_rows(struct section *section)
     free(section->cells);
 }
 
-static bool get_records(struct tt_input input, struct tt_set *set, const struct tt_set *known,
-                        struct telltale_error *error)
+static bool get_records(struct tt_input input, const struct reading *reading)
 {
+    struct tt_set *set = reading->set;
+    struct telltale_error *error = reading->error;
     uint64_t key = tt_input_left(&input) >= 8 ? tt_load(input.next, 8) : 0;
     const struct tt_table *described = tt_set_find(set, key, false);
-    described = described ? described : tt_set_find(known, key, false);
+    described = described ? described : tt_set_find(reading->known, key, false);
     if (!key || !described)
         return tt_fail(error, TELLTALE_DAMAGED, "records of a table that is not described");
     input.next += 8;
     uint64_t flags = tt_get_varint(&input);
     struct tt_schema *schema = described->schema;
     struct section section = {
+        .reading = reading,
         .table = tt_set_table(set, flags & TT_SECTION_DIGEST ? tt_schema_digest(schema) : schema)};
     if (!section.table)
         return tt_fail_memory(error);
@@ -136,6 +153,8 @@ static bool get_records(struct tt_input input, struct tt_set *set, const struct 
     section.text_count = tt_get_bounded(&input, section.row_count * section.width);
     section.input = input;
     get_rows(&section);
+    if (reading->visit)
+        section.table->count = 0;
     if (set->failed)
         return tt_fail_memory(error);
     if (section.input.failed)
@@ -181,23 +200,36 @@ struct tt_table *tt_get_schema(struct tt_input input, struct tt_set *set,
     return table;
 }
 
-bool tt_get_sections(struct tt_input input, struct tt_set *set, const struct tt_set *known,
-                     size_t most_memory, struct telltale_error *error)
+static bool get_sections(struct tt_input input, const struct reading *reading)
 {
-    if (!set)
+    struct telltale_error *error = reading->error;
+    if (!reading->set)
         return tt_fail_memory(error);
     while (tt_input_left(&input)) {
         uint64_t kind = tt_get_varint(&input);
         struct tt_input section = tt_get_part(&input);
         if (input.failed)
             return tt_fail(error, TELLTALE_DAMAGED, "a section runs past its block");
-        if (kind == TT_SECTION_SCHEMA && !tt_get_schema(section, set, known, error))
+        if (kind == TT_SECTION_SCHEMA &&
+            !tt_get_schema(section, reading->set, reading->known, error))
             return false;
-        if (kind == TT_SECTION_RECORDS && !get_records(section, set, known, error))
+        if (kind == TT_SECTION_RECORDS && !get_records(section, reading))
             return false;
-        if (set->memory > most_memory)
+        if (reading->set->memory > reading->most_memory)
             return tt_fail(error, TELLTALE_DAMAGED, "it expands past the limit of %zu MiB",
-                           most_memory >> 20);
+                           reading->most_memory >> 20);
     }
     return true;
+}
+
+bool tt_get_sections(struct tt_input input, struct tt_set *set, const struct tt_set *known,
+                     size_t most_memory, struct telltale_error *error)
+{
+    return get_sections(input, &(struct reading){set, known, most_memory, .error = error});
+}
+
+bool tt_visit_sections(struct tt_input input, struct tt_set *set, const struct tt_set *known,
+                       tt_record_visitor *visit, void *context)
+{
+    return get_sections(input, &(struct reading){set, known, SIZE_MAX, visit, context, NULL});
 }

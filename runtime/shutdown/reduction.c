@@ -7,38 +7,29 @@
  * grows only to keep the writers few. */
 enum { GROUP_MEMORY = 16 << 20, AMPLE_MEMORY = 1 << 20, FEW_WRITERS = 16 };
 
-/* A failure comes as a set that has failed, or as NULL. */
-static struct tt_set *decode(struct tt_buffer *message, const struct tt_set *known)
-{
-    struct tt_set *set = tt_set_create();
-    if (set && (message->failed || !tt_get_sections(tt_input_of(message->data, message->size), set,
-                                                    known, SIZE_MAX, NULL)))
-        set->failed = true;
-    tt_buffer_free(message);
-    return set;
-}
+/* What goes up the tree, and how. `processes` is how many the result covers. */
+struct cargo {
+    void (*put)(struct tt_buffer *message, const void *own);
+    void (*fold)(void *own, const struct tt_buffer *message, uint32_t processes);
+};
 
-/* `processes` is how many the result covers. */
-typedef void fold_step(struct tt_set *into, const struct tt_set *from, uint32_t processes);
-
-/* Folds the sets of each `span` ranks into the first one's, in order of rank. */
-static void fold_up(struct tt_team *team, int64_t span, struct tt_set *set, fold_step *fold)
+/* Folds what each `span` ranks have into the first one's, in order of rank. */
+static void fold_up(struct tt_team *team, int64_t span, void *own, struct cargo cargo)
 {
     for (int64_t distance = 1; distance < span && distance < team->size; distance *= 2) {
         struct tt_buffer message = {0};
         int64_t left = team->size - team->rank;
-        if (team->rank & distance) {
-            tt_put_set(&message, set);
+        bool sends = team->rank & distance;
+        if (sends) {
+            cargo.put(&message, own);
             tt_team_send(team, team->rank - (int)distance, &message);
-            tt_buffer_free(&message);
-            return;
-        }
-        if (distance < left) {
+        } else if (distance < left) {
             tt_team_receive(team, team->rank + (int)distance, &message);
-            struct tt_set *theirs = decode(&message, set);
-            fold(set, theirs, (uint32_t)(2 * distance < left ? 2 * distance : left));
-            tt_set_destroy(theirs);
+            cargo.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
         }
+        tt_buffer_free(&message);
+        if (sends)
+            return;
     }
 }
 
@@ -54,46 +45,62 @@ void tt_broadcast(struct tt_team *team, struct tt_buffer *message)
             tt_team_send(team, team->rank + (int)distance, message);
 }
 
-static void fold_plans(struct tt_set *into, const struct tt_set *from, uint32_t processes)
+static void put_plan(struct tt_buffer *message, const void *plan)
 {
-    tt_plan_fold(into, from);
-    tt_plan_prune(into, processes, false);
+    tt_put_plan(message, plan);
 }
 
-static void fold_summaries(struct tt_set *into, const struct tt_set *from, uint32_t processes)
+static void fold_plan(void *plan, const struct tt_buffer *message, uint32_t processes)
+{
+    tt_plan_add_message(plan, message);
+    tt_plan_prune(plan, processes, false);
+}
+
+static void put_set(struct tt_buffer *message, const void *set)
+{
+    tt_put_set(message, set);
+}
+
+static void fold_summary(void *summary, const struct tt_buffer *message, uint32_t processes)
 {
     (void)processes;
-    tt_summary_fold(into, from);
+    tt_summary_fold(summary, message);
 }
 
-static void append(struct tt_set *into, const struct tt_set *from, uint32_t processes)
+static void append_records(void *own, const struct tt_buffer *message, uint32_t processes)
 {
     (void)processes;
-    tt_set_append(into, from);
+    struct tt_set *records = own, *theirs = tt_set_create();
+    if (theirs && (message->failed || !tt_get_sections(tt_input_of(message->data, message->size),
+                                                       theirs, records, SIZE_MAX, NULL)))
+        theirs->failed = true;
+    tt_set_append(records, theirs);
+    tt_set_destroy(theirs);
 }
 
-static struct tt_set *agree_on_plan(struct tt_team *team, struct tt_set *records)
+static struct tt_plan *agree_on_plan(struct tt_team *team, struct tt_set *records)
 {
-    struct tt_set *plan = tt_plan_create(records);
+    struct tt_plan *plan = tt_plan_create(records);
     tt_plan_prune(plan, 1, false);
-    fold_up(team, team->size, plan, fold_plans);
+    fold_up(team, team->size, plan, (struct cargo){put_plan, fold_plan});
     struct tt_buffer message = {0};
     if (team->rank == 0) {
         tt_plan_prune(plan, (uint32_t)team->size, true);
-        tt_put_set(&message, plan);
+        tt_put_plan(&message, plan);
     }
     tt_broadcast(team, &message);
-    struct tt_set *agreed = decode(&message, plan);
-    tt_set_destroy(plan);
-    return agreed;
+    tt_plan_clear(plan);
+    tt_plan_add_message(plan, &message);
+    tt_buffer_free(&message);
+    return plan;
 }
 
 struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records)
 {
-    struct tt_set *plan = agree_on_plan(team, records);
+    struct tt_plan *plan = agree_on_plan(team, records);
     struct tt_set *summary = tt_summary_create(records, plan);
-    tt_set_destroy(plan);
-    fold_up(team, team->size, summary, fold_summaries);
+    tt_plan_destroy(plan);
+    fold_up(team, team->size, summary, (struct cargo){put_set, fold_summary});
     if (team->rank == 0)
         tt_summary_finish(summary, records);
     if (team->rank == 0 && summary && !summary->failed)
@@ -113,5 +120,5 @@ int tt_group_size(int ranks, int64_t limit, size_t most_memory)
 
 void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size)
 {
-    fold_up(team, group_size, records, append);
+    fold_up(team, group_size, records, (struct cargo){put_set, append_records});
 }

@@ -91,10 +91,15 @@ static bool write_and_close(MPI_File *file, const struct tt_part *part,
 bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
                        struct telltale_error *error)
 {
+    MPI_File file = MPI_FILE_NULL;
+    if (group_size == 1)
+        return tt_team_all(team, suits_mpiio(part, error)) &&
+               tt_team_all(team, open_file(team->comm, part->path, &file, error)) &&
+               write_and_close(&file, part, error);
+
     bool idle = team->rank % group_size != 0;
     MPI_Group group = MPI_GROUP_NULL;
     MPI_Comm writers = MPI_COMM_NULL;
-    MPI_File file = MPI_FILE_NULL;
     bool written =
         tt_team_all(team, idle || (suits_mpiio(part, error) &&
                                    choose_writers(team, group_size, &group, error))) &&
