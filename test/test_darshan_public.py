@@ -24,7 +24,7 @@ pytestmark = [
         "TELLTALE_DARSHAN_DATA" not in os.environ, reason="TELLTALE_DARSHAN_DATA is not set"
     ),
 ]
-each_log = pytest.mark.parametrize("path", LOGS, ids=lambda path: path.stem)
+each_log = pytest.mark.parametrize("path", LOGS, ids=[path.stem for path in LOGS])
 
 OPTIONS = {"base": ["--base"], "derived": ["--total", "--file", "--perf"]}
 # The comments that the expected output leaves out.
