@@ -192,12 +192,12 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str
     ]
     for symbol in (entry.symbol, "P" + entry.symbol):
         signature = f"int tt_{symbol}({', '.join(declared) or 'void'})"
-        successor = "tt_mpi_next(&symbol, __builtin_return_address(0))"
+        successor = f'tt_mpi_next(&next, "{symbol}", __builtin_return_address(0))'
         lines += [
             f"TELLTALE_PUBLIC {'__attribute__((flatten)) ' if hot else ''}{signature};",
             signature,
             "{",
-            f'    static struct telltale_symbol symbol = {{"{symbol}", NULL}};',
+            "    static void *next;",
             f"    return {body}({', '.join([*parameters, successor])});",
             "}",
             f"TELLTALE_EXPORT_MPI(tt_{symbol}, {symbol});",

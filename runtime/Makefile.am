@@ -1,9 +1,11 @@
-# The runtime. It needs only the C library and zlib, and is never unloaded.
+# The runtime. It links only the C library, and is never unloaded. Sorting by alignment puts the
+# small variables together, and so on few pages.
 lib_LTLIBRARIES += libtelltale.la
 EXTRA_DIST += runtime/exports.map
 libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
-	-Wl,-z,now -Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
+	-Wl,-z,now -Wl,--sort-section=alignment \
+	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
 libtelltale_la_LIBADD = $(MODULE_LIBRARIES) logutils/format/libformat.la
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 libtelltale_la_SOURCES = \
@@ -57,4 +59,6 @@ libtelltale_la_SOURCES = \
 	runtime/system.h \
 	runtime/threads.c \
 	runtime/threads.h \
-	runtime/vfork.S
+	runtime/vfork.S \
+	runtime/zlib_loader.c \
+	runtime/zlib_loader.h

@@ -19,6 +19,7 @@
 #include "runtime/symbols.h"
 #include "runtime/system.h"
 #include "runtime/threads.h"
+#include "runtime/zlib_loader.h"
 
 static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
 static bool constructed, mpi_is_expected, mpi_is_up, has_world;
@@ -144,6 +145,8 @@ static void start_serial(bool forked)
     int64_t began = telltale_now();
     tt_hooks_begin();
     tt_registry_setup(true);
+    if (tt_zlib_load)
+        tt_zlib_load();
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
     bool first = !forked && tt_is_first_of_command();

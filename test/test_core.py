@@ -92,6 +92,18 @@ def test_writers_and_compression(sandbox, program, writer, compression):
     assert not list(sandbox.spool_dir.rglob("*.spool"))
 
 
+def test_without_zlib_a_log_is_stored_as_it_is_or_left_to_recovery(build, sandbox, program):
+    sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
+    if "libz.so" in sandbox.run("ldd", program).stdout:
+        pytest.skip("this MPI library needs zlib itself")
+    command = ["env", f"LD_LIBRARY_PATH={sandbox.work}", program, "plain"]
+    log = sandbox.launch(*command).log
+    assert "the zlib library is missing, so none was used" in " ".join(log.notes)
+    assert b"RUN_WRITER" in log.path.read_bytes()
+    assert not sandbox.launch(*command, env={"TELLTALE_WRITER": "spool"}).paths
+    assert sandbox.telltale("recover").log.total("MPI_CALLS", "MPI_Allreduce") == 20
+
+
 def test_log_file_replaces_only_an_older_plain_file(sandbox, program):
     wanted = sandbox.log_dir / "mine.telltale"
     wanted.write_text("old")

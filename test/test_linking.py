@@ -389,7 +389,7 @@ def test_static_link_that_fails_only_with_telltale_goes_on_without(build, sandbo
 
 def test_runtime_needs_and_offers_no_more_than_it_must(build, sandbox):
     assert {name.split(".")[0] for name in needed(sandbox, build.runtime)} <= {
-        *("libc", "libz", "libdl", "libpthread", "librt"),
+        *("libc", "libdl", "libpthread", "librt"),
         *("ld-linux-x86-64", "ld-linux-aarch64"),
     }
     for file in ("libtelltale.so", "libtelltale.a"):

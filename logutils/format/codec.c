@@ -48,9 +48,16 @@ bool tt_codec_available(enum tt_codec codec)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (codec != TT_CODEC_BZIP2)
-        return codec == TT_CODEC_NONE || codec == TT_CODEC_ZLIB;
+        return codec == TT_CODEC_NONE || (codec == TT_CODEC_ZLIB && zlibVersion());
     pthread_once(&once, load_bzip2);
     return bzip2.compress && bzip2.expand;
+}
+
+enum tt_codec tt_codec_or_next_best(enum tt_codec codec)
+{
+    return tt_codec_available(codec)           ? codec
+           : tt_codec_available(TT_CODEC_ZLIB) ? TT_CODEC_ZLIB
+                                               : TT_CODEC_NONE;
 }
 
 /* Most blocks are small, and zlib's usual 256 KiB of tables would cost more than their bytes. */

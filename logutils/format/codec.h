@@ -1,4 +1,4 @@
-/* Compression of one block. bzip2 is loaded when it is first needed. */
+/* Compression of one block. bzip2 is loaded when first needed, and so is zlib by the runtime. */
 #ifndef TT_CODEC_H
 #define TT_CODEC_H
 
@@ -11,6 +11,7 @@ enum tt_codec { TT_CODEC_NONE = 0, TT_CODEC_ZLIB = 1, TT_CODEC_BZIP2 = 2 };
 
 const char *tt_codec_name(enum tt_codec codec);
 bool tt_codec_available(enum tt_codec codec);
+enum tt_codec tt_codec_or_next_best(enum tt_codec codec);
 
 /* Appends the compressed bytes, or sets `out->failed`. */
 void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, size_t raw_size);

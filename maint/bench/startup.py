@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare the time that Telltale and a peer add to /bin/true when they are preloaded.
 
-Starts it bare, under Telltale, under the peer and under an empty library that needs zlib in turn,
-and keeps the least time of each. Telltale reads the shipped site settings. The exit status is 1 if
-the ratio misses its target.
+Starts it bare, under Telltale, under the peer and under an empty library in turn, and keeps the
+least time of each. Telltale reads the shipped site settings. The exit status is 1 if the ratio
+misses its target.
 """
 
 from __future__ import annotations
@@ -49,7 +49,7 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty.so")
-        bench.timed(["cc", "-shared", "-xc", os.devnull, "-Wl,--no-as-needed", "-lz", "-o", empty])
+        bench.timed(["cc", "-shared", "-xc", os.devnull, "-o", empty])
         kinds = [environment(tool) for tool in (None, arguments.telltale, arguments.peer, empty)]
         rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
     table = bench.Comparison("microseconds", ["floor"])

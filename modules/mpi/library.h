@@ -36,10 +36,19 @@ static inline int tt_mpi_missing(void)
     return MPI_ERR_OTHER;
 }
 
-TELLTALE_INLINE void *tt_mpi_next(struct telltale_symbol *symbol, const void *caller)
+static __attribute__((noinline, cold, unused)) void *tt_mpi_resolve(void **kept, const char *name,
+                                                                    const void *caller)
 {
-    void *next = telltale_next(symbol, caller);
-    return TELLTALE_RARELY(!next) ? (void *)tt_mpi_missing : next;
+    void *next = telltale_resolve(&(struct telltale_symbol){.name = name}, caller);
+    TELLTALE_POKE(*kept, next);
+    return next ? next : (void *)tt_mpi_missing;
+}
+
+/* As telltale_next. Hundreds of telltale_symbol would each need relocating in every process. */
+TELLTALE_INLINE void *tt_mpi_next(void **kept, const char *name, const void *caller)
+{
+    void *next = TELLTALE_PEEK(*kept);
+    return TELLTALE_RARELY(!next) ? tt_mpi_resolve(kept, name, caller) : next;
 }
 
 /* The fields that these two read are part of each library's binary interface. */

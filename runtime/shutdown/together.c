@@ -45,10 +45,11 @@ static bool encode_body(struct job *job)
     job->digest = tt_reduce(team, records);
     tt_gather_group(team, records, job->group_size);
     if (team->rank % job->group_size == 0) {
-        if (!tt_codec_available(job->codec)) {
-            tt_run_note(job->digest, "the bzip2 library is missing, so zlib was used");
-            job->codec = TT_CODEC_ZLIB;
-        }
+        enum tt_codec wanted = job->codec;
+        job->codec = tt_codec_or_next_best(wanted);
+        if (job->codec != wanted)
+            tt_run_note(job->digest, "the %s library is missing, so %s was used",
+                        tt_codec_name(wanted), tt_codec_name(job->codec));
         tt_encode_body(&job->body, records, job->codec);
     }
     tt_set_destroy(records);

@@ -117,6 +117,8 @@ bool tt_piece_unpack(const struct tt_buffer *piece, struct tt_processes *list,
                      struct telltale_error *error)
 {
     size_t magic = strlen(PIECE_MAGIC);
+    if (!tt_codec_available(TT_CODEC_ZLIB))
+        return tt_fail(error, TELLTALE_UNSUPPORTED, "the zlib library is missing");
     if (piece->failed)
         return tt_fail_memory(error);
     if (piece->size < magic || memcmp(piece->data, PIECE_MAGIC, magic) != 0)

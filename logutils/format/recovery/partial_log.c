@@ -185,8 +185,7 @@ static bool write_file(const struct partial_log *log, const struct tt_set *diges
     int fd = tt_place_create(place, error);
     if (fd < 0)
         return false;
-    bool written = tt_write_log(fd, digest, log->records,
-                                tt_codec_available(codec) ? codec : TT_CODEC_ZLIB, error) &&
+    bool written = tt_write_log(fd, digest, log->records, tt_codec_or_next_best(codec), error) &&
                    (tt_sync(fd) || tt_fail_system(error, "cannot write the log"));
     close(fd);
     if (written && log->exists)
