@@ -57,6 +57,8 @@ static inline size_t tt_input_left(const struct tt_input *input)
 
 static inline uint64_t tt_get_varint(struct tt_input *input)
 {
+    if (__builtin_expect(input->next < input->end && *input->next < 0x80, 1))
+        return *input->next++;
     uint64_t value = 0;
     for (int shift = 0; shift < 64 && input->next < input->end; shift += 7) {
         uint8_t byte = *input->next++;

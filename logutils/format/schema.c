@@ -256,10 +256,21 @@ struct tt_schema *tt_schema_digest(struct tt_schema *schema)
     return schema->digest;
 }
 
+/* Tools ask for the same names in log after log, and their threads may share a schema. */
 int telltale_schema_column(const struct telltale_schema *schema, const char *name)
 {
-    for (uint32_t i = 0; schema && i < schema->column_count; i++)
-        if (strcmp(schema->columns[i].name, name) == 0)
-            return (int)i;
+    if (!schema)
+        return -1;
+    struct tt_schema *own = tt_schema_of(schema);
+    uint16_t *hint = &own->hints[tt_hash(TT_HASH_START, name, strlen(name)) % TT_COUNT(own->hints)];
+    uint32_t column = __atomic_load_n(hint, __ATOMIC_RELAXED);
+    if (column < schema->column_count && strcmp(schema->columns[column].name, name) == 0)
+        return (int)column;
+    for (column = 0; column < schema->column_count; column++) {
+        if (strcmp(schema->columns[column].name, name) == 0) {
+            __atomic_store_n(hint, (uint16_t)column, __ATOMIC_RELAXED);
+            return (int)column;
+        }
+    }
     return -1;
 }

@@ -66,6 +66,7 @@ struct tt_schema {
     struct tt_schema *digest;
     struct tt_list lists[TT_LISTS];
     unsigned references;
+    uint16_t hints[256]; /* by a name's hash, the column that was last found */
 };
 
 #define TT_EACH_LISTED(index, schema, kind)                       \
