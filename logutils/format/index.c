@@ -57,16 +57,18 @@ void tt_index_free(struct tt_index *index)
     *index = (struct tt_index){0};
 }
 
+/* With the product's upper half, each bit changes the whole state, so that the next word of a
+ * similar name cannot undo it. */
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
+    __uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 uint64_t tt_index_hash(const char *text)
 {
     size_t length = strlen(text), done = 0;
-    uint64_t hash = length, word = 0;
+    uint64_t hash = 0, word = 0;
     for (; done + sizeof word < length; done += sizeof word) {
         memcpy(&word, text + done, sizeof word);
         hash = mix(hash, word);
@@ -76,5 +78,5 @@ uint64_t tt_index_hash(const char *text)
     else
         for (; done < length; done++)
             word = word << 8 | (uint8_t)text[done];
-    return mix(mix(hash, word), 0);
+    return mix(mix(hash, word), length);
 }

@@ -1,5 +1,5 @@
-/* A plan knows names by their hashes alone. Two that collide are merely planned together, since the
- * second round goes by the names themselves. */
+/* A plan knows names by their hashes alone. Two that collided would add their weights, and could
+ * pass for shared. Their counters would stay apart, since the second round goes by the names. */
 #include "logutils/format/plan.h"
 
 #include <math.h>

@@ -114,6 +114,38 @@ static void a_failed_rank_fails_the_digest_and_blocks_nobody(void **state)
     failing_rank = -1;
 }
 
+/* Each rank has half of a grid's blocks, whose names differ in a few evenly spaced digits. */
+static void reduce_blocks(struct tt_team *team)
+{
+    enum { SIDE = 12 };
+    struct tt_set *records = tt_set_create();
+    char name[64];
+    for (int shift = 1; shift <= 8; shift++)
+        for (int i = team->rank; i < SIDE * SIDE * SIDE; i += 2) {
+            snprintf(name, sizeof name, "%.*s_%03d_%03d_%03d.field", shift, "/scratch", i % SIDE,
+                     i / SIDE % SIDE, i / SIDE / SIDE);
+            add_file(records, team->rank, name, (struct file){.bytes = 1000});
+        }
+    if (team->rank)
+        add_file(records, team->rank, "biggest", (struct file){.bytes = 1001});
+    /* These two differ in their lengths as in their first letters. */
+    add_file(records, team->rank, team->rank ? "2000000000" : "30000000000", (struct file){0});
+    struct tt_set *result = tt_reduce(team, records);
+    digest = team->rank ? digest : result;
+    tt_set_append(body, records);
+    tt_set_destroy(records);
+}
+
+static void similar_names_stay_apart(void **state)
+{
+    (void)state;
+    body = tt_set_create();
+    simulate_team(2, reduce_blocks);
+    assert_non_null(view(TELLTALE_RECORD_BY_NAME, "biggest"));
+    for (size_t i = 0; i < body->tables->count; i++)
+        assert_true(body->tables->records[i]->rank >= 0);
+}
+
 static void traffic_grows_with_the_logarithm(void **state)
 {
     (void)state;
@@ -144,6 +176,7 @@ int main(void)
         cmocka_unit_test(any_number_of_ranks),
         cmocka_unit_test(a_failed_rank_fails_the_digest_and_blocks_nobody),
         cmocka_unit_test(groups_are_bounded_and_few),
+        cmocka_unit_test(similar_names_stay_apart),
         cmocka_unit_test(traffic_grows_with_the_logarithm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
