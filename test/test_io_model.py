@@ -91,7 +91,8 @@ class Posix(Model):
     def open_file(self):
         name = self.random.choice("abc")
         flags = self.random.choice([0, 0, 0, os.O_APPEND, os.O_TRUNC])
-        spelling = self.random.choice([name, f"./{name}", f"../{self.folder.name}//{name}"])
+        relative = [name, f"./{name}", f"../{self.folder.name}//{name}"]
+        spelling = self.random.choice([*relative, *[self.folder / name] * 3])
         self.script("chdir", self.folder)
         descriptor = self.script("open", spelling, os.O_CREAT | os.O_RDWR | flags, 0o600)
         file = self.files[name]
