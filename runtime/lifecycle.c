@@ -145,13 +145,13 @@ static void start_serial(bool forked)
     int64_t began = telltale_now();
     tt_hooks_begin();
     tt_registry_setup(true);
-    if (tt_zlib_load)
-        tt_zlib_load();
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
     bool first = !forked && tt_is_first_of_command();
     process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
     open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
+    if (tt_zlib_load && !tt_is_collected_by_run())
+        tt_zlib_load();
     /* One that is about to get a rank starts its modules as that rank. */
     if (forked || !tt_mpi_library_is_linked())
         start_modules();

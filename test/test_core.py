@@ -92,16 +92,23 @@ def test_writers_and_compression(sandbox, program, writer, compression):
     assert not list(sandbox.spool_dir.rglob("*.spool"))
 
 
-def test_without_zlib_a_log_is_stored_as_it_is_or_left_to_recovery(build, sandbox, program):
+@pytest.mark.parametrize("writer", ["mpiio", "spool"])
+def test_without_zlib_a_log_is_stored_as_it_is(build, sandbox, program, writer):
     sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
     if "libz.so" in sandbox.run("ldd", program).stdout:
         pytest.skip("this MPI library needs zlib itself")
     command = ["env", f"LD_LIBRARY_PATH={sandbox.work}", program, "plain"]
-    log = sandbox.launch(*command).log
-    assert "the zlib library is missing, so none was used" in " ".join(log.notes)
+    log = sandbox.launch(*command, env={"TELLTALE_WRITER": writer}).log
     assert b"RUN_WRITER" in log.path.read_bytes()
-    assert not sandbox.launch(*command, env={"TELLTALE_WRITER": "spool"}).paths
-    assert sandbox.telltale("recover").log.total("MPI_CALLS", "MPI_Allreduce") == 20
+    assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
+    assert writer == "spool" or "the zlib library is missing" in " ".join(log.notes)
+
+
+def test_a_command_under_run_is_given_no_zlib(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    maps = sandbox.telltale("run", "cat", "/proc/self/maps").stdout
+    assert "libtelltale.so" in maps
+    assert "libz.so" not in maps
 
 
 def test_log_file_replaces_only_an_older_plain_file(sandbox, program):

@@ -110,12 +110,16 @@ static bool leave_to_parent(void)
     return recorded;
 }
 
+bool tt_is_collected_by_run(void)
+{
+    return *tt_settings.run_token.text && tt_launched_rank() < 0 && tt_spool_file_is_whole();
+}
+
 void tt_shutdown_at_exit(void)
 {
     bool serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
          supervised = *tt_settings.run_token.text;
-    /* `telltale run` collects the processes on its own node, once and not after each of them. */
-    if (serial && supervised && tt_launched_rank() < 0 && tt_spool_file_is_whole())
+    if (serial && tt_is_collected_by_run())
         return;
     telltale_pause();
     if (!serial || !tt_spool_file_is_whole() || !leave_to_parent()) {

@@ -44,20 +44,21 @@ static bool encode_body(struct job *job)
     agree_on_method(job, records);
     job->digest = tt_reduce(team, records);
     tt_gather_group(team, records, job->group_size);
+    enum tt_codec wanted = job->codec;
     if (team->rank % job->group_size == 0) {
-        enum tt_codec wanted = job->codec;
         job->codec = tt_codec_or_next_best(wanted);
-        if (job->codec != wanted)
-            tt_run_note(job->digest, "the %s library is missing, so %s was used",
-                        tt_codec_name(wanted), tt_codec_name(job->codec));
         tt_encode_body(&job->body, records, job->codec);
     }
     tt_set_destroy(records);
 
     job->body_offset = tt_team_sum_below(team, job->body.size);
     int64_t values[] = {(int64_t)(job->body_offset + job->body.size),
-                        job->body.failed || (team->rank == 0 && !job->digest)};
+                        job->body.failed || (team->rank == 0 && !job->digest),
+                        job->codec != wanted};
     tt_team_maximum(team, values, TT_COUNT(values));
+    if (values[2])
+        tt_run_note(job->digest, "the %s library is missing, so the log may be larger",
+                    tt_codec_name(wanted));
     job->body_size = (uint64_t)values[0];
     return (!values[1] && !team->broken) ||
            tt_fail(job->error, TELLTALE_NO_MEMORY, "the reduction failed on some rank");

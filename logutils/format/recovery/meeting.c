@@ -101,24 +101,23 @@ void tt_meeting_unlock(struct tt_meeting *meeting)
 
 void tt_piece_add(struct tt_buffer *piece, const void *image, size_t size, bool whole)
 {
-    struct tt_buffer stored = {0};
-    tt_compress(&stored, TT_CODEC_ZLIB, image, size);
+    struct tt_buffer packed = {0};
+    tt_compress(&packed, TT_CODEC_ZLIB, image, size);
+    bool shrank = !packed.failed && packed.size < size;
+    size_t stored_size = shrank ? packed.size : size;
     if (!piece->size)
         tt_put_bytes(piece, PIECE_MAGIC, strlen(PIECE_MAGIC));
     tt_put_varint(piece, whole);
     tt_put_varint(piece, size);
-    tt_put_varint(piece, stored.size);
-    tt_put_bytes(piece, stored.data, stored.size);
-    piece->failed |= stored.failed;
-    tt_buffer_free(&stored);
+    tt_put_varint(piece, stored_size);
+    tt_put_bytes(piece, shrank ? packed.data : image, stored_size);
+    tt_buffer_free(&packed);
 }
 
 bool tt_piece_unpack(const struct tt_buffer *piece, struct tt_processes *list,
                      struct telltale_error *error)
 {
     size_t magic = strlen(PIECE_MAGIC);
-    if (!tt_codec_available(TT_CODEC_ZLIB))
-        return tt_fail(error, TELLTALE_UNSUPPORTED, "the zlib library is missing");
     if (piece->failed)
         return tt_fail_memory(error);
     if (piece->size < magic || memcmp(piece->data, PIECE_MAGIC, magic) != 0)
@@ -129,10 +128,11 @@ bool tt_piece_unpack(const struct tt_buffer *piece, struct tt_processes *list,
         bool whole = tt_get_varint(&input);
         size_t size = tt_get_bounded(&input, TT_LARGEST_SPOOL);
         struct tt_input stored = tt_get_part(&input);
+        enum tt_codec codec = tt_input_left(&stored) == size ? TT_CODEC_NONE : TT_CODEC_ZLIB;
         struct tt_buffer image = {0};
         if (input.failed || size / MOST_EXPANSION > tt_input_left(&stored) ||
             !tt_buffer_extend(&image, size) ||
-            !tt_expand(TT_CODEC_ZLIB, stored.next, tt_input_left(&stored), image.data, size))
+            !tt_expand(codec, stored.next, tt_input_left(&stored), image.data, size))
             sound = tt_fail(error, TELLTALE_DAMAGED, "a piece of the log is damaged");
         else
             sound = tt_processes_add(list, image.data, size, whole, error);
