@@ -89,6 +89,11 @@ class Jobs:
         timed([*self.mpicc, "-O2", "-w", FOLDER / source, *flags, "-o", made])
         return made
 
+    def compile_floor(self, source: str, *flags: object) -> Path:
+        """A library that does the least that any tool would have to."""
+        headers = FOLDER.parents[1] / "include"
+        return self.compile(source, "-shared", "-fPIC", f"-I{headers}", "-ldl", *flags)
+
     def run(
         self,
         ranks: int,

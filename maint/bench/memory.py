@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Compare what Telltale and a peer add to a rank's peak resident memory, shutdown included.
 
-Runs a program on two ranks under GNU time: bare, under Telltale and under the peer in turn. Keeps
-the median of the larger rank's peak. The exit status is 1 if Telltale misses its target.
+Runs a program on two ranks under GNU time: bare, under Telltale, under the peer and under
+floor_log.c in turn. Keeps the median of the larger rank's peak. The exit status is 1 if Telltale
+misses its target.
 """
 
 from __future__ import annotations
@@ -33,11 +34,12 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     command = arguments.command or [jobs.compile("../heat.c", "-lm")]
-    tools = (None, arguments.telltale, arguments.peer)
+    tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("floor_log.c", "-lz"))
     rounds = [[peak(jobs, command, tool) for tool in tools] for _ in range(arguments.rounds)]
-    bare, ours, theirs = (statistics.median(peaks) for peaks in zip(*rounds))
-    print(f"bare {bare:.2f} MiB, Telltale {ours - bare:+.2f}, peer {theirs - bare:+.2f}")
-    met = ours - bare < TARGET_MEBIBYTES
+    bare, *others = (statistics.median(peaks) for peaks in zip(*rounds))
+    ours, theirs, floor = (each - bare for each in others)
+    print(f"bare {bare:.2f} MiB, Telltale {ours:+.2f}, peer {theirs:+.2f}, floor {floor:+.2f}")
+    met = ours < TARGET_MEBIBYTES
     print(f"target: under {TARGET_MEBIBYTES:g} MiB: {bench.verdict(met)}")
     return not met
 

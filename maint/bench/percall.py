@@ -42,8 +42,7 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     command = [jobs.compile("percall.c", "-pthread"), jobs.folder, *arguments.cases]
-    headers = bench.FOLDER.parents[1] / "include"
-    others = [jobs.compile("floor.c", "-shared", "-fPIC", f"-I{headers}", "-ldl")]
+    others = [jobs.compile_floor("floor.c")]
     others += [arguments.beside] if arguments.beside else []
     tools: list[Path | None] = [None, arguments.telltale, arguments.peer, *others]
     rounds = [

@@ -1,0 +1,58 @@
+/* The least that a preloaded tool can add to MPI_Finalize and to a rank's memory, if it leaves one
+ * compressed log through collective MPI-IO. It keeps only the name and the two times of each open.
+ * It merges nothing, makes no digest, checks nothing and would hang if a rank lacked it. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include <telltale/module.h>
+
+struct telltale_clock telltale_clock = {.cycle_counter = true};
+static unsigned char records[1 << 20], compressed[2 * sizeof records];
+static size_t used;
+
+static void keep(const void *bytes, size_t size)
+{
+    size_t place = __atomic_fetch_add(&used, size, __ATOMIC_RELAXED);
+    if (place + size > sizeof records)
+        abort();
+    memcpy(records + place, bytes, size);
+}
+
+int timed_open(const char *path, int flags, int mode) asm("open");
+int timed_open(const char *path, int flags, int mode)
+{
+    static int (*next)(const char *, int, int);
+    if (!next)
+        next = dlsym(RTLD_NEXT, "open");
+    int64_t start = telltale_now();
+    int result = next(path, flags, mode);
+    /* The MPI library's own files have absolute paths. */
+    if (*path != '/') {
+        keep((int64_t[]){start, telltale_now()}, 2 * sizeof start);
+        keep(path, strlen(path) + 1);
+    }
+    return result;
+}
+
+int MPI_Finalize(void)
+{
+    uLongf size = sizeof compressed;
+    if (compress2(compressed, &size, records, used, Z_BEST_SPEED) != Z_OK)
+        abort();
+
+    char path[4096];
+    snprintf(path, sizeof path, "%s/floor", getenv("TELLTALE_LOG_DIR"));
+    MPI_Offset own = (MPI_Offset)size, end;
+    MPI_File log;
+    MPI_Scan(&own, &end, 1, MPI_OFFSET, MPI_SUM, MPI_COMM_WORLD);
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
+    MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &log);
+    MPI_File_write_at_all(log, end - own, compressed, (int)size, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&log);
+    return PMPI_Finalize();
+}
