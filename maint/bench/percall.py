@@ -2,11 +2,13 @@
 """Compare the time that Telltale and a peer add to each call.
 
 Runs percall.c bare, under Telltale, under the peer and under floor.c in turn, and keeps each
-case's least time. The exit status is 1 if a ratio misses its target.
+case's least time. A system call is timed by turns with and without the tool in one process, and
+there the median difference is kept. The exit status is 1 if a ratio misses its target.
 """
 
 from __future__ import annotations
 
+import statistics
 import sys
 from pathlib import Path
 
@@ -26,10 +28,21 @@ TARGETS = {
 }
 
 
-def times_of(run: bench.Run) -> dict[str, float]:
-    """Nanoseconds per call, by case. A tool may print lines of its own."""
+def times_of(run: bench.Run) -> dict[str, list[float]]:
+    """Nanoseconds per call by case, and for some the same without the tool."""
     rows = (line.split() for line in run.output.splitlines())
-    return {row[0]: float(row[1]) for row in rows if len(row) == 2 and row[1][0].isdigit()}
+    # A tool may print lines of its own.
+    cases = (row for row in rows if len(row) in (2, 3) and row[1][0].isdigit())
+    return {name: [float(time) for time in times] for name, *times in cases}
+
+
+def totals(by_tool: list[list[list[float]]]) -> list[float]:
+    """One figure for each tool, from its times in each round. The bare one comes first."""
+    least = [min(times[0] for times in rounds) for rounds in by_tool]
+    if len(by_tool[0][0]) == 1:
+        return least
+    added = (statistics.median(usual - direct for usual, direct in rounds) for rounds in by_tool)
+    return [least[0] + each for each in added]
 
 
 def main() -> int:
@@ -41,7 +54,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     jobs = bench.Jobs(arguments)
-    command = [jobs.compile("percall.c", "-pthread"), jobs.folder, *arguments.cases]
+    command = [jobs.compile("percall.c", "-pthread", "-ldl"), jobs.folder, *arguments.cases]
     others = [jobs.compile_floor("floor.c")]
     others += [arguments.beside] if arguments.beside else []
     tools: list[Path | None] = [None, arguments.telltale, arguments.peer, *others]
@@ -54,8 +67,8 @@ def main() -> int:
 
     table = bench.Comparison("ns per call", [tool.stem for tool in others])
     for case in rounds[0][0]:
-        least = [min(times[case] for times in runs) for runs in zip(*rounds)]
-        table.row(case, least, TARGETS.get(case))
+        by_tool = [[times[case] for times in runs] for runs in zip(*rounds)]
+        table.row(case, totals(by_tool), TARGETS.get(case))
     return not table.all_met
 
 
