@@ -42,12 +42,17 @@ static void reduce(struct tt_team *team)
     tt_set_destroy(records);
 }
 
-static struct load run(int ranks)
+static struct load run_team(int ranks, void (*each_rank)(struct tt_team *))
 {
     tt_set_destroy(digest);
     tt_set_destroy(body);
     body = tt_set_create();
-    return simulate_team(ranks, reduce);
+    return simulate_team(ranks, each_rank);
+}
+
+static struct load run(int ranks)
+{
+    return run_team(ranks, reduce);
 }
 
 static const struct telltale_record *view(enum telltale_record_kind kind, const char *name)
@@ -139,8 +144,7 @@ static void reduce_blocks(struct tt_team *team)
 static void similar_names_stay_apart(void **state)
 {
     (void)state;
-    body = tt_set_create();
-    simulate_team(2, reduce_blocks);
+    run_team(2, reduce_blocks);
     assert_non_null(view(TELLTALE_RECORD_BY_NAME, "biggest"));
     for (size_t i = 0; i < body->tables->count; i++)
         assert_true(body->tables->records[i]->rank >= 0);
