@@ -90,7 +90,7 @@ class Jobs:
         return made
 
     def compile_floor(self, source: str, *flags: object) -> Path:
-        """A library that does the least that any tool would have to."""
+        """A library to preload that does only a part of a tool's work."""
         headers = FOLDER.parents[1] / "include"
         return self.compile(source, "-shared", "-fPIC", f"-I{headers}", "-ldl", *flags)
 

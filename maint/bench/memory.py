@@ -2,7 +2,7 @@
 """Compare what Telltale and a peer add to a rank's peak resident memory, shutdown included.
 
 Runs a program on two ranks under GNU time: bare, under Telltale, under the peer and under
-floor_log.c in turn. Keeps the median of the larger rank's peak. The exit status is 1 if Telltale
+minimal.c in turn. Keeps the median of the larger rank's peak. The exit status is 1 if Telltale
 misses its target.
 """
 
@@ -34,11 +34,11 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     command = arguments.command or [jobs.compile("../heat.c", "-lm")]
-    tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("floor_log.c", "-lz"))
+    tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("minimal.c", "-lz"))
     rounds = [[peak(jobs, command, tool) for tool in tools] for _ in range(arguments.rounds)]
     bare, *others = (statistics.median(peaks) for peaks in zip(*rounds))
-    ours, theirs, floor = (each - bare for each in others)
-    print(f"bare {bare:.2f} MiB, Telltale {ours:+.2f}, peer {theirs:+.2f}, floor {floor:+.2f}")
+    ours, theirs, least = (each - bare for each in others)
+    print(f"bare {bare:.2f} MiB, Telltale {ours:+.2f}, peer {theirs:+.2f}, minimal {least:+.2f}")
     met = ours < TARGET_MEBIBYTES
     print(f"target: under {TARGET_MEBIBYTES:g} MiB: {bench.verdict(met)}")
     return not met

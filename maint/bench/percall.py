@@ -23,6 +23,7 @@ TARGETS = {
     "pwrite8": 0.2,
     "pread8": 0.2,
     "open_close": 0.2,
+    "open_close_2files": 0.2,
     "open_close_relative": 0.2,
     "fwrite8": 0.15,
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compare the time that Telltale and a peer add to MPI_Finalize, and the sizes of their logs.
 
-Runs shutdown.c on two ranks, bare, under Telltale, under the peer and under floor_log.c in turn,
-and keeps the least of each. The exit status is 1 if a ratio misses its target.
+Runs shutdown.c on two ranks, bare, under Telltale, under the peer and under minimal.c in turn, and
+keeps the least of each. The exit status is 1 if a ratio misses its target.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     program = jobs.compile("shutdown.c")
-    tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("floor_log.c", "-lz"))
-    table = bench.Comparison("", ["floor"])
+    tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("minimal.c", "-lz"))
+    table = bench.Comparison("", ["minimal"])
     # With no files, what remains is the cost of agreeing on a log and writing it.
     for files, target in ((1000, TARGET), (0, None)):
         command = [program, files]

@@ -1,6 +1,7 @@
-/* The least that a preloaded tool can add to MPI_Finalize and to a rank's memory, if it leaves one
- * compressed log through collective MPI-IO. It keeps only the name and the two times of each open.
- * It merges nothing, makes no digest, checks nothing and would hang if a rank lacked it. */
+/* A minimal tool that leaves one compressed log through collective MPI-IO, to show what that alone
+ * adds to MPI_Finalize and to a rank's memory. It keeps only the name and the two times of each
+ * open. It merges nothing, makes no digest, checks nothing and would hang if a rank lacked it.
+ * It is no lower bound: it gives MPI-IO no hints, and zlib its default tables. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
@@ -46,7 +47,7 @@ int MPI_Finalize(void)
         abort();
 
     char path[4096];
-    snprintf(path, sizeof path, "%s/floor", getenv("TELLTALE_LOG_DIR"));
+    snprintf(path, sizeof path, "%s/minimal", getenv("TELLTALE_LOG_DIR"));
     MPI_Offset own = (MPI_Offset)size, end;
     MPI_File log;
     MPI_Scan(&own, &end, 1, MPI_OFFSET, MPI_SUM, MPI_COMM_WORLD);
