@@ -60,5 +60,4 @@ libtelltale_la_SOURCES = \
 	runtime/threads.c \
 	runtime/threads.h \
 	runtime/vfork.S \
-	runtime/zlib_loader.c \
-	runtime/zlib_loader.h
+	runtime/zlib_loader.c

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#include "logutils/format/codec.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
 #include "runtime/clock.h"
@@ -19,7 +20,6 @@
 #include "runtime/symbols.h"
 #include "runtime/system.h"
 #include "runtime/threads.h"
-#include "runtime/zlib_loader.h"
 
 static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
 static bool constructed, mpi_is_expected, mpi_is_up, has_world;
@@ -150,8 +150,9 @@ static void start_serial(bool forked)
     bool first = !forked && tt_is_first_of_command();
     process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
     open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
-    if (tt_zlib_load && !tt_is_collected_by_run())
-        tt_zlib_load();
+    /* Asking loads them, which its children could not. */
+    if (!tt_is_collected_by_run() && tt_codec_available(TT_CODEC_ZLIB))
+        tt_codec_available((enum tt_codec)tt_arena_header()->codec);
     /* One that is about to get a rank starts its modules as that rank. */
     if (forked || !tt_mpi_library_is_linked())
         start_modules();
@@ -163,6 +164,7 @@ static void start_serial(bool forked)
 
 static void start_rank(const struct tt_mpi_facts *facts)
 {
+    tt_codecs_may_load = true; /* MPI needs the loader too */
     tt_launch_identify(&launch, facts->has_world ? facts->ranks : -1, tt_arena_header());
     process.rank = facts->has_world ? facts->rank : launch.rank > 0 ? launch.rank : 0;
     process.ranks = facts->has_world ? facts->ranks : launch.ranks > 0 ? launch.ranks : 1;
@@ -299,6 +301,7 @@ static void after_fork_in_child(void)
     tt_lock_forked();
     tt_spool_file_forget();
     tt_hooks_forked();
+    tt_codecs_may_load = false;
     mpi_is_expected = mpi_is_up = has_world = false;
     *tt_arena.recording = 0;
     /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */

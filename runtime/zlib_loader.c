@@ -3,8 +3,6 @@
  * If it linked zlib, every process on a node would load the system's, and a program that later
  * opens its own, as Python does, would be given that one instead. Without zlib, zlibVersion
  * gives NULL, and only crc32 may be called. */
-#include "runtime/zlib_loader.h"
-
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -12,6 +10,8 @@
 #pragma GCC visibility push(hidden)
 #include <zlib.h>
 #pragma GCC visibility pop
+
+#include "logutils/format/codec.h"
 
 #define FUNCTIONS(X) X(zlibVersion) X(crc32) X(deflateInit2_) X(deflate) X(deflateEnd) X(uncompress)
 #define POINTER(name) __typeof__(name) *name;
@@ -31,15 +31,11 @@ static void load(void)
         dlerror();
 }
 
-void tt_zlib_load(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-}
-
 const char *zlibVersion(void)
 {
-    tt_zlib_load();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (tt_codecs_may_load)
+        pthread_once(&once, load);
     return zlib.zlibVersion ? zlib.zlibVersion() : NULL;
 }
 

@@ -94,6 +94,41 @@ def test_a_fork_at_an_awkward_moment(build, sandbox, case):
     assert written(sandbox.telltale("recover").log, sandbox) == {"data": 5}
 
 
+def test_a_child_of_fork_loads_no_library(build, sandbox):
+    program = build.compile("awkward_moments.c", "-Wl,-z,now", mpi=False)
+    sandbox.telltale("run", program, "fork_with_loader_locked_and_no_room", status=7)
+    assert (sandbox.work / "data").read_text() == "12345"
+
+
+@pytest.fixture
+def without_zlib(build, sandbox):
+    """The start of a command whose libz.so.1 is empty."""
+    sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
+    return ["env", f"LD_LIBRARY_PATH={sandbox.work}"]
+
+
+def zeros(name, size):
+    return ["dd", "if=/dev/zero", f"of={name}", f"bs={size}", "count=1", "status=none"]
+
+
+NO_SPOOL = {"TELLTALE_SERIAL": "1", "TELLTALE_SPOOL_DIR": "none"}
+
+
+def test_with_neither_zlib_nor_a_spool_there_is_a_log(sandbox, without_zlib):
+    log = sandbox.launch(*without_zlib, *zeros("data", 3), ranks=None, env=NO_SPOOL).log
+    assert written(log, sandbox) == {"data": 3}
+    assert "the zlib library is missing" in " ".join(log.notes)
+
+
+def test_a_process_that_cannot_read_its_runs_log_starts_no_second(sandbox, without_zlib):
+    script = f"{shlex.join(zeros('first', 3))}; {shlex.join(without_zlib + zeros('second', 4))}"
+    log = sandbox.launch("dash", "-c", f"{script}; true", ranks=None, env=NO_SPOOL).log
+    assert written(log, sandbox) == {"first": 3}
+    sandbox.telltale("recover")
+    assert list(sandbox.log_dir.iterdir()) == [log.path]
+    assert written(sandbox.read(log.path), sandbox) == {"first": 3, "second": 4}
+
+
 @pytest.mark.parametrize(
     "case", ["exit_from_allocator", "exit_on_small_stack", "exit_on_signal_stack"]
 )

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
+bool tt_codecs_may_load = true;
+
 static struct {
     int (*compress)(char *to, unsigned *to_size, const char *from, unsigned from_size,
                     int block_size, int verbosity, int work_factor);
@@ -49,7 +51,8 @@ bool tt_codec_available(enum tt_codec codec)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (codec != TT_CODEC_BZIP2)
         return codec == TT_CODEC_NONE || (codec == TT_CODEC_ZLIB && zlibVersion());
-    pthread_once(&once, load_bzip2);
+    if (tt_codecs_may_load)
+        pthread_once(&once, load_bzip2);
     return bzip2.compress && bzip2.expand;
 }
 

@@ -9,6 +9,9 @@
 enum tt_codec { TT_CODEC_NONE = 0, TT_CODEC_ZLIB = 1, TT_CODEC_BZIP2 = 2 };
 #define TT_CODEC_NAMES "none zlib bzip2"
 
+/* False in a child of fork, where the loader may have been left locked. */
+extern bool tt_codecs_may_load;
+
 const char *tt_codec_name(enum tt_codec codec);
 bool tt_codec_available(enum tt_codec codec);
 enum tt_codec tt_codec_or_next_best(enum tt_codec codec);

@@ -2,6 +2,7 @@
 #ifndef TT_RUN_TABLES_H
 #define TT_RUN_TABLES_H
 
+#include "logutils/format/codec.h"
 #include "logutils/format/set.h"
 
 /* A greater ending outweighs a lesser one when processes are merged. */
@@ -109,6 +110,7 @@ void tt_run_set_text(struct tt_set *set, struct telltale_record *record, const c
                      const char *text);
 /* Adds a remark by the core to a digest, or to the records of a process. */
 void tt_run_note(struct tt_set *set, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void tt_run_note_missing_codec(struct tt_set *set, enum tt_codec codec);
 
 /* "finalized", "exited", "killed", "aborted" or "unknown". */
 const char *tt_ending_name(int64_t ending);

@@ -42,6 +42,7 @@ static void report(const struct tt_outcome *outcome, void *context)
     }
 }
 
+/* With no folder, only the pieces that wait beside the logs. */
 static int recover_folder(int folder, const char *path)
 {
     enum { DAY = 24 * 3600 };
@@ -56,7 +57,8 @@ static int recover_folder(int folder, const char *path)
         .report = report,
         .context = &visit,
     };
-    tt_recover_folder(&recovery, folder);
+    if (folder >= 0)
+        tt_recover_folder(&recovery, folder);
     char day[PATH_MAX];
     for (int64_t ago = 0; ago <= DAY && (log_dir || usual); ago += DAY)
         if (tt_log_folder(day, log_dir ? log_dir : usual, (time(NULL) - ago) * 1000000000))
@@ -71,7 +73,9 @@ static int recover(int count, char **operands)
     tt_settings_load();
     int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, uid,
                                         recover_folder);
-    return status == TT_NOTHING_TO_DO ? TT_SUCCESS : status;
+    if (status != TT_NOTHING_TO_DO)
+        return status;
+    return uid ? TT_SUCCESS : recover_folder(-1, "");
 }
 
 static const struct tt_option options[] = {

@@ -57,8 +57,7 @@ static bool encode_body(struct job *job)
                         job->codec != wanted};
     tt_team_maximum(team, values, TT_COUNT(values));
     if (values[2])
-        tt_run_note(job->digest, "the %s library is missing, so the log may be larger",
-                    tt_codec_name(wanted));
+        tt_run_note_missing_codec(job->digest, wanted);
     job->body_size = (uint64_t)values[0];
     return (!values[1] && !team->broken) ||
            tt_fail(job->error, TELLTALE_NO_MEMORY, "the reduction failed on some rank");

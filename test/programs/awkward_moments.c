@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -92,6 +93,14 @@ static void fork_with_loader_locked(void)
     dl_iterate_phdr(fork_from_another_thread, NULL);
 }
 
+/* The child can make no spool file, and so would like to write a log itself. */
+static void fork_with_loader_locked_and_no_room(void)
+{
+    struct rlimit room = {.rlim_cur = 1000, .rlim_max = 1000};
+    if (setrlimit(RLIMIT_FSIZE, &room) == 0)
+        fork_with_loader_locked();
+}
+
 static void on_small_stack(void *(*body)(void *))
 {
     pthread_t thread;
@@ -149,6 +158,7 @@ static void exit_on_signal_stack(void)
 static const struct { const char *name; void (*run)(void); } cases[] = {
     CASE(fork_with_allocator_locked), CASE(fork_with_loader_locked), CASE(fork_on_small_stack),
     CASE(exit_on_small_stack), CASE(exit_from_allocator), CASE(exit_on_signal_stack),
+    CASE(fork_with_loader_locked_and_no_room),
 };
 /* clang-format on */
 
