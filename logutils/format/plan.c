@@ -229,11 +229,13 @@ static bool outweighs(const struct candidate *one, const struct candidate *other
                                               : one->id < other->id;
 }
 
-/* Fills `best` with the heaviest few, in order. Most candidates fall at the first comparison. */
-static void choose(const struct list *list, enum measure measure, struct candidate **best,
-                   size_t wanted)
+/* Fills `best` with the heaviest few, in order, and returns how many. Most candidates fall at the
+ * first comparison. */
+static size_t choose(const struct list *list, enum measure measure, struct candidate **best,
+                     size_t wanted)
 {
-    for (size_t i = 0, used = 0; i < list->capacity; i++) {
+    size_t used = 0;
+    for (size_t i = 0; i < list->capacity; i++) {
         struct candidate *candidate = &list->slots[i];
         if (!candidate->id || (used == wanted && !outweighs(candidate, best[used - 1], measure)))
             continue;
@@ -249,6 +251,7 @@ static void choose(const struct list *list, enum measure measure, struct candida
         memmove(best + low + 1, best + low, (used - 1 - low) * sizeof(void *));
         best[low] = candidate;
     }
+    return used;
 }
 
 /* Takes the names with most time and with most bytes by turns. */
@@ -262,9 +265,10 @@ static bool mark_heaviest(struct list *list, size_t wanted)
     struct candidate **best = calloc(MEASURES * wanted, sizeof(void *));
     if (!best)
         return false;
+    size_t chosen = 0;
     for (int measure = 0; measure < MEASURES; measure++)
-        choose(list, (enum measure)measure, best + measure * wanted, wanted);
-    for (size_t turn = 0, marked = 0; marked < wanted; turn++) {
+        chosen = choose(list, (enum measure)measure, best + measure * wanted, wanted);
+    for (size_t turn = 0, marked = 0; marked < chosen; turn++) {
         struct candidate *candidate = best[turn % MEASURES * wanted + turn / MEASURES];
         marked += !candidate->marks;
         candidate->marks = TT_PLAN_HEAVY;
