@@ -151,8 +151,10 @@ static void start_serial(bool forked)
     process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
     open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
     /* Asking loads them, which its children could not. */
-    if (!tt_is_collected_by_run() && tt_codec_available(TT_CODEC_ZLIB))
+    if (!tt_is_collected_by_run()) {
+        tt_codec_available(TT_CODEC_ZLIB);
         tt_codec_available((enum tt_codec)tt_arena_header()->codec);
+    }
     /* One that is about to get a rank starts its modules as that rank. */
     if (forked || !tt_mpi_library_is_linked())
         start_modules();

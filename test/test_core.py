@@ -101,7 +101,7 @@ def test_without_zlib_a_log_is_stored_as_it_is(build, sandbox, program, writer):
     log = sandbox.launch(*command, env={"TELLTALE_WRITER": writer}).log
     assert b"RUN_WRITER" in log.path.read_bytes()
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
-    assert "the zlib library is missing" in " ".join(log.notes)
+    assert "could not load zlib" in " ".join(log.notes)
 
 
 def test_a_command_under_run_is_given_no_zlib(sandbox):

@@ -117,16 +117,15 @@ NO_SPOOL = {"TELLTALE_SERIAL": "1", "TELLTALE_SPOOL_DIR": "none"}
 def test_with_neither_zlib_nor_a_spool_there_is_a_log(sandbox, without_zlib):
     log = sandbox.launch(*without_zlib, *zeros("data", 3), ranks=None, env=NO_SPOOL).log
     assert written(log, sandbox) == {"data": 3}
-    assert "the zlib library is missing" in " ".join(log.notes)
+    assert "could not load zlib" in " ".join(log.notes)
 
 
-def test_a_process_that_cannot_read_its_runs_log_starts_no_second(sandbox, without_zlib):
+def test_a_process_that_cannot_read_its_runs_log_writes_another(sandbox, without_zlib):
     script = f"{shlex.join(zeros('first', 3))}; {shlex.join(without_zlib + zeros('second', 4))}"
-    log = sandbox.launch("dash", "-c", f"{script}; true", ranks=None, env=NO_SPOOL).log
-    assert written(log, sandbox) == {"first": 3}
-    sandbox.telltale("recover")
-    assert list(sandbox.log_dir.iterdir()) == [log.path]
-    assert written(sandbox.read(log.path), sandbox) == {"first": 3, "second": 4}
+    logs = sandbox.launch("dash", "-c", f"{script}; true", ranks=None, env=NO_SPOOL).logs
+    files = sorted(file for log in logs for file in written(log, sandbox).items())
+    assert files == [("first", 3), ("second", 4)]
+    assert len({log.run["RUN_ID"] for log in logs}) == 2
 
 
 @pytest.mark.parametrize(

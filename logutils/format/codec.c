@@ -23,6 +23,7 @@ static void load_bzip2(void)
         bzip2.compress = dlsym(library, "BZ2_bzBuffToBuffCompress");
         bzip2.expand = dlsym(library, "BZ2_bzBuffToBuffDecompress");
     }
+    dlerror(); /* not the application's */
 }
 
 static struct {

@@ -116,7 +116,7 @@ void tt_run_note(struct tt_set *set, const char *format, ...)
 
 void tt_run_note_missing_codec(struct tt_set *set, enum tt_codec codec)
 {
-    tt_run_note(set, "the %s library is missing, so the log may be larger", tt_codec_name(codec));
+    tt_run_note(set, "a process could not load %s, so the log may be larger", tt_codec_name(codec));
 }
 
 const char *tt_ending_name(int64_t ending)

@@ -42,7 +42,6 @@ static void report(const struct tt_outcome *outcome, void *context)
     }
 }
 
-/* With no folder, only the pieces that wait beside the logs. */
 static int recover_folder(int folder, const char *path)
 {
     enum { DAY = 24 * 3600 };
@@ -57,8 +56,7 @@ static int recover_folder(int folder, const char *path)
         .report = report,
         .context = &visit,
     };
-    if (folder >= 0)
-        tt_recover_folder(&recovery, folder);
+    tt_recover_folder(&recovery, folder);
     char day[PATH_MAX];
     for (int64_t ago = 0; ago <= DAY && (log_dir || usual); ago += DAY)
         if (tt_log_folder(day, log_dir ? log_dir : usual, (time(NULL) - ago) * 1000000000))
@@ -73,9 +71,7 @@ static int recover(int count, char **operands)
     tt_settings_load();
     int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, uid,
                                         recover_folder);
-    if (status != TT_NOTHING_TO_DO)
-        return status;
-    return uid ? TT_SUCCESS : recover_folder(-1, "");
+    return status == TT_NOTHING_TO_DO ? TT_SUCCESS : status;
 }
 
 static const struct tt_option options[] = {

@@ -89,12 +89,11 @@ static bool join_at_destination(struct joining *joining)
         continue;
     if (held < 0)
         return false;
-    if (held)
+    if (held) {
         tt_meeting_take_pieces(meeting, &joining->processes);
-    if (!held || !write_logs(joining, true)) {
-        /* A log that cannot be read here is left to a process that has the library for it. */
-        if (held && joining->error->problem != TELLTALE_UNSUPPORTED)
+        if (!write_logs(joining, true))
             return false;
+    } else {
         char folder[PATH_MAX];
         if (!tt_meeting_leave_piece(meeting, joining->piece, joining->error))
             return false;
@@ -139,7 +138,6 @@ static bool join_in(const struct tt_recovery *recovery, const struct tt_buffer *
 bool tt_join(const struct tt_recovery *recovery, const struct tt_buffer *piece,
              struct telltale_error *error)
 {
-    struct telltale_error second;
     return join_in(recovery, piece, recovery->log_dir, error) ||
-           (recovery->spare_log_dir && join_in(recovery, piece, recovery->spare_log_dir, &second));
+           (recovery->spare_log_dir && join_in(recovery, piece, recovery->spare_log_dir, NULL));
 }

@@ -19,7 +19,6 @@ struct partial_log {
     struct tt_set *records;    /* with those of the whole run, merged */
     struct tt_index processes; /* their records, by pid if `serial` and else by rank */
     bool serial, exists;
-    enum tt_codec lacking; /* what a log that may be this one needs in order to be read here */
     int64_t start, end;
 };
 
@@ -27,7 +26,7 @@ static void clear(struct partial_log *log)
 {
     tt_set_destroy(log->records);
     tt_index_free(&log->processes);
-    *log = (struct partial_log){.serial = log->serial, .lacking = log->lacking};
+    *log = (struct partial_log){.serial = log->serial};
 }
 
 /* ---- Who is in it ---- */
@@ -134,8 +133,6 @@ static bool try_earlier(struct partial_log *log, const char *path, const struct 
         return false;
     struct tt_log_file file;
     struct tt_set *digest = tt_read_digest(&file, fd, size, NULL, NULL);
-    if (!digest && !tt_codec_available(file.codec))
-        log->lacking = file.codec;
     const char *launch = tt_run_text(tt_run_record(digest), "RUN_LAUNCH");
     if (launch && strcmp(launch, process->header.launch) == 0 && (log->records = tt_set_create())) {
         extend(log, tt_run_record(digest));
@@ -225,9 +222,6 @@ bool tt_add_to_log(struct tt_processes *list, const struct tt_destination *desti
         return false;
     struct partial_log log = {.serial = first->header.flags & TT_SPOOL_SERIAL};
     find_earlier(&log, destination, first, place);
-    if (!log.exists && log.lacking != TT_CODEC_NONE)
-        return tt_fail(error, TELLTALE_UNSUPPORTED, "the %s library is missing",
-                       tt_codec_name(log.lacking));
     if (!log.exists && !(log.records = tt_set_create()))
         return tt_fail_memory(error);
 

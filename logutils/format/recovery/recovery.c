@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -171,27 +170,16 @@ bool tt_recover_image(const struct tt_recovery *recovery, const void *image, siz
     return safe;
 }
 
-static int is_piece(const struct dirent *entry)
-{
-    return tt_has_suffix(entry->d_name, TT_PIECE_SUFFIX);
-}
-
 void tt_recover_pieces(const struct tt_recovery *recovery, const char *folder)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    /* Listed first, since a piece that cannot be joined now is left again under a new name. */
-    struct dirent **entries = NULL;
-    int count = scandirat(fd, ".", &entries, is_piece, NULL);
-    for (int i = 0; i < count; i++) {
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         struct tt_buffer piece = {0};
-        struct telltale_error error;
-        if (tt_piece_read(fd, entries[i]->d_name, &piece) && tt_join(recovery, &piece, &error))
-            unlinkat(fd, entries[i]->d_name, 0);
+        if (tt_has_suffix(entry->d_name, TT_PIECE_SUFFIX) &&
+            tt_piece_read(dirfd(entries), entry->d_name, &piece) && tt_join(recovery, &piece, NULL))
+            unlinkat(dirfd(entries), entry->d_name, 0);
         tt_buffer_free(&piece);
-        free(entries[i]);
     }
-    free(entries);
-    close(fd);
+    if (entries)
+        closedir(entries);
 }
