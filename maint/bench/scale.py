@@ -33,7 +33,9 @@ def spool_of_heat(jobs: bench.Jobs, runtime: Path) -> Path:
     """A process that cannot write its log leaves its spool file."""
     settings = [f"TELLTALE_SPOOL_DIR={jobs.folder}", f"TELLTALE_LOG_DIR={jobs.folder}/absent"]
     jobs.run(1, ["env", *settings, f"LD_PRELOAD={runtime}", jobs.compile("../heat.c")])
-    return next(jobs.folder.glob("telltale-*/*.spool"))
+    if not (spool := next(jobs.folder.glob("telltale-*/*.spool"), None)):
+        sys.exit(f"{runtime} recorded nothing: was it built for this MPI library?")
+    return spool
 
 
 def under_limit(command: list[object], folder: Path) -> str:
