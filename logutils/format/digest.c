@@ -150,7 +150,8 @@ void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct
 {
     bool ready = summary && records && !tt_plan_has_failed(plan);
     for (struct tt_table *table = ready ? records->tables : NULL; table; table = table->next) {
-        if (!table->count)
+        /* Only damage puts a digest's table among the records. */
+        if (!table->count || table->schema->base)
             continue;
         struct summing work = {
             .plan = plan,
