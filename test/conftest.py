@@ -38,6 +38,13 @@ def module_sandbox(build, tmp_path_factory):
 
 
 @pytest.fixture
+def without_zlib(build, sandbox):
+    """The start of a command whose libz.so.1 is empty."""
+    sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
+    return ["env", f"LD_LIBRARY_PATH={sandbox.work}"]
+
+
+@pytest.fixture
 def site(build):
     """An installation and a sandbox that other users can reach. It needs root."""
     with contextlib.closing(Site(build)) as made:

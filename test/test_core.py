@@ -93,12 +93,10 @@ def test_writers_and_compression(sandbox, program, writer, compression):
 
 
 @pytest.mark.parametrize("writer", ["mpiio", "spool"])
-def test_without_zlib_a_log_is_stored_as_it_is(build, sandbox, program, writer):
-    sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
+def test_without_zlib_a_log_is_stored_as_it_is(sandbox, without_zlib, program, writer):
     if "libz.so" in sandbox.run("ldd", program).stdout:
         pytest.skip("this MPI library needs zlib itself")
-    command = ["env", f"LD_LIBRARY_PATH={sandbox.work}", program, "plain"]
-    log = sandbox.launch(*command, env={"TELLTALE_WRITER": writer}).log
+    log = sandbox.launch(*without_zlib, program, "plain", env={"TELLTALE_WRITER": writer}).log
     assert b"RUN_WRITER" in log.path.read_bytes()
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
     assert "could not load zlib" in " ".join(log.notes)

@@ -100,13 +100,6 @@ def test_a_child_of_fork_loads_no_library(build, sandbox):
     assert (sandbox.work / "data").read_text() == "12345"
 
 
-@pytest.fixture
-def without_zlib(build, sandbox):
-    """The start of a command whose libz.so.1 is empty."""
-    sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
-    return ["env", f"LD_LIBRARY_PATH={sandbox.work}"]
-
-
 def zeros(name, size):
     return ["dd", "if=/dev/zero", f"of={name}", f"bs={size}", "count=1", "status=none"]
 
