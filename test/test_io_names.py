@@ -196,3 +196,22 @@ def test_exclusions(sandbox, setting, recorded):
         for name in log.names("POSIX")
         if name.startswith(("/proc/self/mounts", str(sandbox.spool_dir), str(sandbox.log_dir)))
     ]
+
+
+def test_files_that_are_opened_by_turns_keep_their_own_counts(sandbox):
+    """Paths of one length and ending, opened under one number, are the easiest to mix up."""
+    work, script = sandbox.work, Script()
+    sizes = {f"{folder}/checkpoint": 10**i for i, folder in enumerate("abc")}
+    for name in sizes:
+        (work / name).parent.mkdir()
+    turns = "aabacbbca"
+    for name in (f"{folder}/checkpoint" for folder in turns):
+        descriptor = script("open", work / name, CREATE, 0o640)
+        script("write", descriptor, BUFFER, sizes[name])
+        script("close", descriptor)
+    script("close", script("open", work / "a/checkpoint", os.O_RDONLY, 0o777))
+    log = script.run(sandbox).log
+    assert written(log, work) == {name: size * turns.count(name[0]) for name, size in sizes.items()}
+    (first,) = (each for each in log.records("POSIX") if each.name == f"{work}/a/checkpoint")
+    assert (first["POSIX_OPENS"], first["POSIX_CLOSES"], first["POSIX_MODE"]) == (5, 5, 0o640)
+    assert first["POSIX_MAX_BYTE_WRITTEN"] == 0

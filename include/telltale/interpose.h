@@ -175,20 +175,21 @@ TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
 
 TELLTALE_INLINE bool telltale_is_file_call(const struct telltale_call *call)
 {
+    if (call->layer == TELLTALE_LAYER_POSIX)
+        return true;
     enum telltale_call_kind kind = call->function->kind;
-    return call->layer == TELLTALE_LAYER_POSIX ||
-           (kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META);
+    return kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META;
 }
 
-/* Adds the call to the thread's sums if they stand in for that subscriber, and says whether. */
+/* Adds a call that is not beneath MPI to the thread's sums if they stand in for that subscriber,
+ * and says whether. */
 TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call,
                                           void (*subscriber)(const struct telltale_call *))
 {
     const struct telltale_sums *sums = &call->thread->sums[telltale_is_file_call(call)];
     int64_t out = call->bytes_out, in = call->bytes_in;
     if (TELLTALE_RARELY(subscriber != sums->subscriber || call->start < sums->from ||
-                        call->end >= sums->until) ||
-        (call->layer != TELLTALE_LAYER_MPI && telltale_may_be_beneath(TELLTALE_LAYER_MPI)))
+                        call->end >= sums->until))
         return false;
     *sums->time += (call->end - call->start) * call->weight;
     /* Each sum is in another cache line, so one that gains nothing is left alone. */
@@ -210,14 +211,17 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
     activity->call = NULL;
 }
 
-/* The same in more code and less time, for the functions that programs mostly use. */
-TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call)
+/* The same in more code and less time, for the functions that programs mostly use. The call must
+ * not be beneath MPI. `known` is the call, or a copy in which the compiler can see constants. */
+TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call,
+                                            const struct telltale_call *known)
 {
-    struct telltale_activity *activity = &call->thread->inside[call->layer];
-    if (TELLTALE_MOSTLY(call->end)) {
-        bool refresh_is_due = call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh);
+    struct telltale_activity *activity = &known->thread->inside[known->layer];
+    if (TELLTALE_MOSTLY(known->end)) {
+        bool refresh_is_due = known->end > TELLTALE_PEEK(telltale_dispatch.next_refresh);
         if (TELLTALE_RARELY(refresh_is_due) ||
-            !telltale_add_to_sums(call, TELLTALE_PEEK(telltale_dispatch.after[call->layer])))
+            TELLTALE_RARELY(
+                !telltale_add_to_sums(known, TELLTALE_PEEK(telltale_dispatch.after[known->layer]))))
             telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -74,6 +74,17 @@ static inline void tt_descriptor_set_status(struct tt_descriptor *entry,
     __atomic_store_n(&entry->status, status, __ATOMIC_RELEASE);
 }
 
+/* The entry of a new descriptor whose number has stood for a named file before, or NULL. Reading
+ * the status orders this after the number's last close. */
+static inline struct tt_descriptor *tt_descriptor_reused(int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    return TELLTALE_MOSTLY(entry && tt_descriptor_status(entry) == TT_UNKNOWN) &&
+                   TELLTALE_MOSTLY(entry->file.name)
+               ? entry
+               : NULL;
+}
+
 /* Makes the entry that of a new opening of its file. */
 static inline void tt_descriptor_renew(struct tt_descriptor *entry, int flags, bool shares_offset)
 {

@@ -28,10 +28,7 @@ static telltale_name recent_names[1 << RECENT_BITS];
 
 static telltale_name *recent_slot(const char *path, size_t length)
 {
-    uint64_t tail = 0;
-    if (length >= sizeof tail)
-        memcpy(&tail, path + length - sizeof tail, sizeof tail);
-    return &recent_names[(tail + length) * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
+    return &recent_names[tt_path_slot(path, length, 0, RECENT_BITS)];
 }
 
 TELLTALE_INLINE bool recall(struct tt_file *file, const char *path, size_t length)

@@ -35,7 +35,7 @@ TELLTALE_INLINE void count(struct tt_posix_call *call, const struct tt_access *a
         return;
     }
     tt_count_bytes(call, access, side, true_offset(call, access, direction));
-    tt_count_time(call, side, access->size, access->time);
+    tt_count_time(&call->core, side, access->size, access->time);
 }
 
 void tt_posix_count_read(struct tt_posix_call *call, const struct tt_access *access)

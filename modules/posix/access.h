@@ -106,11 +106,11 @@ TELLTALE_INLINE void tt_count_bytes(struct tt_posix_call *call, const struct tt_
     *(side.direction == TT_WRITE ? &call->core.bytes_out : &call->core.bytes_in) = size;
 }
 
-TELLTALE_INLINE void tt_count_time(const struct tt_posix_call *call, struct tt_side side,
+TELLTALE_INLINE void tt_count_time(const struct telltale_call *call, struct tt_side side,
                                    int64_t size, int64_t time)
 {
     *side.time += time;
-    tt_stamp(side.first_start, side.last_end, &call->core);
+    tt_stamp(side.first_start, side.last_end, call);
     if (TELLTALE_RARELY(time > *side.max_time)) {
         *side.max_time = time;
         *side.max_time_size = size;
@@ -127,15 +127,17 @@ TELLTALE_INLINE void tt_posix_end_access_quickly(struct tt_posix_call *call,
                                                  struct tt_access access,
                                                  enum tt_direction direction)
 {
-    if (TELLTALE_RARELY(access.size < 0 || telltale_may_be_beneath(TELLTALE_LAYER_MPI) ||
+    if (TELLTALE_RARELY(access.size < 0 || call->may_be_in_mpi ||
                         tt_offset_is_hidden(call->entry, &access, direction))) {
         tt_posix_end_access(call, access, direction);
         return;
     }
     struct tt_side side = tt_side_of(tt_posix_record_of(call), direction);
     tt_count_bytes(call, &access, side, tt_take_offset(call->entry, &access));
-    tt_count_time(call, side, access.size, telltale_stop_clock(&call->core));
-    telltale_leave_quickly(tt_posix_event(call));
+    struct telltale_call known = tt_posix_stop_quickly(call);
+    *(direction == TT_WRITE ? &known.bytes_out : &known.bytes_in) = access.size;
+    tt_count_time(&known, side, access.size, known.end - known.start);
+    telltale_leave_quickly(&call->core, &known);
 }
 
 #endif

@@ -18,10 +18,15 @@ struct tt_posix_state {
     int64_t last_byte[2]; /* by direction; 0 after an open or a close */
     struct tt_tally sizes, strides;
     enum tt_direction last_direction;
+    /* Set by the first open: see recent.h. */
+    telltale_name name;
+    const char *path;
+    size_t path_size;
 };
 
 struct tt_posix_call {
     struct telltale_call core;
+    bool may_be_in_mpi; /* asked early, as the kernel pushes the answer out of the cache */
     int descriptor;
     struct tt_descriptor *entry; /* of a call on a descriptor */
     struct tt_posix_state *state;
@@ -85,7 +90,7 @@ bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, c
 
 static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
 {
-    return telltale_is_beneath(&call->core, TELLTALE_LAYER_MPI);
+    return call->may_be_in_mpi && telltale_enclosing_call(&call->core, TELLTALE_LAYER_MPI);
 }
 
 /* Adds the call's time, and 1 to that count or to the errors. Returns whether it succeeded. */
@@ -128,7 +133,11 @@ TELLTALE_INLINE struct telltale_call *tt_posix_event(struct tt_posix_call *call)
 
 TELLTALE_INLINE bool tt_posix_enter(struct tt_posix_call *call, struct telltale_function *function)
 {
-    return telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function);
+    if (TELLTALE_RARELY(
+            !telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function)))
+        return false;
+    call->may_be_in_mpi = telltale_may_be_beneath(TELLTALE_LAYER_MPI);
+    return true;
 }
 
 TELLTALE_INLINE bool tt_posix_begin_quickly(struct tt_posix_call *call,
@@ -158,15 +167,27 @@ TELLTALE_INLINE bool tt_posix_begin_on_quickly(struct tt_posix_call *call,
     return true;
 }
 
+/* Stops the clock. Returns a copy of the call that no store to a record can be thought to change.
+ */
+TELLTALE_INLINE struct telltale_call tt_posix_stop_quickly(struct tt_posix_call *call)
+{
+    telltale_stop_clock(&call->core);
+    return (struct telltale_call){.thread = call->core.thread,
+                                  .layer = TELLTALE_LAYER_POSIX,
+                                  .weight = 1,
+                                  .start = call->core.start,
+                                  .end = call->core.end};
+}
+
 /* Ends an open or a close that succeeded outside MPI, and has been counted. */
-TELLTALE_INLINE void tt_posix_end_quickly(struct tt_posix_call *call, int64_t *first_start,
+TELLTALE_INLINE void tt_posix_end_quickly(struct tt_posix_call *call,
+                                          struct tt_posix_record *record, int64_t *first_start,
                                           int64_t *last_end)
 {
-    tt_posix_record_of(call)->meta_time += telltale_stop_clock(&call->core);
-    tt_stamp(first_start, last_end, &call->core);
-    if (call->core.weight != 1 || call->core.bytes_in || call->core.bytes_out)
-        __builtin_unreachable();
-    telltale_leave_quickly(tt_posix_event(call));
+    struct telltale_call known = tt_posix_stop_quickly(call);
+    record->meta_time += known.end - known.start;
+    tt_stamp(first_start, last_end, &known);
+    telltale_leave_quickly(&call->core, &known);
 }
 
 #endif

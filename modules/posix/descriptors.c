@@ -91,7 +91,7 @@ TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
 {
     struct tt_posix_record *record = tt_posix_record_of(call);
     call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
-    if (TELLTALE_RARELY(failed || telltale_may_be_beneath(TELLTALE_LAYER_MPI))) {
+    if (TELLTALE_RARELY(failed || call->may_be_in_mpi)) {
         telltale_stop_clock(&call->core);
         if (tt_posix_account(call, failed, TT_COUNT(closes)))
             tt_stamp(&record->close_start, &record->close_end, &call->core);
@@ -99,7 +99,7 @@ TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
         return;
     }
     record->closes++;
-    tt_posix_end_quickly(call, &record->close_start, &record->close_end);
+    tt_posix_end_quickly(call, record, &record->close_start, &record->close_end);
 }
 
 #define CLOSE(name, type, descriptor)                                      \

@@ -1,10 +1,8 @@
 /* Wraps the calls that open a path. */
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdarg.h>
-#include <string.h>
 
-#include "modules/posix/call.h"
+#include "modules/posix/recent.h"
 
 struct opening {
     int folder;
@@ -25,14 +23,17 @@ static bool attach_new(struct tt_posix_call *call, int descriptor, const struct 
     bool recorded = (is_unnamed(opening->flags) ? tt_file_identify_unnamed : tt_file_identify)(
         &file, &tt_posix_module, opening->folder, opening->path, descriptor);
     tt_descriptor_opened(descriptor, recorded ? &file : NULL, opening->flags, false);
-    return recorded && tt_posix_attach(call, descriptor);
+    if (!recorded || !tt_posix_attach(call, descriptor))
+        return false;
+    tt_recent_add(call->state, call->core.file);
+    return true;
 }
 
-TELLTALE_INLINE void start_afresh(struct tt_posix_call *call, mode_t mode)
+TELLTALE_INLINE void start_afresh(struct tt_posix_state *state, int flags, mode_t mode)
 {
-    if (mode)
-        tt_posix_record_of(call)->mode = mode;
-    call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
+    if (TELLTALE_RARELY(flags & O_CREAT || is_unnamed(flags)) && mode)
+        ((struct tt_posix_record *)state->base.record)->mode = mode;
+    state->last_byte[TT_READ] = state->last_byte[TT_WRITE] = 0;
 }
 
 static void end(struct tt_posix_call *call, int descriptor, const struct opening *opening)
@@ -44,33 +45,31 @@ static void end(struct tt_posix_call *call, int descriptor, const struct opening
     if (recorded && tt_posix_account(call, failed, opening->count)) {
         struct tt_posix_record *record = tt_posix_record_of(call);
         tt_stamp(&record->open_start, &record->open_end, &call->core);
-        start_afresh(call, opening->mode);
+        start_afresh(call->state, opening->flags, opening->mode);
     }
     tt_posix_leave(call);
-}
-
-/* Whether the descriptor has the number that this thread last used for that very path, as in a
- * loop. Reading the status orders this after the number's last close. */
-TELLTALE_INLINE bool attach_reopened(struct tt_posix_call *call, int descriptor, const char *path)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    return entry && tt_descriptor_status(entry) == TT_UNKNOWN && entry->file.name &&
-           strcmp(telltale_name_text(entry->file.name), path) == 0 &&
-           tt_posix_attach_again(call, entry, descriptor);
 }
 
 /* Returns false if the call needs more than that. */
 TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, int descriptor, const char *path,
                                  int flags, mode_t mode)
 {
-    if (TELLTALE_RARELY(is_unnamed(flags) || telltale_may_be_beneath(TELLTALE_LAYER_MPI) ||
-                        !attach_reopened(call, descriptor, path)))
+    if (TELLTALE_RARELY(is_unnamed(flags) || call->may_be_in_mpi))
         return false;
-    struct tt_posix_record *record = tt_posix_record_of(call);
-    tt_descriptor_renew(call->entry, flags, false);
-    start_afresh(call, mode);
+    struct tt_descriptor *entry = tt_descriptor_reused(descriptor);
+    if (TELLTALE_RARELY(!entry))
+        return false;
+    struct tt_posix_state *state = tt_recent_find(call->core.thread, path, entry);
+    if (TELLTALE_RARELY(!state))
+        return false;
+    struct tt_posix_record *record = state->base.record;
+    call->core.file = state->name;
+    entry->file = (struct tt_file){.name = state->name};
+    entry->state = &state->base;
+    tt_descriptor_renew(entry, flags, false);
+    start_afresh(state, flags, mode);
     record->opens++;
-    tt_posix_end_quickly(call, &record->open_start, &record->open_end);
+    tt_posix_end_quickly(call, record, &record->open_start, &record->open_end);
     return true;
 }
 
@@ -93,20 +92,18 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
                       &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
     }
 
-#define OPEN_VARIADIC(name, parameters, arguments, at)                                 \
-    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, ...))                  \
-    {                                                                                  \
-        va_list list;                                                                  \
-        va_start(list, flags);                                                         \
-        mode_t mode = flags & O_CREAT || is_unnamed(flags) ? va_arg(list, mode_t) : 0; \
-        va_end(list);                                                                  \
-        struct tt_posix_call call;                                                     \
-        bool recorded = tt_posix_begin_quickly(&call, TT_FUNCTION(name));              \
-        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                \
-        if (recorded && end_quickly(&call, descriptor, path, flags, mode))             \
-            return descriptor;                                                         \
-        return finish(&call, recorded, descriptor,                                     \
-                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)});      \
+/* The mode is optional, and so may be whatever a register held. */
+#define OPEN_VARIADIC(name, parameters, arguments, at)                            \
+    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))     \
+    {                                                                             \
+        struct tt_posix_call call;                                                \
+        bool recorded = tt_posix_begin_quickly(&call, TT_FUNCTION(name));         \
+        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);           \
+        if (TELLTALE_MOSTLY(recorded) &&                                          \
+            TELLTALE_MOSTLY(end_quickly(&call, descriptor, path, flags, mode)))   \
+            return descriptor;                                                    \
+        return finish(&call, recorded, descriptor,                                \
+                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
     }
 
 TT_WRAPPER(DIR *, opendir, META, (const char *path))
@@ -125,7 +122,7 @@ TT_WRAPPER(DIR *, opendir, META, (const char *path))
 #define CHECKED(name) OPEN(name, (const char *path, int flags), (path, flags), AT_FDCWD, flags, 0)
 #define CHECKED_AT(name) \
     OPEN(name, (int folder, const char *path, int flags), (folder, path, flags), folder, flags, 0)
-#define CREATE(name) OPEN(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, 0, mode)
+#define CREATE(name) OPEN(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, O_CREAT, mode)
 #define TEMPORARY(name, parameters, arguments, flags) \
     OPEN(name, parameters, arguments, AT_FDCWD, flags, 0) \
     OPEN(name##64, parameters, arguments, AT_FDCWD, flags, 0)
