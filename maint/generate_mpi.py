@@ -183,8 +183,9 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str
     declared = [f"tt_word {name}" for name in parameters]
     hot = entry.is_hot
     body = f"wrap_{entry.symbol}"
+    code = "TT_SELDOM_USED_CODE" if entry.is_seldom_used else "TELLTALE_WRAPPER_CODE"
     lines = [
-        f"static {'inline' if hot else '__attribute__((noinline))'} int",
+        f"static {code} {'inline' if hot else '__attribute__((noinline))'} int",
         f"{body}({', '.join([*declared, 'void *next'])})",
         "{",
         *indent(statements(entry)),
@@ -194,7 +195,7 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str
         signature = f"int tt_{symbol}({', '.join(declared) or 'void'})"
         successor = f'tt_mpi_next(&next, "{symbol}", __builtin_return_address(0))'
         lines += [
-            f"TELLTALE_PUBLIC {'__attribute__((flatten)) ' if hot else ''}{signature};",
+            f"TELLTALE_PUBLIC {code} {'__attribute__((flatten)) ' if hot else ''}{signature};",
             signature,
             "{",
             "    static void *next;",

@@ -59,6 +59,13 @@ class Entry:
     def is_hot(self) -> bool:
         return "hot" in self.function.forms and not self.large
 
+    @property
+    def is_seldom_used(self) -> bool:
+        function = self.function
+        deferred = "new_request" in function.parameters and function.group != "point-to-point"
+        exotic = function.group == "one-sided" or re.search("eighbor|_begin|_end", function.name)
+        return bool(self.conditions or deferred or exotic)
+
 
 def relatives(blocking: Function) -> list[Function]:
     """The nonblocking and persistent forms of a collective."""

@@ -1,12 +1,13 @@
-# The runtime. It links only the C library, and is never unloaded. Sorting by alignment puts the
-# small variables together, and so on few pages.
+# The runtime. It links only the C library, and is never unloaded. Each page that it touches costs
+# every process on a node, so the small variables lie together, and the core's code does too.
 lib_LTLIBRARIES += libtelltale.la
 EXTRA_DIST += runtime/exports.map
 libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
+libtelltale_la_CFLAGS = $(AM_CFLAGS) -fdata-sections
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
-	-Wl,-z,now -Wl,--sort-section=alignment \
+	-Wl,-z,now -Wl,--sort-section=alignment $(PACK_RELOCATIONS) \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
-libtelltale_la_LIBADD = $(MODULE_LIBRARIES) logutils/format/libformat.la
+libtelltale_la_LIBADD = logutils/format/libformat.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 libtelltale_la_SOURCES = \
 	runtime/arena.c \

@@ -41,6 +41,10 @@ TELLTALE_INLINE void *telltale_next(struct telltale_symbol *symbol, const void *
     return TELLTALE_RARELY(!next) ? telltale_resolve(symbol, caller) : next;
 }
 
+/* The kernel maps code in runs of pages. Kept apart, the wrappers and the rest each cost memory and
+ * faults only where they are used. */
+#define TELLTALE_WRAPPER_CODE __attribute__((section("tt_wrappers")))
+
 /* Exports `wrapper`, a public function whose name starts with tt_, as the MPI function `name`.
  * The loader binds to such a symbol, while the linker and dlsym do not see it. */
 #define TELLTALE_EXPORT_MPI(wrapper, name) __asm__(".symver " #wrapper ", " #name "@TT")

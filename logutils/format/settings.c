@@ -58,22 +58,21 @@ struct tt_settings tt_settings = {
                   "Set by `telltale run`, which finds its logs by it."},
 };
 
+enum { SITE_FILE, USER_FILE, FILES };
 enum {
-    FILES = 2,
     MOST_ENTRIES = 512,
     MOST_ROWS = 256,
     MOST_COMPLAINTS = 8,
     LONGEST_COMPLAINT = 320
 };
 
-/* Untouched parts of these cost no memory. */
-static struct settings_file {
-    char path[PATH_MAX];
-    char text[TT_LONGEST_SETTINGS_FILE + 1];
-} files[FILES];
+/* The files' paths and texts, one after the other: the pages that stay untouched cost nothing. */
+static char texts[FILES * (PATH_MAX + TT_LONGEST_SETTINGS_FILE + 1)];
 
 static struct {
     struct tt_subject (*describe)(void);
+    const char *paths[FILES];
+    char *unused_text;
     size_t entry_count, row_count, complaint_count;
     const struct telltale_setting *rows[MOST_ROWS];
     struct entry {
@@ -115,7 +114,7 @@ const char *tt_settings_complaint(size_t index)
 
 const char *tt_settings_file(size_t index)
 {
-    return index < FILES && *files[index].path ? files[index].path : NULL;
+    return index < FILES ? loaded.paths[index] : NULL;
 }
 
 /* ---- Files ---- */
@@ -126,22 +125,26 @@ static const char *without_prefix(const char *name)
 }
 
 /* By system calls, since the C library's may be Telltale's own wrappers or another tool's. */
-static char *read_file(struct settings_file *file, bool required)
+static char *read_file(const char *path, bool required)
 {
-    long fd = syscall(SYS_openat, AT_FDCWD, file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    enum { ROOM = TT_LONGEST_SETTINGS_FILE + 1 };
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         if (required)
-            tt_settings_complain("cannot open the settings file %s", file->path);
+            tt_settings_complain("cannot open the settings file %s", path);
         return NULL;
     }
+    char *bytes = loaded.unused_text;
     size_t size = 0;
     long got;
-    while ((got = syscall(SYS_read, fd, file->text + size, sizeof file->text - size)) > 0)
+    while ((got = syscall(SYS_read, fd, bytes + size, ROOM - size)) > 0)
         size += (size_t)got;
     syscall(SYS_close, fd);
-    char *text = got == 0 && size < sizeof file->text ? tt_settings_text(file->text, size) : NULL;
-    if (!text)
-        tt_settings_complain("%s is not a text file of at most %d KiB", file->path,
+    char *text = got == 0 && size < ROOM ? tt_settings_text(bytes, size) : NULL;
+    if (text)
+        loaded.unused_text += size + 1;
+    else
+        tt_settings_complain("%s is not a text file of at most %d KiB", path,
                              TT_LONGEST_SETTINGS_FILE >> 10);
     return text;
 }
@@ -157,21 +160,21 @@ static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
                              line->number, expected);
 }
 
-static void load_file(struct settings_file *file, const char *folder, const char *name,
-                      bool required)
+static void load_file(size_t index, const char *folder, const char *name, bool required)
 {
-    if (strlen(folder) + strlen(name) >= sizeof file->path)
+    if (strlen(folder) + strlen(name) >= PATH_MAX)
         return;
-    stpcpy(stpcpy(file->path, folder), name);
-    char *text = read_file(file, required);
-    struct entry entry = {.origin = file->path, .applies = true};
+    const char *path = loaded.paths[index] = loaded.unused_text;
+    loaded.unused_text = stpcpy(stpcpy(loaded.unused_text, folder), name) + 1;
+    char *text = read_file(path, required);
+    struct entry entry = {.origin = path, .applies = true};
     for (struct tt_settings_line line = {0}; text && tt_settings_next_line(&text, &line);) {
         if (line.rule) {
             begin_rule(&entry, &line);
         } else if (!line.name) {
-            tt_settings_complain("%s, line %u: expected NAME = value", file->path, line.number);
+            tt_settings_complain("%s, line %u: expected NAME = value", path, line.number);
         } else if (loaded.entry_count == MOST_ENTRIES) {
-            tt_settings_complain("%s has more than %d settings", file->path, MOST_ENTRIES);
+            tt_settings_complain("%s has more than %d settings", path, MOST_ENTRIES);
         } else {
             entry.name = without_prefix(line.name);
             entry.value = line.value;
@@ -191,16 +194,17 @@ void tt_settings_load_for(struct tt_subject (*describe)(void))
 {
     loaded.describe = describe;
     loaded.entry_count = loaded.row_count = loaded.complaint_count = 0;
-    files[1].path[0] = '\0';
+    loaded.paths[SITE_FILE] = loaded.paths[USER_FILE] = NULL;
+    loaded.unused_text = texts;
     const char *site = variable(tt_settings.site_config.name);
-    load_file(&files[0], site ? site : TT_SYSCONFDIR "/telltale.conf", "", site);
+    load_file(SITE_FILE, site ? site : TT_SYSCONFDIR "/telltale.conf", "", site);
     tt_setting_resolve(&tt_settings.config);
     if (*tt_settings.config.text)
-        load_file(&files[1], tt_settings.config.text, "", true);
+        load_file(USER_FILE, tt_settings.config.text, "", true);
     else if (variable("XDG_CONFIG_HOME"))
-        load_file(&files[1], variable("XDG_CONFIG_HOME"), "/telltale.conf", false);
+        load_file(USER_FILE, variable("XDG_CONFIG_HOME"), "/telltale.conf", false);
     else if (variable("HOME"))
-        load_file(&files[1], variable("HOME"), "/.config/telltale.conf", false);
+        load_file(USER_FILE, variable("HOME"), "/.config/telltale.conf", false);
     for (size_t i = 0; tt_setting_at(i); i++)
         tt_setting_resolve(tt_setting_at(i));
 }

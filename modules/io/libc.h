@@ -18,9 +18,9 @@ struct __attribute__((aligned(32))) tt_libc_function {
 
 /* Starts the definition of the wrapper of `name`. Its name in C is another, so that libc's headers
  * neither redirect it (to a 64-bit or fortified form) nor promise that a pointer is not NULL. */
-#define TT_WRAPPER(type, name, kind, parameters)                   \
-    TT_LIBC_FUNCTION(name, kind);                                  \
-    TELLTALE_PUBLIC type tt_wrap_##name parameters __asm__(#name); \
+#define TT_WRAPPER(type, name, kind, parameters)                                         \
+    TT_LIBC_FUNCTION(name, kind);                                                        \
+    TELLTALE_PUBLIC TELLTALE_WRAPPER_CODE type tt_wrap_##name parameters __asm__(#name); \
     type tt_wrap_##name parameters
 
 /* For telltale_enter. */

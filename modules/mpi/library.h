@@ -30,6 +30,9 @@
 /* Wrappers take and pass on each argument as one of these, which suits any library's handles. */
 typedef uintptr_t tt_word;
 
+/* As TELLTALE_WRAPPER_CODE, for the two thirds of the wrappers that most programs never reach. */
+#define TT_SELDOM_USED_CODE __attribute__((section("tt_seldom_used")))
+
 /* Stands in for a function that the process's library lacks. */
 static inline int tt_mpi_missing(void)
 {
