@@ -79,6 +79,38 @@ def test_the_fullest_recovery_wins(archive, order):
 
 
 @reads_logs
+def test_a_run_is_replaced_within_one_ingest(archive):
+    part = busy_run(hosts=("n1",), more=job("7", 4, RANKS=3))
+    archive.write(part, "1.telltale")
+    archive.write(dataclasses.replace(part, hosts=("n2", "n3", "n4")), "2.telltale")
+    assert tally(archive.ingest()) == (1, 1, 0, 0)
+    archive.expect("SELECT host FROM hosts", ("n2",), ("n3",), ("n4",))
+    archive.expect("SELECT calls FROM mpi_functions", (3,))
+
+
+@reads_logs
+def test_damage_shows_in_schemas_that_were_sound_in_an_earlier_log(archive):
+    within_first_block = 500
+    for name in "abc":
+        archive.write(busy_run(), f"{name}.telltale")
+    spoilt = bytearray((archive.logs / "b.telltale").read_bytes())
+    spoilt[within_first_block] ^= 1
+    (archive.logs / "b.telltale").write_bytes(spoilt)
+    done = archive.ingest("--threads", 1, archive.logs)
+    assert tally(done) == (2, 0, 0, 1)
+    assert "b.telltale" in done.stderr and "checksum is wrong" in done.stderr
+
+
+@reads_logs
+def test_functions_share_the_core_hours_of_runs_side_by_side(archive):
+    """Each run spends a sixtieth of an hour in MPI, and the job has 120 cores."""
+    archive.add(busy_run(more=job("7", 120)))
+    archive.expect("SELECT core_hours FROM mpi_functions", (2,))
+    archive.add(busy_run(hosts=("n2",) * 6, more=job("7", 120)))
+    archive.expect("SELECT core_hours FROM mpi_functions", (0.5,), (1.5,))
+
+
+@reads_logs
 @pytest.mark.parametrize("copy", ["a.darshan", "z.darshan"])
 @pytest.mark.parametrize("more", [{}, job("7.server", 4)])
 def test_a_copy_in_darshans_format_counts_once(archive, copy, more):

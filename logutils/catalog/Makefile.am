@@ -18,6 +18,8 @@ telltale_SOURCES += \
 	logutils/catalog/find_logs.h \
 	logutils/catalog/inquiry.c \
 	logutils/catalog/inquiry.h \
+	logutils/catalog/inserter.c \
+	logutils/catalog/inserter.h \
 	logutils/catalog/jobs.c \
 	logutils/catalog/jobs.h \
 	logutils/catalog/log_rows.c \

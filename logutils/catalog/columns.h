@@ -9,7 +9,7 @@ enum { TT_MOST_TOTALS = 2000 };
 /* clang-format off */
 /* What studies read most comes first, where SQLite finds it soonest. */
 #define TT_RUNS_COLUMNS(X) \
-    X(core_hours, REAL, cores * profile->wall / 3600) \
+    X(core_hours, REAL, core_hours_of(profile)) \
     X(concurrent, INTEGER, 0) \
     X(user, TEXT, tt_text(run, "RUN_USER")) \
     X(account, TEXT, tt_text(run, "RUN_ACCOUNT")) \
@@ -18,7 +18,7 @@ enum { TT_MOST_TOTALS = 2000 };
     X(end_time, REAL, profile->start + profile->wall) \
     X(seconds, REAL, profile->wall) \
     X(day, TEXT, spell_day(day, profile->start)) \
-    X(cores, INTEGER, whole(cores)) \
+    X(cores, INTEGER, whole(cores_of(profile))) \
     X(ranks, INTEGER, integer(run, "RUN_RANKS")) \
     X(processes, INTEGER, whole(profile->processes)) \
     X(hosts, INTEGER, whole(profile->hosts)) \
@@ -76,7 +76,8 @@ enum { TT_MOST_TOTALS = 2000 };
 
 #define TT_MPI_FUNCTIONS_COLUMNS(X) \
     X(function, TEXT, record->name) \
-    X(share, REAL, tt_time_of(record) * share_of_second) \
+    X(core_hours, REAL, share * core_hours) \
+    X(share, REAL, share) \
     X(calls, INTEGER, role_integer(record, TELLTALE_ROLE_CALLS)) \
     X(seconds, REAL, tt_time_of(record)) \
     X(bytes_sent, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \

@@ -25,7 +25,7 @@ static const char merge_sql[] =
 
 /* The one max() makes SQLite take the plain columns from the largest run. */
 static const char describe_sql[] =
-    "REPLACE INTO jobs SELECT job, coalesce(allocated * (last - first) / 3600, unallocated), runs,"
+    "SELECT job, coalesce(allocated * (last - first) / 3600, unallocated), runs,"
     " user, account, application, first, last, widest,"
     " CASE worst WHEN 4 THEN 'aborted' WHEN 3 THEN 'killed' WHEN 2 THEN 'exited'"
     "  WHEN 1 THEN 'finalized' END,"
@@ -46,32 +46,44 @@ static const char settle_sql[] =
     "INSERT INTO shares SELECT job, CASE WHEN sum(runs.cores * seconds) / 3600"
     "  > 1.000001 * jobs.core_hours THEN jobs.core_hours / sum(processes * seconds) END"
     " FROM jobs CROSS JOIN runs ON job = jobs.id WHERE jobs.id IN touched_jobs GROUP BY jobs.id;"
+    "INSERT INTO reshared SELECT id FROM runs WHERE job IN touched_jobs"
+    " AND (concurrent OR (SELECT rate FROM shares WHERE shares.job = runs.job) NOT NULL);"
     "UPDATE runs SET (core_hours, concurrent) ="
     " (SELECT coalesce(rate * processes * seconds, cores * seconds / 3600), rate NOT NULL"
-    "  FROM shares WHERE shares.job = runs.job)"
-    " WHERE job IN touched_jobs"
-    "  AND (concurrent OR (SELECT rate FROM shares WHERE shares.job = runs.job) NOT NULL);"
+    "  FROM shares WHERE shares.job = runs.job) WHERE id IN reshared;"
+    "UPDATE mpi_functions SET core_hours = share * (SELECT core_hours FROM runs WHERE id = run)"
+    " WHERE run IN reshared;"
+    "DELETE FROM reshared;"
     "DELETE FROM shares;"
     "DELETE FROM touched_jobs";
 
 void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
 {
     tt_execute(catalog, "CREATE TEMP TABLE touched_jobs (job INTEGER PRIMARY KEY);"
+                        "CREATE TEMP TABLE reshared (run INTEGER PRIMARY KEY);"
                         "CREATE TEMP TABLE shares (job INTEGER PRIMARY KEY, rate REAL)");
     *jobs = (struct tt_jobs){
         .catalog = catalog,
         .find = tt_prepare(catalog, find_sql),
         .extend = tt_prepare(catalog, extend_sql),
         .describe = tt_prepare(catalog, describe_sql),
+        .put = tt_prepare(catalog, "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+                                   " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
         .touch = tt_prepare(catalog, "INSERT OR IGNORE INTO touched_jobs VALUES (?)"),
         .last_id = tt_ask(catalog, "SELECT max(id) FROM jobs"),
     };
 }
 
+/* In two statements, since for one SQLite would first save a copy of each page that it changes. */
 static void describe(struct tt_jobs *jobs, int64_t job)
 {
     sqlite3_bind_int64(jobs->describe, 1, job);
-    tt_run_statement(jobs->catalog, jobs->describe);
+    if (!tt_next_row(jobs->catalog, jobs->describe))
+        return;
+    for (int column = 0; column < sqlite3_column_count(jobs->describe); column++)
+        sqlite3_bind_value(jobs->put, column + 1, sqlite3_column_value(jobs->describe, column));
+    sqlite3_reset(jobs->describe);
+    tt_run_statement(jobs->catalog, jobs->put);
 }
 
 /* How far apart two runs of one job may lie, or NaN for a run that is a job of its own. Schedulers

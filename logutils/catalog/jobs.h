@@ -7,7 +7,7 @@
 
 struct tt_jobs {
     struct tt_catalog *catalog;
-    sqlite3_stmt *find, *extend, *describe, *touch;
+    sqlite3_stmt *find, *extend, *describe, *put, *touch;
     int64_t last_id;
 };
 

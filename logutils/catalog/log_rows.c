@@ -74,6 +74,17 @@ static const char *spell_day(char day[DAY_SIZE], double start)
     return known ? day : NULL;
 }
 
+static double cores_of(const struct tt_profile *profile)
+{
+    double cores = tt_number(profile->run, "RUN_ALLOCATED_CORES");
+    return cores > 0 ? cores : fmax(profile->processes, tt_number(profile->run, "RUN_RANKS"));
+}
+
+static double core_hours_of(const struct tt_profile *profile)
+{
+    return cores_of(profile) * profile->wall / 3600;
+}
+
 /* The part of the run that a second in MPI is. Where threads wait side by side, it is less. */
 static double mpi_second(const struct tt_profile *profile)
 {
@@ -117,8 +128,6 @@ static void put_run(struct tt_buffer *out, const struct tt_profile *profile, con
                     int64_t totals)
 {
     const struct telltale_record *run = profile->run;
-    double cores = tt_number(run, "RUN_ALLOCATED_CORES");
-    cores = cores > 0 ? cores : fmax(profile->processes, tt_number(run, "RUN_RANKS"));
     int64_t ending = integer(run, "RUN_ENDING");
     char day[DAY_SIZE];
     struct ids ids;
@@ -156,9 +165,10 @@ static void put_functions(struct tt_buffer *out, const struct tt_profile *profil
     int sizes = telltale_schema_column(table, "MPI_SIZE_0_256");
     int time = telltale_schema_column(table, "MPI_F_TIME");
     int received = telltale_schema_column(table, "MPI_BYTES_RECEIVED");
-    double share_of_second = mpi_second(profile);
+    double share_of_second = mpi_second(profile), core_hours = core_hours_of(profile);
     struct tt_walk walk = tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        double share = tt_time_of(record) * share_of_second;
         PUT_ROW(MPI_FUNCTIONS)
     }
 }
@@ -310,7 +320,8 @@ static void put_log(struct tt_buffer *out, struct telltale_log *log, const char 
     tt_put_varint(out, TT_PART_COUNT);
 }
 
-void tt_read_logs(const struct tt_buffer *paths, struct tt_set *familiar, struct tt_buffer *rows)
+void tt_read_logs(const struct tt_buffer *paths, struct tt_familiar *familiar,
+                  struct tt_buffer *rows)
 {
     struct tt_input input = tt_input_of(paths->data, paths->size);
     while (tt_input_left(&input) && !input.failed) {

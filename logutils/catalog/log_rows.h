@@ -2,11 +2,12 @@
 #ifndef TT_LOG_ROWS_H
 #define TT_LOG_ROWS_H
 
-#include "logutils/format/set.h"
+#include "logutils/format/familiar.h"
 
 /* For each of the paths, appends to `rows` a cell with the reason why the log is bad; or a NULL
  * cell, its row of `runs`, each of its other rows behind its enum tt_part, and TT_PART_COUNT.
- * `familiar` is the thread's set for tt_log_open_among. */
-void tt_read_logs(const struct tt_buffer *paths, struct tt_set *familiar, struct tt_buffer *rows);
+ * `familiar` is the thread's, for tt_log_open_among. */
+void tt_read_logs(const struct tt_buffer *paths, struct tt_familiar *familiar,
+                  struct tt_buffer *rows);
 
 #endif

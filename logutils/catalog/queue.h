@@ -7,7 +7,7 @@
 
 #include "logutils/format/bytes.h"
 
-enum { TT_BATCH_LOGS = 16 };
+enum { TT_BATCH_LOGS = 32 };
 
 struct tt_batch {
     size_t count;

@@ -12,19 +12,19 @@
 #include "logutils/format/codec.h"
 
 /* Enough batches to keep the readers busy while the catalog commits. */
-enum { SPARE_BATCHES = 512, PAUSE_MICROSECONDS = 200 };
+enum { SPARE_BATCHES = 256, PAUSE_MICROSECONDS = 200 };
 /* These use the cores while others wait for the disk. */
 enum { SPARE_THREADS = 4 };
 
 static void *read_batches(void *context)
 {
     struct tt_queue *queue = context;
-    struct tt_set *familiar = tt_set_create();
+    struct tt_familiar *familiar = tt_familiar_create();
     for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
         tt_read_logs(&batch->paths, familiar, &batch->rows);
         tt_queue_finish(queue, batch);
     }
-    tt_set_destroy(familiar);
+    tt_familiar_destroy(familiar);
     return NULL;
 }
 
@@ -95,7 +95,7 @@ void tt_readers_serve(struct tt_readers *readers)
 {
     const struct tt_messenger *messenger = readers->messenger;
     struct tt_buffer paths = {0}, rows = {0};
-    struct tt_set *familiar = tt_set_create();
+    struct tt_familiar *familiar = tt_familiar_create();
     for (;;) {
         int rank;
         size_t size;
@@ -112,7 +112,7 @@ void tt_readers_serve(struct tt_readers *readers)
     }
     tt_buffer_free(&paths);
     tt_buffer_free(&rows);
-    tt_set_destroy(familiar);
+    tt_familiar_destroy(familiar);
 }
 
 /* Gives each rank one batch at a time. The idle ones are a stack. */

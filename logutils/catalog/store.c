@@ -7,8 +7,15 @@
 
 /* ---- Runs ---- */
 
+void tt_store_flush(struct tt_store *store)
+{
+    for (int part = 0; part < TT_PART_COUNT; part++)
+        tt_inserter_flush(&store->parts[part]);
+}
+
 static void remove_run(struct tt_store *store, int64_t id)
 {
+    tt_store_flush(store);
     for (int part = 0; part < TT_PART_COUNT; part++)
         tt_execute(store->catalog, "DELETE FROM %s WHERE run = %lld", tt_part_tables[part].name,
                    (long long)id);
@@ -71,14 +78,11 @@ static void add_run(struct tt_store *store, int64_t id, struct tt_cell *run)
 static void add_parts(struct tt_store *store, int64_t id, struct tt_input *rows)
 {
     for (uint64_t part; (part = tt_get_varint(rows)) < TT_PART_COUNT && !rows->failed;) {
-        sqlite3_stmt *add = store->add_part[part];
-        sqlite3_bind_int64(add, 1, id);
-        for (int index = 2, last = sqlite3_bind_parameter_count(add); index <= last; index++) {
-            struct tt_cell cell = tt_get_cell(rows);
-            tt_bind_cell(add, index, &cell);
-        }
-        if (id)
-            tt_run_statement(store->catalog, add);
+        struct tt_cell unwanted[TT_WIDEST_PART];
+        struct tt_cell *row = id ? tt_inserter_add(&store->parts[part]) : unwanted;
+        row[0] = (struct tt_cell){.type = SQLITE_INTEGER, .integer = id};
+        for (int column = 1; column < store->parts[part].width; column++)
+            row[column] = tt_get_cell(rows);
     }
 }
 
@@ -146,10 +150,8 @@ static void prepare_statements(struct tt_store *store)
     store->find_purged = tt_prepare(catalog, "SELECT 1 FROM purged_runs WHERE run_id = ?");
     store->add_run = tt_prepare(catalog, "INSERT INTO runs VALUES (?, ?%s)", tt_runs_table.marks);
     store->move_run = tt_prepare(catalog, "UPDATE runs SET log = ?2 WHERE id = ?1");
-    /* Only a forged digest has a name twice, and it must stop nothing. */
     for (int part = 0; part < TT_PART_COUNT; part++)
-        store->add_part[part] = tt_prepare(catalog, "INSERT OR IGNORE INTO %s VALUES (?%s)",
-                                           tt_part_tables[part].name, tt_part_tables[part].marks);
+        tt_inserter_prepare(&store->parts[part], catalog, &tt_part_tables[part]);
 }
 
 void tt_store_open(struct tt_store *store, struct tt_catalog *catalog)

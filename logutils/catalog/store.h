@@ -3,6 +3,7 @@
 #define TT_STORE_H
 
 #include "logutils/catalog/columns.h"
+#include "logutils/catalog/inserter.h"
 #include "logutils/catalog/jobs.h"
 #include "logutils/catalog/seen_files.h"
 
@@ -22,7 +23,7 @@ struct tt_store {
     int64_t last_id;
     bool any_purged;
     sqlite3_stmt *find_run, *find_purged, *add_run, *move_run;
-    sqlite3_stmt *add_part[TT_PART_COUNT];
+    struct tt_inserter parts[TT_PART_COUNT];
 };
 
 /* Starts a transaction. Failures show in the catalog. */
@@ -32,8 +33,9 @@ void tt_store_commit(struct tt_store *store);
 /* Commits. */
 void tt_store_close(struct tt_store *store);
 
-/* Takes the next log from what tt_read_logs made. */
+/* Takes the next log from what tt_read_logs made. Flush before that is freed or committed. */
 void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, struct tt_input *rows);
+void tt_store_flush(struct tt_store *store);
 void tt_store_bad(struct tt_store *store, const char *path, const char *reason);
 
 /* Removes the runs that ended before a time, unless it is NaN, and those of a user, by name or

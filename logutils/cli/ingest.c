@@ -64,17 +64,20 @@ static bool store_batch(struct ingest *ingest, bool wait)
     struct tt_input rows = tt_input_of(batch->rows.data, batch->rows.size);
     for (size_t i = 0; i < batch->count && !catalog->failed; i++)
         tt_store_log(&ingest->store, tt_get_text(&paths), batch->stamps[i], &rows);
+    tt_store_flush(&ingest->store);
     tt_queue_release(ingest->queue, batch);
     commit_now_and_then(ingest);
     return true;
 }
 
-/* Leaves room for the next. */
+/* Leaves room for the next. Storing all that is ready would leave the readers without work, so the
+ * queue first gets a moment to fill, and then one batch goes out for each that comes in. */
 static void submit_batch(struct ingest *ingest)
 {
     tt_queue_submit(ingest->queue);
-    while (store_batch(ingest, !tt_queue_filling(ingest->queue)))
-        continue;
+    bool full = !tt_queue_filling(ingest->queue);
+    if (full || now() - ingest->start > commit_interval / 2)
+        store_batch(ingest, full);
 }
 
 static bool take_file(const char *path, const struct stat *status, void *context)

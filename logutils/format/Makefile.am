@@ -17,6 +17,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/digest.h \
 	logutils/format/error.c \
 	logutils/format/error.h \
+	logutils/format/familiar.c \
+	logutils/format/familiar.h \
 	logutils/format/index.c \
 	logutils/format/index.h \
 	logutils/format/log_reader.c \

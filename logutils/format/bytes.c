@@ -59,15 +59,6 @@ void tt_put_text(struct tt_buffer *buffer, const char *text)
     tt_put_bytes(buffer, text, strlen(text) + 1);
 }
 
-uint64_t tt_get_bounded(struct tt_input *input, uint64_t limit)
-{
-    uint64_t value = tt_get_varint(input);
-    if (value <= limit)
-        return value;
-    input->failed = true;
-    return 0;
-}
-
 const char *tt_get_text(struct tt_input *input)
 {
     const char *text = (const char *)input->next;

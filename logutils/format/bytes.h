@@ -71,7 +71,13 @@ static inline uint64_t tt_get_varint(struct tt_input *input)
 }
 
 /* A varint that may be no greater than `limit`. */
-uint64_t tt_get_bounded(struct tt_input *input, uint64_t limit);
+static inline uint64_t tt_get_bounded(struct tt_input *input, uint64_t limit)
+{
+    uint64_t value = tt_get_varint(input);
+    input->failed |= value > limit;
+    return value > limit ? 0 : value;
+}
+
 /* Points into the input; empty on failure. */
 const char *tt_get_text(struct tt_input *input);
 /* A varint length, and that many bytes as an input of their own. */

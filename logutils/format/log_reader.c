@@ -49,6 +49,38 @@ static bool read_block_header(const struct tt_log_file *file, uint64_t offset, u
     return true;
 }
 
+/* Behind the stored bytes there is room for the raw ones. */
+static bool decode(const struct tt_log_file *file, const struct tt_block_header *header,
+                   uint8_t *stored, struct tt_set *set, const struct tt_set *known,
+                   struct telltale_error *error)
+{
+    uint8_t *raw = stored + header->stored_size;
+    if (tt_checksum(stored, header->stored_size) != header->checksum)
+        return tt_fail(error, TELLTALE_DAMAGED, "its checksum is wrong");
+    if (!set)
+        return true;
+    if (!tt_expand(header->codec, stored, header->stored_size, raw, header->raw_size))
+        return tt_fail(error, TELLTALE_DAMAGED, "it does not expand to its stated size");
+    return tt_get_sections(tt_input_of(raw, header->raw_size), set,
+                           known ? known : tt_familiar_tables(file->familiar),
+                           known ? MOST_BLOCK_MEMORY : TT_MOST_DIGEST, error);
+}
+
+/* The digest's first block mostly holds the schemas alone, just as in an earlier log. */
+static bool decode_first(const struct tt_log_file *file, const struct tt_block_header *header,
+                         uint8_t *stored, struct tt_set *digest, struct telltale_error *error)
+{
+    const struct tt_set *tables = tt_familiar_block(file->familiar, header, stored);
+    if (tables) {
+        tt_set_append(digest, tables);
+        return !digest->failed || tt_fail_memory(error);
+    }
+    if (!decode(file, header, stored, digest, NULL, error))
+        return false;
+    tt_familiar_add_block(file->familiar, header, stored, digest);
+    return true;
+}
+
 /* With no `set`, it only checks the block. */
 static bool read_block(const struct tt_log_file *file, uint64_t offset,
                        const struct tt_block_header *header, struct tt_set *set,
@@ -64,18 +96,13 @@ static bool read_block(const struct tt_log_file *file, uint64_t offset,
     uint8_t *stored = malloc((size_t)header->stored_size + header->raw_size + 1);
     if (!stored)
         return tt_fail_memory(error);
-    uint8_t *raw = stored + header->stored_size;
-    bool sound = true;
+    bool sound;
     if (!tt_read_at(file->fd, stored, header->stored_size, offset + TT_BLOCK_HEADER_SIZE))
         sound = tt_fail_system(error, "cannot read it");
-    else if (tt_checksum(stored, header->stored_size) != header->checksum)
-        sound = tt_fail(error, TELLTALE_DAMAGED, "its checksum is wrong");
-    else if (set && !tt_expand(header->codec, stored, header->stored_size, raw, header->raw_size))
-        sound = tt_fail(error, TELLTALE_DAMAGED, "it does not expand to its stated size");
-    else if (set)
-        sound =
-            tt_get_sections(tt_input_of(raw, header->raw_size), set, known ? known : file->familiar,
-                            known ? MOST_BLOCK_MEMORY : TT_MOST_DIGEST, error);
+    else if (set && !known && !set->tables)
+        sound = decode_first(file, header, stored, set, error);
+    else
+        sound = decode(file, header, stored, set, known, error);
     free(stored);
     return sound;
 }
@@ -124,7 +151,7 @@ static bool read_digest_blocks(struct tt_log_file *file, struct tt_set *digest,
 }
 
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              const struct tt_set *familiar, struct telltale_error *error)
+                              struct tt_familiar *familiar, struct telltale_error *error)
 {
     *file = (struct tt_log_file){.fd = fd, .size = size, .familiar = familiar};
     struct tt_set *digest = tt_set_create();

@@ -2,21 +2,19 @@
 #ifndef TT_LOG_READER_H
 #define TT_LOG_READER_H
 
-#include "logutils/format/container.h"
-#include "logutils/format/set.h"
+#include "logutils/format/familiar.h"
 
 struct tt_log_file {
     int fd;
     uint64_t size; /* as found, which may differ from the header's */
     struct tt_file_header header;
     enum tt_codec codec; /* the digest's */
-    const struct tt_set *familiar;
+    struct tt_familiar *familiar;
 };
 
-/* Fills `file`, and returns the schemas and the digest. Schemas that `familiar` has are shared with
- * it instead of being parsed again; it may be NULL. */
+/* Fills `file`, and returns the schemas and the digest. `familiar` may be NULL. */
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              const struct tt_set *familiar, struct telltale_error *error);
+                              struct tt_familiar *familiar, struct telltale_error *error);
 
 /* Reports that the file is shorter than its header says. */
 bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "logutils/format/error.h"
+#include "logutils/format/index.h"
 #include "logutils/format/rules.h"
 #include "logutils/format/words.h"
 
@@ -261,14 +262,20 @@ int telltale_schema_column(const struct telltale_schema *schema, const char *nam
 {
     if (!schema)
         return -1;
-    struct tt_schema *own = tt_schema_of(schema);
-    uint16_t *hint = &own->hints[tt_hash(TT_HASH_START, name, strlen(name)) % TT_COUNT(own->hints)];
-    uint32_t column = __atomic_load_n(hint, __ATOMIC_RELAXED);
-    if (column < schema->column_count && strcmp(schema->columns[column].name, name) == 0)
-        return (int)column;
-    for (column = 0; column < schema->column_count; column++) {
+    enum { TRIES = 4 };
+    uint16_t *hints = tt_schema_of(schema)->hints, *hint = NULL;
+    size_t slot = tt_index_hash(name);
+    for (int try = 0; try < TRIES; try++) {
+        hint = &hints[slot++ % TT_SCHEMA_HINTS];
+        uint32_t after = __atomic_load_n(hint, __ATOMIC_RELAXED);
+        if (!after)
+            break;
+        if (strcmp(schema->columns[after - 1].name, name) == 0)
+            return (int)after - 1;
+    }
+    for (uint32_t column = 0; column < schema->column_count; column++) {
         if (strcmp(schema->columns[column].name, name) == 0) {
-            __atomic_store_n(hint, (uint16_t)column, __ATOMIC_RELAXED);
+            __atomic_store_n(hint, (uint16_t)(column + 1), __ATOMIC_RELAXED);
             return (int)column;
         }
     }

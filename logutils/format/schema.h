@@ -12,6 +12,7 @@ enum {
     TT_MOST_SOURCES = 8, /* counters in one `from` */
     TT_MOST_TOP = 64,    /* elements of a TELLTALE_MERGE_TOP array */
     TT_MOST_DIGEST_NAMES = 1024,
+    TT_SCHEMA_HINTS = 256,
 };
 
 /* A counter whose references have been resolved to columns. */
@@ -66,7 +67,7 @@ struct tt_schema {
     struct tt_schema *digest;
     struct tt_list lists[TT_LISTS];
     unsigned references;
-    uint16_t hints[256]; /* by a name's hash, the column that was last found */
+    uint16_t hints[TT_SCHEMA_HINTS]; /* by a name's hash, 1 more than a column that was found */
 };
 
 #define TT_EACH_LISTED(index, schema, kind)                       \

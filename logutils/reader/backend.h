@@ -2,7 +2,7 @@
 #ifndef TT_BACKEND_H
 #define TT_BACKEND_H
 
-#include "logutils/format/set.h"
+#include "logutils/format/familiar.h"
 
 /* The library fills `backend`, `fd` and `info.size`; the backend's `open` fills the rest. */
 struct telltale_log {
@@ -13,7 +13,7 @@ struct telltale_log {
      * RUN run; and the digest tables, unless `digest` makes them on demand. */
     struct tt_set *head;
     void *state;
-    const struct tt_set *familiar; /* schemas of earlier logs, or NULL */
+    struct tt_familiar *familiar; /* or NULL */
     /* The table whose digest was asked for last, and that digest. */
     const struct telltale_schema *asked;
     const struct tt_table *answer;
@@ -39,9 +39,8 @@ extern const struct tt_backend tt_native_backend, tt_darshan_backend;
 
 /* telltale_log_open for a file that is open. It takes over the descriptor, even on failure. */
 struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error);
-/* telltale_log_open for one of many. Most logs have the same tables, and parsing them is a large
- * part of opening one, so they are kept in `familiar`. One thread must own that and its logs. */
-struct telltale_log *tt_log_open_among(const char *path, struct tt_set *familiar,
+/* telltale_log_open for one of many. One thread must own `familiar` and its logs. */
+struct telltale_log *tt_log_open_among(const char *path, struct tt_familiar *familiar,
                                        struct telltale_error *error);
 
 #endif

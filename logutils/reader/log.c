@@ -33,7 +33,7 @@ static bool identify(struct telltale_log *log, struct telltale_error *error)
            tt_fail(error, TELLTALE_FOREIGN, "it is not a Telltale log, nor a Darshan log");
 }
 
-static struct telltale_log *adopt(int fd, const struct tt_set *familiar,
+static struct telltale_log *adopt(int fd, struct tt_familiar *familiar,
                                   struct telltale_error *error)
 {
     struct telltale_log *log = calloc(1, sizeof *log);
@@ -57,20 +57,7 @@ struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
     return adopt(fd, NULL, error);
 }
 
-/* The limits bound its memory, and the time that a search of it takes. */
-static void make_familiar(struct tt_set *familiar, const struct tt_set *head)
-{
-    enum { MOST_TABLES = 96, MOST_COLUMNS = 1024 };
-    size_t count = 0;
-    for (const struct tt_table *table = familiar->tables; table; table = table->next)
-        count++;
-    for (struct tt_table *table = head->tables; table && count < MOST_TABLES; table = table->next)
-        if (!table->schema->base && table->schema->public.column_count <= MOST_COLUMNS &&
-            !tt_set_find(familiar, table->schema->key, false))
-            count += tt_set_table(familiar, table->schema) != NULL;
-}
-
-struct telltale_log *tt_log_open_among(const char *path, struct tt_set *familiar,
+struct telltale_log *tt_log_open_among(const char *path, struct tt_familiar *familiar,
                                        struct telltale_error *error)
 {
     /* Without O_NONBLOCK a named pipe would keep us waiting. */
@@ -80,8 +67,8 @@ struct telltale_log *tt_log_open_among(const char *path, struct tt_set *familiar
         return NULL;
     }
     struct telltale_log *log = adopt(fd, familiar, error);
-    if (log && familiar)
-        make_familiar(familiar, log->head);
+    if (log)
+        tt_familiar_add_tables(familiar, log->head);
     return log;
 }
 

@@ -2,11 +2,10 @@
 --
 -- by=time|calls|bytes: the order (time). A sum of bytes leaves out those that are not known.
 WITH functions AS (
-    SELECT function, count(*) AS runs, sum(share * core_hours) AS core_hours,
+    SELECT function, count(*) AS runs, sum(core_hours) AS core_hours,
            total(calls) AS calls, sum(bytes_sent + 0.0) AS sent,
            sum(bytes_received + 0.0) AS received
-    FROM mpi_functions CROSS JOIN main.runs ON runs.id = run
-    GROUP BY function
+    FROM mpi_functions GROUP BY function
 )
 SELECT function, runs, core_hours,
        100 * core_hours / sum(core_hours) OVER () AS percent_of_mpi,
