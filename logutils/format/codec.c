@@ -69,8 +69,9 @@ static size_t deflate_into(uint8_t *space, size_t room, const void *raw, size_t 
 {
     /* Higher levels take half as long again, for a few bytes in a hundred. */
     enum { LEVEL = 4, LEAST_BITS = 10, LOOKAHEAD = 262 };
-    int bits = LEAST_BITS;
-    while (bits < MAX_WBITS && (size_t)1 << bits < raw_size + LOOKAHEAD)
+    enum { SMALL_BLOCK = 64 << 10, BITS_FOR_SMALL = 13 };
+    int bits = LEAST_BITS, most_bits = raw_size < SMALL_BLOCK ? BITS_FOR_SMALL : MAX_WBITS;
+    while (bits < most_bits && (size_t)1 << bits < raw_size + LOOKAHEAD)
         bits++;
     z_stream stream = {.next_in = (Bytef *)raw,
                        .avail_in = (uInt)raw_size,

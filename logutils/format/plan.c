@@ -107,10 +107,21 @@ static struct candidate *weigh(struct list *list, uint64_t id, const double weig
 
 /* ---- Adding ---- */
 
-static double weight(const struct telltale_record *record, enum telltale_role role)
+/* As telltale_record_role gives them, with 0 for what is not known, but in one pass. */
+static void measure_record(const struct telltale_record *record, double weights[MEASURES])
 {
-    double value = telltale_record_role(record, role);
-    return isnan(value) ? 0 : value;
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    double time = 0, out = 0, in = 0;
+    TT_EACH_LISTED (index, schema, TT_WEIGHT_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        double value = telltale_record_number(record, (int)rule->column);
+        enum telltale_role role = rule->counter.role;
+        *(role == TELLTALE_ROLE_TIME        ? &time
+          : role == TELLTALE_ROLE_BYTES_OUT ? &out
+                                            : &in) += value;
+    }
+    weights[TIME] = isnan(time) ? 0 : time;
+    weights[BYTES] = (isnan(out) ? 0 : out) + (isnan(in) ? 0 : in);
 }
 
 static void add_table(struct list *list, struct tt_table *table)
@@ -122,9 +133,8 @@ static void add_table(struct list *list, struct tt_table *table)
         const struct telltale_record *record = table->records[i];
         if (record->kind != TELLTALE_RECORD_PLAIN)
             continue;
-        const double weights[] = {[TIME] = weight(record, TELLTALE_ROLE_TIME),
-                                  [BYTES] = weight(record, TELLTALE_ROLE_BYTES_OUT) +
-                                            weight(record, TELLTALE_ROLE_BYTES_IN)};
+        double weights[MEASURES];
+        measure_record(record, weights);
         struct candidate *candidate = weigh(list, id_of(record), weights);
         if (candidate->rank != record->rank)
             candidate->processes += record->processes ? record->processes : 1;

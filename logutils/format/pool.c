@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "logutils/format/bytes.h"
 #include "logutils/format/index.h"
 
 /* Below the size at which malloc maps fresh pages, so that one pool's slabs serve the next. */
-enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 96 << 10 };
+enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 96 << 10, LARGE_POOL = 192 << 10 };
 
 struct slab {
     struct slab *next;
@@ -53,6 +55,14 @@ size_t tt_pool_size(const struct tt_pool *pool)
     return pool->size;
 }
 
+/* One request costs less than a fault for each page. Before Linux 5.14 it does nothing. */
+static void populate(void *memory, size_t size)
+{
+    enum { POPULATE_WRITE = 23 };
+    size_t before = (uintptr_t)memory % (size_t)getpagesize();
+    syscall(SYS_madvise, (char *)memory - before, before + size, POPULATE_WRITE);
+}
+
 void *tt_pool_allocate(struct tt_pool *pool, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
@@ -65,6 +75,8 @@ void *tt_pool_allocate(struct tt_pool *pool, size_t size)
         slab = malloc(sizeof *slab + room);
         if (!slab)
             return NULL;
+        if (pool->size > LARGE_POOL)
+            populate(slab, room);
         *slab = (struct slab){.next = pool->slabs, .size = room};
         pool->slabs = slab;
     }

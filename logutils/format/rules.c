@@ -254,6 +254,8 @@ static unsigned lists_of(const struct tt_rule *rule)
     bool min_nonzero = whole && counter->merge == TELLTALE_MERGE_MIN_NONZERO;
     bool dependent =
         counter->merge == TELLTALE_MERGE_COMPANION || counter->merge == TELLTALE_MERGE_VARIANCE;
+    bool weighs = counter->role == TELLTALE_ROLE_TIME || counter->role == TELLTALE_ROLE_BYTES_OUT ||
+                  counter->role == TELLTALE_ROLE_BYTES_IN;
     const bool listed[TT_LISTS] = {
         [TT_SUM_COLUMNS] = sum,
         [TT_MAX_COLUMNS] = max,
@@ -265,6 +267,7 @@ static unsigned lists_of(const struct tt_rule *rule)
         [TT_OTHER_RULES] = !sum && !max && !min_nonzero && !dependent,
         [TT_SEEDED_RULES] = rule->from_rank || rule->source_count,
         [TT_ROLE_RULES] = counter->role != TELLTALE_ROLE_NONE && counter->length == 1,
+        [TT_WEIGHT_RULES] = weighs && counter->length == 1,
     };
     unsigned lists = 0;
     for (int kind = 0; kind < TT_LISTS; kind++)
@@ -274,9 +277,9 @@ static unsigned lists_of(const struct tt_rule *rule)
 
 bool tt_make_lists(struct tt_schema *schema)
 {
-    /* A column is in at most two lists, and a rule in three. */
+    /* A column is in at most two lists, and a rule in four. */
     uint32_t *next = malloc(
-        (2 * (size_t)schema->public.column_count + 3 * (size_t)schema->rule_count) * sizeof *next);
+        (2 * (size_t)schema->public.column_count + 4 * (size_t)schema->rule_count) * sizeof *next);
     if (!next)
         return false;
     for (uint32_t i = 0; i < schema->rule_count; i++)

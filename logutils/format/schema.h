@@ -47,6 +47,7 @@ enum tt_list_kind {
     TT_OTHER_RULES,     /* neither of those, nor in the first three lists */
     TT_SEEDED_RULES,    /* those with a `from` */
     TT_ROLE_RULES,      /* single values with a role */
+    TT_WEIGHT_RULES,    /* those of them that are time or bytes */
     TT_LISTS
 };
 

@@ -15,10 +15,11 @@ enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
 /* MPI may write to these long after a step has been given up, so they are never on the stack. */
 static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
 
-/* Polls, and sleeps for a small share of the time waited so far: the cores may be needed. */
+/* Polls for as long as a step of a small run takes. Then it sleeps for a small share of the time
+ * waited so far: the cores may be needed. */
 static bool await(MPI_Request *request, double seconds)
 {
-    enum { EAGER = 200000, LONGEST_NAP = 10000000 }; /* ns */
+    enum { EAGER = 3000000, LONGEST_NAP = 10000000 }; /* ns */
     int64_t start = telltale_now();
     for (;;) {
         int done = 0, result = tt_mpi.Test(request, &done, MPI_STATUS_IGNORE);
