@@ -31,16 +31,6 @@ AC_SEARCH_LIBS([aio_return], [rt])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_key_create], [pthread])
 
-dnl Packed, the runtime's relocations take 1 KB instead of 57. Loading them needs glibc 2.36.
-AC_MSG_CHECKING([whether relocations can be packed])
-saved_LDFLAGS=$LDFLAGS
-LDFLAGS="$LDFLAGS -Wl,-z,pack-relative-relocs -Wl,--fatal-warnings"
-AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <features.h>]],
-                                [[_Static_assert(__GLIBC_PREREQ(2, 36), "");]])],
-    [AC_SUBST([PACK_RELOCATIONS], [-Wl,-z,pack-relative-relocs]) AC_MSG_RESULT([yes])],
-    [AC_MSG_RESULT([no])])
-LDFLAGS=$saved_LDFLAGS
-
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.25], [],
     [AC_MSG_ERROR([SQLite 3.25 or later is missing (libsqlite3-dev or sqlite-devel)])])
 PKG_CHECK_MODULES([UNWIND], [libunwind >= 1.3], [have_unwind=yes],
