@@ -285,7 +285,7 @@ def test_refusals_lose_nothing(archive):
         assert "another ingest" in archive.ingest(status=1).stderr
     assert "--purge-before takes" in archive.ingest("--purge-before", "30", status=2).stderr
     with contextlib.closing(sqlite3.connect(archive.db)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
     assert "later release" in archive.ingest(status=1).stderr
     assert "later release" in archive.query("overview", status=1).stderr
 
@@ -313,6 +313,21 @@ def test_a_kill_loses_nothing_committed_and_queries_run_meanwhile(archive):
     assert process.wait() == -signal.SIGKILL
     archive.expect("SELECT sum(runs), sum(core_hours) FROM jobs", (300, 1200))
     assert tally(archive.ingest()) == (300, 0, 300, 900)
+
+
+@reads_logs
+def test_new_logs_are_committed_during_a_long_walk_over_known_ones(archive):
+    write_many(archive, 600)
+    archive.ingest()
+    new = archive.sandbox.work / "new"
+    for i in range(64):
+        archive.write(busy_run(), new / f"{i}.telltale")
+    command = [archive.sandbox.build.command, "ingest", "--progress", "--db", archive.db]
+    process = archive.sandbox.start(*command, new, *[archive.logs] * 5000)
+    assert any(", 64 new" in line for line in process.stderr)
+    process.kill()
+    process.wait()
+    archive.expect("SELECT count(*) FROM runs", (664,))
     archive.expect("SELECT count(*), sum(runs), sum(core_hours) FROM jobs", (200, 600, 2400))
 
 

@@ -5,7 +5,7 @@
 #include "logutils/catalog/columns.h"
 #include "logutils/catalog/database.h"
 
-enum { TT_CATALOG_VERSION = 1 };
+enum { TT_CATALOG_VERSION = 2 };
 
 struct tt_part_table {
     const char *name, *key;

@@ -15,7 +15,7 @@
 #include "logutils/cli/output.h"
 
 enum { BATCH_BYTES = 4 << 20, MOST_THREADS = 1024 };
-static const double commit_interval = 1;
+static const double commit_interval = 1, filling_time = 0.5; /* seconds */
 
 static const char *database, *purge_before, *purge_user, *threads;
 static bool quiet, show_progress;
@@ -76,7 +76,7 @@ static void submit_batch(struct ingest *ingest)
 {
     tt_queue_submit(ingest->queue);
     bool full = !tt_queue_filling(ingest->queue);
-    if (full || now() - ingest->start > commit_interval / 2)
+    if (full || now() - ingest->start > filling_time)
         store_batch(ingest, full);
 }
 
@@ -88,6 +88,7 @@ static bool take_file(const char *path, const struct stat *status, void *context
         tt_store_bad(&ingest->store, path, strerror(errno));
     } else if (tt_seen_before(&ingest->store.seen, stamp)) {
         ingest->store.tally.known++;
+        store_batch(ingest, false);
         commit_now_and_then(ingest);
     } else {
         struct tt_batch *batch = tt_queue_filling(ingest->queue);

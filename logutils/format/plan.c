@@ -115,10 +115,12 @@ static void measure_record(const struct telltale_record *record, double weights[
     TT_EACH_LISTED (index, schema, TT_WEIGHT_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];
         double value = telltale_record_number(record, (int)rule->column);
-        enum telltale_role role = rule->counter.role;
-        *(role == TELLTALE_ROLE_TIME        ? &time
-          : role == TELLTALE_ROLE_BYTES_OUT ? &out
-                                            : &in) += value;
+        if (rule->counter.role == TELLTALE_ROLE_TIME)
+            time += value;
+        else if (rule->counter.role == TELLTALE_ROLE_BYTES_OUT)
+            out += value;
+        else
+            in += value;
     }
     weights[TIME] = isnan(time) ? 0 : time;
     weights[BYTES] = (isnan(out) ? 0 : out) + (isnan(in) ? 0 : in);

@@ -9,7 +9,9 @@
 #include "logutils/format/index.h"
 
 /* Below the size at which malloc maps fresh pages, so that one pool's slabs serve the next. */
-enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 96 << 10, LARGE_POOL = 192 << 10 };
+enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 96 << 10 };
+/* From here on, a slab that stays half empty is a small share of the pool. */
+enum { LARGE_POOL = 2 * LARGEST_SLAB };
 
 struct slab {
     struct slab *next;

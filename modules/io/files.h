@@ -37,7 +37,7 @@ struct tt_file_state {
     void *record;
     const struct tt_file_table *files;
     struct tt_file_state *next;
-    bool located; /* the record's mount was told by a descriptor */
+    bool located; /* the record is of one file, whose mount a descriptor has told */
 };
 
 /* A module's table of files. */

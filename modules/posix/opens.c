@@ -64,8 +64,12 @@ TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, int descriptor, con
         return false;
     struct tt_posix_record *record = state->base.record;
     call->core.file = state->name;
+    /* Should another thread fork now, its child must not find one file's state under another's
+     * name. */
+    TELLTALE_POKE(entry->state, NULL);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     entry->file = (struct tt_file){.name = state->name};
-    entry->state = &state->base;
+    __atomic_store_n(&entry->state, &state->base, __ATOMIC_RELEASE);
     tt_descriptor_renew(entry, flags, false);
     start_afresh(state, flags, mode);
     record->opens++;
@@ -122,7 +126,8 @@ TT_WRAPPER(DIR *, opendir, META, (const char *path))
 #define CHECKED(name) OPEN(name, (const char *path, int flags), (path, flags), AT_FDCWD, flags, 0)
 #define CHECKED_AT(name) \
     OPEN(name, (int folder, const char *path, int flags), (folder, path, flags), folder, flags, 0)
-#define CREATE(name) OPEN(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, O_CREAT, mode)
+#define CREATE(name) \
+    OPEN(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, O_CREAT, mode)
 #define TEMPORARY(name, parameters, arguments, flags) \
     OPEN(name, parameters, arguments, AT_FDCWD, flags, 0) \
     OPEN(name##64, parameters, arguments, AT_FDCWD, flags, 0)
