@@ -313,6 +313,7 @@ def test_a_kill_loses_nothing_committed_and_queries_run_meanwhile(archive):
     assert process.wait() == -signal.SIGKILL
     archive.expect("SELECT sum(runs), sum(core_hours) FROM jobs", (300, 1200))
     assert tally(archive.ingest()) == (300, 0, 300, 900)
+    archive.expect("SELECT count(*), sum(runs), sum(core_hours) FROM jobs", (200, 600, 2400))
 
 
 @reads_logs
@@ -328,7 +329,6 @@ def test_new_logs_are_committed_during_a_long_walk_over_known_ones(archive):
     process.kill()
     process.wait()
     archive.expect("SELECT count(*) FROM runs", (664,))
-    archive.expect("SELECT count(*), sum(runs), sum(core_hours) FROM jobs", (200, 600, 2400))
 
 
 def test_ranks_and_threads_give_the_same_catalog(build, sandbox):
