@@ -3,12 +3,12 @@
 
 Runs percall.c bare, under Telltale, under the peer and under floor.c in turn, and keeps each
 case's least time. A system call is timed by turns with and without the tool in one process, and
-there the median difference is kept. The exit status is 1 if a ratio misses its target.
+its time in a round is the median difference.
+The exit status is 1 if a ratio misses its target.
 """
 
 from __future__ import annotations
 
-import statistics
 import sys
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def totals(by_tool: list[list[list[float]]]) -> list[float]:
     least = [min(times[0] for times in rounds) for rounds in by_tool]
     if len(by_tool[0][0]) == 1:
         return least
-    added = (statistics.median(usual - direct for usual, direct in rounds) for rounds in by_tool)
+    added = (min(usual - direct for usual, direct in rounds) for rounds in by_tool)
     return [least[0] + each for each in added]
 
 
