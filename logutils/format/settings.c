@@ -59,12 +59,7 @@ struct tt_settings tt_settings = {
 };
 
 enum { SITE_FILE, USER_FILE, FILES };
-enum {
-    MOST_ENTRIES = 512,
-    MOST_ROWS = 256,
-    MOST_COMPLAINTS = 8,
-    LONGEST_COMPLAINT = 320
-};
+enum { MOST_ENTRIES = 512, MOST_ROWS = 256, MOST_COMPLAINTS = 8, LONGEST_COMPLAINT = 320 };
 
 /* The files' paths and texts, one after the other: the pages that stay untouched cost nothing. */
 static char texts[FILES * (PATH_MAX + TT_LONGEST_SETTINGS_FILE + 1)];
