@@ -11,11 +11,14 @@
 
 #include "logutils/format/bytes.h"
 
+/* NULL reads as 0 in every member. */
 struct tt_cell {
-    int type;
-    int64_t integer;
-    double real;
-    const char *text;
+    int type, length; /* of a text; -1 if it is not known */
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+    };
 };
 
 static inline void tt_put_word_cell(struct tt_buffer *out, int type, const void *word)
@@ -50,8 +53,9 @@ static inline struct tt_cell tt_get_cell(struct tt_input *input)
     struct tt_cell cell = {.type = (int)tt_get_varint(input)};
     if (cell.type == SQLITE_TEXT) {
         cell.text = tt_get_text(input);
+        cell.length = input->failed ? 0 : (int)((const char *)input->next - cell.text - 1);
     } else if (cell.type != SQLITE_NULL && tt_input_left(input) >= 8) {
-        memcpy(cell.type == SQLITE_FLOAT ? (void *)&cell.real : &cell.integer, input->next, 8);
+        memcpy(&cell.integer, input->next, 8);
         input->next += 8;
     }
     return cell;
@@ -64,7 +68,7 @@ static inline void tt_bind_cell(sqlite3_stmt *statement, int index, const struct
     else if (cell->type == SQLITE_FLOAT)
         sqlite3_bind_double(statement, index, cell->real);
     else
-        sqlite3_bind_text(statement, index, cell->text, -1, SQLITE_STATIC);
+        sqlite3_bind_text(statement, index, cell->text, cell->length, SQLITE_STATIC);
 }
 
 #endif

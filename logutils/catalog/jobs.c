@@ -23,22 +23,23 @@ static const char extend_sql[] =
 static const char merge_sql[] =
     "UPDATE runs SET job = %lld WHERE job = %lld; DELETE FROM jobs WHERE id = %lld";
 
+/* A job's row has two parts: what its runs add up to, and what its largest run says. */
+#define SUMMED "id, core_hours, runs, start_time, end_time, cores, ending"
+#define COPIED                                                                               \
+    "user, account, application, time_limit, uid, scheduler, cluster, job_id, array_job_id," \
+    " array_index, restarts, queue, job_name"
+
+static const char sum_sql[] =
+    "SELECT job, coalesce(max(nullif(allocated_cores, 0)) * (max(end_time) - min(start_time)),"
+    "  sum(cores * seconds)) / 3600, count(*), min(start_time), max(end_time), max(cores),"
+    " CASE max(CASE ending WHEN 'aborted' THEN 4 WHEN 'killed' THEN 3 WHEN 'exited' THEN 2"
+    "  WHEN 'finalized' THEN 1 END)"
+    "  WHEN 4 THEN 'aborted' WHEN 3 THEN 'killed' WHEN 2 THEN 'exited' WHEN 1 THEN 'finalized' END"
+    " FROM runs WHERE job = ? GROUP BY job";
+
 /* The one max() makes SQLite take the plain columns from the largest run. */
-static const char describe_sql[] =
-    "SELECT job, coalesce(allocated * (last - first) / 3600, unallocated), runs,"
-    " user, account, application, first, last, widest,"
-    " CASE worst WHEN 4 THEN 'aborted' WHEN 3 THEN 'killed' WHEN 2 THEN 'exited'"
-    "  WHEN 1 THEN 'finalized' END,"
-    " time_limit, uid, scheduler, cluster, job_id, array_job_id, array_index, restarts, queue,"
-    " job_name FROM"
-    " (SELECT count(*) AS runs, min(start_time) AS first, max(end_time) AS last,"
-    "   max(nullif(allocated_cores, 0)) AS allocated, max(cores) AS widest,"
-    "   sum(cores * seconds) / 3600 AS unallocated,"
-    "   max(CASE ending WHEN 'aborted' THEN 4 WHEN 'killed' THEN 3 WHEN 'exited' THEN 2"
-    "    WHEN 'finalized' THEN 1 END) AS worst FROM runs WHERE job = ?1),"
-    " (SELECT job, user, account, application, time_limit, uid, scheduler, cluster, job_id,"
-    "   array_job_id, array_index, restarts, queue, job_name, max(processes * seconds)"
-    "  FROM runs WHERE job = ?1) WHERE runs";
+static const char copy_sql[] =
+    "SELECT " COPIED ", max(processes * seconds) FROM runs WHERE job = ?";
 
 /* Every run knows the whole job's cores. Runs that together claim more than the job had were side
  * by side, and divide it by their sizes. */
@@ -57,6 +58,15 @@ static const char settle_sql[] =
     "DELETE FROM shares;"
     "DELETE FROM touched_jobs";
 
+static sqlite3_stmt *prepare_put(struct tt_catalog *catalog)
+{
+    static const char columns[] = SUMMED ", " COPIED;
+    char marks[sizeof columns] = "?", *end = marks + 1;
+    for (const char *comma = columns; (comma = strchr(comma, ',')); comma++)
+        end = stpcpy(end, ", ?");
+    return tt_prepare(catalog, "REPLACE INTO jobs (%s) VALUES (%s)", columns, marks);
+}
+
 void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
 {
     tt_execute(catalog, "CREATE TEMP TABLE touched_jobs (job INTEGER PRIMARY KEY);"
@@ -66,24 +76,30 @@ void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
         .catalog = catalog,
         .find = tt_prepare(catalog, find_sql),
         .extend = tt_prepare(catalog, extend_sql),
-        .describe = tt_prepare(catalog, describe_sql),
-        .put = tt_prepare(catalog, "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-                                   " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+        .sum = tt_prepare(catalog, sum_sql),
+        .copy = tt_prepare(catalog, copy_sql),
+        .put = prepare_put(catalog),
         .touch = tt_prepare(catalog, "INSERT OR IGNORE INTO touched_jobs VALUES (?)"),
         .last_id = tt_ask(catalog, "SELECT max(id) FROM jobs"),
     };
 }
 
-/* In two statements, since for one SQLite would first save a copy of each page that it changes. */
+/* In three statements: for fewer, SQLite would make a temporary table and save a copy of each page
+ * that it changes. A job without runs gets no row. */
 static void describe(struct tt_jobs *jobs, int64_t job)
 {
-    sqlite3_bind_int64(jobs->describe, 1, job);
-    if (!tt_next_row(jobs->catalog, jobs->describe))
-        return;
-    for (int column = 0; column < sqlite3_column_count(jobs->describe); column++)
-        sqlite3_bind_value(jobs->put, column + 1, sqlite3_column_value(jobs->describe, column));
-    sqlite3_reset(jobs->describe);
-    tt_run_statement(jobs->catalog, jobs->put);
+    sqlite3_bind_int64(jobs->sum, 1, job);
+    sqlite3_bind_int64(jobs->copy, 1, job);
+    if (tt_next_row(jobs->catalog, jobs->sum) && tt_next_row(jobs->catalog, jobs->copy)) {
+        int summed = sqlite3_column_count(jobs->sum);
+        for (int i = 0; i < sqlite3_bind_parameter_count(jobs->put); i++)
+            sqlite3_bind_value(jobs->put, i + 1,
+                               i < summed ? sqlite3_column_value(jobs->sum, i)
+                                          : sqlite3_column_value(jobs->copy, i - summed));
+        tt_run_statement(jobs->catalog, jobs->put);
+    }
+    sqlite3_reset(jobs->sum);
+    sqlite3_reset(jobs->copy);
 }
 
 /* How far apart two runs of one job may lie, or NaN for a run that is a job of its own. Schedulers

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "logutils/catalog/log_rows.h"
@@ -15,10 +16,13 @@
 enum { SPARE_BATCHES = 256, PAUSE_MICROSECONDS = 200 };
 /* These use the cores while others wait for the disk. */
 enum { SPARE_THREADS = 4 };
+enum { READERS_NICENESS = 10 };
 
 static void *read_batches(void *context)
 {
     struct tt_queue *queue = context;
+    /* The one thread that writes sets the pace, so it goes first. Linux keeps this per thread. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + READERS_NICENESS);
     struct tt_familiar *familiar = tt_familiar_create();
     for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
         tt_read_logs(&batch->paths, familiar, &batch->rows);

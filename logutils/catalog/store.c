@@ -63,7 +63,8 @@ static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
 static void add_run(struct tt_store *store, int64_t id, struct tt_cell *run)
 {
     if (!run[TT_RUNS_user].text && run[TT_RUNS_uid].type == SQLITE_INTEGER)
-        run[TT_RUNS_user].text = tt_users_name(&store->users, run[TT_RUNS_uid].integer);
+        run[TT_RUNS_user] = (struct tt_cell){
+            SQLITE_TEXT, -1, .text = tt_users_name(&store->users, run[TT_RUNS_uid].integer)};
     int64_t job = tt_jobs_place(&store->jobs, run);
     sqlite3_bind_int64(store->add_run, 1, id);
     sqlite3_bind_int64(store->add_run, 2, job);
