@@ -34,8 +34,10 @@ static const char match_attempts_sql[] =
     "  WHERE found.id = accounting.job AND attempt.job_id = found.job_id"
     "  AND attempt.array_index IS found.array_index AND attempt.cluster IS found.cluster"
     "  AND attempt.start_time < accounting.end_time AND attempt.end_time > accounting.start_time)"
-    " WHERE job NOT NULL AND (job_id, coalesce(cluster, '')) IN"
-    " (SELECT job_id, coalesce(cluster, '') FROM accounting GROUP BY 1, 2 HAVING count(*) > 1)";
+    " WHERE job_id IN (SELECT job_id FROM accounting GROUP BY 1 HAVING count(*) > 1)"
+    " AND job NOT NULL AND EXISTS (SELECT 1 FROM accounting AS other"
+    "  WHERE other.job_id = accounting.job_id AND other.rowid <> accounting.rowid"
+    "  AND coalesce(other.cluster, '') = coalesce(accounting.cluster, ''))";
 
 struct loading {
     struct tt_catalog *catalog;
