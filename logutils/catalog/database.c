@@ -169,10 +169,11 @@ bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool
 bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path)
 {
     *catalog = (struct tt_catalog){.path = path, .lock = -1};
-    /* One transaction, so that everything sees the same state while an ingest goes on. */
+    /* One transaction, so that everything sees the same state while an ingest goes on. The file is
+     * mapped, so the cache's size mostly says how much is sorted at a time, in another thread. */
     return connect_to(catalog, SQLITE_OPEN_READONLY) &&
-           tt_execute(catalog, "PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -65536;"
-                               "PRAGMA temp.cache_size = -65536; BEGIN") &&
+           tt_execute(catalog, "PRAGMA mmap_size = 2147418112; PRAGMA cache_size = -4096;"
+                               "PRAGMA threads = 2; PRAGMA temp.cache_size = -65536; BEGIN") &&
            check_version(catalog);
 }
 
