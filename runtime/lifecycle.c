@@ -75,12 +75,12 @@ bool tt_wake(void)
     if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
         !tt_thread_is_paused()) {
         int saved = errno;
-        telltale_pause();
         tt_lock();
+        telltale_pause();
         if (stage == ASLEEP)
             wake();
-        tt_unlock();
         telltale_resume();
+        tt_unlock();
         errno = saved;
     }
     return is_recording();

@@ -98,11 +98,25 @@ static void vacate(struct shard *shard, bool tell_modules)
     }
 }
 
+/* A handler's calls would go unrecorded during a pause, so signals wait until it is over. */
+static uint64_t pause_with_signals(void)
+{
+    uint64_t mask = tt_block_signals();
+    telltale_pause();
+    return mask;
+}
+
+static void resume_with_signals(uint64_t mask)
+{
+    telltale_resume();
+    tt_restore_signals(mask);
+}
+
 static void leave_seat(void *seat)
 {
     if (!TELLTALE_PEEK(*tt_arena.recording))
         return;
-    telltale_pause();
+    uint64_t mask = pause_with_signals();
     vacate(((struct seat *)seat)->shard, true);
     tt_lock();
     self.own->next_free = free_seats;
@@ -110,7 +124,7 @@ static void leave_seat(void *seat)
     self.own = NULL;
     taken_seats--;
     tt_unlock();
-    telltale_resume();
+    resume_with_signals(mask);
 }
 
 void tt_threads_init(void)
@@ -175,9 +189,9 @@ void *telltale_thread_state(struct telltale_thread *thread, struct telltale_modu
     *state = left ? left : telltale_allocate_essential(module, module->thread_state_size);
     if (*state && module->thread_start) {
         int saved = errno;
-        telltale_pause();
+        uint64_t mask = pause_with_signals();
         module->thread_start(thread, *state);
-        telltale_resume();
+        resume_with_signals(mask);
         errno = saved;
     }
     return *state;

@@ -10,6 +10,7 @@ HAZARDS = [
     "refreshed",
     "signals",
     "threads",
+    "signalled_ends",
     "cancellation",
     "children",
     "inherited",
@@ -68,6 +69,21 @@ def test_short_lived_threads(job):
     stream = job.log.record("STDIO", job.work / "common_stream")
     assert (stream["STDIO_BYTES_WRITTEN"], stream["STDIO_MAX_BYTE_WRITTEN"]) == (21_000, 20_999)
     assert {record.kind for record in job.log.records("POSIX")} == {job.posix("common").kind}
+
+
+def test_handlers_in_threads_that_are_ending(job):
+    size = (job.work / "at_ends").stat().st_size
+    assert written(job.posix("at_ends")) == (size, size)
+
+
+def test_io_uring_shows_as_a_gap_to_the_kernels_account(build, sandbox):
+    program = build.compile("io_uring.c", mpi=False)
+    if sandbox.run(program, status=None).returncode == 77:
+        pytest.skip("io_uring is refused here, or writes to this file system are not accounted")
+    (sandbox.work / "unseen").unlink()
+    log = sandbox.telltale("run", program).log
+    assert written(log.record("POSIX", sandbox.work / "unseen")) == (0, 0)
+    assert log.total("PROC_STORAGE_BYTES_WRITTEN") >= 4 << 20
 
 
 def test_cancellation(job):

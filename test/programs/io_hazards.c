@@ -136,6 +136,46 @@ static void threads(void)
     fclose(common_stream);
 }
 
+static int at_ends;
+
+static void write_at_end(int number)
+{
+    (void)number;
+    put(at_ends, 1);
+}
+
+static void *write_and_end(void *unused)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    put(at_ends, 1);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    return unused;
+}
+
+/* Only threads that are about to end take the timer's signals. The file's size counts the calls. */
+static void signalled_ends(void)
+{
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    signal(SIGUSR1, write_at_end);
+    at_ends = create("at_ends");
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
+    const struct timespec period = {.tv_nsec = 100000};
+    MUST(!timer_create(CLOCK_MONOTONIC, &event, &timer));
+    timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+    for (int round = 0; round < 5000; round++) {
+        pthread_t thread;
+        MUST(!pthread_create(&thread, NULL, write_and_end, NULL));
+        pthread_join(thread, NULL);
+    }
+    timer_delete(timer);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void *read_for_ever(void *descriptor)
 {
     for (char byte;;)
@@ -361,10 +401,10 @@ static const struct {
     const char *name;
     void (*run)(void);
 } cases[] = {
-    CASE(signals),   CASE(threads),      CASE(cancellation), CASE(children),
-    CASE(inherited), CASE(bad_pointers), CASE(asynchronous), CASE(walk),
-    CASE(maps),      CASE(million),      CASE(search),       CASE(sharing),
-    CASE(spliced),   CASE(linked),       CASE(killed),       CASE(refreshed),
+    CASE(signals),      CASE(threads),        CASE(cancellation), CASE(children), CASE(inherited),
+    CASE(bad_pointers), CASE(asynchronous),   CASE(walk),         CASE(maps),     CASE(million),
+    CASE(search),       CASE(sharing),        CASE(spliced),      CASE(linked),   CASE(killed),
+    CASE(refreshed),    CASE(signalled_ends),
 };
 
 int main(int argc, char **argv)
