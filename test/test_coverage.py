@@ -166,12 +166,19 @@ def test_a_filter_needs_its_column(logged):
     assert "column User" in logged.query(*arguments, status=1).stderr
 
 
-def test_each_attempt_of_a_requeued_job_needs_its_own_log(archive):
+@pytest.mark.parametrize("order", [list, reversed])
+def test_each_attempt_of_a_requeued_job_needs_its_own_log(archive, order):
     archive.add(run(MARCH + 2 * 3600, more=job("5", 8, RESTARTS=1)))
-    accounting = archive.sandbox.work / "jobs.txt"
-    accounting.write_text(
-        "JobID|AllocCPUS|Start|End\n"
-        "5|8|2025-03-01T00:00:00|2025-03-01T01:00:00\n"
-        "5|8|2025-03-01T02:00:00|2025-03-01T03:00:00\n"
-    )
-    archive.expect(["--accounting", accounting, "coverage"], (2, 1, 50, 16, 8, 50))
+    attempts = [
+        "5|8|2025-03-01T00:00:00|2025-03-01T01:00:00",
+        "5|8|2025-03-01T02:00:00|2025-03-01T03:00:00",
+    ]
+    content = "\n".join(["JobID|AllocCPUS|Start|End", *order(attempts)])
+    archive.expect(ask(archive, content, "coverage"), (2, 1, 50, 16, 8, 50))
+
+
+def test_one_id_on_two_clusters_is_two_jobs(archive):
+    archive.add(run(MARCH, more=job("5", 8, CLUSTER="north")))
+    hour = "8|2025-03-01T00:00:00|2025-03-01T01:00:00"
+    content = f"JobID|Cluster|AllocCPUS|Start|End\n5|north|{hour}\n5|south|{hour}\n5|south|{hour}"
+    archive.expect(ask(archive, content, "coverage"), (2, 1, 50, 16, 8, 50))

@@ -18,7 +18,7 @@ struct reader {
     enum tt_date_order order;
     bool failed;
     /* The job before, which its steps follow. */
-    char last_id[LONGEST_ID];
+    char last_id[LONGEST_ID], last_cluster[LONGEST_ID];
     double last_start, last_end;
 };
 
@@ -211,6 +211,17 @@ static bool take_id(struct reader *reader, char id[LONGEST_ID])
     return true;
 }
 
+/* A spreadsheet turns step 123.0 into 123. But a step is on its job's cluster, and lies neither
+ * before nor after the job, as another attempt does. */
+static bool is_step_of_last(const struct reader *reader, const struct tt_accounted_job *job)
+{
+    bool after = job->start >= reader->last_end && job->start > reader->last_start;
+    bool before = job->end <= reader->last_start && job->start < reader->last_start;
+    bool elsewhere =
+        job->cluster && strncmp(job->cluster, reader->last_cluster, LONGEST_ID - 1) != 0;
+    return strcmp(job->id, reader->last_id) == 0 && !after && !before && !elsewhere;
+}
+
 /* Returns false if the row is no job that ran. */
 static bool read_job(struct reader *reader, struct tt_accounted_job *job, char id[LONGEST_ID])
 {
@@ -229,11 +240,10 @@ static bool read_job(struct reader *reader, struct tt_accounted_job *job, char i
         .end = time_of(reader, TT_FIELD_END, &whole_days),
         .cores = count_of(reader, TT_FIELD_CORES),
     };
-    /* A spreadsheet turns step 123.0 into 123, whereas a requeued job starts after it ended. */
-    if (strcmp(id, reader->last_id) == 0 &&
-        !(job->start >= reader->last_end && job->start > reader->last_start))
+    if (is_step_of_last(reader, job))
         return false;
     memcpy(reader->last_id, id, LONGEST_ID);
+    snprintf(reader->last_cluster, LONGEST_ID, "%s", value_of(reader, TT_FIELD_CLUSTER));
     reader->last_start = job->start;
     reader->last_end = job->end;
     bool running = job->state && strcasecmp(job->state, "running") == 0;
