@@ -5,7 +5,9 @@ import html
 import io
 import os
 import re
+import resource
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -163,3 +165,15 @@ def test_site_report(one):
     )
     empty = one.sandbox.telltale("site-report", "--db", one.db, "--user", "nobody", "-o", "-")
     assert "No runs; user nobody" in empty.stdout
+
+
+def test_a_lack_of_temporary_room_is_named(one):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    large_sort = (
+        "WITH n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 30000)"
+        " SELECT i FROM n ORDER BY randomblob(1000)"
+    )
+    assert "set TMPDIR" in one.query(large_sort, status=1, preexec_fn=limit_files).stderr

@@ -16,6 +16,9 @@
 
 enum { APPLICATION_ID = 0x54656c6c /* "Tell" */, PRIVATE = 0640, PATIENCE_MS = 30000 };
 
+#define NO_TEMPORARY_FILES \
+    "a query cannot write its temporary files: set TMPDIR to a folder with room"
+
 static bool refuse(struct tt_catalog *catalog, const char *reason)
 {
     if (!catalog->failed)
@@ -26,7 +29,12 @@ static bool refuse(struct tt_catalog *catalog, const char *reason)
 
 bool tt_catalog_fail(struct tt_catalog *catalog)
 {
-    return refuse(catalog, sqlite3_errmsg(catalog->db));
+    int code = sqlite3_extended_errcode(catalog->db);
+    bool writing =
+        code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_GETTEMPPATH;
+    return refuse(catalog, writing && sqlite3_db_readonly(catalog->db, "main") == 1
+                               ? NO_TEMPORARY_FILES
+                               : sqlite3_errmsg(catalog->db));
 }
 
 bool tt_execute(struct tt_catalog *catalog, const char *format, ...)
