@@ -63,6 +63,27 @@ def test_seen_moved_and_copied_logs_count_once(archive):
 
 
 @reads_logs
+def test_the_path_follows_files_that_were_seen_before(archive):
+    here, there = archive.logs / "here", archive.logs / "there"
+
+    def expect_in(folder, logs):
+        assert tally(archive.ingest()) == (0, 0, logs, 0)
+        archive.expect("SELECT log FROM runs", (str(folder / "a.telltale"),))
+
+    archive.write(busy_run(), "here/a.telltale")
+    archive.ingest()
+    here.rename(there)
+    expect_in(there, 1)
+    there.rename(here)
+    expect_in(here, 1)
+    shutil.copytree(here, there)
+    expect_in(here, 2)
+    shutil.rmtree(here)
+    expect_in(there, 1)
+    archive.expect("SELECT count(*) FROM spare_files", (0,))
+
+
+@reads_logs
 @pytest.mark.parametrize("order", ["growing", "shrinking", "in place"])
 def test_the_fullest_recovery_wins(archive, order):
     part = busy_run(hosts=("n1",), more=job("7", 4, RANKS=3))
@@ -321,14 +342,14 @@ def test_new_logs_are_committed_during_a_long_walk_over_known_ones(archive):
     write_many(archive, 600)
     archive.ingest()
     new = archive.sandbox.work / "new"
-    for i in range(64):
+    for i in range(70):
         archive.write(busy_run(), new / f"{i}.telltale")
     command = [archive.sandbox.build.command, "ingest", "--progress", "--db", archive.db]
     process = archive.sandbox.start(*command, new, *[archive.logs] * 5000)
-    assert any(", 64 new" in line for line in process.stderr)
+    assert any(", 70 new" in line for line in process.stderr)
     process.kill()
     process.wait()
-    archive.expect("SELECT count(*) FROM runs", (664,))
+    archive.expect("SELECT count(*) FROM runs", (670,))
 
 
 def test_ranks_and_threads_give_the_same_catalog(build, sandbox):

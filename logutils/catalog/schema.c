@@ -19,7 +19,8 @@ static const char other_tables[] =
     "    array_job_id TEXT, array_index INTEGER, restarts INTEGER, queue TEXT, job_name TEXT);"
     "CREATE TABLE rules (rule TEXT PRIMARY KEY, title TEXT, advice TEXT) WITHOUT ROWID;"
     "CREATE TABLE bad_logs (path TEXT PRIMARY KEY, user TEXT, reason TEXT) WITHOUT ROWID;"
-    "CREATE TABLE seen_files (stamp INTEGER);"
+    "CREATE TABLE seen_files (run INTEGER PRIMARY KEY, stamp INTEGER);"
+    "CREATE TABLE spare_files (stamp INTEGER PRIMARY KEY, run INTEGER);"
     "CREATE TABLE purged_runs (run_id TEXT PRIMARY KEY) WITHOUT ROWID;"
 
     /* Run ids are random. Behind the job's id, which grows with time, a day's new ones touch few

@@ -24,8 +24,13 @@ void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
 {
     *seen = (struct tt_seen_files){
         .catalog = catalog,
+        .any_spare = tt_ask(catalog, "SELECT 1 FROM spare_files"),
         .any_bad = tt_ask(catalog, "SELECT 1 FROM bad_logs"),
-        .add = tt_prepare(catalog, "INSERT INTO seen_files VALUES (?)"),
+        .add = tt_prepare(catalog, "REPLACE INTO seen_files (stamp, run) VALUES (?, ?)"),
+        .add_spare = tt_prepare(catalog, "REPLACE INTO spare_files VALUES (?, nullif(?, 0))"),
+        .find_spare = tt_prepare(
+            catalog, "SELECT log FROM spare_files LEFT JOIN runs ON id = run WHERE stamp = ?"),
+        .drop_spare = tt_prepare(catalog, "DELETE FROM spare_files WHERE stamp = ?"),
         .add_bad = tt_prepare(catalog, "INSERT INTO bad_logs VALUES (?1, ?2, ?3) ON CONFLICT (path)"
                                        " DO UPDATE SET user = ?2, reason = ?3"
                                        " WHERE user IS NOT ?2 OR reason <> ?3"),
@@ -43,17 +48,41 @@ void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
 bool tt_seen_before(const struct tt_seen_files *seen, uint64_t stamp)
 {
     size_t count = seen->stamps.size / sizeof stamp;
-    return count && bsearch(&stamp, seen->stamps.data, count, sizeof stamp, compare_stamps);
+    if (count && bsearch(&stamp, seen->stamps.data, count, sizeof stamp, compare_stamps))
+        return true;
+    sqlite3_bind_int64(seen->find_spare, 1, (int64_t)stamp);
+    if (!seen->any_spare || !tt_next_row(seen->catalog, seen->find_spare))
+        return false;
+    const char *log = tt_column_text(seen->find_spare, 0);
+    bool needed = log && tt_is_gone(log);
+    sqlite3_reset(seen->find_spare);
+    return !needed;
 }
 
-void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp)
+static void add(struct tt_seen_files *seen, sqlite3_stmt *statement, const char *path,
+                uint64_t stamp, int64_t run)
 {
-    sqlite3_bind_int64(seen->add, 1, (int64_t)stamp);
-    tt_run_statement(seen->catalog, seen->add);
+    sqlite3_bind_int64(statement, 1, (int64_t)stamp);
+    sqlite3_bind_int64(statement, 2, run);
+    tt_run_statement(seen->catalog, statement);
     if (seen->any_bad) {
         tt_bind_text(seen->drop_bad, 1, path);
         tt_run_statement(seen->catalog, seen->drop_bad);
     }
+}
+
+void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run)
+{
+    add(seen, seen->add, path, stamp, run);
+    if (seen->any_spare) {
+        sqlite3_bind_int64(seen->drop_spare, 1, (int64_t)stamp);
+        tt_run_statement(seen->catalog, seen->drop_spare);
+    }
+}
+
+void tt_seen_add_spare(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run)
+{
+    add(seen, seen->add_spare, path, stamp, run);
 }
 
 void tt_seen_add_bad(struct tt_seen_files *seen, struct tt_users *users, const char *path,

@@ -10,9 +10,9 @@
 
 struct tt_seen_files {
     struct tt_catalog *catalog;
-    struct tt_buffer stamps; /* of earlier ingests, sorted */
-    bool any_bad;            /* from earlier ingests */
-    sqlite3_stmt *add, *add_bad, *drop_bad;
+    struct tt_buffer stamps; /* of the logs that runs had before this ingest, sorted */
+    bool any_spare, any_bad; /* from earlier ingests */
+    sqlite3_stmt *add, *add_spare, *find_spare, *drop_spare, *add_bad, *drop_bad;
 };
 
 void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog);
@@ -21,8 +21,12 @@ void tt_seen_close(struct tt_seen_files *seen);
 
 /* A number that changes when the file is changed, moved or replaced. */
 uint64_t tt_stamp_of(const char *path, const struct stat *status);
+/* Whether there is no need to read it. A spare is needed again once its run's log is gone. */
 bool tt_seen_before(const struct tt_seen_files *seen, uint64_t stamp);
-void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp);
+/* The file that a run now names as its log. The one before it is forgotten. */
+void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run);
+/* Any other that was read. `run` is the one that it is as good a log of, or 0. */
+void tt_seen_add_spare(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run);
 /* Lists it under its owner, and tells the user if it is news. It gets no stamp, as it may be
  * readable next time. */
 void tt_seen_add_bad(struct tt_seen_files *seen, struct tt_users *users, const char *path,

@@ -31,8 +31,13 @@ static bool was_purged(struct tt_store *store, const struct tt_cell *run)
     return store->any_purged && tt_run_statement(store->catalog, store->find_purged);
 }
 
-/* The id under which to store a run, or 0 if the catalog has as much of it already. */
-static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
+/* What a log is to the catalog. */
+struct place {
+    enum { NEW_RUN, NEW_PATH, SPARE } kind;
+    int64_t id; /* of its run; 0 for a spare that could not stand in for the run's log */
+};
+
+static struct place make_place(struct tt_store *store, const struct tt_cell *run)
 {
     sqlite3_stmt *known = store->find_run;
     tt_bind_cell(known, 1, &run[TT_RUNS_job_id]);
@@ -40,24 +45,28 @@ static int64_t make_place(struct tt_store *store, const struct tt_cell *run)
     if (!tt_next_row(store->catalog, known)) {
         bool wanted = !was_purged(store, run);
         ++*(wanted ? &store->tally.added : &store->tally.known);
-        return wanted ? ++store->last_id : 0;
+        return wanted ? (struct place){NEW_RUN, ++store->last_id} : (struct place){SPARE, 0};
     }
     int64_t id = sqlite3_column_int64(known, 0);
     /* A copy that went through Darshan's format has lost the ending, and much else. */
     int64_t gain = (run[TT_RUNS_ending].text != NULL) - sqlite3_column_int64(known, 4);
     gain = gain ? gain : run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
     bool fuller = gain ? gain > 0 : run[TT_RUNS_end_time].real > sqlite3_column_double(known, 2);
-    bool moved = !fuller && !gain && tt_is_gone(tt_column_text(known, 3));
+    const char *log = tt_column_text(known, 3);
+    bool takes_over =
+        !fuller && !gain && (tt_is_gone(log) || strcmp(log, run[TT_RUNS_log].text) == 0);
     sqlite3_reset(known);
+    ++*(fuller ? &store->tally.replaced : &store->tally.known);
     if (fuller)
         remove_run(store, id);
-    if (moved) {
-        sqlite3_bind_int64(store->move_run, 1, id);
-        tt_bind_cell(store->move_run, 2, &run[TT_RUNS_log]);
-        tt_run_statement(store->catalog, store->move_run);
-    }
-    ++*(fuller ? &store->tally.replaced : &store->tally.known);
-    return fuller ? id : 0;
+    return (struct place){fuller ? NEW_RUN : takes_over ? NEW_PATH : SPARE, gain < 0 ? 0 : id};
+}
+
+static void move_run(struct tt_store *store, int64_t id, const struct tt_cell *run)
+{
+    sqlite3_bind_int64(store->move_run, 1, id);
+    tt_bind_cell(store->move_run, 2, &run[TT_RUNS_log]);
+    tt_run_statement(store->catalog, store->move_run);
 }
 
 static void add_run(struct tt_store *store, int64_t id, struct tt_cell *run)
@@ -103,11 +112,16 @@ void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, stru
     struct tt_cell run[TT_RUNS_WIDTH];
     for (int column = 0; column < TT_RUNS_WIDTH; column++)
         run[column] = tt_get_cell(rows);
-    int64_t id = make_place(store, run);
-    if (id)
-        add_run(store, id, run);
-    add_parts(store, id, rows);
-    tt_seen_add(&store->seen, path, stamp);
+    struct place place = make_place(store, run);
+    if (place.kind == NEW_RUN)
+        add_run(store, place.id, run);
+    else if (place.kind == NEW_PATH)
+        move_run(store, place.id, run);
+    add_parts(store, place.kind == NEW_RUN ? place.id : 0, rows);
+    if (place.kind == SPARE)
+        tt_seen_add_spare(&store->seen, path, stamp, place.id);
+    else
+        tt_seen_add(&store->seen, path, stamp, place.id);
 }
 
 /* ---- Purging ---- */

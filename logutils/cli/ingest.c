@@ -23,7 +23,7 @@ static bool quiet, show_progress;
 struct ingest {
     struct tt_store store;
     struct tt_queue *queue;
-    double start, last_commit;
+    double start, last_commit, last_submission;
 };
 
 static double now(void)
@@ -75,9 +75,20 @@ static bool store_batch(struct ingest *ingest, bool wait)
 static void submit_batch(struct ingest *ingest)
 {
     tt_queue_submit(ingest->queue);
+    ingest->last_submission = now();
     bool full = !tt_queue_filling(ingest->queue);
     if (full || now() - ingest->start > filling_time)
         store_batch(ingest, full);
+}
+
+/* New logs do not wait for the end of a long walk over known ones. */
+static void pass_known_file(struct ingest *ingest)
+{
+    ingest->store.tally.known++;
+    if (tt_queue_filling(ingest->queue)->count && now() - ingest->last_submission > filling_time)
+        submit_batch(ingest);
+    store_batch(ingest, false);
+    commit_now_and_then(ingest);
 }
 
 static bool take_file(const char *path, const struct stat *status, void *context)
@@ -87,9 +98,7 @@ static bool take_file(const char *path, const struct stat *status, void *context
     if (!status) {
         tt_store_bad(&ingest->store, path, strerror(errno));
     } else if (tt_seen_before(&ingest->store.seen, stamp)) {
-        ingest->store.tally.known++;
-        store_batch(ingest, false);
-        commit_now_and_then(ingest);
+        pass_known_file(ingest);
     } else {
         struct tt_batch *batch = tt_queue_filling(ingest->queue);
         tt_put_text(&batch->paths, path);
