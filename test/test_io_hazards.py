@@ -76,6 +76,13 @@ def test_handlers_in_threads_that_are_ending(job):
     assert written(job.posix("at_ends")) == (size, size)
 
 
+def test_a_trace_survives_handlers_in_threads_that_are_starting(sandbox, program):
+    job = sandbox.launch(program, "signalled_ends", ranks=1, env={"TELLTALE_MODULES": "+trace"})
+    size = (sandbox.work / "at_ends").stat().st_size
+    assert written(job.log.record("POSIX", sandbox.work / "at_ends")) == (size, size)
+    assert job.log.record("STDIO", sandbox.work / "at_starts")["STDIO_BYTES_WRITTEN"] == 2 * 5000
+
+
 def test_io_uring_shows_as_a_gap_to_the_kernels_account(build, sandbox):
     program = build.compile("io_uring.c", mpi=False)
     if sandbox.run(program, status=None).returncode == 77:

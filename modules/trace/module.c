@@ -72,9 +72,14 @@ static struct tracer *tracer_of(const struct telltale_call *call)
 {
     struct tracer *tracer = telltale_thread_state(call->thread, &module);
     if (tracer && tracer->generation != generation) {
-        *tracer = (struct tracer){.generation = generation, .thread = (int)syscall(SYS_gettid)};
+        tracer->thread = (int)syscall(SYS_gettid);
         tracer->tally = telltale_record_or_overflow(call->thread, &tallies,
                                                     telltale_intern_essential("process"));
+        tracer->last = NULL;
+        tracer->depth = 0;
+        /* A signal handler's call in another layer uses this same tracer. */
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        tracer->generation = generation;
     }
     return tracer;
 }

@@ -144,16 +144,17 @@ static void write_at_end(int number)
     put(at_ends, 1);
 }
 
-static void *write_and_end(void *unused)
+static void *write_and_end(void *stream)
 {
     sigset_t none;
     sigemptyset(&none);
-    put(at_ends, 1);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
-    return unused;
+    MUST(fputs("12", stream) >= 0);
+    return NULL;
 }
 
-/* Only threads that are about to end take the timer's signals. The file's size counts the calls. */
+/* Only threads that are starting or ending take the timer's signals, and their own call is of
+ * another layer than the handler's. The file's size counts the handler's calls. */
 static void signalled_ends(void)
 {
     sigset_t blocked, before;
@@ -162,6 +163,7 @@ static void signalled_ends(void)
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     signal(SIGUSR1, write_at_end);
     at_ends = create("at_ends");
+    FILE *stream = fopen("at_starts", "w");
     timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
     const struct timespec period = {.tv_nsec = 100000};
@@ -169,7 +171,7 @@ static void signalled_ends(void)
     timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
     for (int round = 0; round < 5000; round++) {
         pthread_t thread;
-        MUST(!pthread_create(&thread, NULL, write_and_end, NULL));
+        MUST(!pthread_create(&thread, NULL, write_and_end, stream));
         pthread_join(thread, NULL);
     }
     timer_delete(timer);
