@@ -182,3 +182,19 @@ def test_one_id_on_two_clusters_is_two_jobs(archive):
     hour = "8|2025-03-01T00:00:00|2025-03-01T01:00:00"
     content = f"JobID|Cluster|AllocCPUS|Start|End\n5|north|{hour}\n5|south|{hour}\n5|south|{hour}"
     archive.expect(ask(archive, content, "coverage"), (2, 1, 50, 16, 8, 50))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["5|north|8|None|2025-03-01T00:00:00|00:00:00", "{job}"],
+        ["{job}", "5|NORTH|8|2025-03-01T00:10:00|2025-03-01T00:20:00|00:10:00"],
+        ["5||8|2025-03-01|2025-03-02|01:00:00", "5|north|8|2025-03-02|2025-03-02|00:10:00"],
+    ],
+    ids=["an attempt that never started", "a step's cluster in capitals", "a step's dates alone"],
+)
+def test_rows_of_one_id_that_are_one_job(archive, rows):
+    archive.add(run(MARCH, more=job("5", 8)))
+    content = "\n".join(["JobID|Cluster|AllocCPUS|Start|End|Elapsed", *rows])
+    content = content.format(job="5|north|8|2025-03-01T00:00:00|2025-03-01T01:00:00|01:00:00")
+    archive.expect(ask(archive, content, "coverage"), (1, 1, 100, 8, 8, 100))

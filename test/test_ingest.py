@@ -100,6 +100,17 @@ def test_the_fullest_recovery_wins(archive, order):
 
 
 @reads_logs
+def test_a_shorter_recovery_never_stands_in(archive):
+    short = busy_run()
+    archive.write(short, "short.telltale")
+    path = archive.write(dataclasses.replace(short, seconds=2 * HOUR), "whole.telltale")
+    archive.ingest()
+    path.unlink()
+    archive.ingest()
+    archive.expect("SELECT seconds, log FROM runs", (2 * HOUR, str(path)))
+
+
+@reads_logs
 def test_a_run_is_replaced_within_one_ingest(archive):
     part = busy_run(hosts=("n1",), more=job("7", 4, RANKS=3))
     archive.write(part, "1.telltale")

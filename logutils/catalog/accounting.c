@@ -215,11 +215,14 @@ static bool take_id(struct reader *reader, char id[LONGEST_ID])
  * before nor after the job, as another attempt does. */
 static bool is_step_of_last(const struct reader *reader, const struct tt_accounted_job *job)
 {
-    bool after = job->start >= reader->last_end && job->start > reader->last_start;
+    bool after = job->start >= reader->last_end && !(job->end <= reader->last_end) &&
+                 job->start > reader->last_start;
     bool before = job->end <= reader->last_start && job->start < reader->last_start;
-    bool elsewhere =
-        job->cluster && strncmp(job->cluster, reader->last_cluster, LONGEST_ID - 1) != 0;
-    return strcmp(job->id, reader->last_id) == 0 && !after && !before && !elsewhere;
+    bool elsewhere = job->cluster && *reader->last_cluster &&
+                     strncasecmp(job->cluster, reader->last_cluster, LONGEST_ID - 1) != 0;
+    bool first_to_start = isnan(reader->last_start) && !isnan(job->start);
+    return strcmp(job->id, reader->last_id) == 0 && !after && !before && !elsewhere &&
+           !first_to_start;
 }
 
 /* Returns false if the row is no job that ran. */

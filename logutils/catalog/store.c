@@ -51,10 +51,11 @@ static struct place make_place(struct tt_store *store, const struct tt_cell *run
     /* A copy that went through Darshan's format has lost the ending, and much else. */
     int64_t gain = (run[TT_RUNS_ending].text != NULL) - sqlite3_column_int64(known, 4);
     gain = gain ? gain : run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
-    bool fuller = gain ? gain > 0 : run[TT_RUNS_end_time].real > sqlite3_column_double(known, 2);
+    double later = run[TT_RUNS_end_time].real - sqlite3_column_double(known, 2);
+    gain = gain ? gain : (later > 0) - (later < 0);
+    bool fuller = gain > 0;
     const char *log = tt_column_text(known, 3);
-    bool takes_over =
-        !fuller && !gain && (tt_is_gone(log) || strcmp(log, run[TT_RUNS_log].text) == 0);
+    bool takes_over = !gain && (tt_is_gone(log) || strcmp(log, run[TT_RUNS_log].text) == 0);
     sqlite3_reset(known);
     ++*(fuller ? &store->tally.replaced : &store->tally.known);
     if (fuller)
