@@ -1,5 +1,6 @@
 # The runtime. It links only the C library, and is never unloaded. Each page that it touches costs
-# every process on a node, so the small variables lie together, and the core's code does too.
+# every process on a node, so the small variables lie together, and the core's code does too. The
+# empty _fini lies far from it, and goes uncalled.
 # Packed relocations would save a little more, but stop every program in a container whose glibc
 # is older than 2.36.
 lib_LTLIBRARIES += libtelltale.la
@@ -7,7 +8,7 @@ EXTRA_DIST += runtime/exports.map
 libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 libtelltale_la_CFLAGS = $(AM_CFLAGS) -fdata-sections
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
-	-Wl,-z,now -Wl,--sort-section=alignment \
+	-Wl,-z,now -Wl,--sort-section=alignment -Wl,-fini=tt_none \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
 libtelltale_la_LIBADD = logutils/format/libformat.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map

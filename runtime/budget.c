@@ -5,7 +5,7 @@
 enum { RESERVE_DIVISOR = 8, SHARE_DIVISOR = 32 };
 
 /* Bytes that are left. */
-static size_t shares[TELLTALE_MOST_MODULES], pool, reserve;
+static size_t shares[TELLTALE_MOST_MODULES] TELLTALE_SET_AT_LOAD, pool, reserve;
 static size_t share_size, used;
 
 static bool take(size_t *account, size_t size)

@@ -72,8 +72,8 @@ const struct telltale_call *telltale_enclosing_call(const struct telltale_call *
 typedef void hook(const struct telltale_call *call);
 
 /* Each list ends with NULL, and only grows while wrappers run. */
-static hook *before[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1];
-static hook *after[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1];
+static hook *before[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1] TELLTALE_SET_AT_LOAD;
+static hook *after[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1] TELLTALE_SET_AT_LOAD;
 
 static void ignore(const struct telltale_call *call)
 {

@@ -39,10 +39,10 @@ static struct member {
     const char *reason; /* why it is off */
     unsigned notes;
     struct tt_module_record *status; /* made when first needed */
-} members[TELLTALE_MOST_MODULES];
+} members[TELLTALE_MOST_MODULES] TELLTALE_SET_AT_LOAD;
 static size_t member_count;
 
-static struct tt_registered_table tables[MOST_TABLES];
+static struct tt_registered_table tables[MOST_TABLES] TELLTALE_SET_AT_LOAD;
 static uint32_t table_count = 1;
 static bool describing;
 

@@ -1,12 +1,10 @@
 #include "logutils/format/setting_value.h"
 
-#include <strings.h>
-
 #include "logutils/format/words.h"
 
 static const char *skip_spaces(const char *text)
 {
-    return text + strspn(text, " \t");
+    return text + tt_span(text, " \t");
 }
 
 /* The index of the word in the list, or -1. */
@@ -14,7 +12,7 @@ static int word_index(const char *list, const char *text)
 {
     struct tt_word word;
     for (int index = 0; tt_next_word(&list, &word); index++)
-        if (strncasecmp(word.start, text, word.length) == 0 && !*skip_spaces(text + word.length))
+        if (tt_same_letters(word.start, text, word.length) && !*skip_spaces(text + word.length))
             return index;
     return -1;
 }
@@ -85,7 +83,7 @@ const char *tt_setting_parse(const struct telltale_setting *setting, const char 
 
 static bool within_slips(const char *typed, const char *known, int slips)
 {
-    for (; *typed && strncasecmp(typed, known, 1) == 0; typed++)
+    for (; *typed && tt_same_letters(typed, known, 1); typed++)
         known++;
     if (!*typed && !*known)
         return true;

@@ -7,13 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "logutils/format/codec.h"
 #include "logutils/format/setting_value.h"
 #include "logutils/format/settings_file.h"
+#include "logutils/format/words.h"
 
 #define PREFIX "TELLTALE_"
 
@@ -147,7 +147,7 @@ static char *read_file(const char *path, bool required)
 /* A heading that makes no sense still ends the rule before it, and what follows applies to none. */
 static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
 {
-    entry->rule = strcasecmp(line->rule, "all") == 0 ? NULL : line->rule;
+    entry->rule = tt_same_letters(line->rule, "all", SIZE_MAX) ? NULL : line->rule;
     struct tt_subject subject = entry->rule ? loaded.describe() : (struct tt_subject){0};
     const char *expected = tt_rule_evaluate(line->rule, &subject, &entry->applies);
     if (expected)

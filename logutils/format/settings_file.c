@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "logutils/format/bytes.h"
+#include "logutils/format/words.h"
 
 /* What word processors and web pages put in place of plain characters. */
 static const struct {
@@ -67,7 +68,7 @@ static bool cut_suffix(char *text, const char *suffix)
 
 static char *strip(char *text)
 {
-    text += strspn(text, " \t");
+    text += tt_span(text, " \t");
     while (cut_suffix(text, " ") || cut_suffix(text, "\t"))
         continue;
     return text;
@@ -85,7 +86,7 @@ static void cut_comment(char *line)
 {
     char quote = 0;
     for (char *at = line; *at; at++) {
-        bool starts_word = at == line || strchr(" \t=", at[-1]);
+        bool starts_word = at == line || tt_is_among(at[-1], " \t=");
         if (*at == quote)
             quote = 0;
         else if (!quote && starts_word && (*at == '"' || *at == '\''))
@@ -113,10 +114,16 @@ static void split(char *text, struct tt_settings_line *line)
     }
 }
 
+static char *end_of_line(char *line)
+{
+    char *end = strchrnul(line, '\n'), *earlier = memchr(line, '\r', (size_t)(end - line));
+    return earlier ? earlier : end;
+}
+
 bool tt_settings_next_line(char **text, struct tt_settings_line *line)
 {
     while (**text) {
-        char *start = *text, *end = start + strcspn(start, "\r\n");
+        char *start = *text, *end = end_of_line(start);
         *text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
         *end = '\0';
         *line = (struct tt_settings_line){.number = line->number + 1};

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "logutils/format/bytes.h"
+#include "logutils/format/words.h"
 
 #define SEPARATORS " \t,"
 #define SIGNS "<>=!:"
@@ -57,7 +57,7 @@ static void advance(struct reader *reader)
 
 static bool is_at(const struct reader *reader, const char *keyword)
 {
-    return !reader->quoted && strcasecmp(reader->word, keyword) == 0;
+    return !reader->quoted && tt_same_letters(reader->word, keyword, SIZE_MAX);
 }
 
 static bool take(struct reader *reader, const char *keyword)

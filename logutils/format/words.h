@@ -10,13 +10,55 @@ struct tt_word {
     size_t length;
 };
 
+/* Every process reads the settings. For strspn, strcspn and strncasecmp it would map three more
+ * parts of the C library, and the last one would go by the application's locale. */
+
+static inline bool tt_is_among(char letter, const char *letters)
+{
+    while (*letters && *letters != letter)
+        letters++;
+    return *letters;
+}
+
+/* The length of the text's start that holds only such letters. */
+static inline size_t tt_span(const char *text, const char *letters)
+{
+    size_t length = 0;
+    while (tt_is_among(text[length], letters))
+        length++;
+    return length;
+}
+
+/* The length of the text's start that holds none of them. */
+static inline size_t tt_span_until(const char *text, const char *letters)
+{
+    size_t length = 0;
+    while (text[length] && !tt_is_among(text[length], letters))
+        length++;
+    return length;
+}
+
+static inline int tt_lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+/* Whether the texts agree in up to `most` letters, whatever their case. */
+static inline bool tt_same_letters(const char *one, const char *other, size_t most)
+{
+    for (; most && (*one || *other); most--)
+        if (tt_lower_case(*one++) != tt_lower_case(*other++))
+            return false;
+    return true;
+}
+
 /* Takes the next word off a list, which may be NULL. */
 static inline bool tt_next_word(const char **list, struct tt_word *word)
 {
     if (!*list)
         return false;
-    word->start = *list + strspn(*list, " ,");
-    word->length = strcspn(word->start, " ,");
+    word->start = *list + tt_span(*list, " ,");
+    word->length = tt_span_until(word->start, " ,");
     *list = word->start + word->length;
     return word->length > 0;
 }
@@ -48,7 +90,7 @@ static inline int tt_next_letter(struct tt_word *word)
         if (letter != '-' && letter != '_') {
             word->start++;
             word->length--;
-            return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+            return tt_lower_case(letter);
         }
     }
     return 0;

@@ -1,6 +1,8 @@
 /* Reads TELLTALE_EXCLUDE into rules, and holds paths against them. */
 #include "modules/io/exclusions.h"
 
+#include <telltale/interpose.h>
+
 #include "modules/io/path.h"
 
 #define SYSTEM_FOLDERS                                                                        \
@@ -21,10 +23,10 @@ static struct rule {
     const char *text; /* a folder or an ending, within the setting's text */
     uint32_t length;
     bool is_ending, excludes;
-} rules[MOST_RULES];
+} rules[MOST_RULES] TELLTALE_SET_AT_LOAD;
 static size_t rule_count;
 /* By a path's first letter, whether any rule can match it. */
-static bool may_match[UINT8_MAX + 1];
+static bool may_match[UINT8_MAX + 1] TELLTALE_SET_AT_LOAD;
 
 struct entry {
     const char *text;
@@ -34,9 +36,11 @@ struct entry {
 /* Takes the next entry off the list, without the spaces around it. Its length is 0 at the end. */
 static struct entry next_entry(const char **list)
 {
-    struct entry entry = {.text = *list + strspn(*list, ", \t")};
-    entry.length = strcspn(entry.text, ",");
-    *list = entry.text + entry.length;
+    while (**list && strchr(", \t", **list))
+        ++*list;
+    struct entry entry = {.text = *list};
+    *list = strchrnul(entry.text, ',');
+    entry.length = (size_t)(*list - entry.text);
     while (entry.length && strchr(" \t", entry.text[entry.length - 1]))
         entry.length--;
     return entry;
@@ -44,7 +48,9 @@ static struct entry next_entry(const char **list)
 
 static bool is_none(struct entry entry)
 {
-    return entry.length == strlen("none") && strncasecmp(entry.text, "none", entry.length) == 0;
+    /* Asking the locale costs a page fault, which a folder such as /bin need not cause. */
+    return *entry.text != '/' && entry.length == strlen("none") &&
+           strncasecmp(entry.text, "none", entry.length) == 0;
 }
 
 static bool add_rule(struct entry entry)

@@ -112,10 +112,21 @@ bool tt_file_starts_with(int folder, const char *path, const char *start)
     return !tt_file_text(folder, path, text, sizeof text) && !strncmp(text, start, strlen(start));
 }
 
+/* Every process comes here, and for strtoll it would map two more parts of the C library. */
+static int64_t count_at(const char *text)
+{
+    uint64_t count = 0;
+    while (*text == ' ' || *text == '\t')
+        text++;
+    for (; *text >= '0' && *text <= '9'; text++)
+        count = 10 * count + (uint64_t)(*text - '0');
+    return (int64_t)count;
+}
+
 int64_t tt_text_field(const char *text, const char *key)
 {
     for (const char *found = strstr(text, key); found; found = strstr(found + 1, key))
         if (found == text || found[-1] == '\n')
-            return strtoll(found + strlen(key), NULL, 10);
+            return count_at(found + strlen(key));
     return TELLTALE_UNAVAILABLE;
 }
