@@ -50,6 +50,18 @@ def test_a_changed_byte_is_found_or_harmless(sandbox, codec):
         assert sandbox.telltale("parse", index).stdout == whole
 
 
+def test_ingest_finds_the_damage_that_verify_finds(sandbox):
+    """The two expand with different libraries, where libdeflate is installed."""
+    data = sample(codec="zlib").bytes()
+    offsets = random.Random(3).sample(range(1328, len(data)), 150)
+    variants = [data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :] for at in offsets]
+    found = verdicts(sandbox, [data, *variants])
+    sandbox.telltale("ingest", "--db", "site.db", *range(len(found)))
+    listed = sandbox.telltale("query", "--db", "site.db", "--format", "json", "bad-logs").stdout
+    bad = {int(row["path"].rpartition("/")[2]) for row in json.loads(listed)["rows"]}
+    assert bad == {index for index, message in enumerate(found) if message}
+
+
 @pytest.mark.parametrize("order", "<>")
 def test_no_command_crashes_on_wild_numbers(sandbox, order):
     """An uncompressed log has no checksum, so these reach everything that reads records."""

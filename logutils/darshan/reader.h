@@ -6,7 +6,7 @@
 #include "logutils/darshan/layout.h"
 #include "logutils/darshan/modules.h"
 #include "logutils/darshan/names.h"
-#include "logutils/format/set.h"
+#include "logutils/format/familiar.h"
 
 enum { TT_DARSHAN_WORD = 8, TT_DARSHAN_HOST_SIZE = 128 };
 
@@ -31,6 +31,7 @@ struct tt_darshan_part {
 };
 
 struct tt_darshan_log {
+    const struct tt_familiar *familiar; /* or NULL */
     struct tt_darshan_header header;
     struct tt_darshan_job job;
     struct tt_darshan_names names;

@@ -33,7 +33,8 @@ static struct tt_table *table_of(struct tt_darshan_log *log, const char *module,
     struct tt_table *table = tt_set_find_named(log->head, module, description->name, false);
     if (table)
         return table;
-    struct tt_schema *schema = tt_schema_create(module, TT_RUN_VERSION, description, NULL);
+    struct tt_schema *schema =
+        tt_familiar_schema(log->familiar, module, TT_RUN_VERSION, description, NULL);
     table = tt_set_table(log->head, schema);
     tt_schema_release(schema);
     return table;

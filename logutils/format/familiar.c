@@ -62,6 +62,20 @@ void tt_familiar_add_tables(struct tt_familiar *familiar, const struct tt_set *d
             count += tt_set_table(familiar->tables, table->schema) != NULL;
 }
 
+struct tt_schema *tt_familiar_schema(const struct tt_familiar *familiar, const char *module,
+                                     uint32_t module_version, const struct telltale_table *table,
+                                     struct telltale_error *error)
+{
+    struct tt_buffer stored = {0};
+    if (familiar)
+        tt_schema_store(&stored, module, module_version, table);
+    struct tt_schema *schema = stored.size && !stored.failed
+                                   ? tt_set_hold_schema(familiar->tables, stored.data, stored.size)
+                                   : NULL;
+    tt_buffer_free(&stored);
+    return schema ? schema : tt_schema_create(module, module_version, table, error);
+}
+
 const struct tt_set *tt_familiar_block(const struct tt_familiar *familiar,
                                        const struct tt_block_header *header, const void *stored)
 {

@@ -14,6 +14,10 @@ void tt_familiar_destroy(struct tt_familiar *familiar);
 /* Tables without records, whose schemas a log may share; or NULL. */
 const struct tt_set *tt_familiar_tables(const struct tt_familiar *familiar);
 void tt_familiar_add_tables(struct tt_familiar *familiar, const struct tt_set *digest);
+/* As tt_schema_create, but it gives a familiar one again. */
+struct tt_schema *tt_familiar_schema(const struct tt_familiar *familiar, const char *module,
+                                     uint32_t module_version, const struct telltale_table *table,
+                                     struct telltale_error *error);
 
 /* The tables that a block with this very header and these bytes described, or NULL. */
 const struct tt_set *tt_familiar_block(const struct tt_familiar *familiar,

@@ -180,12 +180,7 @@ struct tt_table *tt_get_schema(struct tt_input input, struct tt_set *set,
 {
     /* Ranks mostly send each other schemas that both have. */
     size_t size = tt_input_left(&input);
-    struct tt_schema *schema = NULL;
-    for (const struct tt_table *each = known ? known->tables : NULL; each && !schema;
-         each = each->next)
-        if (each->schema->stored_size == size &&
-            memcmp(each->schema->stored, input.next, size) == 0)
-            schema = tt_schema_hold(each->schema->base ? each->schema->base : each->schema);
+    struct tt_schema *schema = tt_set_hold_schema(known, input.next, size);
     schema = schema ? schema : tt_schema_parse(input.next, size, error);
     if (!schema)
         return NULL;

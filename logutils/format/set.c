@@ -69,6 +69,14 @@ struct tt_table *tt_set_find(const struct tt_set *set, uint64_t key, bool digest
     return table;
 }
 
+struct tt_schema *tt_set_hold_schema(const struct tt_set *set, const void *stored, size_t size)
+{
+    for (const struct tt_table *each = set ? set->tables : NULL; each; each = each->next)
+        if (each->schema->stored_size == size && memcmp(each->schema->stored, stored, size) == 0)
+            return tt_schema_hold(each->schema->base ? each->schema->base : each->schema);
+    return NULL;
+}
+
 struct tt_table *tt_set_find_named(const struct tt_set *set, const char *module, const char *name,
                                    bool digest)
 {

@@ -38,6 +38,8 @@ const char *tt_set_text(struct tt_set *set, const char *text);
 struct tt_table *tt_set_table(struct tt_set *set, struct tt_schema *schema);
 /* The table of that key, or its digest; or NULL. */
 struct tt_table *tt_set_find(const struct tt_set *set, uint64_t key, bool digest);
+/* A hold on the schema of the set's table that has this stored form; or NULL. */
+struct tt_schema *tt_set_hold_schema(const struct tt_set *set, const void *stored, size_t size);
 /* The first table of that module and name, or its digest; or NULL. */
 struct tt_table *tt_set_find_named(const struct tt_set *set, const char *module, const char *name,
                                    bool digest);
