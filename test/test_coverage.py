@@ -190,8 +190,16 @@ def test_one_id_on_two_clusters_is_two_jobs(archive):
         ["5|north|8|None|2025-03-01T00:00:00|00:00:00", "{job}"],
         ["{job}", "5|NORTH|8|2025-03-01T00:10:00|2025-03-01T00:20:00|00:10:00"],
         ["5||8|2025-03-01|2025-03-02|01:00:00", "5|north|8|2025-03-02|2025-03-02|00:10:00"],
+        ["5|north|8|2025-03-01T00:00:00|2025-03-01T00:00:00|00:00:00", "{job}"],
+        ["5||8||2025-03-01T01:00:00|01:00:00", "5||8|2025-03-01T00:10|2025-03-01T00:20|00:10:00"],
     ],
-    ids=["an attempt that never started", "a step's cluster in capitals", "a step's dates alone"],
+    ids=[
+        "an attempt that never started",
+        "a step's cluster in capitals",
+        "a step's dates alone",
+        "an attempt of no length",
+        "a job without its start",
+    ],
 )
 def test_rows_of_one_id_that_are_one_job(archive, rows):
     archive.add(run(MARCH, more=job("5", 8)))

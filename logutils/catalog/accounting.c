@@ -20,6 +20,7 @@ struct reader {
     /* The job before, which its steps follow. */
     char last_id[LONGEST_ID], last_cluster[LONGEST_ID];
     double last_start, last_end;
+    bool last_ran; /* or it has no steps that count */
 };
 
 static bool has(const struct reader *reader, enum tt_field field)
@@ -220,9 +221,8 @@ static bool is_step_of_last(const struct reader *reader, const struct tt_account
     bool before = job->end <= reader->last_start && job->start < reader->last_start;
     bool elsewhere = job->cluster && *reader->last_cluster &&
                      strncasecmp(job->cluster, reader->last_cluster, LONGEST_ID - 1) != 0;
-    bool first_to_start = isnan(reader->last_start) && !isnan(job->start);
     return strcmp(job->id, reader->last_id) == 0 && !after && !before && !elsewhere &&
-           !first_to_start;
+           reader->last_ran;
 }
 
 /* Returns false if the row is no job that ran. */
@@ -251,12 +251,14 @@ static bool read_job(struct reader *reader, struct tt_accounted_job *job, char i
     reader->last_end = job->end;
     bool running = job->state && strcasecmp(job->state, "running") == 0;
     bool pending = job->state && strcasecmp(job->state, "pending") == 0;
+    reader->last_ran = running;
     if (pending || running ||
         (has(reader, TT_FIELD_START) && isnan(job->start) &&
          !(tt_read_elapsed(value_of(reader, TT_FIELD_ELAPSED)) > 0)))
         return false;
     job->core_hours = core_seconds_of(reader, job, whole_days) / 3600;
-    return job->core_hours > 0 || (job->cores > 0 && job->end > job->start);
+    reader->last_ran = job->core_hours > 0 || (job->cores > 0 && job->end > job->start);
+    return reader->last_ran;
 }
 
 bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job *take,
