@@ -25,8 +25,8 @@ bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void
 /* From now on, expands zlib's blocks with libdeflate if that is installed: it takes less than half
  * the time. For a tool that reads many logs, before it starts any thread. */
 void tt_codec_prefer_libdeflate(void);
-/* Takes one zlib stream off the input, if libdeflate is preferred and the stream is whole, sound
- * and fits the room. Otherwise it leaves the input, and zlib has to tell what is the matter. */
+/* Takes one zlib stream off the input, if libdeflate is preferred and the stream is whole, fits the
+ * room and has the right checksum. Otherwise it leaves the input, and zlib has to tell why. */
 bool tt_expand_quickly(struct tt_input *input, void *raw, size_t room, size_t *raw_size);
 
 #endif
