@@ -1,7 +1,8 @@
 # One non-recursive build. Each folder's fragment adds to the lists that start here.
 ACLOCAL_AMFLAGS = -I maint/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/include
-AM_CFLAGS = -std=gnu11 -fvisibility=hidden -fno-semantic-interposition $(WARNINGS)
+# With a section for each variable, the linker can put the runtime's small ones together.
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden -fno-semantic-interposition -fdata-sections $(WARNINGS)
 # A built-in module is modules/NAME/libNAME.la, in EXTRA_LTLIBRARIES, compiled with these flags.
 MODULE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(EXCLUDED_CPPFLAGS) -DTELLTALE_BUILT_IN
 

@@ -177,8 +177,8 @@ def hiding(entry: Entry) -> list[str]:
     ]
 
 
-def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str]:
-    """One body, and the two exported functions that each give it their own successor."""
+def wrappers(entry: Entry, statements: Callable[[Entry], list[str]], pair: str) -> list[str]:
+    """One body, and the two exported functions that each give it their successor from `pair`."""
     parameters = entry.function.parameters
     declared = [f"tt_word {name}" for name in parameters]
     hot = entry.is_hot
@@ -191,14 +191,13 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str
         *indent(statements(entry)),
         "}",
     ]
-    for symbol in (entry.symbol, "P" + entry.symbol):
+    for index, symbol in enumerate((entry.symbol, "P" + entry.symbol)):
         signature = f"int tt_{symbol}({', '.join(declared) or 'void'})"
-        successor = f'tt_mpi_next(&next, "{symbol}", __builtin_return_address(0))'
+        successor = f'tt_mpi_next(&{pair}[{index}], "{symbol}", __builtin_return_address(0))'
         lines += [
             f"TELLTALE_PUBLIC {code} {'__attribute__((flatten)) ' if hot else ''}{signature};",
             signature,
             "{",
-            "    static void *next;",
             f"    return {body}({', '.join([*parameters, successor])});",
             "}",
             f"TELLTALE_EXPORT_MPI(tt_{symbol}, {symbol});",
@@ -209,7 +208,12 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]]) -> list[str
 
 def all_wrappers(functions: list[Function], statements: Callable[[Entry], list[str]]) -> list[str]:
     entries = [entry for function in functions for entry in function.entries()]
-    return [line for entry in entries for line in wrappers(entry, statements)]
+    # As single words, they would part the small variables that every process sets when it loads.
+    successors = f"{statements.__name__}_successors"
+    lines = [f"static void *{successors}[{len(entries)}][2];", ""]
+    for index, entry in enumerate(entries):
+        lines += wrappers(entry, statements, f"{successors}[{index}]")
+    return lines
 
 
 def identities(functions: list[Function], module: str) -> list[str]:

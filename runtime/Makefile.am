@@ -6,7 +6,6 @@
 lib_LTLIBRARIES += libtelltale.la
 EXTRA_DIST += runtime/exports.map
 libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
-libtelltale_la_CFLAGS = $(AM_CFLAGS) -fdata-sections
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
 	-Wl,-z,now -Wl,--sort-section=alignment -Wl,-fini=tt_none \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map

@@ -6,13 +6,15 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include <telltale/interpose.h>
+
 #include "logutils/format/log_writer.h"
 #include "runtime/budget.h"
 #include "runtime/system.h"
 
 enum { CACHE_LINE = 64, LEAST_CHUNK = 16 << 10, LARGEST_CHUNK = 256 << 10, BYTES_PER_BUCKET = 512 };
 
-struct tt_arena tt_arena;
+struct tt_arena tt_arena TELLTALE_SET_AT_LOAD;
 
 static size_t page_size, capacity;
 static size_t entries_end, private_start;

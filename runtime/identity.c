@@ -21,22 +21,24 @@ static struct {
     const char *words; /* each with its terminator */
     size_t size;
 } arguments;
-static char directory[PATH_MAX];
+/* The arguments follow it if they fit, which saves every process a page of the arena. */
+static char directory[2 * PATH_MAX];
 
 void tt_identity_keep(char **argv)
 {
+    if (syscall(SYS_getcwd, directory, PATH_MAX) < 0 || *directory != '/')
+        *directory = '\0';
     /* getopt reorders the words, strtok cuts them, and daemons write their status over them. */
     size_t size = 0;
     for (char **word = argv; word && *word; word++)
         size += strlen(*word) + 1;
-    char *copy =
-        size && size < TT_BUDGET_SLACK / 8 ? tt_arena_allocate_private(TT_RESERVE, size) : NULL;
+    char *copy = size <= PATH_MAX             ? directory + strlen(directory) + 1
+                 : size < TT_BUDGET_SLACK / 8 ? tt_arena_allocate_private(TT_RESERVE, size)
+                                              : NULL;
     arguments.words = copy;
     arguments.size = copy ? size : 0;
     for (char **word = argv; copy && *word; word++)
         copy = stpcpy(copy, *word) + 1;
-    if (syscall(SYS_getcwd, directory, sizeof directory) < 0 || *directory != '/')
-        *directory = '\0';
 }
 
 static const char *executable_path(void)

@@ -44,8 +44,8 @@ TELLTALE_INLINE void *telltale_next(struct telltale_symbol *symbol, const void *
 /* The kernel maps code in runs of pages. Kept apart, the wrappers and the rest each cost memory and
  * faults only where they are used. */
 #define TELLTALE_WRAPPER_CODE __attribute__((section("tt_wrappers")))
-/* For a small array that every process fills. The linker sorts by alignment, so these share pages
- * instead of lying between large buffers. */
+/* For a small array or structure that every process fills. The linker sorts by alignment, so these
+ * share pages instead of lying between large buffers. */
 #define TELLTALE_SET_AT_LOAD __attribute__((aligned(128)))
 
 /* Exports `wrapper`, a public function whose name starts with tt_, as the MPI function `name`.

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include <telltale/interpose.h>
+
 #include "modules/proc/proc.h"
 #include "modules/system/files.h"
 
@@ -18,7 +20,7 @@ struct io {
     bool failed;
 };
 
-static struct io at_load, at_setup, of_setups;
+static struct io at_load TELLTALE_SET_AT_LOAD, at_setup, of_setups;
 static bool in_setup;
 
 static void add(struct io *sum, int sign, const struct io *part)

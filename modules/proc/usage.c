@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include <telltale/interpose.h>
+
 #include "modules/proc/proc.h"
 #include "modules/system/files.h"
 
@@ -13,7 +15,7 @@ static struct baseline {
     struct rusage self, children;
     int64_t waited; /* nanoseconds */
     bool wait_known;
-} before;
+} before TELLTALE_SET_AT_LOAD;
 
 /* The fields are time run, time waited and turns. Without these statistics all three are 0. */
 static bool read_wait(int64_t *waited)
