@@ -104,6 +104,28 @@ TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
     return TELLTALE_PEEK(*telltale_dispatch.recording) & module->core_bit;
 }
 
+/* Whether the thread can record the call as things stand. */
+TELLTALE_INLINE bool telltale_is_ready(const struct telltale_thread *thread,
+                                       const struct telltale_module *module,
+                                       enum telltale_layer layer,
+                                       const struct telltale_function *function)
+{
+    return TELLTALE_MOSTLY(thread) && TELLTALE_MOSTLY(telltale_is_recording(module)) &&
+           TELLTALE_MOSTLY(!thread->inside[layer].call) &&
+           TELLTALE_MOSTLY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
+}
+
+/* Makes `call` that of the description, and its thread's outermost in its layer. */
+TELLTALE_INLINE void telltale_mark(struct telltale_call *call, struct telltale_call described)
+{
+    struct telltale_activity *activity = &described.thread->inside[described.layer];
+    described.core_seal = ~(uintptr_t)call;
+    *call = described;
+    activity->function = described.function->core_name;
+    activity->call = call;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 /* ---- The steps of a wrapper ---- */
 
 /* Whether to record this call. `call` must be on the stack: its address marks the outermost call
@@ -115,21 +137,14 @@ TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
                                     struct telltale_function *function)
 {
     struct telltale_thread *thread = telltale_ready_thread;
-    if (TELLTALE_RARELY(!thread || !telltale_is_recording(module) || thread->inside[layer].call ||
-                        !__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE))) {
+    if (TELLTALE_RARELY(!telltale_is_ready(thread, module, layer, function))) {
         call->core_seal = 0;
         thread = telltale_enter_slowly(call, module, layer, function);
         if (!thread)
             return false;
     }
-    *call = (struct telltale_call){.core_seal = ~(uintptr_t)call,
-                                   .thread = thread,
-                                   .function = function,
-                                   .layer = layer,
-                                   .peer = -1};
-    thread->inside[layer].function = function->core_name;
-    thread->inside[layer].call = call;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    telltale_mark(call, (struct telltale_call){
+                            .thread = thread, .function = function, .layer = layer, .peer = -1});
     return true;
 }
 
@@ -170,6 +185,28 @@ TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
     call->start = activity->since = telltale_now();
     if (TELLTALE_RARELY(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer))
         telltale_announce(call);
+}
+
+/* A plain call is within no other of its layer or of MPI, and nobody waits to hear of its start.
+ * If this is one, `known` describes it; nothing else changes. */
+TELLTALE_INLINE bool telltale_describe_plain(struct telltale_call *known,
+                                             const struct telltale_module *module,
+                                             enum telltale_layer layer,
+                                             const struct telltale_function *function)
+{
+    struct telltale_thread *thread = telltale_ready_thread;
+    *known = (struct telltale_call){
+        .thread = thread, .function = function, .layer = layer, .peer = -1, .weight = 1};
+    return TELLTALE_MOSTLY(telltale_is_ready(thread, module, layer, function)) &&
+           TELLTALE_MOSTLY(!thread->inside[TELLTALE_LAYER_MPI].call) &&
+           TELLTALE_MOSTLY(!(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer));
+}
+
+/* For a plain call, in place of telltale_enter and telltale_start_clock. */
+TELLTALE_INLINE void telltale_begin_plain(struct telltale_call *call, struct telltale_call *known)
+{
+    telltale_mark(call, *known);
+    call->start = known->start = known->thread->inside[known->layer].since = telltale_now();
 }
 
 /* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */

@@ -59,8 +59,7 @@ static inline void tt_stamp(int64_t *first_start, int64_t *last_end,
 
 static inline void tt_raise(int64_t *greatest, int64_t value)
 {
-    if (value > *greatest)
-        *greatest = value;
+    *greatest = value > *greatest ? value : *greatest;
 }
 
 #endif

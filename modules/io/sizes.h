@@ -2,7 +2,7 @@
 #ifndef TT_IO_SIZES_H
 #define TT_IO_SIZES_H
 
-#include <telltale/module.h>
+#include <telltale/interpose.h>
 
 enum { TT_SIZE_BINS = 10, TT_COMMON_VALUES = 4 };
 
@@ -16,7 +16,7 @@ static inline int tt_size_bin(int64_t size)
                                                       1 << 20, 4 << 20,  10 << 20, 100 << 20,
                                                       1 << 30, INT64_MAX};
     int bin = 0;
-    while (size > upper_edges[bin])
+    while (TELLTALE_RARELY(size > upper_edges[bin]))
         bin++;
     return bin;
 }
@@ -35,10 +35,10 @@ static inline void tt_tally_add(struct tt_tally *tally, struct telltale_module *
                                 int64_t values[TT_COMMON_VALUES], int64_t counts[TT_COMMON_VALUES],
                                 int64_t value)
 {
-    if (!value)
+    if (TELLTALE_RARELY(!value))
         return;
     for (int i = 0; i < TT_COMMON_VALUES; i++) {
-        if (values[i] == value) {
+        if (TELLTALE_MOSTLY(values[i] == value)) {
             counts[i]++;
             return;
         }

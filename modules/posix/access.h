@@ -72,16 +72,16 @@ TELLTALE_INLINE void tt_count_pattern(struct tt_posix_state *state, struct tt_po
                                       struct tt_side side, int64_t offset, int64_t size)
 {
     int64_t last_byte = state->last_byte[side.direction];
-    if (offset > last_byte) {
+    if (TELLTALE_MOSTLY(offset > last_byte)) {
         int64_t gap = offset - 1 - last_byte;
         *side.sequential += 1;
         *side.consecutive += !gap;
-        if (last_byte)
+        if (TELLTALE_RARELY(gap) && last_byte)
             tt_tally_add(&state->strides, &tt_posix_module, record->strides, record->stride_counts,
                          gap);
     }
     state->last_byte[side.direction] = offset + size - 1;
-    if (size)
+    if (TELLTALE_MOSTLY(size))
         tt_raise(side.max_byte, offset + size - 1);
     record->file_not_aligned += !tt_is_multiple(offset, record->file_alignment);
     if (TELLTALE_RARELY(state->last_direction != side.direction)) {
@@ -122,22 +122,5 @@ TELLTALE_INLINE void tt_count_time(const struct telltale_call *call, struct tt_s
 /* Stops the clock, which gives the access its time, counts it, and leaves. */
 void tt_posix_end_access(struct tt_posix_call *call, struct tt_access access,
                          enum tt_direction direction);
-
-TELLTALE_INLINE void tt_posix_end_access_quickly(struct tt_posix_call *call,
-                                                 struct tt_access access,
-                                                 enum tt_direction direction)
-{
-    if (TELLTALE_RARELY(access.size < 0 || call->may_be_in_mpi ||
-                        tt_offset_is_hidden(call->entry, &access, direction))) {
-        tt_posix_end_access(call, access, direction);
-        return;
-    }
-    struct tt_side side = tt_side_of(tt_posix_record_of(call), direction);
-    tt_count_bytes(call, &access, side, tt_take_offset(call->entry, &access));
-    struct telltale_call known = tt_posix_stop_quickly(call);
-    *(direction == TT_WRITE ? &known.bytes_out : &known.bytes_in) = access.size;
-    tt_count_time(&known, side, access.size, known.end - known.start);
-    telltale_leave_quickly(&call->core, &known);
-}
 
 #endif

@@ -5,11 +5,19 @@
 
 bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *function)
 {
-    return tt_posix_begin_quickly(call, function);
+    if (!telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function))
+        return false;
+    call->state = NULL;
+    telltale_start_clock(&call->core);
+    return true;
 }
 
-bool tt_posix_start_on(struct tt_posix_call *call, int descriptor)
+bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
+                       int descriptor)
 {
+    if (tt_descriptor_is(descriptor, TT_IGNORED) ||
+        !telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function))
+        return false;
     if (!tt_posix_attach(call, descriptor)) {
         telltale_leave(&call->core);
         return false;
@@ -18,22 +26,18 @@ bool tt_posix_start_on(struct tt_posix_call *call, int descriptor)
     return true;
 }
 
-bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
-                       int descriptor)
-{
-    return !tt_descriptor_is(descriptor, TT_IGNORED) && tt_posix_enter(call, function) &&
-           tt_posix_start_on(call, descriptor);
-}
-
 bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
 {
     call->core.file = file->name;
     call->state = tt_file_state(&tt_posix_files, call->core.thread, file, descriptor);
+    call->record = call->state ? call->state->base.record : NULL;
     return call->state != NULL;
 }
 
-bool tt_posix_attach_slowly(struct tt_posix_call *call, int descriptor)
+bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
 {
+    if (tt_posix_attach_again(call, descriptor))
+        return true;
     call->descriptor = descriptor;
     call->entry = tt_descriptor_recorded(&tt_posix_module, descriptor);
     if (!call->entry || !tt_posix_attach_file(call, &call->entry->file, descriptor))

@@ -26,10 +26,10 @@ struct tt_posix_state {
 
 struct tt_posix_call {
     struct telltale_call core;
-    bool may_be_in_mpi; /* asked early, as the kernel pushes the answer out of the cache */
     int descriptor;
     struct tt_descriptor *entry; /* of a call on a descriptor */
     struct tt_posix_state *state;
+    struct tt_posix_record *record;
 };
 
 extern struct telltale_module tt_posix_module __attribute__((visibility("hidden")));
@@ -40,7 +40,7 @@ extern const struct tt_file_table tt_posix_files;
 
 static inline struct tt_posix_record *tt_posix_record_of(const struct tt_posix_call *call)
 {
-    return call->state->base.record;
+    return call->record;
 }
 
 /* ---- Beginning ---- */
@@ -50,13 +50,13 @@ bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *functi
 bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
                        int descriptor);
 
-bool tt_posix_attach_slowly(struct tt_posix_call *call, int descriptor);
-
-/* Points a call that has begun at the file of a descriptor, if its thread was the last to use it.
- */
-TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, struct tt_descriptor *entry,
-                                           int descriptor)
+/* Points a call at the file of a descriptor, if that is recorded and the call's thread was the last
+ * to use it. */
+TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, int descriptor)
 {
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    if (TELLTALE_RARELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
+        return false;
     struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
     if (TELLTALE_RARELY(!state || state->thread != call->core.thread))
         return false;
@@ -64,17 +64,12 @@ TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, struct tt
     call->descriptor = descriptor;
     call->entry = entry;
     call->state = (struct tt_posix_state *)state;
+    call->record = state->record;
     return true;
 }
 
-/* The same for any descriptor, unless it is not recorded. */
-static inline bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    return (entry && tt_descriptor_status(entry) == TT_RECORDED &&
-            tt_posix_attach_again(call, entry, descriptor)) ||
-           tt_posix_attach_slowly(call, descriptor);
-}
+/* Points a call that has begun at the file of any descriptor, unless that is not recorded. */
+bool tt_posix_attach(struct tt_posix_call *call, int descriptor);
 
 /* ---- Ending in one step ---- */
 
@@ -90,7 +85,7 @@ bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, c
 
 static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
 {
-    return call->may_be_in_mpi && telltale_enclosing_call(&call->core, TELLTALE_LAYER_MPI);
+    return telltale_is_beneath(&call->core, TELLTALE_LAYER_MPI);
 }
 
 /* Adds the call's time, and 1 to that count or to the errors. Returns whether it succeeded. */
@@ -116,78 +111,6 @@ TELLTALE_INLINE void tt_posix_leave(struct tt_posix_call *call)
     if (!call->state)
         tt_discard_clock(&call->core);
     telltale_leave(&call->core);
-}
-
-/* ---- The quick steps, for the few functions that are worth a copy of them ----
- *
- * After the usual call they count first, and stop the clock last. The processor does that work
- * while it is still returning from the kernel, for which reading the clock would wait anyway. */
-
-/* Tells the compiler what it cannot see through a call, so that it need not index by the layer. */
-TELLTALE_INLINE struct telltale_call *tt_posix_event(struct tt_posix_call *call)
-{
-    if (call->core.layer != TELLTALE_LAYER_POSIX)
-        __builtin_unreachable();
-    return &call->core;
-}
-
-TELLTALE_INLINE bool tt_posix_enter(struct tt_posix_call *call, struct telltale_function *function)
-{
-    if (TELLTALE_RARELY(
-            !telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function)))
-        return false;
-    call->may_be_in_mpi = telltale_may_be_beneath(TELLTALE_LAYER_MPI);
-    return true;
-}
-
-TELLTALE_INLINE bool tt_posix_begin_quickly(struct tt_posix_call *call,
-                                            struct telltale_function *function)
-{
-    if (TELLTALE_RARELY(!tt_posix_enter(call, function)))
-        return false;
-    call->state = NULL;
-    telltale_start_clock(tt_posix_event(call));
-    return true;
-}
-
-/* The rest of tt_posix_begin_on, for a call that has been entered. */
-bool tt_posix_start_on(struct tt_posix_call *call, int descriptor);
-
-TELLTALE_INLINE bool tt_posix_begin_on_quickly(struct tt_posix_call *call,
-                                               struct telltale_function *function, int descriptor)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (TELLTALE_RARELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
-        return tt_posix_begin_on(call, function, descriptor);
-    if (TELLTALE_RARELY(!tt_posix_enter(call, function)))
-        return false;
-    if (TELLTALE_RARELY(!tt_posix_attach_again(call, entry, descriptor)))
-        return tt_posix_start_on(call, descriptor);
-    telltale_start_clock(tt_posix_event(call));
-    return true;
-}
-
-/* Stops the clock. Returns a copy of the call that no store to a record can be thought to change.
- */
-TELLTALE_INLINE struct telltale_call tt_posix_stop_quickly(struct tt_posix_call *call)
-{
-    telltale_stop_clock(&call->core);
-    return (struct telltale_call){.thread = call->core.thread,
-                                  .layer = TELLTALE_LAYER_POSIX,
-                                  .weight = 1,
-                                  .start = call->core.start,
-                                  .end = call->core.end};
-}
-
-/* Ends an open or a close that succeeded outside MPI, and has been counted. */
-TELLTALE_INLINE void tt_posix_end_quickly(struct tt_posix_call *call,
-                                          struct tt_posix_record *record, int64_t *first_start,
-                                          int64_t *last_end)
-{
-    struct telltale_call known = tt_posix_stop_quickly(call);
-    record->meta_time += known.end - known.start;
-    tt_stamp(first_start, last_end, &known);
-    telltale_leave_quickly(&call->core, &known);
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
-#include "modules/posix/call.h"
+#include "modules/posix/quick.h"
 
 /* ---- Duplicating. As in Darshan, a duplicate and a call of fileno also count as opens. ---- */
 
@@ -75,11 +75,11 @@ static int control(int (*next)(int, int, ...), struct telltale_function *functio
 /* ---- Closing ---- */
 
 /* A descriptor that was never used is not worth asking the kernel about. */
-TELLTALE_INLINE bool begin_close(struct tt_posix_call *call, struct telltale_function *function,
-                                 int descriptor)
+static bool begin_close(struct tt_posix_call *call, struct telltale_function *function,
+                        int descriptor)
 {
-    if (TELLTALE_RARELY(!tt_descriptor_is(descriptor, TT_RECORDED) ||
-                        !tt_posix_begin_on_quickly(call, function, descriptor))) {
+    if (!tt_descriptor_is(descriptor, TT_RECORDED) ||
+        !tt_posix_begin_on(call, function, descriptor)) {
         tt_descriptor_forget(descriptor);
         return false;
     }
@@ -87,19 +87,17 @@ TELLTALE_INLINE bool begin_close(struct tt_posix_call *call, struct telltale_fun
     return true;
 }
 
-TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
+static int finish_close(struct tt_posix_call *call, bool recorded, int result)
 {
+    if (!recorded)
+        return result;
     struct tt_posix_record *record = tt_posix_record_of(call);
+    telltale_stop_clock(&call->core);
     call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
-    if (TELLTALE_RARELY(failed || call->may_be_in_mpi)) {
-        telltale_stop_clock(&call->core);
-        if (tt_posix_account(call, failed, TT_COUNT(closes)))
-            tt_stamp(&record->close_start, &record->close_end, &call->core);
-        tt_posix_leave(call);
-        return;
-    }
-    record->closes++;
-    tt_posix_end_quickly(call, record, &record->close_start, &record->close_end);
+    if (tt_posix_account(call, result < 0, TT_COUNT(closes)))
+        tt_stamp(&record->close_start, &record->close_end, &call->core);
+    tt_posix_leave(call);
+    return result;
 }
 
 #define CLOSE(name, type, descriptor)                                      \
@@ -107,11 +105,27 @@ TELLTALE_INLINE void end_close(struct tt_posix_call *call, bool failed)
     {                                                                      \
         struct tt_posix_call call;                                         \
         bool recorded = begin_close(&call, TT_FUNCTION(name), descriptor); \
-        int result = TT_NEXT(name)(handle);                                \
-        if (recorded)                                                      \
-            end_close(&call, result < 0);                                  \
-        return result;                                                     \
+        return finish_close(&call, recorded, TT_NEXT(name)(handle));       \
     }
+
+TT_WRAPPER(int, close, META, (int descriptor))
+{
+    struct tt_posix_call call, known;
+    if (TELLTALE_RARELY(!tt_quick_serves_on(&known, TT_FUNCTION(close), descriptor))) {
+        bool recorded = begin_close(&call, TT_FUNCTION(close), descriptor);
+        return finish_close(&call, recorded, TT_NEXT(close)(descriptor));
+    }
+    struct tt_posix_record *record = tt_posix_record_of(&known);
+    tt_descriptor_set_status(known.entry, TT_UNKNOWN);
+    tt_quick_begin(&call, &known);
+    int result = TT_NEXT(close)(descriptor);
+    if (TELLTALE_RARELY(result < 0))
+        return finish_close(&call, true, result);
+    known.state->last_byte[TT_READ] = known.state->last_byte[TT_WRITE] = 0;
+    record->closes++;
+    tt_quick_end(&call, &known, record, &record->close_start, &record->close_end);
+    return result;
+}
 
 #if __GLIBC_PREREQ(2, 34)
 /* With a flag, the descriptors stay open here, or for the other threads. */
@@ -173,7 +187,6 @@ CONTROL(fcntl64)
 FILENO(fileno)
 FILENO(fileno_unlocked)
 
-CLOSE(close, int, handle)
 CLOSE(__close, int, handle)
 CLOSE(closedir, DIR *, handle ? dirfd(handle) : -1)
 CLOSE_STREAM(int, fclose, (FILE *stream), (stream))

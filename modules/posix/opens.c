@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 
+#include "modules/posix/quick.h"
 #include "modules/posix/recent.h"
 
 struct opening {
@@ -51,15 +52,15 @@ static void end(struct tt_posix_call *call, int descriptor, const struct opening
 }
 
 /* Returns false if the call needs more than that. */
-TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, int descriptor, const char *path,
-                                 int flags, mode_t mode)
+TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, struct tt_posix_call *known,
+                                 int descriptor, const char *path, int flags, mode_t mode)
 {
-    if (TELLTALE_RARELY(is_unnamed(flags) || call->may_be_in_mpi))
+    if (TELLTALE_RARELY(is_unnamed(flags)))
         return false;
     struct tt_descriptor *entry = tt_descriptor_reused(descriptor);
     if (TELLTALE_RARELY(!entry))
         return false;
-    struct tt_posix_state *state = tt_recent_find(call->core.thread, path, entry);
+    struct tt_posix_state *state = tt_recent_find(known->core.thread, path, entry);
     if (TELLTALE_RARELY(!state))
         return false;
     struct tt_posix_record *record = state->base.record;
@@ -73,7 +74,7 @@ TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, int descriptor, con
     tt_descriptor_renew(entry, flags, false);
     start_afresh(state, flags, mode);
     record->opens++;
-    tt_posix_end_quickly(call, record, &record->open_start, &record->open_end);
+    tt_quick_end(call, known, record, &record->open_start, &record->open_end);
     return true;
 }
 
@@ -97,17 +98,23 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
     }
 
 /* The mode is optional, and so may be whatever a register held. */
-#define OPEN_VARIADIC(name, parameters, arguments, at)                            \
-    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))     \
-    {                                                                             \
-        struct tt_posix_call call;                                                \
-        bool recorded = tt_posix_begin_quickly(&call, TT_FUNCTION(name));         \
-        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);           \
-        if (TELLTALE_MOSTLY(recorded) &&                                          \
-            TELLTALE_MOSTLY(end_quickly(&call, descriptor, path, flags, mode)))   \
-            return descriptor;                                                    \
-        return finish(&call, recorded, descriptor,                                \
-                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
+#define OPEN_VARIADIC(name, parameters, arguments, at)                                      \
+    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))               \
+    {                                                                                       \
+        struct tt_posix_call call, known;                                                   \
+        bool recorded = true;                                                               \
+        int descriptor;                                                                     \
+        if (TELLTALE_MOSTLY(tt_quick_serves(&known, TT_FUNCTION(name)))) {                  \
+            tt_quick_begin(&call, &known);                                                  \
+            descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                     \
+            if (TELLTALE_MOSTLY(end_quickly(&call, &known, descriptor, path, flags, mode))) \
+                return descriptor;                                                          \
+        } else {                                                                            \
+            recorded = tt_posix_begin(&call, TT_FUNCTION(name));                            \
+            descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                     \
+        }                                                                                   \
+        return finish(&call, recorded, descriptor,                                          \
+                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)});           \
     }
 
 TT_WRAPPER(DIR *, opendir, META, (const char *path))

@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include "modules/posix/access.h"
+#include "modules/posix/quick.h"
 
 enum { APPEND_THIS_WRITE = 0x10 }; /* RWF_APPEND, which old headers lack */
 
@@ -15,56 +16,105 @@ static uintptr_t addresses_of(const struct iovec *vector, int count, ssize_t res
     return addresses;
 }
 
-#define BEGIN_HOT tt_posix_begin_on_quickly
-#define END_HOT tt_posix_end_access_quickly
-#define BEGIN_RARE tt_posix_begin_on
-#define END_RARE tt_posix_end_access
+/* An append needs the kernel's help. */
+TELLTALE_INLINE bool quick_steps_serve(struct tt_posix_call *known,
+                                       const struct telltale_function *function, int descriptor,
+                                       enum tt_direction direction)
+{
+    return TELLTALE_MOSTLY(tt_quick_serves_on(known, function, descriptor)) &&
+           TELLTALE_MOSTLY(direction == TT_READ || !TELLTALE_PEEK(known->entry->appends));
+}
 
-/* The last arguments set the fields of a struct tt_access. */
-#define TRANSFER(name, DIRECTION, USE, parameters, arguments, ...)                         \
-    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))             \
-    {                                                                                      \
-        struct tt_posix_call call;                                                         \
-        if (!BEGIN_##USE(&call, TT_FUNCTION(name), descriptor))                            \
-            return TT_NEXT(name)(descriptor, TT_LIST arguments);                           \
-        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                     \
-        END_##USE(&call, (struct tt_access){.size = result, __VA_ARGS__}, TT_##DIRECTION); \
-        return result;                                                                     \
+/* `at` is NULL for the descriptor's own position. */
+TELLTALE_INLINE void end_quickly(struct tt_posix_call *call, struct tt_posix_call *known,
+                                 enum tt_direction direction, const void *buffer, const off_t *at,
+                                 ssize_t size)
+{
+    int64_t offset = at ? *at : TT_AT_POSITION;
+    if (TELLTALE_RARELY(size <= 0 || (!at && TELLTALE_PEEK(known->entry->shares_offset)))) {
+        tt_posix_end_access(
+            call,
+            (struct tt_access){.size = size, .offset = offset, .addresses = (uintptr_t)buffer},
+            direction);
+        return;
+    }
+    struct tt_access access = {.size = size, .offset = offset, .addresses = (uintptr_t)buffer};
+    struct tt_side side = tt_side_of(tt_posix_record_of(known), direction);
+    tt_count_bytes(known, &access, side, at ? offset : tt_take_offset(known->entry, &access));
+    *(direction == TT_WRITE ? &call->core.bytes_out : &call->core.bytes_in) = size;
+    int64_t time = tt_quick_stop_clock(call, known);
+    tt_count_time(&known->core, side, size, time);
+    telltale_leave_quickly(&call->core, &known->core);
+}
+
+/* The last arguments of these two set the fields of a struct tt_access. */
+#define USUAL_STEPS(name, DIRECTION, arguments, ...)                                             \
+    if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))                                \
+        return TT_NEXT(name)(descriptor, TT_LIST arguments);                                     \
+    ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                               \
+    tt_posix_end_access(&call, (struct tt_access){.size = result, __VA_ARGS__}, TT_##DIRECTION); \
+    return result
+
+#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                  \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters)) \
+    {                                                                          \
+        struct tt_posix_call call;                                             \
+        USUAL_STEPS(name, DIRECTION, arguments, __VA_ARGS__);                  \
+    }
+
+#define QUICK_TRANSFER(name, DIRECTION, parameters, arguments, where, at)                         \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))                    \
+    {                                                                                             \
+        struct tt_posix_call call, known;                                                         \
+        if (TELLTALE_MOSTLY(                                                                      \
+                quick_steps_serve(&known, TT_FUNCTION(name), descriptor, TT_##DIRECTION))) {      \
+            tt_quick_begin(&call, &known);                                                        \
+            ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                        \
+            end_quickly(&call, &known, TT_##DIRECTION, buffer, at, result);                       \
+            return result;                                                                        \
+        }                                                                                         \
+        USUAL_STEPS(name, DIRECTION, arguments, .offset = where, .addresses = (uintptr_t)buffer); \
     }
 
 // clang-format off
-#define PLAIN(name, DIRECTION, USE) \
-    TRANSFER(name, DIRECTION, USE, (void *buffer, size_t size), (buffer, size), \
+#define QUICK_PLAIN(name, DIRECTION) \
+    QUICK_TRANSFER(name, DIRECTION, (void *buffer, size_t size), (buffer, size), \
+                   TT_AT_POSITION, NULL)
+#define QUICK_POSITIONED(name, DIRECTION) \
+    QUICK_TRANSFER(name, DIRECTION, (void *buffer, size_t size, off_t at), (buffer, size, at), \
+                   at, &at)
+#define PLAIN(name, DIRECTION) \
+    TRANSFER(name, DIRECTION, (void *buffer, size_t size), (buffer, size), \
              .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)
-#define POSITIONED(name, DIRECTION, USE) \
-    TRANSFER(name, DIRECTION, USE, (void *buffer, size_t size, off_t at), (buffer, size, at), \
+#define POSITIONED(name, DIRECTION) \
+    TRANSFER(name, DIRECTION, (void *buffer, size_t size, off_t at), (buffer, size, at), \
              .offset = at, .addresses = (uintptr_t)buffer)
 #define POSITIONED_CHECKED(name) \
-    TRANSFER(name, READ, RARE, (void *buffer, size_t size, off_t at, size_t room), \
+    TRANSFER(name, READ, (void *buffer, size_t size, off_t at, size_t room), \
              (buffer, size, at, room), .offset = at, .addresses = (uintptr_t)buffer)
 #define VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count), (vector, count), \
+    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count), (vector, count), \
              .offset = TT_AT_POSITION, .addresses = addresses_of(vector, count, result))
 #define POSITIONED_VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count, off_t at), \
+    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count, off_t at), \
              (vector, count, at), .offset = at, .addresses = addresses_of(vector, count, result))
 #define FLAGGED_VECTOR(name, DIRECTION) \
-    TRANSFER(name, DIRECTION, RARE, (const struct iovec *vector, int count, off_t at, int flags), \
+    TRANSFER(name, DIRECTION, (const struct iovec *vector, int count, off_t at, int flags), \
              (vector, count, at, flags), .offset = at, .appends = flags & APPEND_THIS_WRITE, \
              .addresses = addresses_of(vector, count, result))
 
-PLAIN(read, READ, HOT)
-PLAIN(__read, READ, RARE)
-PLAIN(write, WRITE, HOT)
-PLAIN(__write, WRITE, RARE)
-TRANSFER(__read_chk, READ, RARE, (void *buffer, size_t size, size_t room),
+QUICK_PLAIN(read, READ)
+PLAIN(__read, READ)
+QUICK_PLAIN(write, WRITE)
+PLAIN(__write, WRITE)
+TRANSFER(__read_chk, READ, (void *buffer, size_t size, size_t room),
          (buffer, size, room), .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)
-POSITIONED(pread, READ, HOT)
-POSITIONED(pread64, READ, HOT)
-POSITIONED(__pread64, READ, RARE)
-POSITIONED(pwrite, WRITE, HOT)
-POSITIONED(pwrite64, WRITE, HOT)
-POSITIONED(__pwrite64, WRITE, RARE)
+QUICK_POSITIONED(pread, READ)
+QUICK_POSITIONED(pread64, READ)
+POSITIONED(__pread64, READ)
+QUICK_POSITIONED(pwrite, WRITE)
+QUICK_POSITIONED(pwrite64, WRITE)
+POSITIONED(__pwrite64, WRITE)
 POSITIONED_CHECKED(__pread_chk)
 POSITIONED_CHECKED(__pread64_chk)
 VECTOR(readv, READ)

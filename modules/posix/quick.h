@@ -1,0 +1,62 @@
+/* The quick steps, for the few functions that are worth a copy of them.
+ *
+ * A system call pushes its wrapper out of the processor's caches, so every line of code costs.
+ * These steps serve only the plain call, and turn any other down before they have changed anything.
+ * They work on `known`, a copy of the call whose address goes nowhere, and which the compiler can
+ * therefore keep in registers. The call itself is whole too, so the usual steps can end it.
+ *
+ * After the system call they count first, and stop the clock last. The processor does that work
+ * while it is still returning from the kernel, for which reading the clock would wait anyway. */
+#ifndef TT_POSIX_QUICK_H
+#define TT_POSIX_QUICK_H
+
+#include "modules/posix/call.h"
+
+/* ---- Whether they serve ---- */
+
+TELLTALE_INLINE bool tt_quick_serves(struct tt_posix_call *known,
+                                     const struct telltale_function *function)
+{
+    known->state = NULL;
+    return telltale_describe_plain(&known->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function);
+}
+
+TELLTALE_INLINE bool tt_quick_serves_on(struct tt_posix_call *known,
+                                        const struct telltale_function *function, int descriptor)
+{
+    return TELLTALE_MOSTLY(tt_quick_serves(known, function)) &&
+           TELLTALE_MOSTLY(tt_posix_attach_again(known, descriptor));
+}
+
+/* ---- Beginning and ending ---- */
+
+TELLTALE_INLINE void tt_quick_begin(struct tt_posix_call *call, struct tt_posix_call *known)
+{
+    call->state = known->state;
+    if (known->state) {
+        call->descriptor = known->descriptor;
+        call->entry = known->entry;
+        call->record = known->record;
+    }
+    telltale_begin_plain(&call->core, &known->core);
+}
+
+/* Returns the call's duration. */
+TELLTALE_INLINE int64_t tt_quick_stop_clock(struct tt_posix_call *call, struct tt_posix_call *known)
+{
+    int64_t time = telltale_stop_clock(&known->core);
+    call->core.end = known->core.end;
+    return time;
+}
+
+/* Ends an open or a close that succeeded, and has been counted. */
+TELLTALE_INLINE void tt_quick_end(struct tt_posix_call *call, struct tt_posix_call *known,
+                                  struct tt_posix_record *record, int64_t *first_start,
+                                  int64_t *last_end)
+{
+    record->meta_time += tt_quick_stop_clock(call, known);
+    tt_stamp(first_start, last_end, &known->core);
+    telltale_leave_quickly(&call->core, &known->core);
+}
+
+#endif
