@@ -208,7 +208,7 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]], pair: str) 
 
 def all_wrappers(functions: list[Function], statements: Callable[[Entry], list[str]]) -> list[str]:
     entries = [entry for function in functions for entry in function.entries()]
-    # As single words, they would part the small variables that every process sets when it loads.
+    # As single words, they would lie between the small variables that every process sets.
     successors = f"{statements.__name__}_successors"
     lines = [f"static void *{successors}[{len(entries)}][2];", ""]
     for index, entry in enumerate(entries):

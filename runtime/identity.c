@@ -21,7 +21,7 @@ static struct {
     const char *words; /* each with its terminator */
     size_t size;
 } arguments;
-/* The arguments follow it if they fit, which saves every process a page of the arena. */
+/* The working directory, and then the arguments if they fit: that saves touching the arena. */
 static char directory[2 * PATH_MAX];
 
 void tt_identity_keep(char **argv)
@@ -32,6 +32,8 @@ void tt_identity_keep(char **argv)
     size_t size = 0;
     for (char **word = argv; word && *word; word++)
         size += strlen(*word) + 1;
+    if (!size)
+        return;
     char *copy = size <= PATH_MAX             ? directory + strlen(directory) + 1
                  : size < TT_BUDGET_SLACK / 8 ? tt_arena_allocate_private(TT_RESERVE, size)
                                               : NULL;

@@ -19,6 +19,14 @@ def program(build):
     return build.compile("lifecycle.c", "-Wl,--build-id")
 
 
+@pytest.mark.parametrize("size", [4095, 4096, 4097])
+def test_arguments_either_side_of_a_page(sandbox, program, size):
+    word = "y" * (size - len(f"{program} plain ") - 1)
+    run = sandbox.launch(program, "plain", word).log.run
+    assert run["RUN_COMMAND"] == f"{program} plain {word}"
+    assert run["RUN_DIRECTORY"] == str(sandbox.work)
+
+
 def test_run_record(sandbox, program):
     before = time.time()
     env = {"OMP_NUM_THREADS": "3,1", "USER": "someone", "TZ": "UTC"}
