@@ -227,9 +227,7 @@ def test_no_original_name_is_left_of_our_log(sandbox, convert, recorded, name):
 def test_no_original_name_is_left_of_a_recovered_log_with_a_plugin(build, sandbox, convert):
     """It has notes, nested names, events, overflow records and a port named after its address."""
     ports = {f"class/net/{port}/statistics/tx_bytes": 0 for port in ("eth0", "enx02c0ffee4711")}
-    probe = build.compile(
-        "probe_plugin.c", "-shared", "-fPIC", f"-I{build.prefix}/include", mpi=False
-    )
+    probe = build.plugin("probe_plugin.c")
     env = write_trees(sandbox, ports) | {"TELLTALE_MEMORY": "1M", "PROBE_ITEMS": 20000}
     env["TELLTALE_PLUGINS"] = f"{probe}:/secret/plugin.so"
     program = shutil.copy(build.compile("mpi_cases.c"), sandbox.work / "secretprogram")

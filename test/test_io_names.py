@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from harness.script import AT_FDCWD, BUFFER, STDERR, STDIN, STDOUT, Script, pointer
+from harness.script import AT_FDCWD, BUFFER, STDERR, STDIN, STDOUT, SYS_CLOSE, Script, pointer
 
 CREATE = os.O_CREAT | os.O_RDWR
 FLAGS = ("-lrt", "-ldl", "-w")
-SYS_CLOSE = {"x86_64": 3, "aarch64": 57}[platform.machine()]
 
 
 def write_file(script, path, size=1, folder=AT_FDCWD):

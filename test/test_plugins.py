@@ -7,17 +7,13 @@ import pytest
 from harness.build import SOURCE
 
 
-def plugin(build, source, *flags):
-    return build.compile(source, "-shared", "-fPIC", f"-I{build.prefix}/include", *flags, mpi=False)
-
-
 def launch(sandbox, *plugins, ranks=2, **env):
     env["TELLTALE_PLUGINS"] = ":".join(map(str, plugins))
     return sandbox.launch(sandbox.build.compile("lifecycle.c"), "plain", ranks=ranks, env=env)
 
 
 def test_the_manuals_example(build, sandbox):
-    example = plugin(build, SOURCE / "docs/examples/big_messages.c", "-Wall", "-Wextra", "-Werror")
+    example = build.plugin(SOURCE / "docs/examples/big_messages.c", "-Wall", "-Wextra", "-Werror")
     log = launch(sandbox, example, TELLTALE_BIG_LEAST="8").log
     for rank in (0, 1):
         record = log.record("BIG", "MPI_Allreduce", rank=rank)
@@ -29,7 +25,7 @@ def test_the_manuals_example(build, sandbox):
 
 @pytest.mark.parametrize("writer", ["mpiio", "spool"])
 def test_every_kind_of_table(build, sandbox, writer):
-    log = launch(sandbox, plugin(build, "probe_plugin.c"), ranks=3, TELLTALE_WRITER=writer).log
+    log = launch(sandbox, build.plugin("probe_plugin.c"), ranks=3, TELLTALE_WRITER=writer).log
     shared = log.record("PROBE", "everyone's")
     assert (shared.rank, shared.processes, shared["ITEM_RANKS"]) == (-1, 3, "0-2")
     assert (shared["ITEM_AMOUNT"], shared["ITEM_LEAST"], shared["ITEM_LEAST_RANK"]) == (60, 10, 2)
@@ -55,7 +51,7 @@ def test_every_kind_of_table(build, sandbox, writer):
 
 
 def test_a_spent_budget_loses_detail_and_never_totals(build, sandbox):
-    probe = plugin(build, "probe_plugin.c")
+    probe = build.plugin("probe_plugin.c")
     log = launch(sandbox, probe, TELLTALE_MEMORY="1M", PROBE_ITEMS=50_000).log
     assert log.total("ITEM_AMOUNT") == 2 * 3 * 50_000 + 30 + 7
     assert [record.kind for record in log.records("PROBE", "<other>")] == ["overflow"] * 2
@@ -69,7 +65,7 @@ def test_a_spent_budget_loses_detail_and_never_totals(build, sandbox):
 
 
 def test_events_that_do_not_fit_are_counted(build, sandbox):
-    probe = plugin(build, "probe_plugin.c")
+    probe = build.plugin("probe_plugin.c")
     log = launch(sandbox, probe, ranks=1, TELLTALE_MEMORY="64K", PROBE_EVENTS=10_000).log
     kept, dropped = (
         len(log.records("PROBE", table="events")),
@@ -80,14 +76,14 @@ def test_events_that_do_not_fit_are_counted(build, sandbox):
 
 def test_a_huge_log_is_read_in_little_memory(build, sandbox):
     """Its records would take some 40 MB in memory."""
-    probe = plugin(build, "probe_plugin.c")
+    probe = build.plugin("probe_plugin.c")
     job = launch(sandbox, probe, TELLTALE_MEMORY="64M", PROBE_ITEMS=150_000)
     script = 'ulimit -d 32768; "$0" parse --module PROBE "$1" | grep -c "ITEM_AMOUNT.3.item "'
     assert sandbox.run("sh", "-c", script, build.command, job.paths[0]).stdout == "300000\n"
 
 
 def test_a_module_that_fails_on_one_rank(build, sandbox):
-    job = launch(sandbox, plugin(build, "probe_plugin.c"), PROBE_FAILS_ON=0)
+    job = launch(sandbox, build.plugin("probe_plugin.c"), PROBE_FAILS_ON=0)
     state = job.log.modules["PROBE"]
     assert (state["MODULE_ON"], state["MODULE_OFF"], state["MODULE_REASON"]) == (
         1,
@@ -99,12 +95,12 @@ def test_a_module_that_fails_on_one_rank(build, sandbox):
 
 def test_bad_plugins_cost_only_themselves(build, sandbox):
     reasons = {
-        plugin(build, "probe_plugin.c", "-DABI=999"): "ABI 999",
-        plugin(build, "probe_plugin.c", '-DOF="NO_SUCH"'): "ITEM_LEAST_RANK",
+        build.plugin("probe_plugin.c", "-DABI=999"): "ABI 999",
+        build.plugin("probe_plugin.c", '-DOF="NO_SUCH"'): "ITEM_LEAST_RANK",
         sandbox.work / "absent.so": "No such file",
         "libm.so.6": "TELLTALE_MODULE",
     }
-    job = launch(sandbox, *reasons, plugin(build, "probe_plugin.c"))
+    job = launch(sandbox, *reasons, build.plugin("probe_plugin.c"))
     assert job.stderr.count("\n") == 1 and "ABI 999" in job.stderr
     for path, reason in reasons.items():
         assert reason in job.log.modules[str(path)]["MODULE_REASON"]

@@ -115,7 +115,7 @@ TELLTALE_INLINE bool telltale_is_ready(const struct telltale_thread *thread,
            TELLTALE_MOSTLY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
 }
 
-/* Makes `call` that of the description, and its thread's outermost in its layer. */
+/* Fills `call` from `described`, and marks it as its thread's outermost in its layer. */
 TELLTALE_INLINE void telltale_mark(struct telltale_call *call, struct telltale_call described)
 {
     struct telltale_activity *activity = &described.thread->inside[described.layer];

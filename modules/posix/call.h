@@ -29,7 +29,7 @@ struct tt_posix_call {
     int descriptor;
     struct tt_descriptor *entry; /* of a call on a descriptor */
     struct tt_posix_state *state;
-    struct tt_posix_record *record;
+    struct tt_posix_record *record; /* the state's, if there is one */
 };
 
 extern struct telltale_module tt_posix_module __attribute__((visibility("hidden")));

@@ -1,9 +1,10 @@
 /* The quick steps, for the few functions that are worth a copy of them.
  *
  * A system call pushes its wrapper out of the processor's caches, so every line of code costs.
- * These steps serve only the plain call, and turn any other down before they have changed anything.
+ * These steps begin only the plain call, and turn any other down before they have changed anything.
  * They work on `known`, a copy of the call whose address goes nowhere, and which the compiler can
- * therefore keep in registers. The call itself is whole too, so the usual steps can end it.
+ * therefore keep in registers. The call itself starts out whole, so the usual steps can end one
+ * that fails or needs more. Whatever subscribers see must be set there too.
  *
  * After the system call they count first, and stop the clock last. The processor does that work
  * while it is still returning from the kernel, for which reading the clock would wait anyway. */

@@ -16,6 +16,11 @@ static uintptr_t addresses_of(const struct iovec *vector, int count, ssize_t res
     return addresses;
 }
 
+TELLTALE_INLINE struct tt_access access_of(const void *buffer, ssize_t size, off_t at)
+{
+    return (struct tt_access){.size = size, .offset = at, .addresses = (uintptr_t)buffer};
+}
+
 /* An append needs the kernel's help. */
 TELLTALE_INLINE bool quick_steps_serve(struct tt_posix_call *known,
                                        const struct telltale_function *function, int descriptor,
@@ -25,64 +30,63 @@ TELLTALE_INLINE bool quick_steps_serve(struct tt_posix_call *known,
            TELLTALE_MOSTLY(direction == TT_READ || !TELLTALE_PEEK(known->entry->appends));
 }
 
-/* `at` is NULL for the descriptor's own position. */
+/* An empty access ends the usual way too, which spares the others several tests of the size. */
 TELLTALE_INLINE void end_quickly(struct tt_posix_call *call, struct tt_posix_call *known,
-                                 enum tt_direction direction, const void *buffer, const off_t *at,
-                                 ssize_t size)
+                                 enum tt_direction direction, bool positioned, off_t at,
+                                 const void *buffer, ssize_t size)
 {
-    int64_t offset = at ? *at : TT_AT_POSITION;
-    if (TELLTALE_RARELY(size <= 0 || (!at && TELLTALE_PEEK(known->entry->shares_offset)))) {
-        tt_posix_end_access(
-            call,
-            (struct tt_access){.size = size, .offset = offset, .addresses = (uintptr_t)buffer},
-            direction);
+    if (TELLTALE_RARELY(size <= 0 || (!positioned && TELLTALE_PEEK(known->entry->shares_offset)))) {
+        tt_posix_end_access(call, access_of(buffer, size, at), direction);
         return;
     }
-    struct tt_access access = {.size = size, .offset = offset, .addresses = (uintptr_t)buffer};
+    struct tt_access access = access_of(buffer, size, at);
     struct tt_side side = tt_side_of(tt_posix_record_of(known), direction);
-    tt_count_bytes(known, &access, side, at ? offset : tt_take_offset(known->entry, &access));
+    tt_count_bytes(known, &access, side, positioned ? at : tt_take_offset(known->entry, &access));
+    /* Subscribers see the call, and not its copy. */
     *(direction == TT_WRITE ? &call->core.bytes_out : &call->core.bytes_in) = size;
     int64_t time = tt_quick_stop_clock(call, known);
     tt_count_time(&known->core, side, size, time);
     telltale_leave_quickly(&call->core, &known->core);
 }
 
-/* The last arguments of these two set the fields of a struct tt_access. */
-#define USUAL_STEPS(name, DIRECTION, arguments, ...)                                             \
-    if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))                                \
-        return TT_NEXT(name)(descriptor, TT_LIST arguments);                                     \
-    ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                               \
-    tt_posix_end_access(&call, (struct tt_access){.size = result, __VA_ARGS__}, TT_##DIRECTION); \
-    return result
-
-#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                  \
-    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters)) \
-    {                                                                          \
-        struct tt_posix_call call;                                             \
-        USUAL_STEPS(name, DIRECTION, arguments, __VA_ARGS__);                  \
+#define QUICK_TRANSFER(name, DIRECTION, parameters, arguments, positioned, at)          \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))          \
+    {                                                                                   \
+        struct tt_posix_call call, known;                                               \
+        ssize_t result;                                                                 \
+        if (quick_steps_serve(&known, TT_FUNCTION(name), descriptor, TT_##DIRECTION)) { \
+            tt_quick_begin(&call, &known);                                              \
+            result = TT_NEXT(name)(descriptor, TT_LIST arguments);                      \
+            end_quickly(&call, &known, TT_##DIRECTION, positioned, at, buffer, result); \
+        } else if (tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor)) {           \
+            result = TT_NEXT(name)(descriptor, TT_LIST arguments);                      \
+            tt_posix_end_access(&call, access_of(buffer, result, at), TT_##DIRECTION);  \
+        } else {                                                                        \
+            result = TT_NEXT(name)(descriptor, TT_LIST arguments);                      \
+        }                                                                               \
+        return result;                                                                  \
     }
 
-#define QUICK_TRANSFER(name, DIRECTION, parameters, arguments, where, at)                         \
-    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))                    \
-    {                                                                                             \
-        struct tt_posix_call call, known;                                                         \
-        if (TELLTALE_MOSTLY(                                                                      \
-                quick_steps_serve(&known, TT_FUNCTION(name), descriptor, TT_##DIRECTION))) {      \
-            tt_quick_begin(&call, &known);                                                        \
-            ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);                        \
-            end_quickly(&call, &known, TT_##DIRECTION, buffer, at, result);                       \
-            return result;                                                                        \
-        }                                                                                         \
-        USUAL_STEPS(name, DIRECTION, arguments, .offset = where, .addresses = (uintptr_t)buffer); \
+/* The last arguments set the fields of a struct tt_access. */
+#define TRANSFER(name, DIRECTION, parameters, arguments, ...)                       \
+    TT_WRAPPER(ssize_t, name, DIRECTION, (int descriptor, TT_LIST parameters))      \
+    {                                                                               \
+        struct tt_posix_call call;                                                  \
+        if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))               \
+            return TT_NEXT(name)(descriptor, TT_LIST arguments);                    \
+        ssize_t result = TT_NEXT(name)(descriptor, TT_LIST arguments);              \
+        tt_posix_end_access(&call, (struct tt_access){.size = result, __VA_ARGS__}, \
+                            TT_##DIRECTION);                                        \
+        return result;                                                              \
     }
 
 // clang-format off
 #define QUICK_PLAIN(name, DIRECTION) \
     QUICK_TRANSFER(name, DIRECTION, (void *buffer, size_t size), (buffer, size), \
-                   TT_AT_POSITION, NULL)
+                   false, TT_AT_POSITION)
 #define QUICK_POSITIONED(name, DIRECTION) \
     QUICK_TRANSFER(name, DIRECTION, (void *buffer, size_t size, off_t at), (buffer, size, at), \
-                   at, &at)
+                   true, at)
 #define PLAIN(name, DIRECTION) \
     TRANSFER(name, DIRECTION, (void *buffer, size_t size), (buffer, size), \
              .offset = TT_AT_POSITION, .addresses = (uintptr_t)buffer)

@@ -55,6 +55,11 @@ class Build:
                 path.write_bytes(path.read_bytes().replace(configured, os.fsencode(prefix)))
         return Path(prefix)
 
+    def plugin(self, source, *flags):
+        """Compiles a plugin against the installed headers."""
+        include = f"-I{self.prefix}/include"
+        return self.compile(source, "-shared", "-fPIC", include, *flags, mpi=False)
+
     def compile(self, source, *flags, mpi=True, name=None):
         """Compiles a file of test/programs, or any absolute path, and returns the result's path.
 

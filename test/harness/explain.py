@@ -53,8 +53,7 @@ def write_files(folder, files):
 
 
 def with_plugin(build):
-    flags = ("-shared", "-fPIC", f"-I{build.prefix}/include")
-    return {"TELLTALE_PLUGINS": build.compile("phases_plugin.c", *flags, mpi=False)}
+    return {"TELLTALE_PLUGINS": build.plugin("phases_plugin.c")}
 
 
 def run_with_papi(sandbox, events, *steps, env=None):

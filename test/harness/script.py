@@ -1,9 +1,11 @@
 """Sequences of libc calls, which programs/call_script.c makes in one rank."""
 
 import os
+import platform
 from dataclasses import dataclass
 
 AT_FDCWD = -100
+SYS_CLOSE = {"x86_64": 3, "aarch64": 57}[platform.machine()]
 UNTOUCHED_ERRNO = 12345
 
 
