@@ -3,12 +3,14 @@
 
 Runs percall.c bare, under Telltale, under the peer and under floor.c in turn, and keeps each
 case's least time. A system call is timed by turns with and without the tool in one process, and
-its time in a round is the median difference.
+its time in a round is the median difference. The least of those would be a lucky one, so it keeps
+their median over the quieter half of the rounds: those in which the call alone was quickest.
 The exit status is 1 if a ratio misses its target.
 """
 
 from __future__ import annotations
 
+import statistics
 import sys
 from pathlib import Path
 
@@ -37,13 +39,17 @@ def times_of(run: bench.Run) -> dict[str, list[float]]:
     return {name: [float(time) for time in times] for name, *times in cases}
 
 
+def added_when_quiet(rounds: list[list[float]]) -> float:
+    quiet = sorted(rounds, key=lambda times: times[1])[: (len(rounds) + 1) // 2]
+    return statistics.median(usual - direct for usual, direct in quiet)
+
+
 def totals(by_tool: list[list[list[float]]]) -> list[float]:
     """One figure for each tool, from its times in each round. The bare one comes first."""
     least = [min(times[0] for times in rounds) for rounds in by_tool]
     if len(by_tool[0][0]) == 1:
         return least
-    added = (min(usual - direct for usual, direct in rounds) for rounds in by_tool)
-    return [least[0] + each for each in added]
+    return [least[0] + added_when_quiet(rounds) for rounds in by_tool]
 
 
 def main() -> int:
