@@ -78,6 +78,7 @@ struct telltale_counter {
     enum telltale_unit unit;
     enum telltale_merge merge;
     enum telltale_role role;
+    enum telltale_exec_merge across_exec;
     uint32_t length;    /* 1, or the elements of an array */
     const char *labels; /* one word for each element; by default its index */
     const char *of;     /* see the merge rules */
@@ -85,7 +86,6 @@ struct telltale_counter {
      * just before the record is merged with another process's. */
     const char *from;
     const char *estimated_if; /* this value is an estimate where that counter is not 0 */
-    enum telltale_exec_merge across_exec;
 };
 
 /* Whom a table's records describe. */
