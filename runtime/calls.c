@@ -136,7 +136,7 @@ void telltale_report_end(const struct telltale_call *call)
 {
     hook *route = __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
     bool beneath = call->layer != TELLTALE_LAYER_MPI && telltale_may_be_beneath(TELLTALE_LAYER_MPI);
-    if (route && (beneath || !telltale_add_to_sums(call, route)))
+    if (route && (beneath || !telltale_add_to_sums(call, telltale_is_file_call(call), route)))
         route(call);
     if (call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh))
         tt_refresh_now(call->layer == TELLTALE_LAYER_MPI);

@@ -65,7 +65,7 @@ enum { TELLTALE_MOST_MODULES = 32 };
 struct telltale_sums {
     void (*subscriber)(const struct telltale_call *call);
     int64_t from, until;
-    int64_t *time, *bytes_out, *bytes_in;
+    int64_t *time, *bytes_out, *bytes_in; /* the last only for file calls */
 };
 
 struct telltale_thread {
@@ -227,10 +227,10 @@ TELLTALE_INLINE bool telltale_is_file_call(const struct telltale_call *call)
 
 /* Adds a call that is not beneath MPI to the thread's sums if they stand in for that subscriber,
  * and says whether. */
-TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call,
+TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call, bool on_file,
                                           void (*subscriber)(const struct telltale_call *))
 {
-    const struct telltale_sums *sums = &call->thread->sums[telltale_is_file_call(call)];
+    const struct telltale_sums *sums = &call->thread->sums[on_file];
     int64_t out = call->bytes_out, in = call->bytes_in;
     if (TELLTALE_RARELY(subscriber != sums->subscriber || call->start < sums->from ||
                         call->end >= sums->until))
@@ -239,7 +239,7 @@ TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call,
     /* Each sum is in another cache line, so one that gains nothing is left alone. */
     if (out)
         *sums->bytes_out += out;
-    if (in)
+    if (on_file && in)
         *sums->bytes_in += in;
     return true;
 }
@@ -256,16 +256,18 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
 }
 
 /* The same in more code and less time, for the functions that programs mostly use. The call must
- * not be beneath MPI. `known` is the call, or a copy in which the compiler can see constants. */
+ * be neither beneath MPI nor of MPI-IO. `known` is the call, or a copy in which the compiler can
+ * see constants. */
 TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call,
                                             const struct telltale_call *known)
 {
     struct telltale_activity *activity = &known->thread->inside[known->layer];
     if (TELLTALE_MOSTLY(known->end)) {
         bool refresh_is_due = known->end > TELLTALE_PEEK(telltale_dispatch.next_refresh);
+        bool on_file = known->layer != TELLTALE_LAYER_MPI;
         if (TELLTALE_RARELY(refresh_is_due) ||
-            TELLTALE_RARELY(
-                !telltale_add_to_sums(known, TELLTALE_PEEK(telltale_dispatch.after[known->layer]))))
+            TELLTALE_RARELY(!telltale_add_to_sums(
+                known, on_file, TELLTALE_PEEK(telltale_dispatch.after[known->layer]))))
             telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -25,7 +25,6 @@ static int64_t first_width(void)
 
 struct state {
     struct tt_timeline *timeline;
-    int64_t received; /* what the core adds up for MPI, and the timeline has no row for */
 };
 
 static struct tt_timeline *timeline_of(struct telltale_thread *thread, struct state *state)
@@ -73,7 +72,7 @@ static void after_call(const struct telltale_call *call)
         .from = from,
         .time = &time[bin],
         .bytes_out = &out[bin],
-        .bytes_in = on_file ? &timeline->read[bin] : &state->received,
+        .bytes_in = &timeline->read[bin],
     };
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     sums[on_file].until = from + timeline->width;
