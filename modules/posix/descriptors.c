@@ -123,6 +123,7 @@ TT_WRAPPER(int, close, META, (int descriptor))
         return finish_close(&call, true, result);
     known.state->last_byte[TT_READ] = known.state->last_byte[TT_WRITE] = 0;
     record->closes++;
+    tt_quick_stop_clock(&call, &known);
     tt_quick_end(&call, &known, record, &record->close_start, &record->close_end);
     return result;
 }

@@ -37,9 +37,9 @@ TELLTALE_INLINE void start_afresh(struct tt_posix_state *state, int flags, mode_
     state->last_byte[TT_READ] = state->last_byte[TT_WRITE] = 0;
 }
 
+/* These two follow the stop of the clock. */
 static void end(struct tt_posix_call *call, int descriptor, const struct opening *opening)
 {
-    telltale_stop_clock(&call->core);
     bool failed = descriptor < 0;
     bool recorded = failed ? tt_posix_attach_path(call, true, opening->folder, opening->path)
                            : attach_new(call, descriptor, opening);
@@ -81,10 +81,12 @@ TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, struct tt_posix_cal
 static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
                   const struct opening *opening)
 {
-    if (recorded)
+    if (recorded) {
+        telltale_stop_clock(&call->core);
         end(call, descriptor, opening);
-    else
+    } else {
         tt_descriptor_opened_unrecorded(descriptor);
+    }
     return descriptor;
 }
 
@@ -98,23 +100,21 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
     }
 
 /* The mode is optional, and so may be whatever a register held. */
-#define OPEN_VARIADIC(name, parameters, arguments, at)                                      \
-    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))               \
-    {                                                                                       \
-        struct tt_posix_call call, known;                                                   \
-        bool recorded = true;                                                               \
-        int descriptor;                                                                     \
-        if (TELLTALE_MOSTLY(tt_quick_serves(&known, TT_FUNCTION(name)))) {                  \
-            tt_quick_begin(&call, &known);                                                  \
-            descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                     \
-            if (TELLTALE_MOSTLY(end_quickly(&call, &known, descriptor, path, flags, mode))) \
-                return descriptor;                                                          \
-        } else {                                                                            \
-            recorded = tt_posix_begin(&call, TT_FUNCTION(name));                            \
-            descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                     \
-        }                                                                                   \
-        return finish(&call, recorded, descriptor,                                          \
-                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)});           \
+#define OPEN_VARIADIC(name, parameters, arguments, at)                                         \
+    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))                  \
+    {                                                                                          \
+        struct tt_posix_call call, known;                                                      \
+        if (TELLTALE_RARELY(!tt_quick_serves(&known, TT_FUNCTION(name)))) {                    \
+            bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                          \
+            return finish(&call, recorded, TT_NEXT(name)(TT_LIST arguments, flags, mode),      \
+                          &(struct opening){at, path, flags, mode, TT_COUNT(opens)});          \
+        }                                                                                      \
+        tt_quick_begin(&call, &known);                                                         \
+        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                        \
+        tt_quick_stop_clock(&call, &known);                                                    \
+        if (TELLTALE_RARELY(!end_quickly(&call, &known, descriptor, path, flags, mode)))       \
+            end(&call, descriptor, &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
+        return descriptor;                                                                     \
     }
 
 TT_WRAPPER(DIR *, opendir, META, (const char *path))

@@ -6,8 +6,9 @@
  * therefore keep in registers. The call itself starts out whole, so the usual steps can end one
  * that fails or needs more. Whatever subscribers see must be set there too.
  *
- * After the system call they count first, and stop the clock last. The processor does that work
- * while it is still returning from the kernel, for which reading the clock would wait anyway. */
+ * Reading the clock waits for all that comes before it. So counting comes first, while the
+ * processor is still returning from the kernel. Only an open stops the clock first: finding its
+ * file takes one fetch after another, which can overlap what the program does next. */
 #ifndef TT_POSIX_QUICK_H
 #define TT_POSIX_QUICK_H
 
@@ -50,12 +51,12 @@ TELLTALE_INLINE int64_t tt_quick_stop_clock(struct tt_posix_call *call, struct t
     return time;
 }
 
-/* Ends an open or a close that succeeded, and has been counted. */
+/* Ends an open or a close that succeeded, once it is counted and its clock is stopped. */
 TELLTALE_INLINE void tt_quick_end(struct tt_posix_call *call, struct tt_posix_call *known,
                                   struct tt_posix_record *record, int64_t *first_start,
                                   int64_t *last_end)
 {
-    record->meta_time += tt_quick_stop_clock(call, known);
+    record->meta_time += known->core.end - known->core.start;
     tt_stamp(first_start, last_end, &known->core);
     telltale_leave_quickly(&call->core, &known->core);
 }
