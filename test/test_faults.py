@@ -59,8 +59,15 @@ def harm_of(build, folder, fault):
     return None
 
 
+def assert_harmless(sandbox, faults):
+    folders = [sandbox.folder / str(index) for index in range(len(faults))]
+    with ThreadPoolExecutor(3) as pool:
+        harms = list(pool.map(harm_of, [sandbox.build] * len(faults), folders, faults))
+    assert not any(harms), "\n".join(filter(None, harms))
+
+
 @pytest.mark.parametrize("where", ["one rank", "all ranks", "spool writer"])
-def test_each_call_fails_in_turn(build, sandbox, where):
+def test_each_call_fails_in_turn(sandbox, where):
     if where == "spool writer":
         usual = calls_made(sandbox, 0)
         env = {"TELLTALE_WRITER": "spool", "TELLTALE_SPOOL_DIR": "none"}
@@ -71,10 +78,15 @@ def test_each_call_fails_in_turn(build, sandbox, where):
         calls = calls_made(sandbox, 0)
         assert {"PMPI_File_write_at_all", "PMPI_Ibarrier", "renameat2", "mkdir"} <= set(calls)
         faults = faults_of(calls, **({"FAULT_RANK": 0} if where == "one rank" else {}))
-    folders = [sandbox.folder / str(index) for index in range(len(faults))]
-    with ThreadPoolExecutor(3) as pool:
-        harms = list(pool.map(harm_of, [build] * len(faults), folders, faults))
-    assert not any(harms), "\n".join(filter(None, harms))
+    assert_harmless(sandbox, faults)
+
+
+def test_a_rank_that_gives_up_still_answers_a_slower_one(sandbox):
+    """MPICH hangs in MPI_Finalize on a long message to a rank that has stopped answering."""
+    receives = calls_made(sandbox, 0)["PMPI_Irecv"]
+    assert receives
+    fault = {"FAULT": "PMPI_Irecv", "FAULT_RANK": 0, "FAULT_SLOW": "PMPI_Isend"}
+    assert_harmless(sandbox, [{**fault, "FAULT_NTH": nth + 1} for nth in range(receives)])
 
 
 @pytest.mark.parametrize(

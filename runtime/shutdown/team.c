@@ -47,17 +47,40 @@ static bool finish(struct tt_team *team, int started, MPI_Request *request)
     return !team->broken;
 }
 
+static bool barrier(double seconds)
+{
+    MPI_Request request;
+    return tt_mpi.Ibarrier(MPI_COMM_WORLD, &request) == MPI_SUCCESS && await(&request, seconds);
+}
+
+/* Long enough for ranks that run into a step's limit first. */
+static bool patient_barrier(void)
+{
+    return barrier(step_wait() + 2);
+}
+
+/* Does `step` with the application's error handler set aside. Returns whether both went well. */
+static bool on_world(bool (*step)(struct tt_team *team), struct tt_team *team)
+{
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Errhandler handler;
+    if (tt_mpi.Comm_get_errhandler(world, &handler) != MPI_SUCCESS)
+        return false;
+    bool done = tt_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN) == MPI_SUCCESS && step(team);
+    tt_mpi.Comm_set_errhandler(world, handler);
+    tt_mpi.Errhandler_free(&handler);
+    return done;
+}
+
 /* A rank that comes after the others have given up still completes the first barrier, which they
  * had entered. They never enter the second. That one's limit is generous, since a rank that stalls
  * past it would go on alone. */
-static bool roll_call(MPI_Comm world)
+static bool roll_call(void)
 {
-    MPI_Request request;
-    double wait = tt_settings.shutdown_wait.number;
-    if (tt_mpi.Ibarrier(world, &request) != MPI_SUCCESS || !await(&request, wait))
+    if (!barrier(tt_settings.shutdown_wait.number))
         return false;
     int64_t entered = telltale_now();
-    if (tt_mpi.Ibarrier(world, &request) != MPI_SUCCESS || !await(&request, step_wait() + 2))
+    if (!patient_barrier())
         return false;
     tt_registry_roll_call(entered, telltale_now());
     return true;
@@ -65,30 +88,24 @@ static bool roll_call(MPI_Comm world)
 
 /* Creating the communicator has no time limit, so all that can fail alone comes before the roll
  * call. MPI_Comm_idup would have one, but runs the callbacks of the application's attributes. */
-static bool create_comm(MPI_Comm world, MPI_Comm *comm)
+static bool assemble(struct tt_team *team)
 {
     MPI_Group group;
-    if (tt_mpi.Comm_group(world, &group) != MPI_SUCCESS)
+    if (tt_mpi.Comm_group(MPI_COMM_WORLD, &group) != MPI_SUCCESS)
         return false;
-    bool created = roll_call(world) && tt_mpi.Comm_create(world, group, comm) == MPI_SUCCESS;
+    bool present = roll_call();
+    team->broken =
+        !present || tt_mpi.Comm_create(MPI_COMM_WORLD, group, &team->comm) != MPI_SUCCESS;
     tt_mpi.Group_free(&group);
-    if (created)
-        tt_mpi.Comm_set_errhandler(*comm, MPI_ERRORS_RETURN);
-    return created;
+    if (!team->broken)
+        tt_mpi.Comm_set_errhandler(team->comm, MPI_ERRORS_RETURN);
+    return present;
 }
 
 bool tt_team_gather(struct tt_team *team)
 {
     *team = (struct tt_team){.rank = telltale_process()->rank, .size = telltale_process()->ranks};
-    MPI_Comm world = MPI_COMM_WORLD;
-    MPI_Errhandler handler;
-    if (tt_mpi.Comm_get_errhandler(world, &handler) != MPI_SUCCESS)
-        return false;
-    bool gathered = tt_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN) == MPI_SUCCESS &&
-                    create_comm(world, &team->comm);
-    tt_mpi.Comm_set_errhandler(world, handler);
-    tt_mpi.Errhandler_free(&handler);
-    return gathered;
+    return on_world(assemble, team);
 }
 
 void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count)
@@ -206,6 +223,14 @@ static void part_evenly(struct tt_team *team)
     nanosleep(&(struct timespec){.tv_nsec = MOMENT}, NULL);
 }
 
+/* They may still be sending to this rank, and MPICH hangs in MPI_Finalize on a long message that
+ * nobody answers. The team's own communicator will not do, as its collectives are out of step. */
+static bool wait_for_others_to_give_up(struct tt_team *team)
+{
+    (void)team;
+    return patient_barrier();
+}
+
 void tt_team_dismiss(struct tt_team *team)
 {
 #ifdef MPICH
@@ -215,6 +240,8 @@ void tt_team_dismiss(struct tt_team *team)
 #endif
     if (is_mpich)
         part_evenly(team);
-    if (!team->broken)
+    if (team->broken)
+        on_world(wait_for_others_to_give_up, team);
+    else
         tt_mpi.Comm_free(&team->comm);
 }

@@ -17,6 +17,7 @@ struct tt_team {
 
 /* The roll call, and then the private communicator. Returns whether all ranks are there. */
 bool tt_team_gather(struct tt_team *team);
+/* A broken team's ranks wait here for one another, within the limit. */
 void tt_team_dismiss(struct tt_team *team);
 
 enum { TT_MOST_AGREED = 4 };

@@ -4,6 +4,7 @@
  *   FAULT=NAME         fails those calls; FAULT_NTH=N only the Nth; FAULT_RANK=R only on that rank
  *   FAULT_KILLS=1      raises SIGKILL instead, after the call
  *   FAULT_LIES=1       skips the call instead, and reports success
+ *   FAULT_SLOW=NAME    delays that MPI function on every rank
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -21,6 +22,7 @@ typedef intptr_t word;
 typedef word function(WORDS);
 
 int raise(int signal);
+int usleep(unsigned microseconds);
 int snprintf(char *text, size_t size, const char *format, ...);
 
 static __thread bool busy __attribute__((tls_model("initial-exec")));
@@ -152,6 +154,8 @@ static struct {
 static word call_mpi(int slot, WORDS)
 {
     const char *name = slots[slot].name;
+    if (getenv("FAULT_SLOW") && strcmp(getenv("FAULT_SLOW"), name) == 0)
+        usleep(50000);
     if (!is_due(name))
         return slots[slot].real(PASS);
     if (!getenv("FAULT_KILLS") && !getenv("FAULT_LIES") &&
