@@ -29,7 +29,8 @@ SlurmctldLogFile={folder}/slurmctld.log
 SlurmdLogFile={folder}/slurmd.log
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
-MpiDefault=pmi2
+MpiDefault={launcher}
+TmpFS={folder}
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
@@ -65,7 +66,9 @@ class Slurm:
         folder.chmod(0o755)
         (folder / "key").write_bytes(os.urandom(64))
         (folder / "key").chmod(0o600)
-        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, ports=free_ports(2)))
+        launcher = "pmi2" if self.sandbox.build.mpi == "mpich" else "pmix"
+        settings = CONFIGURATION.format(folder=folder, ports=free_ports(2), launcher=launcher)
+        (folder / "slurm.conf").write_text(settings)
         (folder / "slurm.conf").chmod(0o644)
         # The epilog gets no environment, and this site's file is not in the installation's etc.
         write_script(folder / "logger", f"cat >>{folder}/epilog.log")
@@ -75,6 +78,7 @@ class Slurm:
             f"exec {self.site.prefix}/libexec/telltale/epilog",
         )
         self.sandbox.env["SLURM_CONF"] = folder / "slurm.conf"
+        self.sandbox.env["SLURM_PMIX_DIRECT_CONN"] = "false"  # which would listen beyond loopback
         files = {
             "socket": "munge.socket",
             "key-file": "key",
@@ -111,13 +115,11 @@ class Slurm:
 
 
 @pytest.fixture
-def slurm(build, site):
+def slurm(site):
     site.sandbox.env["PATH"] += ":/usr/sbin"
     for tool in ("munged", "slurmctld", "slurmd", "sbatch"):
         if not shutil.which(tool, path=site.sandbox.env["PATH"]):
             pytest.skip(f"{tool} is not installed")
-    if build.mpi != "mpich":
-        pytest.skip("this Slurm starts ranks by PMI-2, which is set up for MPICH alone")
     if site.sandbox.run("unshare", "--uts", "true", status=None).returncode:
         pytest.skip("Slurm on loopback needs a namespace for its host's name")
     cluster = Slurm(site)
