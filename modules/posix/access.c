@@ -3,11 +3,20 @@
 
 #include "modules/io/kernel.h"
 
+/* Whether only the kernel knows where the access fell. */
+static bool offset_is_hidden(const struct tt_descriptor *entry, const struct tt_access *access,
+                             enum tt_direction direction)
+{
+    bool appended =
+        direction == TT_WRITE && (TELLTALE_PEEK(entry->appends) || access->appends) && access->size;
+    return appended || (access->offset == TT_AT_POSITION && TELLTALE_PEEK(entry->shares_offset));
+}
+
 /* Where the access began, by the kernel's rules. */
 static int64_t true_offset(const struct tt_posix_call *call, const struct tt_access *access,
                            enum tt_direction direction)
 {
-    if (tt_offset_is_hidden(call->entry, access, direction)) {
+    if (offset_is_hidden(call->entry, access, direction)) {
         /* Linux appends even a positioned write, and leaves the position alone. */
         bool moves = access->offset == TT_AT_POSITION;
         int64_t end = (moves ? tt_kernel_offset : tt_kernel_size)(call->descriptor);

@@ -43,17 +43,7 @@ TELLTALE_INLINE struct tt_side tt_side_of(struct tt_posix_record *of, enum tt_di
     // clang-format on
 }
 
-/* Whether only the kernel knows where the access fell. */
-TELLTALE_INLINE bool tt_offset_is_hidden(const struct tt_descriptor *entry,
-                                         const struct tt_access *access,
-                                         enum tt_direction direction)
-{
-    bool appended =
-        direction == TT_WRITE && (TELLTALE_PEEK(entry->appends) || access->appends) && access->size;
-    return appended || (access->offset == TT_AT_POSITION && TELLTALE_PEEK(entry->shares_offset));
-}
-
-/* Where any other access began. It moves the position. */
+/* Where an access began, unless only the kernel knows. It moves the position. */
 TELLTALE_INLINE int64_t tt_take_offset(struct tt_descriptor *entry, const struct tt_access *access)
 {
     return access->offset == TT_AT_POSITION
