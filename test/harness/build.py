@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ class Build:
         result = self.folder / "test" / "cache" / key.hexdigest()[:16] / (name or source.stem)
         if not result.exists():
             result.parent.mkdir(parents=True, exist_ok=True)
-            partial = result.with_name(f"partial-{os.getpid()}")
+            partial = result.with_name(f"partial-{threading.get_native_id()}")
             done = subprocess.run(
                 [*command, "-o", partial], cwd=result.parent, capture_output=True, text=True
             )
