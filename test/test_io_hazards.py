@@ -9,6 +9,7 @@ import pytest
 HAZARDS = [
     "refreshed",
     "signals",
+    "jumps",
     "threads",
     "signalled_ends",
     "cancellation",
@@ -56,6 +57,10 @@ def test_signal_handlers(job):
     writes = int(job.stdout)
     assert written(job.posix("interrupted")) == (writes + 1000, 8 * writes + 3 * 1000)
     assert written(job.posix("from_handler")) == (1000, 1000)
+
+
+def test_calls_after_a_handler_has_jumped_out_of_one(job):
+    assert written(job.posix("jumped")) == (200, 700)
 
 
 def test_a_refresh_fits_a_handlers_stack(job):

@@ -9,11 +9,13 @@
 #include <limits.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -106,6 +108,31 @@ static void signals(void)
             MUST(pwrite(interrupted, bytes, 8, 0) == 8);
     }
     printf("%ld\n", writes);
+}
+
+static sigjmp_buf way_out;
+
+static void jump(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+/* A write past the size limit raises a signal inside the call, and its handler never returns. */
+static void jumps(void)
+{
+    int descriptor = create("jumped");
+    struct rlimit limit;
+    MUST(!getrlimit(RLIMIT_FSIZE, &limit));
+    signal(SIGXFSZ, jump);
+    for (volatile int round = 0; round < 100; round++) {
+        put(descriptor, 3);
+        put(descriptor, 4);
+        MUST(!setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, limit.rlim_max}));
+        if (!sigsetjmp(way_out, 1))
+            MUST(pwrite(descriptor, bytes, 1, 1 << 30) == -2);
+        MUST(!setrlimit(RLIMIT_FSIZE, &limit));
+    }
+    signal(SIGXFSZ, SIG_DFL);
 }
 
 static int common;
@@ -406,7 +433,7 @@ static const struct {
     CASE(signals),      CASE(threads),        CASE(cancellation), CASE(children), CASE(inherited),
     CASE(bad_pointers), CASE(asynchronous),   CASE(walk),         CASE(maps),     CASE(million),
     CASE(search),       CASE(sharing),        CASE(spliced),      CASE(linked),   CASE(killed),
-    CASE(refreshed),    CASE(signalled_ends),
+    CASE(refreshed),    CASE(signalled_ends), CASE(jumps),
 };
 
 int main(int argc, char **argv)
