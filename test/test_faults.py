@@ -13,14 +13,27 @@ import pytest
 
 from harness import Sandbox
 
-RESULT = "100\n"  # of lifecycle.c on two ranks
+
+def result_on(ranks):
+    """What lifecycle.c prints."""
+    return f"{sum(step + rank for step in range(10) for rank in range(ranks))}\n"
 
 
-def launch(sandbox, status=0, case="plain", **env):
+RESULT = result_on(2)
+TWO_WRITERS = {"ranks": 3, "TELLTALE_RANKS_PER_WRITER": 2}
+
+
+def launch(sandbox, status=0, case="plain", ranks=2, apart=False, **env):
+    """Ranks that are `apart` each have a host's name of their own."""
     build = sandbox.build
     preload = [build.runtime, build.compile("faults.c", "-shared", "-fPIC", mpi=False)]
-    program = build.compile("lifecycle.c")
-    return sandbox.launch(program, case, preload=preload, env=env, status=status, timeout=60)
+    command = sandbox.launch_command(
+        build.compile("lifecycle.c"), case, ranks=ranks, preload=preload
+    )
+    if apart:
+        start = command.index("env")
+        command[start:start] = ["unshare", "--uts", "sh", "-c", 'hostname n$$ && exec "$@"', "-"]
+    return sandbox.run(*command, env=env, status=status, timeout=60)
 
 
 def calls_made(sandbox, rank, **env):
@@ -30,13 +43,20 @@ def calls_made(sandbox, rank, **env):
     return collections.Counter(trace.read_text().split())
 
 
+def mpi_calls_made(sandbox, rank, **env):
+    calls = calls_made(sandbox, rank, **env)
+    return collections.Counter({name: n for name, n in calls.items() if name.startswith("PMPI")})
+
+
+def each_of(calls, name, **env):
+    assert calls[name]
+    return [{"FAULT": name, "FAULT_NTH": nth + 1, **env} for nth in range(min(calls[name], 40))]
+
+
 def faults_of(calls, **env):
     faults = [{"FAULT": name, **env} for name in calls]
     if os.environ.get("TEST_THOROUGH"):
-        singles = [
-            (name, nth + 1) for name, count in calls.items() for nth in range(min(count, 30))
-        ]
-        faults += [{"FAULT": name, "FAULT_NTH": nth, **env} for name, nth in singles]
+        faults += [fault for name in calls for fault in each_of(calls, name, **env)]
     return faults
 
 
@@ -45,14 +65,16 @@ def harm_of(build, folder, fault):
     with contextlib.closing(Sandbox(build, folder)) as sandbox:
         try:
             job = launch(sandbox, TELLTALE_SHUTDOWN_WAIT=0.5, **fault)
-            assert job.stdout.startswith(RESULT) and job.stderr.count("telltale:") <= 1
+            printed = [line for line in job.stdout.splitlines(True) if " UCX  WARN " not in line]
+            assert printed == [result_on(fault.get("ranks", 2))], job.stdout
+            assert job.stderr.count("telltale:") <= 1
             sandbox.telltale("recover", status=None)
             paths = sandbox.log_paths()
             if paths:
                 sandbox.telltale("verify", *paths)
-            # Without its rank's number or its memory, a process cannot be recorded at all.
+            # No process is recorded without its MPI library, its rank's number or its memory.
             assert paths or fault["FAULT"].startswith(
-                ("syscall", "PMPI_Comm_rank", "PMPI_Comm_size")
+                ("dlopen", "syscall", "PMPI_Comm_rank", "PMPI_Comm_size")
             )
         except (AssertionError, subprocess.TimeoutExpired) as error:
             return f"{fault}: {error}"
@@ -83,10 +105,37 @@ def test_each_call_fails_in_turn(sandbox, where):
 
 def test_a_rank_that_gives_up_still_answers_a_slower_one(sandbox):
     """MPICH hangs in MPI_Finalize on a long message to a rank that has stopped answering."""
-    receives = calls_made(sandbox, 0)["PMPI_Irecv"]
-    assert receives
-    fault = {"FAULT": "PMPI_Irecv", "FAULT_RANK": 0, "FAULT_SLOW": "PMPI_Isend"}
-    assert_harmless(sandbox, [{**fault, "FAULT_NTH": nth + 1} for nth in range(receives)])
+    faults = each_of(calls_made(sandbox, 0), "PMPI_Irecv", FAULT_RANK=0, FAULT_SLOW="PMPI_Isend")
+    assert_harmless(sandbox, faults)
+
+
+def test_each_mpi_call_fails_on_one_of_two_writers(sandbox):
+    calls = mpi_calls_made(sandbox, 2, **TWO_WRITERS)
+    assert {"PMPI_Comm_create_group", "PMPI_Info_set"} <= set(calls)
+    assert_harmless(sandbox, faults_of(calls, FAULT_RANK=2, **TWO_WRITERS))
+
+
+def test_the_parting_messages_between_hosts_fail(sandbox):
+    if sandbox.run("unshare", "--uts", "true", status=None).returncode:
+        pytest.skip("a host's name needs a namespace")
+    calls = mpi_calls_made(sandbox, 1, apart=True)
+    messages = {name: calls[name] for name in ("PMPI_Isend", "PMPI_Irecv", "PMPI_Iallreduce")}
+    last = [{"FAULT": name, "FAULT_NTH": count} for name, count in messages.items()]
+    assert_harmless(sandbox, [{**fault, "FAULT_RANK": 1, "apart": True} for fault in last])
+
+
+def test_each_step_ends_in_an_error_on_one_rank(sandbox):
+    """The other rank sees that step succeed, and must not enter a blocking collective alone."""
+    env = {"TELLTALE_RANKS_PER_WRITER": 1}
+    calls = calls_made(sandbox, 1, **env)
+    assert_harmless(sandbox, each_of(calls, "completion", FAULT_RANK=1, **env))
+
+
+@pytest.mark.parametrize("env", [{"TELLTALE_RANKS_PER_WRITER": 1}, TWO_WRITERS], ids=str)
+def test_a_rank_that_stalls_in_a_file_call_does_not_go_on_alone(sandbox, env):
+    calls = [f"PMPI_File_{name}" for name in ("set_errhandler", "open", "write_at_all", "close")]
+    faults = [{"FAULT": name, "FAULT_STALLS": 1, "FAULT_RANK": 0, **env} for name in calls]
+    assert_harmless(sandbox, faults)
 
 
 @pytest.mark.parametrize(

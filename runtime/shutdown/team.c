@@ -15,17 +15,21 @@ enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
 /* MPI may write to these long after a step has been given up, so they are never on the stack. */
 static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
 
+enum outcome { SUCCEEDED, FAILED, UNFINISHED };
+
 /* Polls for as long as a step of a small run takes. Then it sleeps for a small share of the time
  * waited so far: the cores may be needed. */
-static bool await(MPI_Request *request, double seconds)
+static enum outcome await(MPI_Request *request, double seconds)
 {
     enum { EAGER = 3000000, LONGEST_NAP = 10000000 }; /* ns */
     int64_t start = telltale_now();
     for (;;) {
         int done = 0, result = tt_mpi.Test(request, &done, MPI_STATUS_IGNORE);
         int64_t waited = telltale_nanoseconds(telltale_now() - start);
-        if (done || (double)waited > seconds * 1e9)
-            return done && result == MPI_SUCCESS;
+        if (done)
+            return result == MPI_SUCCESS ? SUCCEEDED : FAILED;
+        if ((double)waited > seconds * 1e9)
+            return UNFINISHED;
         if (waited < EAGER)
             sched_yield();
         else
@@ -43,20 +47,22 @@ static double step_wait(void)
 
 static bool finish(struct tt_team *team, int started, MPI_Request *request)
 {
-    team->broken = started != MPI_SUCCESS || !await(request, step_wait());
+    team->broken = started != MPI_SUCCESS || await(request, step_wait()) != SUCCEEDED;
     return !team->broken;
 }
 
-static bool barrier(double seconds)
+static enum outcome barrier(MPI_Comm comm, double seconds)
 {
     MPI_Request request;
-    return tt_mpi.Ibarrier(MPI_COMM_WORLD, &request) == MPI_SUCCESS && await(&request, seconds);
+    return tt_mpi.Ibarrier(comm, &request) == MPI_SUCCESS ? await(&request, seconds) : UNFINISHED;
 }
 
-/* Long enough for ranks that run into a step's limit first. */
-static bool patient_barrier(void)
+/* Whether all ranks are still there after a step that this one has completed. A late rank completes
+ * a step that the others have entered and given up, but they never enter this barrier. Its own
+ * limit is generous, and an error at its end is ignored, since the others then go on. */
+static bool meet(MPI_Comm comm)
 {
-    return barrier(step_wait() + 2);
+    return barrier(comm, step_wait() + 2) != UNFINISHED;
 }
 
 /* Does `step` with the application's error handler set aside. Returns whether both went well. */
@@ -72,15 +78,12 @@ static bool on_world(bool (*step)(struct tt_team *team), struct tt_team *team)
     return done;
 }
 
-/* A rank that comes after the others have given up still completes the first barrier, which they
- * had entered. They never enter the second. That one's limit is generous, since a rank that stalls
- * past it would go on alone. */
 static bool roll_call(void)
 {
-    if (!barrier(tt_settings.shutdown_wait.number))
+    if (barrier(MPI_COMM_WORLD, tt_settings.shutdown_wait.number) != SUCCEEDED)
         return false;
     int64_t entered = telltale_now();
-    if (!patient_barrier())
+    if (!meet(MPI_COMM_WORLD))
         return false;
     tt_registry_roll_call(entered, telltale_now());
     return true;
@@ -126,6 +129,14 @@ bool tt_team_all(struct tt_team *team, bool yes)
     int64_t no = !yes;
     tt_team_maximum(team, &no, 1);
     return !no && !team->broken;
+}
+
+bool tt_team_commit(struct tt_team *team, bool ready)
+{
+    if (!tt_team_all(team, ready))
+        return false;
+    team->broken = !meet(team->comm);
+    return !team->broken;
 }
 
 uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value)
@@ -228,7 +239,7 @@ static void part_evenly(struct tt_team *team)
 static bool wait_for_others_to_give_up(struct tt_team *team)
 {
     (void)team;
-    return patient_barrier();
+    return meet(MPI_COMM_WORLD);
 }
 
 void tt_team_dismiss(struct tt_team *team)

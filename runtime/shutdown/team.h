@@ -1,7 +1,7 @@
 /* The ranks at shutdown, and the few ways in which they talk.
  *
- * Every step has a time limit, so one rank's failure cannot hang the others. After a failed step
- * the team is `broken` on this rank: further steps do nothing, and the others run into the limit.
+ * Every step has a time limit. After a failed step the team is `broken` on this rank: further steps
+ * do nothing, and the others run into the limit.
  */
 #ifndef TT_TEAM_H
 #define TT_TEAM_H
@@ -25,6 +25,8 @@ enum { TT_MOST_AGREED = 4 };
 void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count);
 /* Whether the team is whole and every rank says yes. */
 bool tt_team_all(struct tt_team *team, bool yes);
+/* The same before a collective that has no time limit: no rank then enters it alone. */
+bool tt_team_commit(struct tt_team *team, bool ready);
 /* The sum of `value` over the lower ranks. */
 uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);
 

@@ -23,24 +23,25 @@ static bool succeeded(int result, const char *function, struct telltale_error *e
 
 /* The parts are disjoint and whole, so gathering them on aggregators gains nothing; and where
  * several aggregators sieve data, Open MPI up to 5.0.5 corrupts the file. */
-static MPI_Info create_hints(void)
+static bool create_hints(MPI_Info *info, struct telltale_error *error)
 {
     static const char *const hints[][2] = {
         {"cb_nodes", "1"}, {"romio_cb_write", "disable"}, {"romio_ds_write", "disable"}};
-    MPI_Info info;
-    if (tt_mpi.Info_create(&info) != MPI_SUCCESS)
-        return MPI_INFO_NULL;
+    MPI_Info created;
+    if (!succeeded(tt_mpi.Info_create(&created), "MPI_Info_create", error))
+        return false;
+    *info = created;
     for (size_t i = 0; i < TT_COUNT(hints); i++)
-        tt_mpi.Info_set(info, hints[i][0], hints[i][1]);
-    return info;
+        if (!succeeded(tt_mpi.Info_set(*info, hints[i][0], hints[i][1]), "MPI_Info_set", error))
+            return false;
+    return true;
 }
 
 /* MPI_File_open reports to the handler of MPI_FILE_NULL, which may be the application's. */
-static bool open_file(MPI_Comm writers, const char *path, MPI_File *file,
+static bool open_file(MPI_Comm writers, const char *path, MPI_Info hints, MPI_File *file,
                       struct telltale_error *error)
 {
     MPI_Errhandler handler;
-    MPI_Info hints = create_hints();
     bool saved = tt_mpi.File_get_errhandler(MPI_FILE_NULL, &handler) == MPI_SUCCESS;
     tt_mpi.File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
     int result = tt_mpi.File_open(writers, path, MPI_MODE_WRONLY, hints, file);
@@ -48,8 +49,6 @@ static bool open_file(MPI_Comm writers, const char *path, MPI_File *file,
         tt_mpi.File_set_errhandler(MPI_FILE_NULL, handler);
         tt_mpi.Errhandler_free(&handler);
     }
-    if (hints != MPI_INFO_NULL)
-        tt_mpi.Info_free(&hints);
     return succeeded(result, "MPI_File_open", error);
 }
 
@@ -87,30 +86,31 @@ static bool write_and_close(MPI_File *file, const struct tt_part *part,
 }
 
 /* These collectives cannot be given a time limit, so the ranks agree before each that all will
- * enter it. A handle that only some ranks got cannot be freed, and is left. */
+ * enter it, and with the same hints. A handle that only some ranks got cannot be freed, and is
+ * left.
+ */
 bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
                        struct telltale_error *error)
 {
-    MPI_File file = MPI_FILE_NULL;
-    if (group_size == 1)
-        return tt_team_all(team, suits_mpiio(part, error)) &&
-               tt_team_all(team, open_file(team->comm, part->path, &file, error)) &&
-               write_and_close(&file, part, error);
-
-    bool idle = team->rank % group_size != 0;
+    bool everyone = group_size == 1, idle = team->rank % group_size != 0;
+    MPI_Info hints = MPI_INFO_NULL;
     MPI_Group group = MPI_GROUP_NULL;
-    MPI_Comm writers = MPI_COMM_NULL;
+    MPI_Comm writers = team->comm;
+    MPI_File file = MPI_FILE_NULL;
+    bool ready = idle || (suits_mpiio(part, error) && create_hints(&hints, error) &&
+                          (everyone || choose_writers(team, group_size, &group, error)));
     bool written =
-        tt_team_all(team, idle || (suits_mpiio(part, error) &&
-                                   choose_writers(team, group_size, &group, error))) &&
-        tt_team_all(team,
-                    idle || succeeded(tt_mpi.Comm_create_group(team->comm, group, 0, &writers),
-                                      "MPI_Comm_create_group", error)) &&
-        tt_team_all(team, idle || open_file(writers, part->path, &file, error)) &&
+        tt_team_commit(team, ready) &&
+        (everyone || tt_team_commit(team, idle || succeeded(tt_mpi.Comm_create_group(
+                                                                team->comm, group, 0, &writers),
+                                                            "MPI_Comm_create_group", error))) &&
+        tt_team_commit(team, idle || open_file(writers, part->path, hints, &file, error)) &&
         (idle || write_and_close(&file, part, error));
+    if (hints != MPI_INFO_NULL)
+        tt_mpi.Info_free(&hints);
     if (group != MPI_GROUP_NULL)
         tt_mpi.Group_free(&group);
-    if (written && !idle)
+    if (written && !idle && !everyone)
         tt_mpi.Comm_free(&writers);
     return written;
 }

@@ -4,6 +4,8 @@
  *   FAULT=NAME         fails those calls; FAULT_NTH=N only the Nth; FAULT_RANK=R only on that rank
  *   FAULT_KILLS=1      raises SIGKILL instead, after the call
  *   FAULT_LIES=1       skips the call instead, and reports success
+ *   FAULT_STALLS=1     makes the MPI call instead, but only after the others have given up
+ *   FAULT=completion   is an MPI_Test that completes its request, and then reports an error
  *   FAULT_SLOW=NAME    delays that MPI function on every rank
  */
 #define _GNU_SOURCE
@@ -156,8 +158,15 @@ static word call_mpi(int slot, WORDS)
     const char *name = slots[slot].name;
     if (getenv("FAULT_SLOW") && strcmp(getenv("FAULT_SLOW"), name) == 0)
         usleep(50000);
-    if (!is_due(name))
+    if (!is_due(name)) {
+        word result = slots[slot].real(PASS);
+        bool completed = strcmp(name, "PMPI_Test") == 0 && *(const int *)b;
+        return completed && is_due("completion") ? MPI_FAILURE : result;
+    }
+    if (getenv("FAULT_STALLS")) {
+        usleep(1500000);
         return slots[slot].real(PASS);
+    }
     if (!getenv("FAULT_KILLS") && !getenv("FAULT_LIES") &&
         (strstr(name, "Comm_create") || strstr(name, "File_open") || strstr(name, "File_write") ||
          strstr(name, "File_close")))
@@ -211,6 +220,8 @@ LIBC(futimens, -1) LIBC(getcwd, 0) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(
 LIBC(getsockopt, -1) LIBC(ioctl, -1) LIBC(kill, -1) LIBC(link, -1) LIBC(localtime_r, 0)
 LIBC(lstat, -1) LIBC(mkdir, -1) LIBC(mkostemps, -1) LIBC(mmap, -1) LIBC(nanosleep, -1)
 LIBC(on_exit, -1) LIBC(open, -1) LIBC(openat, -1) LIBC(opendir, 0) LIBC(pread, -1)
+LIBC(dlopen, 0) LIBC(pthread_getattr_np, ENOMEM) LIBC(pthread_sigmask, EINVAL) LIBC(sched_yield, -1)
+LIBC(sigaction, -1) LIBC(sigprocmask, -1)
 LIBC(pthread_key_create, EAGAIN) LIBC(pthread_setspecific, ENOMEM) LIBC(pwrite, -1) LIBC(read, -1)
 LIBC(readdir, 0) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
 LIBC(sysconf, -1) LIBC(uname, -1) LIBC(uncompress, -4) LIBC(unlink, -1) LIBC(unlinkat, -1)
