@@ -1,6 +1,10 @@
 #!/usr/bin/env python3
 """Time `telltale ingest` on a made-up site's logs, then again with nothing new, then each study.
 
+Given several numbers of logs, it times those sites by turns, and shows how much more a log costs in
+the last than in the first. Ingest is timed with the logs dropped from the page cache, and with them
+in it if they fit.
+
 Making the logs takes longer than all the rest, and 16 kB of disk for each: with --dir they are
 kept for the next time. The exit status is 1 if a figure misses its target.
 """
@@ -8,12 +12,14 @@ kept for the next time. The exit status is 1 if a figure misses its target.
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +29,7 @@ from made_up_site import write_site
 # The targets are for this many logs. Those for times grow in proportion beyond it.
 STATED_LOGS = 100_000
 LEAST_RATE, MOST_MEGABYTES, REPEAT_SECONDS, STUDY_SECONDS = 5000, 500, 2, 1
+LOG_BYTES = 16_000
 
 
 class Cost(NamedTuple):
@@ -61,65 +68,108 @@ def make_logs(build: Path, folder: Path, logs: int) -> None:
     os.sync()
 
 
-def report(what: str, cost: Cost, most_seconds: float, more: str = "") -> bool:
-    met = cost.seconds <= most_seconds
-    figures = f"{cost.seconds:7.2f} {cost.cpu_seconds:7.2f} {most_seconds:7.2f}"
-    print(f"{what:22} {figures}  {more}{'' if met else '  MISSED'}", flush=True)
+class Site:
+    def __init__(self, build: Path, folder: Path, logs: int) -> None:
+        self.command, self.folder, self.logs = staged_command(build), folder, logs
+        self.catalog, self.accounting = folder / "site.db", folder / "accounting.txt"
+        if not self.accounting.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            make_logs(build, folder, logs)
+
+    def forget_logs(self) -> None:
+        """Drops them from the page cache."""
+        for folder, _, names in os.walk(self.folder / "logs"):
+            for name in names:
+                log = os.open(os.path.join(folder, name), os.O_RDONLY)
+                os.posix_fadvise(log, 0, 0, os.POSIX_FADV_DONTNEED)
+                os.close(log)
+
+    def ingest_again(self) -> Cost:
+        return measure(self.command, "ingest", "-q", "--db", self.catalog, self.folder / "logs")
+
+    def ingest_anew(self) -> Cost:
+        for old in self.folder.glob("site.db*"):
+            old.unlink()
+        os.sync()
+        cost = self.ingest_again()
+        count = (self.command, "query", "--db", self.catalog, "SELECT count(*) FROM runs")
+        stored = int(subprocess.check_output([*count, "--format", "csv"]).split()[1])
+        if stored != self.logs:
+            sys.exit(f"the catalog has {stored} runs")
+        return cost
+
+    def ingest_from_disk(self) -> Cost:
+        self.forget_logs()
+        return self.ingest_anew()
+
+    def ask(self, study: str) -> Cost:
+        more = ("--accounting", self.accounting) if study.startswith("coverage") else ()
+        return measure(self.command, "query", "--db", self.catalog, "--format", "csv", *more, study)
+
+
+def compare(what: str, sites: list[Site], costs: list[Cost], stated_seconds: float) -> bool:
+    met = all(
+        cost.seconds <= stated_seconds * max(site.logs / STATED_LOGS, 1)
+        for site, cost in zip(sites, costs)
+    )
+    figures = "".join(f"{cost.seconds:9.3f}{cost.cpu_seconds:9.3f}" for cost in costs)
+    if len(sites) > 1:
+        figures += f"{costs[-1].seconds / sites[-1].logs / (costs[0].seconds / sites[0].logs):9.2f}"
+    print(f"{what:22}{figures}{'' if met else '  MISSED'}", flush=True)
     return met
 
 
-def benchmark(build: Path, folder: Path, logs: int, rounds: int) -> bool:
-    command, catalog, accounting = (
-        staged_command(build),
-        folder / "site.db",
-        folder / "accounting.txt",
-    )
-    if not accounting.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        make_logs(build, folder, logs)
-    growth = max(logs / STATED_LOGS, 1)
-    ingest = (command, "ingest", "--quiet", "--db", catalog, folder / "logs")
-    query = (command, "query", "--db", catalog, "--format", "csv")
+def by_turns(sites: list[Site], step: Callable[[Site], Cost], rounds: int) -> list[Cost]:
+    turns = [[step(site) for site in sites] for _ in range(rounds)]
+    return [min(costs) for costs in zip(*turns)]
 
-    print(f"{f'{logs} logs':22} {'seconds':>7} {'CPU':>7} {'target':>7}")
 
-    def ingest_anew() -> Cost:
-        for old in folder.glob("site.db*"):
-            old.unlink()
-        return measure(*ingest)
+def time_ingest(sites: list[Site], rounds: int) -> bool:
+    most_seconds = STATED_LOGS / LEAST_RATE
+    costs = by_turns(sites, Site.ingest_from_disk, rounds)
+    met = [compare("ingest from disk", sites, costs, most_seconds)]
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    small = [site for site in sites if site.logs * LOG_BYTES < memory / 4]
+    if small:
+        cached = by_turns(small, Site.ingest_anew, rounds)
+        met.append(compare("ingest from memory", small, cached, most_seconds))
+    for site, cost in zip(sites, costs):
+        met.append(cost.megabytes <= MOST_MEGABYTES)
+        sizes = (
+            f"{cost.megabytes:.0f} MB of memory, {site.catalog.stat().st_size / 1e6:.0f} on disk"
+        )
+        print(f"  {site.logs} logs: {sizes}{'' if met[-1] else '  MISSED'}")
+    return all(met)
 
-    first = min(ingest_anew() for _ in range(rounds))
-    stored = subprocess.check_output([*map(str, query), "SELECT count(*) FROM runs"]).split()[1]
-    if int(stored) != logs:
-        sys.exit(f"the catalog has {int(stored)} runs")
-    sizes = f"{first.megabytes:.0f} MB of memory, {catalog.stat().st_size / 1e6:.0f} MB on disk"
-    met = [
-        report("ingest", first, logs / LEAST_RATE, f"{logs / first.seconds:.0f} a second, {sizes}"),
-        first.megabytes <= MOST_MEGABYTES,
-        report(
-            "ingest again", min(measure(*ingest) for _ in range(rounds)), REPEAT_SECONDS * growth
-        ),
-    ]
-    listing = json.loads(subprocess.check_output([command, "query", "--list", "--format", "json"]))
-    for study in (row["study"] for row in listing["rows"]):
-        more = ("--accounting", accounting) if study.startswith("coverage") else ()
-        cost = min(measure(*query, *more, study) for _ in range(rounds))
-        met.append(report(study, cost, STUDY_SECONDS * growth))
+
+def benchmark(sites: list[Site], ingests: int, rounds: int) -> bool:
+    columns = "".join(f"{site.logs:9}{'CPU':>9}" for site in sites)
+    print(f"{'seconds for logs:':22}{columns}{'  per log' if len(sites) > 1 else ''}")
+    met = [time_ingest(sites, ingests)]
+    again = by_turns(sites, Site.ingest_again, rounds)
+    met.append(compare("ingest again", sites, again, REPEAT_SECONDS))
+    listing = subprocess.check_output([sites[0].command, "query", "--list", "--format", "json"])
+    for study in (row["study"] for row in json.loads(listing)["rows"]):
+        costs = by_turns(sites, functools.partial(Site.ask, study=study), rounds)
+        met.append(compare(study, sites, costs, STUDY_SECONDS))
     return all(met)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a finished build folder, with MPI")
-    parser.add_argument("--logs", type=int, default=STATED_LOGS, help="how many (default: 100000)")
-    parser.add_argument("--rounds", type=int, default=2, help="of each command (default: 2)")
-    parser.add_argument("--dir", type=Path, help="keeps the logs and the catalog")
+    add = parser.add_argument
+    add("build", type=Path, help="a finished build folder, with MPI")
+    add("--logs", type=int, nargs="+", default=[STATED_LOGS], help="how many (default: 100000)")
+    add("--ingests", type=int, default=2, help="rounds of a whole ingest (default: 2)")
+    add("--rounds", type=int, default=3, help="of each other command (default: 3)")
+    add("--dir", type=Path, help="keeps the logs and the catalogs")
     arguments = parser.parse_args()
-    if arguments.logs < 1 or arguments.rounds < 1:
-        parser.error("--logs and --rounds must be at least 1")
+    if min(*arguments.logs, arguments.ingests, arguments.rounds) < 1:
+        parser.error("--logs, --ingests and --rounds must be at least 1")
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(arguments.dir or scratch).resolve() / str(arguments.logs)
-        return not benchmark(arguments.build.resolve(), folder, arguments.logs, arguments.rounds)
+        build, folder = arguments.build.resolve(), Path(arguments.dir or scratch).resolve()
+        sites = [Site(build, folder / str(logs), logs) for logs in arguments.logs]
+        return not benchmark(sites, arguments.ingests, arguments.rounds)
 
 
 if __name__ == "__main__":
