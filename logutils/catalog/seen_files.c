@@ -14,10 +14,27 @@ uint64_t tt_stamp_of(const char *path, const struct stat *status)
     return tt_hash(tt_hash(TT_HASH_START, facts, sizeof facts), path, strlen(path));
 }
 
-static int compare_stamps(const void *one, const void *other)
+/* The stamp's slot, or the empty one where it belongs. */
+static uint64_t *slot_of(const struct tt_seen_files *seen, uint64_t stamp)
 {
-    uint64_t left = *(const uint64_t *)one, right = *(const uint64_t *)other;
-    return (left > right) - (left < right);
+    size_t at = stamp % seen->capacity;
+    while (seen->stamps[at] && seen->stamps[at] != stamp)
+        at = at + 1 < seen->capacity ? at + 1 : 0;
+    return &seen->stamps[at];
+}
+
+/* Without the memory, every log is read again. */
+static void load_stamps(struct tt_seen_files *seen)
+{
+    struct tt_catalog *catalog = seen->catalog;
+    seen->capacity = 2 * (size_t)tt_ask(catalog, "SELECT count(*) FROM seen_files") + 1;
+    seen->stamps = calloc(seen->capacity, sizeof *seen->stamps);
+    sqlite3_stmt *all = tt_prepare(catalog, "SELECT stamp FROM seen_files");
+    while (seen->stamps && tt_next_row(catalog, all)) {
+        uint64_t stamp = (uint64_t)sqlite3_column_int64(all, 0);
+        *slot_of(seen, stamp) = stamp;
+    }
+    sqlite3_finalize(all);
 }
 
 void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
@@ -36,19 +53,12 @@ void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
                                        " WHERE user IS NOT ?2 OR reason <> ?3"),
         .drop_bad = tt_prepare(catalog, "DELETE FROM bad_logs WHERE path = ?"),
     };
-    struct tt_buffer *stamps = &seen->stamps;
-    sqlite3_stmt *all = tt_prepare(catalog, "SELECT stamp FROM seen_files");
-    while (tt_next_row(catalog, all))
-        tt_put_bytes(stamps, &(int64_t){sqlite3_column_int64(all, 0)}, sizeof(int64_t));
-    sqlite3_finalize(all);
-    if (stamps->size)
-        qsort(stamps->data, stamps->size / sizeof(uint64_t), sizeof(uint64_t), compare_stamps);
+    load_stamps(seen);
 }
 
 bool tt_seen_before(const struct tt_seen_files *seen, uint64_t stamp)
 {
-    size_t count = seen->stamps.size / sizeof stamp;
-    if (count && bsearch(&stamp, seen->stamps.data, count, sizeof stamp, compare_stamps))
+    if (seen->stamps && *slot_of(seen, stamp))
         return true;
     sqlite3_bind_int64(seen->find_spare, 1, (int64_t)stamp);
     if (!seen->any_spare || !tt_next_row(seen->catalog, seen->find_spare))
@@ -125,5 +135,5 @@ void tt_seen_close(struct tt_seen_files *seen)
     sqlite3_create_function(seen->catalog->db, "is_no_longer_bad", 1, SQLITE_UTF8, seen,
                             is_no_longer_bad, NULL, NULL);
     tt_execute(seen->catalog, "DELETE FROM bad_logs WHERE is_no_longer_bad(path)");
-    tt_buffer_free(&seen->stamps);
+    free(seen->stamps);
 }

@@ -10,7 +10,8 @@
 
 struct tt_seen_files {
     struct tt_catalog *catalog;
-    struct tt_buffer stamps; /* of the logs that runs had before this ingest, sorted */
+    uint64_t *stamps; /* a hash table of the logs that runs had before this ingest */
+    size_t capacity;
     bool any_spare, any_bad; /* from earlier ingests */
     sqlite3_stmt *add, *add_spare, *find_spare, *drop_spare, *add_bad, *drop_bad;
 };
