@@ -2,16 +2,9 @@
 #ifndef TT_MPI_FUNCTIONS_H
 #define TT_MPI_FUNCTIONS_H
 
-#include <mpi.h>
 #include <stdbool.h>
 
-#include <telltale/module.h>
-
-/* Open MPI's predefined handles are the addresses of objects in its library. */
-#ifdef OPEN_MPI
-#undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)telltale_mpi_symbol(#global))
-#endif
+#include <telltale/mpi_library.h>
 
 /* clang-format off */
 #define TT_MPI_FUNCTIONS(X) \

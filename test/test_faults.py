@@ -36,11 +36,15 @@ def launch(sandbox, status=0, case="plain", ranks=2, apart=False, **env):
     return sandbox.run(*command, env=env, status=status, timeout=60)
 
 
-def calls_made(sandbox, rank, **env):
+def calls_in_order(sandbox, rank, **env):
     trace = sandbox.folder / "trace"
     trace.unlink(missing_ok=True)
     launch(sandbox, FAULT_TRACE=trace, FAULT_RANK=rank, **env)
-    return collections.Counter(trace.read_text().split())
+    return trace.read_text().split()
+
+
+def calls_made(sandbox, rank, **env):
+    return collections.Counter(calls_in_order(sandbox, rank, **env))
 
 
 def mpi_calls_made(sandbox, rank, **env):
@@ -136,6 +140,16 @@ def test_a_rank_that_stalls_in_a_file_call_does_not_go_on_alone(sandbox, env):
     calls = [f"PMPI_File_{name}" for name in ("set_errhandler", "open", "write_at_all", "close")]
     faults = [{"FAULT": name, "FAULT_STALLS": 1, "FAULT_RANK": 0, **env} for name in calls]
     assert_harmless(sandbox, faults)
+
+
+def test_a_rank_that_stalls_in_an_agreement_does_not_go_on_alone(sandbox):
+    env = {"TELLTALE_RANKS_PER_WRITER": 1}
+    names = calls_in_order(sandbox, 0, **env)
+    followers = [after for name, after in zip(names, names[1:]) if name == "completion"]
+    agreements = [nth + 1 for nth, after in enumerate(followers) if after == "PMPI_Ibarrier"]
+    assert len(agreements) == 3  # before the communicator, the open and the write
+    fault = {"FAULT": "completion", "FAULT_STALLS": 1, "FAULT_RANK": 0, **env}
+    assert_harmless(sandbox, [{**fault, "FAULT_NTH": nth} for nth in agreements])
 
 
 @pytest.mark.parametrize(

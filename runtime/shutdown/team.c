@@ -39,6 +39,11 @@ static enum outcome await(MPI_Request *request, double seconds)
     }
 }
 
+static double seconds_since(int64_t tick)
+{
+    return (double)telltale_nanoseconds(telltale_now() - tick) / 1e9;
+}
+
 static double step_wait(void)
 {
     double wait = tt_settings.shutdown_wait.number;
@@ -57,33 +62,56 @@ static enum outcome barrier(MPI_Comm comm, double seconds)
     return tt_mpi.Ibarrier(comm, &request) == MPI_SUCCESS ? await(&request, seconds) : UNFINISHED;
 }
 
-/* Whether all ranks are still there after a step that this one has completed. A late rank completes
- * a step that the others have entered and given up, but they never enter this barrier. Its own
- * limit is generous, and an error at its end is ignored, since the others then go on. */
-static bool meet(MPI_Comm comm)
+/* Long enough for ranks that first run into a step's limit. */
+static double patience(void)
 {
-    return barrier(comm, step_wait() + 2) != UNFINISHED;
+    return step_wait() + 2;
 }
 
-/* Does `step` with the application's error handler set aside. Returns whether both went well. */
-static bool on_world(bool (*step)(struct tt_team *team), struct tt_team *team)
+/* Whether all ranks go on after a step that this one entered at that tick, and has completed. A
+ * late rank completes a step that the others have given up, but they never enter this barrier. One
+ * that was held up later stays out, since the others may have left it. An error at its end is
+ * ignored, as the others then go on. */
+static bool confirm(MPI_Comm comm, int64_t entered)
 {
-    MPI_Comm world = MPI_COMM_WORLD;
-    MPI_Errhandler handler;
-    if (tt_mpi.Comm_get_errhandler(world, &handler) != MPI_SUCCESS)
-        return false;
-    bool done = tt_mpi.Comm_set_errhandler(world, MPI_ERRORS_RETURN) == MPI_SUCCESS && step(team);
-    tt_mpi.Comm_set_errhandler(world, handler);
-    tt_mpi.Errhandler_free(&handler);
-    return done;
+    return seconds_since(entered) < patience() - 1 && barrier(comm, patience()) != UNFINISHED;
+}
+
+/* ---- Gathering ---- */
+
+static MPI_Comm predefined_comm(int index)
+{
+    return index ? MPI_COMM_SELF : MPI_COMM_WORLD;
+}
+
+/* MPI raises many errors on these two, whatever communicator the call was for. */
+static bool set_handlers_aside(struct tt_team *team)
+{
+    for (int i = 0; i < (int)TT_COUNT(team->handlers); i++) {
+        if (tt_mpi.Comm_get_errhandler(predefined_comm(i), &team->handlers[i]) != MPI_SUCCESS)
+            return false;
+        team->handlers_kept++;
+        if (tt_mpi.Comm_set_errhandler(predefined_comm(i), MPI_ERRORS_RETURN) != MPI_SUCCESS)
+            return false;
+    }
+    return true;
+}
+
+static void restore_handlers(struct tt_team *team)
+{
+    for (int i = 0; i < team->handlers_kept; i++) {
+        tt_mpi.Comm_set_errhandler(predefined_comm(i), team->handlers[i]);
+        tt_mpi.Errhandler_free(&team->handlers[i]);
+    }
 }
 
 static bool roll_call(void)
 {
+    int64_t began = telltale_now();
     if (barrier(MPI_COMM_WORLD, tt_settings.shutdown_wait.number) != SUCCEEDED)
         return false;
     int64_t entered = telltale_now();
-    if (!meet(MPI_COMM_WORLD))
+    if (!confirm(MPI_COMM_WORLD, began))
         return false;
     tt_registry_roll_call(entered, telltale_now());
     return true;
@@ -108,8 +136,13 @@ static bool assemble(struct tt_team *team)
 bool tt_team_gather(struct tt_team *team)
 {
     *team = (struct tt_team){.rank = telltale_process()->rank, .size = telltale_process()->ranks};
-    return on_world(assemble, team);
+    bool present = set_handlers_aside(team) && assemble(team);
+    if (!present)
+        restore_handlers(team);
+    return present;
 }
+
+/* ---- Agreeing ---- */
 
 void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count)
 {
@@ -133,9 +166,10 @@ bool tt_team_all(struct tt_team *team, bool yes)
 
 bool tt_team_commit(struct tt_team *team, bool ready)
 {
+    int64_t entered = telltale_now();
     if (!tt_team_all(team, ready))
         return false;
-    team->broken = !meet(team->comm);
+    team->broken = !confirm(team->comm, entered);
     return !team->broken;
 }
 
@@ -236,10 +270,9 @@ static void part_evenly(struct tt_team *team)
 
 /* They may still be sending to this rank, and MPICH hangs in MPI_Finalize on a long message that
  * nobody answers. The team's own communicator will not do, as its collectives are out of step. */
-static bool wait_for_others_to_give_up(struct tt_team *team)
+static void wait_for_others_to_give_up(void)
 {
-    (void)team;
-    return meet(MPI_COMM_WORLD);
+    barrier(MPI_COMM_WORLD, patience());
 }
 
 void tt_team_dismiss(struct tt_team *team)
@@ -252,7 +285,8 @@ void tt_team_dismiss(struct tt_team *team)
     if (is_mpich)
         part_evenly(team);
     if (team->broken)
-        on_world(wait_for_others_to_give_up, team);
+        wait_for_others_to_give_up();
     else
         tt_mpi.Comm_free(&team->comm);
+    restore_handlers(team);
 }

@@ -12,10 +12,13 @@
 struct tt_team {
     int rank, size;
     bool broken;
-    MPI_Comm comm; /* private, and returns its errors */
+    MPI_Comm comm;              /* private, and returns its errors */
+    MPI_Errhandler handlers[2]; /* the application's, of the world and of self */
+    int handlers_kept;
 };
 
-/* The roll call, and then the private communicator. Returns whether all ranks are there. */
+/* The roll call, and then the private communicator. Returns whether all ranks are there. If so,
+ * no error reaches the application's handlers until the team is dismissed. */
 bool tt_team_gather(struct tt_team *team);
 /* A broken team's ranks wait here for one another, within the limit. */
 void tt_team_dismiss(struct tt_team *team);
@@ -25,7 +28,8 @@ enum { TT_MOST_AGREED = 4 };
 void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count);
 /* Whether the team is whole and every rank says yes. */
 bool tt_team_all(struct tt_team *team, bool yes);
-/* The same before a collective that has no time limit: no rank then enters it alone. */
+/* The same, confirmed, for a collective that has no time limit and that no rank must enter alone.
+ */
 bool tt_team_commit(struct tt_team *team, bool ready);
 /* The sum of `value` over the lower ranks. */
 uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);

@@ -22,7 +22,8 @@ static bool succeeded(int result, const char *function, struct telltale_error *e
 }
 
 /* The parts are disjoint and whole, so gathering them on aggregators gains nothing; and where
- * several aggregators sieve data, Open MPI up to 5.0.5 corrupts the file. */
+ * several aggregators sieve data, Open MPI up to 5.0.5 corrupts the file. Writers whose hints
+ * differ hang or abort in MPI_File_open. */
 static bool create_hints(MPI_Info *info, struct telltale_error *error)
 {
     static const char *const hints[][2] = {
@@ -86,9 +87,7 @@ static bool write_and_close(MPI_File *file, const struct tt_part *part,
 }
 
 /* These collectives cannot be given a time limit, so the ranks agree before each that all will
- * enter it, and with the same hints. A handle that only some ranks got cannot be freed, and is
- * left.
- */
+ * enter it. A handle that only some ranks got cannot be freed, and is left. */
 bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
                        struct telltale_error *error)
 {
@@ -99,18 +98,20 @@ bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_par
     MPI_File file = MPI_FILE_NULL;
     bool ready = idle || (suits_mpiio(part, error) && create_hints(&hints, error) &&
                           (everyone || choose_writers(team, group_size, &group, error)));
+    ready = tt_team_commit(team, ready);
+    if (ready && !everyone)
+        ready = tt_team_commit(
+            team, idle || succeeded(tt_mpi.Comm_create_group(team->comm, group, 0, &writers),
+                                    "MPI_Comm_create_group", error));
     bool written =
-        tt_team_commit(team, ready) &&
-        (everyone || tt_team_commit(team, idle || succeeded(tt_mpi.Comm_create_group(
-                                                                team->comm, group, 0, &writers),
-                                                            "MPI_Comm_create_group", error))) &&
+        ready &&
         tt_team_commit(team, idle || open_file(writers, part->path, hints, &file, error)) &&
         (idle || write_and_close(&file, part, error));
     if (hints != MPI_INFO_NULL)
         tt_mpi.Info_free(&hints);
     if (group != MPI_GROUP_NULL)
         tt_mpi.Group_free(&group);
-    if (written && !idle && !everyone)
+    if (ready && !everyone && !idle && !team->broken)
         tt_mpi.Comm_free(&writers);
     return written;
 }

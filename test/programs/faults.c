@@ -4,7 +4,7 @@
  *   FAULT=NAME         fails those calls; FAULT_NTH=N only the Nth; FAULT_RANK=R only on that rank
  *   FAULT_KILLS=1      raises SIGKILL instead, after the call
  *   FAULT_LIES=1       skips the call instead, and reports success
- *   FAULT_STALLS=1     makes the MPI call instead, but only after the others have given up
+ *   FAULT_STALLS=1     holds the MPI call up instead, until the others have given up
  *   FAULT=completion   is an MPI_Test that completes its request, and then reports an error
  *   FAULT_SLOW=NAME    delays that MPI function on every rank
  */
@@ -146,32 +146,52 @@ static int find_runtime(struct dl_phdr_info *object, size_t size, void *unused)
 
 /* ---- MPI, whose functions Telltale looks up by name ---- */
 
-enum { SLOTS = 128, MPI_FAILURE = 15 };
+enum { SLOTS = 128, MPI_FAILURE = 15, MPICH_COMM_SELF = 0x44000001 };
+enum { STALL = 3500000 }; /* µs: past every limit at TELLTALE_SHUTDOWN_WAIT=0.5 */
 static struct {
     char name[48];
     function *real;
 } slots[SLOTS];
+static word world; /* known from the first barrier */
+
+/* MPICH raises most errors on one of these two, whatever communicator the call was for. Only the
+ * calls from the roll call on do so here, and none about the handlers themselves. */
+static word failure_of(const char *name)
+{
+    if (!world || strstr(name, "rrhandler") || strstr(name, "File_") || getenv("FAULT_KILLS") ||
+        getenv("FAULT_LIES"))
+        return MPI_FAILURE;
+    int (*call_handler)(word, int) = real_dlsym(RTLD_DEFAULT, "PMPI_Comm_call_errhandler");
+    word self = (word)real_dlsym(RTLD_DEFAULT, "ompi_mpi_comm_self");
+    call_handler(world, MPI_FAILURE);
+    call_handler(self ? self : MPICH_COMM_SELF, MPI_FAILURE);
+    return MPI_FAILURE;
+}
 
 /* A real failure of a blocking collective comes after the ranks have met in it. */
 static word call_mpi(int slot, WORDS)
 {
     const char *name = slots[slot].name;
+    if (!world && strcmp(name, "PMPI_Ibarrier") == 0)
+        world = a;
     if (getenv("FAULT_SLOW") && strcmp(getenv("FAULT_SLOW"), name) == 0)
         usleep(50000);
     if (!is_due(name)) {
         word result = slots[slot].real(PASS);
         bool completed = strcmp(name, "PMPI_Test") == 0 && *(const int *)b;
-        return completed && is_due("completion") ? MPI_FAILURE : result;
+        if (!completed || !is_due("completion"))
+            return result;
+        return getenv("FAULT_STALLS") ? usleep(STALL) : failure_of(name);
     }
     if (getenv("FAULT_STALLS")) {
-        usleep(1500000);
+        usleep(STALL);
         return slots[slot].real(PASS);
     }
     if (!getenv("FAULT_KILLS") && !getenv("FAULT_LIES") &&
         (strstr(name, "Comm_create") || strstr(name, "File_open") || strstr(name, "File_write") ||
          strstr(name, "File_close")))
         slots[slot].real(PASS);
-    return fail(slots[slot].real, MPI_FAILURE, PASS);
+    return fail(slots[slot].real, failure_of(name), PASS);
 }
 
 /* clang-format off */
