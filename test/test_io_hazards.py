@@ -176,6 +176,10 @@ def test_a_search_for_missing_files_takes_no_memory(program, sandbox):
         name = f"<failed on {found.mount}>"
         assert log.total(counter, name) - idle.total(counter, name) == calls
     assert len(log.records("POSIX")) == 3
+    # One of those is no file.
+    assert (
+        "\n# total: 2 " in sandbox.telltale("parse", "--file", "--module", "posix", log.path).stdout
+    )
 
 
 def test_sharing(program, sandbox):

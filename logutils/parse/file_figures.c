@@ -173,13 +173,19 @@ static void add_time(struct tt_tally *tally, const struct telltale_record *recor
     }
 }
 
+static bool stands_for_failed_calls(const struct telltale_record *record)
+{
+    static const char label[] = "<failed";
+    return strncmp(record->name, label, sizeof label - 1) == 0;
+}
+
 void tt_tally_add(struct tt_tally *tally, const struct telltale_record *record)
 {
     int64_t read = telltale_record_integer(record, tally->columns[READ]);
     int64_t written = telltale_record_integer(record, tally->columns[WRITTEN]);
     tally->bytes = sum(tally->bytes, sum(read, written));
     add_time(tally, record);
-    if (!tally->by_file)
+    if (!tally->by_file || stands_for_failed_calls(record))
         return;
 
     struct entry *file = record->kind == TELLTALE_RECORD_OVERFLOW
