@@ -19,9 +19,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from made_up import compiler_flags
 from made_up_site import write_site
@@ -76,13 +76,12 @@ class Site:
             folder.mkdir(parents=True, exist_ok=True)
             make_logs(build, folder, logs)
 
-    def forget_logs(self) -> None:
-        """Drops them from the page cache."""
+    def each_log(self) -> Iterator[BinaryIO]:
+        """With no list of them all, which would count as the memory of later commands."""
         for folder, _, names in os.walk(self.folder / "logs"):
             for name in names:
-                log = os.open(os.path.join(folder, name), os.O_RDONLY)
-                os.posix_fadvise(log, 0, 0, os.POSIX_FADV_DONTNEED)
-                os.close(log)
+                with open(os.path.join(folder, name), "rb", buffering=0) as log:
+                    yield log
 
     def ingest_again(self) -> Cost:
         return measure(self.command, "ingest", "-q", "--db", self.catalog, self.folder / "logs")
@@ -99,7 +98,13 @@ class Site:
         return cost
 
     def ingest_from_disk(self) -> Cost:
-        self.forget_logs()
+        for log in self.each_log():
+            os.posix_fadvise(log.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return self.ingest_anew()
+
+    def ingest_from_memory(self) -> Cost:
+        for log in self.each_log():
+            log.read()
         return self.ingest_anew()
 
     def ask(self, study: str) -> Cost:
@@ -131,7 +136,7 @@ def time_ingest(sites: list[Site], rounds: int) -> bool:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     small = [site for site in sites if site.logs * LOG_BYTES < memory / 4]
     if small:
-        cached = by_turns(small, Site.ingest_anew, rounds)
+        cached = by_turns(small, Site.ingest_from_memory, rounds)
         met.append(compare("ingest from memory", small, cached, most_seconds))
     for site, cost in zip(sites, costs):
         met.append(cost.megabytes <= MOST_MEGABYTES)
