@@ -164,6 +164,15 @@ def test_the_application_notices_nothing(sandbox, program, case):
     assert (job.log.run["RUN_WRITER"], job.log.total("MPI_CALLS", "MPI_Allreduce")) == ("mpiio", 20)
 
 
+def test_an_error_after_shutdown_is_as_fatal_as_without_it(sandbox, program):
+    bare, recorded = (
+        sandbox.launch(program, "error_in_finalize", preload=preload, status=None)
+        for preload in (False, True)
+    )
+    assert (recorded.returncode == 0) == (bare.returncode == 0)
+    assert recorded.log.run["RUN_WRITER"] == "mpiio"
+
+
 def test_children_leave_their_parents_records_alone(sandbox, program):
     log = sandbox.launch(program, "children", ranks=1).log
     assert (sandbox.work / "data").read_text() == "1" + "child" * 4 + "2"

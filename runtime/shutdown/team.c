@@ -12,6 +12,12 @@
 /* Steps after the first wait for work and not for the application, so a limit of 0 cannot apply. */
 enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
 
+#ifdef MPICH
+static const bool is_mpich = true;
+#else
+static const bool is_mpich = false;
+#endif
+
 /* MPI may write to these long after a step has been given up, so they are never on the stack. */
 static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
 
@@ -90,6 +96,11 @@ static bool set_handlers_aside(struct tt_team *team)
     for (int i = 0; i < (int)TT_COUNT(team->handlers); i++) {
         if (tt_mpi.Comm_get_errhandler(predefined_comm(i), &team->handlers[i]) != MPI_SUCCESS)
             return false;
+        /* MPICH reports this where none was set and the world's serves. Restoring it would end
+         * that. */
+        if (is_mpich && predefined_comm(i) == MPI_COMM_SELF &&
+            team->handlers[i] == MPI_ERRORS_ARE_FATAL)
+            break;
         team->handlers_kept++;
         if (tt_mpi.Comm_set_errhandler(predefined_comm(i), MPI_ERRORS_RETURN) != MPI_SUCCESS)
             return false;
@@ -277,11 +288,6 @@ static void wait_for_others_to_give_up(void)
 
 void tt_team_dismiss(struct tt_team *team)
 {
-#ifdef MPICH
-    const bool is_mpich = true;
-#else
-    const bool is_mpich = false;
-#endif
     if (is_mpich)
         part_evenly(team);
     if (team->broken)

@@ -146,7 +146,7 @@ static int find_runtime(struct dl_phdr_info *object, size_t size, void *unused)
 
 /* ---- MPI, whose functions Telltale looks up by name ---- */
 
-enum { SLOTS = 128, MPI_FAILURE = 15, MPICH_COMM_SELF = 0x44000001 };
+enum { SLOTS = 128, MPI_FAILURE = 15 };
 enum { STALL = 3500000 }; /* µs: past every limit at TELLTALE_SHUTDOWN_WAIT=0.5 */
 static struct {
     char name[48];
@@ -154,8 +154,8 @@ static struct {
 } slots[SLOTS];
 static word world; /* known from the first barrier */
 
-/* MPICH raises most errors on one of these two, whatever communicator the call was for. Only the
- * calls from the roll call on do so here, and none about the handlers themselves. */
+/* MPICH raises most errors on the world, whatever communicator the call was for, and Open MPI may
+ * use self. Only the calls from the roll call on do so here, and none about the handlers. */
 static word failure_of(const char *name)
 {
     if (!world || strstr(name, "rrhandler") || strstr(name, "File_") || getenv("FAULT_KILLS") ||
@@ -164,7 +164,8 @@ static word failure_of(const char *name)
     int (*call_handler)(word, int) = real_dlsym(RTLD_DEFAULT, "PMPI_Comm_call_errhandler");
     word self = (word)real_dlsym(RTLD_DEFAULT, "ompi_mpi_comm_self");
     call_handler(world, MPI_FAILURE);
-    call_handler(self ? self : MPICH_COMM_SELF, MPI_FAILURE);
+    if (self)
+        call_handler(self, MPI_FAILURE);
     return MPI_FAILURE;
 }
 

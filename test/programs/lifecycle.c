@@ -176,6 +176,23 @@ static void callbacks(void)
     finalize();
 }
 
+static int send_to_nobody(MPI_Comm comm, int key, void *value, void *extra)
+{
+    MUST(MPI_Send(&key, 1, MPI_INT, 99, 0, MPI_COMM_SELF) != MPI_SUCCESS);
+    return MPI_SUCCESS;
+}
+
+/* Which handler gets that error differs between MPI libraries. */
+static void error_in_finalize(void)
+{
+    int key;
+    begin();
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_to_nobody, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    finalize();
+}
+
 static void small_file_limit(void)
 {
     begin();
@@ -215,7 +232,7 @@ static void session(void)
 static const struct { const char *name; void (*run)(void); } cases[] = {
     CASE(plain), CASE(from_atexit), CASE(late_rank), CASE(hang), CASE(killed_with_early_io),
     CASE(killed_with_early_thread), CASE(children), CASE(callbacks), CASE(small_file_limit),
-    CASE(session), CASE(busy), CASE(idle), CASE(command),
+    CASE(session), CASE(busy), CASE(idle), CASE(command), CASE(error_in_finalize),
 };
 /* clang-format on */
 
