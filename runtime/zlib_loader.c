@@ -2,7 +2,7 @@
  *
  * If it linked zlib, every process on a node would load the system's, and a program that later
  * opens its own, as Python does, would be given that one instead. Without zlib, zlibVersion
- * gives NULL, and only crc32 may be called. */
+ * gives NULL. Writing a log needs only crc32, which is therefore the runtime's own. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -13,7 +13,7 @@
 
 #include "logutils/format/codec.h"
 
-#define FUNCTIONS(X) X(zlibVersion) X(crc32) X(deflateInit2_) X(deflate) X(deflateEnd) X(uncompress)
+#define FUNCTIONS(X) X(zlibVersion) X(uncompress)
 #define POINTER(name) __typeof__(name) *name;
 #define FIND(name) &&(found.name = dlsym(library, #name))
 
@@ -39,34 +39,32 @@ const char *zlibVersion(void)
     return zlib.zlibVersion ? zlib.zlibVersion() : NULL;
 }
 
+/* What each value of a byte adds to the checksum, by how many more bytes of its word follow. */
+static uint32_t remainders[4][256];
+
+static void tabulate_remainders(void)
+{
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t rest = byte;
+        for (int bit = 0; bit < 32; bit++) {
+            rest = rest >> 1 ^ (rest & 1 ? 0xedb88320 : 0);
+            remainders[bit / 8][byte] = rest;
+        }
+    }
+}
+
 uLong crc32(uLong crc, const Bytef *buf, uInt len)
 {
-    if (zlibVersion())
-        return zlib.crc32(crc, buf, len);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_remainders);
     uint32_t rest = ~(uint32_t)crc;
-    for (uInt i = 0; i < len; i++) {
-        rest ^= buf[i];
-        for (int bit = 0; bit < 8; bit++)
-            rest = rest >> 1 ^ (rest & 1 ? 0xedb88320 : 0);
-    }
+    for (; len >= 4; len -= 4, buf += 4)
+        rest = remainders[3][(uint8_t)(rest ^ buf[0])] ^
+               remainders[2][(uint8_t)(rest >> 8 ^ buf[1])] ^
+               remainders[1][(uint8_t)(rest >> 16 ^ buf[2])] ^ remainders[0][rest >> 24 ^ buf[3]];
+    for (; len; len--, buf++)
+        rest = rest >> 8 ^ remainders[0][(uint8_t)(rest ^ *buf)];
     return ~rest;
-}
-
-int deflateInit2_(z_streamp strm, int level, int method, int windowBits, int memLevel, int strategy,
-                  const char *version, int stream_size)
-{
-    return zlib.deflateInit2_(strm, level, method, windowBits, memLevel, strategy, version,
-                              stream_size);
-}
-
-int deflate(z_streamp strm, int flush)
-{
-    return zlib.deflate(strm, flush);
-}
-
-int deflateEnd(z_streamp strm)
-{
-    return zlib.deflateEnd(strm);
 }
 
 int uncompress(Bytef *dest, uLongf *destLen, const Bytef *source, uLong sourceLen)

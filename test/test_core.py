@@ -101,13 +101,13 @@ def test_writers_and_compression(sandbox, program, writer, compression):
 
 
 @pytest.mark.parametrize("writer", ["mpiio", "spool"])
-def test_without_zlib_a_log_is_stored_as_it_is(sandbox, without_zlib, program, writer):
+def test_without_zlib_only_the_spool_writer_cannot_compress(sandbox, without_zlib, program, writer):
     if "libz.so" in sandbox.run("ldd", program).stdout:
         pytest.skip("this MPI library needs zlib itself")
     log = sandbox.launch(*without_zlib, program, "plain", env={"TELLTALE_WRITER": writer}).log
-    assert b"RUN_WRITER" in log.path.read_bytes()
+    assert (b"RUN_WRITER" in log.path.read_bytes()) == (writer == "spool")
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
-    assert "could not load zlib" in " ".join(log.notes)
+    assert ("could not load zlib" in " ".join(log.notes)) == (writer == "spool")
 
 
 def test_a_command_under_run_is_given_no_zlib(sandbox):

@@ -13,12 +13,16 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/column.h \
 	logutils/format/container.c \
 	logutils/format/container.h \
+	logutils/format/deflate.c \
+	logutils/format/deflate.h \
 	logutils/format/digest.c \
 	logutils/format/digest.h \
 	logutils/format/error.c \
 	logutils/format/error.h \
 	logutils/format/familiar.c \
 	logutils/format/familiar.h \
+	logutils/format/huffman.c \
+	logutils/format/huffman.h \
 	logutils/format/index.c \
 	logutils/format/index.h \
 	logutils/format/log_reader.c \

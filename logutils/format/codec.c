@@ -5,6 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "logutils/format/deflate.h"
+
 bool tt_codecs_may_load = true;
 
 static struct {
@@ -64,52 +66,27 @@ enum tt_codec tt_codec_or_next_best(enum tt_codec codec)
                                                : TT_CODEC_NONE;
 }
 
-/* Most blocks are small, and zlib's usual 256 KiB of tables would cost more than their bytes. */
-static size_t deflate_into(uint8_t *space, size_t room, const void *raw, size_t raw_size)
+static void compress_by_bzip2(struct tt_buffer *out, const void *raw, size_t raw_size)
 {
-    /* Higher levels take half as long again, for a few bytes in a hundred. */
-    enum { LEVEL = 4, LEAST_BITS = 10, LOOKAHEAD = 262 };
-    enum { SMALL_BLOCK = 64 << 10, BITS_FOR_SMALL = 13 };
-    int bits = LEAST_BITS, most_bits = raw_size < SMALL_BLOCK ? BITS_FOR_SMALL : MAX_WBITS;
-    while (bits < most_bits && (size_t)1 << bits < raw_size + LOOKAHEAD)
-        bits++;
-    z_stream stream = {.next_in = (Bytef *)raw,
-                       .avail_in = (uInt)raw_size,
-                       .next_out = space,
-                       .avail_out = (uInt)room};
-    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, bits, bits - 7, Z_DEFAULT_STRATEGY) != Z_OK)
-        return 0;
-    bool done = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    deflateEnd(&stream);
-    return done ? stream.total_out : 0;
-}
-
-/* Returns the compressed size, or 0. */
-static size_t compress_into(uint8_t *space, size_t room, enum tt_codec codec, const void *raw,
-                            size_t raw_size)
-{
-    if (codec == TT_CODEC_ZLIB)
-        return deflate_into(space, room, raw, raw_size);
     /* bzip2 takes memory by its block size, which is counted in 100 kB. */
     int block_size = raw_size < 800000 ? (int)(raw_size / 100000) + 1 : 9;
+    size_t room = raw_size + raw_size / 100 + 600; /* its worst case */
     unsigned size = (unsigned)room;
-    return bzip2.compress((char *)space, &size, raw, (unsigned)raw_size, block_size, 0, 0) ? 0
-                                                                                           : size;
+    char *space = tt_codec_available(TT_CODEC_BZIP2) ? (char *)tt_buffer_extend(out, room) : NULL;
+    if (space && bzip2.compress(space, &size, raw, (unsigned)raw_size, block_size, 0, 0) == 0)
+        out->size -= room - size;
+    else
+        out->failed = true;
 }
 
 void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, size_t raw_size)
 {
-    if (codec == TT_CODEC_NONE) {
+    if (codec == TT_CODEC_NONE)
         tt_put_bytes(out, raw, raw_size);
-        return;
-    }
-    size_t room = raw_size + raw_size / 100 + 600; /* the worst case of both */
-    uint8_t *space = tt_codec_available(codec) ? tt_buffer_extend(out, room) : NULL;
-    size_t size = space ? compress_into(space, room, codec, raw, raw_size) : 0;
-    if (size)
-        out->size -= room - size;
+    else if (codec == TT_CODEC_ZLIB)
+        tt_deflate(out, raw, raw_size);
     else
-        out->failed = true;
+        compress_by_bzip2(out, raw, raw_size);
 }
 
 bool tt_expand_quickly(struct tt_input *input, void *raw, size_t room, size_t *raw_size)

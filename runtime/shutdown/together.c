@@ -46,7 +46,8 @@ static bool encode_body(struct job *job)
     tt_gather_group(team, records, job->group_size);
     enum tt_codec wanted = job->codec;
     if (team->rank % job->group_size == 0) {
-        job->codec = tt_codec_or_next_best(wanted);
+        if (wanted == TT_CODEC_BZIP2 && !tt_codec_available(wanted))
+            job->codec = TT_CODEC_ZLIB;
         tt_encode_body(&job->body, records, job->codec);
     }
     tt_set_destroy(records);
