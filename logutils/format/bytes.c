@@ -14,7 +14,8 @@ static bool grow(struct tt_buffer *buffer, size_t extra)
 {
     if (buffer->fixed || extra > SIZE_MAX / 4 - buffer->size)
         return false;
-    size_t capacity = 2 * (buffer->size + extra) + 256;
+    size_t needed = buffer->size + extra, doubled = 2 * buffer->capacity + 256;
+    size_t capacity = needed > doubled ? needed : doubled;
     uint8_t *data = realloc(buffer->data, capacity);
     if (!data)
         return false;

@@ -289,11 +289,21 @@ static bool mark_heaviest(struct list *list, size_t wanted)
     return true;
 }
 
+static bool all_are_held_by(const struct list *list, uint32_t processes)
+{
+    for (size_t i = 0; i < list->capacity; i++)
+        if (list->slots[i].id && list->slots[i].processes != processes)
+            return false;
+    return true;
+}
+
 void tt_plan_prune(struct tt_plan *plan, uint32_t processes, bool final)
 {
     for (struct list *list = plan ? plan->lists : NULL; list && !plan->failed; list = list->next) {
         /* A process that is alone shares nothing. */
         bool sharing = list->heading.is_shared && processes > (final ? 1 : 0);
+        if (sharing && !final && all_are_held_by(list, processes))
+            continue;
         size_t count = list->heading.count;
         plan->failed =
             !mark_heaviest(list, (size_t)list->heading.digest_names * (final ? 1 : SPARE_FACTOR));

@@ -23,7 +23,7 @@ void tt_plan_add_message(struct tt_plan *plan, const struct tt_buffer *message);
 void tt_plan_clear(struct tt_plan *plan);
 
 enum tt_plan_mark { TT_PLAN_SHARED = 1, TT_PLAN_HEAVY = 2 };
-/* What the latest pruning found of the record's name. */
+/* What the final pruning found of the record's name. */
 unsigned tt_plan_marks(const struct tt_plan *plan, const struct telltale_record *record);
 
 #endif

@@ -56,7 +56,7 @@ static const char *resolve_from(const struct tt_index *names, struct tt_rule *ru
         if (!other || !is_single_number(&other->counter) || other->counter.from ||
             rule->counter.type == TELLTALE_TEXT || rule->source_count == TT_MOST_SOURCES)
             return "`from` must name at most 8 single numbers that the module sets";
-        rule->sources[rule->source_count++] = other->column;
+        rule->sources[rule->source_count++] = (uint16_t)other->column;
     }
     return NULL;
 }
@@ -200,7 +200,7 @@ static struct tt_rule spread_rule(const struct tt_rule *subject, uint32_t part, 
     } else {
         rule.counter.type = subject->counter.type;
         rule.counter.unit = subject->counter.unit;
-        rule.sources[rule.source_count++] = subject->column;
+        rule.sources[rule.source_count++] = (uint16_t)subject->column;
     }
     return rule;
 }
@@ -275,26 +275,29 @@ static unsigned lists_of(const struct tt_rule *rule)
     return lists;
 }
 
+/* The first lists are of columns, and the others of rules. */
+static size_t entries_for(const struct tt_rule *rule, int kind)
+{
+    return kind < TT_DEPENDENT_RULES ? rule->counter.length : 1;
+}
+
 bool tt_make_lists(struct tt_schema *schema)
 {
-    /* A column is in at most two lists, and a rule in four. */
-    uint32_t *next = malloc(
-        (2 * (size_t)schema->public.column_count + 4 * (size_t)schema->rule_count) * sizeof *next);
+    size_t entries = 0;
+    for (struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count; rule++) {
+        rule->lists = (uint16_t)lists_of(rule);
+        for (int kind = 0; rule->lists >> kind; kind++)
+            entries += (rule->lists >> kind & 1) * entries_for(rule, kind);
+    }
+    uint32_t *next = malloc((entries + 1) * sizeof *next);
     if (!next)
         return false;
-    for (uint32_t i = 0; i < schema->rule_count; i++)
-        schema->rules[i].lists = (uint16_t)lists_of(&schema->rules[i]);
     for (int kind = 0; kind < TT_LISTS; kind++) {
         schema->lists[kind].first = next;
         for (uint32_t i = 0; i < schema->rule_count; i++) {
             const struct tt_rule *rule = &schema->rules[i];
-            if (!(rule->lists & 1U << kind))
-                continue;
-            if (kind >= TT_DEPENDENT_RULES)
-                *next++ = i;
-            for (uint32_t element = 0; kind < TT_DEPENDENT_RULES && element < rule->counter.length;
-                 element++)
-                *next++ = rule->column + element;
+            for (uint32_t at = 0; rule->lists >> kind & 1 && at < entries_for(rule, kind); at++)
+                *next++ = kind < TT_DEPENDENT_RULES ? rule->column + at : i;
         }
         schema->lists[kind].end = next;
     }

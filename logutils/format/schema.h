@@ -24,7 +24,7 @@ struct tt_rule {
     bool from_rank;
     uint16_t lists; /* a bit for each tt_list_kind that it is in */
     uint32_t source_count;
-    uint32_t sources[TT_MOST_SOURCES];
+    uint16_t sources[TT_MOST_SOURCES];
 };
 
 /* The columns that a digest adds for each single number that has a role. */

@@ -24,7 +24,9 @@ struct section {
     size_t row_count, width;
     struct texts texts;
     struct tt_column *columns;
-    int64_t *cells;
+    uint32_t *varying; /* most columns are constant */
+    size_t varying_count;
+    int64_t *cells; /* of those that vary */
 };
 
 static int64_t text_number(struct texts *texts, const char *text)
@@ -48,30 +50,16 @@ static int64_t text_number(struct texts *texts, const char *text)
     return slot->number;
 }
 
-static bool is_text(const struct telltale_schema *schema, size_t value)
-{
-    return schema->columns[value].counter->type == TELLTALE_TEXT;
-}
-
 /* Texts count as their addresses. */
-static int64_t cell(const struct telltale_record *record, size_t column)
+static inline void get_attributes(int64_t cells[TT_ATTRIBUTES],
+                                  const struct telltale_record *record)
 {
-    switch (column) {
-    case TT_ATTRIBUTE_KIND:
-        return record->kind;
-    case TT_ATTRIBUTE_RANK:
-        return record->rank;
-    case TT_ATTRIBUTE_PROCESSES:
-        return record->processes;
-    case TT_ATTRIBUTE_HOST:
-        return (intptr_t)record->host;
-    case TT_ATTRIBUTE_NAME:
-        return (intptr_t)record->name;
-    case TT_ATTRIBUTE_FOREIGN_ID:
-        return (int64_t)record->foreign_id;
-    default:
-        return record->values[column - TT_ATTRIBUTES].integer;
-    }
+    cells[TT_ATTRIBUTE_KIND] = record->kind;
+    cells[TT_ATTRIBUTE_RANK] = record->rank;
+    cells[TT_ATTRIBUTE_PROCESSES] = record->processes;
+    cells[TT_ATTRIBUTE_HOST] = (intptr_t)record->host;
+    cells[TT_ATTRIBUTE_NAME] = (intptr_t)record->name;
+    cells[TT_ATTRIBUTE_FOREIGN_ID] = (int64_t)record->foreign_id;
 }
 
 static size_t text_bytes(const struct telltale_record *record)
@@ -83,11 +71,19 @@ static size_t text_bytes(const struct telltale_record *record)
     return bytes;
 }
 
+/* Many columns vary only in merged records, so enough of those get a section of their own. */
+static bool ends_merged_rows(struct telltale_record *const *records, size_t row)
+{
+    enum { ENOUGH = 64 };
+    return row >= ENOUGH && records[row - ENOUGH]->rank < 0 && records[row - 1]->rank < 0 &&
+           records[row]->rank >= 0;
+}
+
 static size_t rows_that_fit(const struct tt_table *table, size_t first, size_t width)
 {
     size_t rows = 0, bytes = 0;
     while (first + rows < table->count && (rows + 1) * width <= TT_MOST_SECTION_VALUES &&
-           bytes < TT_MOST_SECTION_TEXT / 8)
+           bytes < TT_MOST_SECTION_TEXT / 8 && !ends_merged_rows(table->records + first, rows))
         bytes += text_bytes(table->records[first + rows++]);
     return rows;
 }
@@ -116,55 +112,92 @@ static bool order_by_name(struct section *section, struct telltale_record *const
     return true;
 }
 
-/* Most columns are constant, and finding those row by row is kinder to the cache. */
-static void mark_varying(const struct section *section, int64_t *restrict differences)
+/* ---- From rows to columns. Both passes go row by row, which is kinder to the cache. ---- */
+
+/* In runs of a fixed length, which a compiler turns into vector instructions. */
+static inline void note_differences(int64_t *restrict differences, const int64_t *one,
+                                    const int64_t *other, size_t count)
 {
-    const struct telltale_record *first = section->rows[0];
-    size_t values = section->schema->column_count;
+    enum { RUN = 4 };
+    size_t done = 0;
+    for (; done + RUN <= count; done += RUN)
+        for (size_t i = done; i < done + RUN; i++)
+            differences[i] |= one[i] ^ other[i];
+    for (; done < count; done++)
+        differences[done] |= one[done] ^ other[done];
+}
+
+/* Gives every column the first row's value, and room for all rows if they differ. */
+static bool lay_out_columns(struct section *section)
+{
+    int64_t *first = calloc(2 * section->width, sizeof *first), attributes[TT_ATTRIBUTES];
+    if (!first)
+        return false;
+    int64_t *differences = first + section->width;
+    size_t values = section->schema->column_count, varying = 0;
+    get_attributes(first, section->rows[0]);
+    memcpy(first + TT_ATTRIBUTES, section->rows[0]->values, values * sizeof *first);
     for (size_t row = 1; row < section->row_count; row++) {
-        const struct telltale_record *record = section->rows[row];
-        for (size_t column = 0; column < TT_ATTRIBUTES; column++)
-            differences[column] |= cell(record, column) ^ cell(first, column);
-        for (size_t i = 0; i < values; i++)
-            differences[TT_ATTRIBUTES + i] |= record->values[i].integer ^ first->values[i].integer;
+        get_attributes(attributes, section->rows[row]);
+        note_differences(differences, first, attributes, TT_ATTRIBUTES);
+        note_differences(differences + TT_ATTRIBUTES, first + TT_ATTRIBUTES,
+                         &section->rows[row]->values->integer, values);
+    }
+    for (size_t i = 0; i < section->width; i++)
+        if (differences[i])
+            section->varying[varying++] = (uint32_t)i;
+    section->varying_count = varying;
+    section->cells = malloc((varying * section->row_count + 1) * sizeof *section->cells);
+    for (size_t i = 0; i < section->width; i++)
+        section->columns[i].constant = first[i];
+    for (size_t i = 0; section->cells && i < varying; i++)
+        section->columns[section->varying[i]].values = section->cells + i * section->row_count;
+    free(first);
+    return section->cells;
+}
+
+static void fill_cells(const struct section *section)
+{
+    int64_t attributes[TT_ATTRIBUTES];
+    size_t rows = section->row_count, varying = section->varying_count;
+    for (size_t row = 0; row < rows; row++) {
+        const union telltale_value *values = section->rows[row]->values;
+        get_attributes(attributes, section->rows[row]);
+        for (size_t i = 0; i < varying; i++) {
+            size_t column = section->varying[i];
+            section->cells[i * rows + row] = column < TT_ATTRIBUTES
+                                                 ? attributes[column]
+                                                 : values[column - TT_ATTRIBUTES].integer;
+        }
     }
 }
 
-static void fill_column(struct section *section, size_t index, int64_t *space)
+static void number_texts(struct section *section, struct tt_column *column)
 {
-    struct tt_column *column = &section->columns[index];
-    bool text = index == TT_ATTRIBUTE_HOST || index == TT_ATTRIBUTE_NAME;
-    if (index >= TT_ATTRIBUTES) {
-        const struct telltale_counter *counter =
-            section->schema->columns[index - TT_ATTRIBUTES].counter;
-        text = is_text(section->schema, index - TT_ATTRIBUTES);
-        column->likeness = 1U << 16 | counter->type << 8 | counter->unit;
-    }
-    column->values = space;
-    int64_t *values = space ? space : &column->constant;
-    for (size_t row = 0; row < (space ? section->row_count : 1); row++) {
-        union telltale_value value = {.integer = cell(section->rows[row], index)};
-        values[row] = text ? text_number(&section->texts, value.text) : value.integer;
-    }
+    int64_t *cells = column->values ? column->values : &column->constant;
+    for (size_t row = 0; row < (column->values ? section->row_count : 1); row++)
+        cells[row] =
+            text_number(&section->texts, (union telltale_value){.integer = cells[row]}.text);
 }
 
 static bool fill_columns(struct section *section)
 {
-    int64_t *differences = calloc(section->width, sizeof *differences);
-    if (!differences)
+    if (!lay_out_columns(section))
         return false;
-    mark_varying(section, differences);
-    size_t varying = 1;
-    for (size_t i = 0; i < section->width; i++)
-        varying += differences[i] != 0;
-    int64_t *space = section->cells = malloc(varying * section->row_count * sizeof *space);
-    for (size_t i = 0; section->cells && i < section->width; i++) {
-        fill_column(section, i, differences[i] ? space : NULL);
-        space += differences[i] ? section->row_count : 0;
+    fill_cells(section);
+    number_texts(section, &section->columns[TT_ATTRIBUTE_HOST]);
+    number_texts(section, &section->columns[TT_ATTRIBUTE_NAME]);
+    for (size_t i = 0; i < section->schema->column_count; i++) {
+        const struct telltale_counter *counter = section->schema->columns[i].counter;
+        struct tt_column *column = &section->columns[TT_ATTRIBUTES + i];
+        column->likeness = 1U << 16 | counter->type << 8 | counter->unit;
+        if (counter->type == TELLTALE_TEXT)
+            number_texts(section, column);
     }
-    free(differences);
-    return section->cells;
+    return true;
 }
+
+/* ---- Sections ---- */
 
 static void put_section(struct tt_buffer *out, enum tt_section_kind kind, const void *bytes,
                         size_t size)
@@ -198,16 +231,17 @@ size_t tt_put_records_section(struct tt_buffer *out, const struct tt_table *tabl
     size_t rows = section.row_count = rows_that_fit(table, first, section.width), text_columns = 2;
     if (!rows)
         return 0;
-    for (size_t i = 0; i < schema->column_count; i++)
-        text_columns += is_text(schema, i);
+    TT_EACH_LISTED (column, table->schema, TT_TEXT_COLUMNS)
+        text_columns++;
     section.texts = (struct texts){.capacity = text_columns * rows * 3 / 2 + 1, .latest = ""};
     section.texts.slots = calloc(section.texts.capacity, sizeof *section.texts.slots);
     section.columns = calloc(section.width, sizeof *section.columns);
+    section.varying = malloc(section.width * sizeof *section.varying);
     section.rows = malloc(rows * sizeof(void *));
 
     struct telltale_record *const *records = table->records + first;
     bool by_name = !(schema->flags & TELLTALE_EVENTS) && in_order_of_rank(records, rows);
-    bool ready = section.texts.slots && section.columns && section.rows;
+    bool ready = section.texts.slots && section.columns && section.varying && section.rows;
     if (ready && by_name)
         ready = order_by_name(&section, records);
     else if (ready)
@@ -222,6 +256,7 @@ size_t tt_put_records_section(struct tt_buffer *out, const struct tt_table *tabl
     tt_buffer_free(&section.texts.stored);
     free(section.texts.slots);
     free(section.columns);
+    free(section.varying);
     free(section.cells);
     free(section.rows);
     return rows;

@@ -144,8 +144,8 @@ static void read_thread(struct reading *reading, size_t offset)
     const struct tt_thread_entry *thread =
         entry_at(reading->image, reading->size, offset, TT_ENTRY_THREAD, sizeof *thread);
     struct tt_table *table =
-        tt_set_find_named(reading->set, TT_RUN_MODULE, tt_inside_table.name, false);
-    for (size_t layer = 0; thread && table && layer < TT_SPOOL_LAYERS; layer++) {
+        thread ? tt_set_find_named(reading->set, TT_RUN_MODULE, tt_inside_table.name, false) : NULL;
+    for (size_t layer = 0; table && layer < TT_SPOOL_LAYERS; layer++) {
         struct tt_spool_activity activity = thread->inside[layer];
         if (activity.since > reading->header.last_tick)
             reading->header.last_tick = activity.since;
@@ -159,6 +159,12 @@ static void read_thread(struct reading *reading, size_t offset)
         tt_run_set_integer(&record, "INSIDE_SINCE", activity.since);
         tt_fold_within_process(table, record.kind, record.name, &record);
     }
+}
+
+static void read_contents(struct reading *reading, size_t offset)
+{
+    read_record(reading, offset);
+    read_thread(reading, offset);
 }
 
 static void read_each(struct reading *reading, void (*read)(struct reading *, size_t offset))
@@ -267,8 +273,7 @@ const struct tt_spool_header *tt_spool_header(const void *image, size_t size,
 static bool read_all(struct reading *reading, struct telltale_error *error)
 {
     read_each(reading, read_table);
-    read_each(reading, read_record);
-    read_each(reading, read_thread);
+    read_each(reading, read_contents);
     if (reading->set->failed)
         return tt_fail_memory(error);
     struct telltale_record *run = tt_run_record(reading->set);

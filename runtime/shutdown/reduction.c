@@ -7,7 +7,7 @@
  * grows only to keep the writers few. */
 enum { GROUP_MEMORY = 16 << 20, AMPLE_MEMORY = 1 << 20, FEW_WRITERS = 16 };
 
-/* What goes up the tree, and how. `processes` is how many the result covers. */
+/* What goes up the tree, and how. `processes` is how many the result covers, or 0 if all. */
 struct cargo {
     void (*put)(struct tt_buffer *message, const void *own);
     void (*fold)(void *own, const struct tt_buffer *message, uint32_t processes);
@@ -25,7 +25,8 @@ static void fold_up(struct tt_team *team, int64_t span, void *own, struct cargo 
             tt_team_send(team, team->rank - (int)distance, &message);
         } else if (distance < left) {
             tt_team_receive(team, team->rank + (int)distance, &message);
-            cargo.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
+            int64_t covered = 2 * distance < left ? 2 * distance : left;
+            cargo.fold(own, &message, covered < team->size ? (uint32_t)covered : 0);
         }
         tt_buffer_free(&message);
         if (sends)
@@ -53,7 +54,8 @@ static void put_plan(struct tt_buffer *message, const void *plan)
 static void fold_plan(void *plan, const struct tt_buffer *message, uint32_t processes)
 {
     tt_plan_add_message(plan, message);
-    tt_plan_prune(plan, processes, false);
+    if (processes)
+        tt_plan_prune(plan, processes, false);
 }
 
 static void put_set(struct tt_buffer *message, const void *set)
