@@ -100,11 +100,14 @@ class Jobs:
         command: Sequence[object],
         tool: Path | None = None,
         beneath: Sequence[object] = (),
+        probe: Path | None = None,
     ) -> Run:
-        """Runs each rank beneath a command, if any. A tool that leaves no log was not measuring."""
+        """Runs each rank beneath a command and preloads a probe before the tool, if any are given.
+
+        A tool that leaves no log was not measuring."""
         with tempfile.TemporaryDirectory(dir=self.folder) as logs:
             settings = [setting.format(logs) for setting in LOG_SETTINGS]
-            preload = ["env", *settings, f"LD_PRELOAD={tool or ''}"]
+            preload = ["env", *settings, f"LD_PRELOAD={probe or ''}:{tool or ''}"]
             run = timed([*self.mpiexec, "-n", ranks, *beneath, *preload, *command], self.folder)
             size = sum(path.stat().st_size for path in Path(logs).rglob("*") if path.is_file())
         if tool and not size:

@@ -135,14 +135,15 @@ def time_ingest(sites: list[Site], rounds: int) -> bool:
     met = [compare("ingest from disk", sites, costs, most_seconds)]
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     small = [site for site in sites if site.logs * LOG_BYTES < memory / 4]
+    megabytes = {site: cost.megabytes for site, cost in zip(sites, costs)}
     if small:
         cached = by_turns(small, Site.ingest_from_memory, rounds)
+        for site, cost in zip(small, cached):
+            megabytes[site] = max(megabytes[site], cost.megabytes)
         met.append(compare("ingest from memory", small, cached, most_seconds))
-    for site, cost in zip(sites, costs):
-        met.append(cost.megabytes <= MOST_MEGABYTES)
-        sizes = (
-            f"{cost.megabytes:.0f} MB of memory, {site.catalog.stat().st_size / 1e6:.0f} on disk"
-        )
+    for site, most in megabytes.items():
+        met.append(most <= MOST_MEGABYTES)
+        sizes = f"{most:.0f} MB of memory, {site.catalog.stat().st_size / 1e6:.0f} on disk"
         print(f"  {site.logs} logs: {sizes}{'' if met[-1] else '  MISSED'}")
     return all(met)
 

@@ -26,7 +26,7 @@ static const struct telltale_record *model_file;
 static int own_files, group_size;
 static struct tt_buffer head, *bodies; /* one for each group */
 
-/* ---- All memory is charged to the running rank, zlib's too ---- */
+/* ---- All memory is charged to the running rank ---- */
 
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
 void __libc_free(void *);

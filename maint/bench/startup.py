@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare the time that Telltale and a peer add to /bin/true when they are preloaded.
 
-Starts it bare, under Telltale, under the peer and under an empty library in turn, and keeps the
-least time of each. Telltale reads the shipped site settings. The exit status is 1 if the ratio
-misses its target.
+Starts it bare, under Telltale, under the peer, under an empty library and under waking.c in turn,
+and keeps the least time of each. Telltale reads the shipped site settings. The exit status is 1 if
+the ratio misses its target.
 """
 
 from __future__ import annotations
@@ -48,11 +48,13 @@ def main() -> int:
     check_loads(arguments.peer)
 
     with tempfile.TemporaryDirectory() as folder:
-        empty = Path(folder, "empty.so")
+        empty, waking = Path(folder, "empty.so"), Path(folder, "waking.so")
         bench.timed(["cc", "-shared", "-xc", os.devnull, "-o", empty])
-        kinds = [environment(tool) for tool in (None, arguments.telltale, arguments.peer, empty)]
+        bench.timed(["cc", "-O2", "-shared", "-fPIC", bench.FOLDER / "waking.c", "-o", waking])
+        tools = (None, arguments.telltale, arguments.peer, empty, waking)
+        kinds = [environment(tool) for tool in tools]
         rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
-    table = bench.Comparison("microseconds", ["floor"])
+    table = bench.Comparison("microseconds", ["empty", "waking"])
     table.row(PROGRAM, [min(times) for times in zip(*rounds)], TARGET)
     return not table.all_met
 

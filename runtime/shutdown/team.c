@@ -23,31 +23,30 @@ static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
 
 enum outcome { SUCCEEDED, FAILED, UNFINISHED };
 
+static double seconds_since(int64_t tick)
+{
+    return (double)telltale_nanoseconds(telltale_now() - tick) / 1e9;
+}
+
 /* Polls for as long as a step of a small run takes. Then it sleeps for a small share of the time
  * waited so far: the cores may be needed. */
 static enum outcome await(MPI_Request *request, double seconds)
 {
-    enum { EAGER = 3000000, LONGEST_NAP = 10000000 }; /* ns */
+    static const double eager = 0.003, longest_nap = 0.01; /* seconds */
     int64_t start = telltale_now();
     for (;;) {
         int done = 0, result = tt_mpi.Test(request, &done, MPI_STATUS_IGNORE);
-        int64_t waited = telltale_nanoseconds(telltale_now() - start);
+        double waited = seconds_since(start);
         if (done)
             return result == MPI_SUCCESS ? SUCCEEDED : FAILED;
-        if ((double)waited > seconds * 1e9)
+        if (waited > seconds)
             return UNFINISHED;
-        if (waited < EAGER)
+        double nap = waited / 32 < longest_nap ? waited / 32 : longest_nap;
+        if (waited < eager)
             sched_yield();
         else
-            nanosleep(&(struct timespec){.tv_nsec =
-                                             waited / 32 < LONGEST_NAP ? waited / 32 : LONGEST_NAP},
-                      NULL);
+            nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
     }
-}
-
-static double seconds_since(int64_t tick)
-{
-    return (double)telltale_nanoseconds(telltale_now() - tick) / 1e9;
 }
 
 static double step_wait(void)

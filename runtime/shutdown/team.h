@@ -18,7 +18,8 @@ struct tt_team {
 };
 
 /* The roll call, and then the private communicator. Returns whether all ranks are there. If so,
- * no error reaches the application's handlers until the team is dismissed. */
+ * no error reaches the application's handlers until the team is dismissed. The exception is a fatal
+ * handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
 bool tt_team_gather(struct tt_team *team);
 /* A broken team's ranks wait here for one another, within the limit. */
 void tt_team_dismiss(struct tt_team *team);
