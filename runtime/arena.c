@@ -12,7 +12,12 @@
 #include "runtime/budget.h"
 #include "runtime/system.h"
 
-enum { CACHE_LINE = 64, LEAST_CHUNK = 16 << 10, LARGEST_CHUNK = 256 << 10, BYTES_PER_BUCKET = 512 };
+enum {
+    CACHE_LINE = 64,
+    LEAST_CHUNK = 16 << 10,
+    LARGEST_CHUNK = 256 << 10,
+    BYTES_PER_BUCKET = 1024
+};
 
 struct tt_arena tt_arena TELLTALE_SET_AT_LOAD;
 
