@@ -2,7 +2,7 @@
  *
  * If it linked zlib, every process on a node would load the system's, and a program that later
  * opens its own, as Python does, would be given that one instead. Without zlib, zlibVersion
- * gives NULL. Writing a log needs only crc32, which is therefore the runtime's own. */
+ * gives NULL. MPI_Finalize needs only crc32, which is therefore the runtime's own. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>

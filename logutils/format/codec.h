@@ -15,6 +15,7 @@ extern bool tt_codecs_may_load;
 const char *tt_codec_name(enum tt_codec codec);
 /* Whether this process can both compress and expand with it. */
 bool tt_codec_available(enum tt_codec codec);
+/* For what a later process may have to read back with the same libraries. */
 enum tt_codec tt_codec_or_next_best(enum tt_codec codec);
 
 /* Appends the compressed bytes, or sets `out->failed`. Only bzip2 needs its library for that. */

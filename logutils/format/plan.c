@@ -302,6 +302,7 @@ void tt_plan_prune(struct tt_plan *plan, uint32_t processes, bool final)
     for (struct list *list = plan ? plan->lists : NULL; list && !plan->failed; list = list->next) {
         /* A process that is alone shares nothing. */
         bool sharing = list->heading.is_shared && processes > (final ? 1 : 0);
+        /* Nothing would be dropped, and only the final marks are ever read. */
         if (sharing && !final && all_are_held_by(list, processes))
             continue;
         size_t count = list->heading.count;

@@ -57,6 +57,11 @@ size_t tt_pool_size(const struct tt_pool *pool)
     return pool->size;
 }
 
+size_t tt_pool_text_count(const struct tt_pool *pool)
+{
+    return pool->texts.count;
+}
+
 /* One request costs less than a fault for each page. Before Linux 5.14 it does nothing. */
 static void populate(void *memory, size_t size)
 {

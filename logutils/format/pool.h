@@ -10,6 +10,7 @@ void tt_pool_release(struct tt_pool *pool);
 
 /* The bytes handed out so far. */
 size_t tt_pool_size(const struct tt_pool *pool);
+size_t tt_pool_text_count(const struct tt_pool *pool);
 /* Both return NULL if memory ran out. */
 void *tt_pool_allocate(struct tt_pool *pool, size_t size);
 /* The pool's one copy of a text. */

@@ -6,6 +6,8 @@
 #include "logutils/format/index.h"
 #include "logutils/format/words.h"
 
+_Static_assert(TT_MOST_COLUMNS <= UINT16_MAX, "a rule's sources have 16 bits");
+
 /* ---- References ---- */
 
 static bool has_name(const void *rule, const void *word)
@@ -278,6 +280,8 @@ static unsigned lists_of(const struct tt_rule *rule)
 /* The first lists are of columns, and the others of rules. */
 static size_t entries_for(const struct tt_rule *rule, int kind)
 {
+    if (!(rule->lists & 1U << kind))
+        return 0;
     return kind < TT_DEPENDENT_RULES ? rule->counter.length : 1;
 }
 
@@ -287,7 +291,7 @@ bool tt_make_lists(struct tt_schema *schema)
     for (struct tt_rule *rule = schema->rules; rule < schema->rules + schema->rule_count; rule++) {
         rule->lists = (uint16_t)lists_of(rule);
         for (int kind = 0; rule->lists >> kind; kind++)
-            entries += (rule->lists >> kind & 1) * entries_for(rule, kind);
+            entries += entries_for(rule, kind);
     }
     uint32_t *next = malloc((entries + 1) * sizeof *next);
     if (!next)
@@ -296,7 +300,7 @@ bool tt_make_lists(struct tt_schema *schema)
         schema->lists[kind].first = next;
         for (uint32_t i = 0; i < schema->rule_count; i++) {
             const struct tt_rule *rule = &schema->rules[i];
-            for (uint32_t at = 0; rule->lists >> kind & 1 && at < entries_for(rule, kind); at++)
+            for (uint32_t at = 0; at < entries_for(rule, kind); at++)
                 *next++ = kind < TT_DEPENDENT_RULES ? rule->column + at : i;
         }
         schema->lists[kind].end = next;

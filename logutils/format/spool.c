@@ -128,15 +128,15 @@ static void read_record(struct reading *reading, size_t offset)
         record.values[*column].text = full_name(reading, record.values[*column].id);
     record.kind =
         entry->entry.flags & TT_ENTRY_OVERFLOW ? TELLTALE_RECORD_OVERFLOW : TELLTALE_RECORD_PLAIN;
-    size_t memory = reading->set->memory;
+    size_t texts = tt_pool_text_count(reading->set->pool);
     record.name = used ? full_name(reading, entry->name) : NULL;
     if (!record.name)
         return;
     reading->copied[entry->entry.table] |= offset < reading->header.copied_size;
     tt_merge_tidy(&record);
-    /* A name that took memory is new to the set, so there is no record to look for. */
-    if (reading->set->memory > memory ||
-        (record.schema->flags & TELLTALE_EVENTS && record.kind == TELLTALE_RECORD_PLAIN))
+    bool has_new_name = tt_pool_text_count(reading->set->pool) > texts;
+    bool is_event = record.schema->flags & TELLTALE_EVENTS && record.kind == TELLTALE_RECORD_PLAIN;
+    if (has_new_name || is_event)
         tt_table_copy(table, &record);
     else
         tt_fold_within_process(table, record.kind, record.name, &record);

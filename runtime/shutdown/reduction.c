@@ -7,7 +7,7 @@
  * grows only to keep the writers few. */
 enum { GROUP_MEMORY = 16 << 20, AMPLE_MEMORY = 1 << 20, FEW_WRITERS = 16 };
 
-/* What goes up the tree, and how. `processes` is how many the result covers, or 0 if all. */
+/* What goes up the tree, and how. `processes` is how many the result covers. */
 struct cargo {
     void (*put)(struct tt_buffer *message, const void *own);
     void (*fold)(void *own, const struct tt_buffer *message, uint32_t processes);
@@ -25,8 +25,7 @@ static void fold_up(struct tt_team *team, int64_t span, void *own, struct cargo 
             tt_team_send(team, team->rank - (int)distance, &message);
         } else if (distance < left) {
             tt_team_receive(team, team->rank + (int)distance, &message);
-            int64_t covered = 2 * distance < left ? 2 * distance : left;
-            cargo.fold(own, &message, covered < team->size ? (uint32_t)covered : 0);
+            cargo.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
         }
         tt_buffer_free(&message);
         if (sends)
@@ -46,16 +45,21 @@ void tt_broadcast(struct tt_team *team, struct tt_buffer *message)
             tt_team_send(team, team->rank + (int)distance, message);
 }
 
-static void put_plan(struct tt_buffer *message, const void *plan)
+struct planning {
+    struct tt_plan *plan;
+    uint32_t ranks;
+};
+
+static void put_plan(struct tt_buffer *message, const void *own)
 {
-    tt_put_plan(message, plan);
+    tt_put_plan(message, ((const struct planning *)own)->plan);
 }
 
-static void fold_plan(void *plan, const struct tt_buffer *message, uint32_t processes)
+static void fold_plan(void *own, const struct tt_buffer *message, uint32_t processes)
 {
-    tt_plan_add_message(plan, message);
-    if (processes)
-        tt_plan_prune(plan, processes, false);
+    struct planning *planning = own;
+    tt_plan_add_message(planning->plan, message);
+    tt_plan_prune(planning->plan, processes, processes == planning->ranks);
 }
 
 static void put_set(struct tt_buffer *message, const void *set)
@@ -83,13 +87,12 @@ static void append_records(void *own, const struct tt_buffer *message, uint32_t 
 static struct tt_plan *agree_on_plan(struct tt_team *team, struct tt_set *records)
 {
     struct tt_plan *plan = tt_plan_create(records);
-    tt_plan_prune(plan, 1, false);
-    fold_up(team, team->size, plan, (struct cargo){put_plan, fold_plan});
+    tt_plan_prune(plan, 1, team->size == 1);
+    fold_up(team, team->size, &(struct planning){plan, (uint32_t)team->size},
+            (struct cargo){put_plan, fold_plan});
     struct tt_buffer message = {0};
-    if (team->rank == 0) {
-        tt_plan_prune(plan, (uint32_t)team->size, true);
+    if (team->rank == 0)
         tt_put_plan(&message, plan);
-    }
     tt_broadcast(team, &message);
     tt_plan_clear(plan);
     tt_plan_add_message(plan, &message);

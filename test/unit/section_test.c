@@ -83,6 +83,21 @@ static void more_than_one_section(void **state)
     assert_round_trip(random_set(1, 700, 33));
 }
 
+static void enough_merged_records_get_their_own_section(void **state)
+{
+    (void)state;
+    for (size_t merged = 63; merged <= 65; merged++) {
+        struct tt_set *set = random_set(1, 2, 90);
+        for (size_t i = 0; i < merged; i++)
+            set->tables->records[i]->rank = -1;
+        struct tt_buffer stored = {0};
+        assert_int_equal(tt_put_records_section(&stored, set->tables, 0),
+                         merged < 64 ? 180 : merged);
+        tt_buffer_free(&stored);
+        assert_round_trip(set);
+    }
+}
+
 /* Sanitizers watch what is read, and what the merger then does with it. */
 static void damage(void **state)
 {
@@ -135,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(awkward_values),
         cmocka_unit_test(more_than_one_section),
+        cmocka_unit_test(enough_merged_records_get_their_own_section),
         cmocka_unit_test(damage),
         cmocka_unit_test(a_few_bytes_cannot_take_much_memory),
     };

@@ -102,7 +102,6 @@ void tt_meeting_unlock(struct tt_meeting *meeting)
 void tt_piece_add(struct tt_buffer *piece, const void *image, size_t size, bool whole)
 {
     struct tt_buffer packed = {0};
-    /* The process that unpacks it may be this one. */
     tt_compress(&packed, tt_codec_or_next_best(TT_CODEC_ZLIB), image, size);
     bool shrank = !packed.failed && packed.size < size;
     size_t stored_size = shrank ? packed.size : size;
