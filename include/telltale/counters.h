@@ -105,4 +105,11 @@ enum telltale_table_flag {
     TELLTALE_RESTATED = 16,
 };
 
+/* The names of records that stand for many: what did not fit into the budget, and failed calls on
+ * paths that have no record. A mount point and ">" follow those that end in _ON. */
+#define TELLTALE_LABEL_OTHER "<other>"
+#define TELLTALE_LABEL_OTHER_ON "<other on "
+#define TELLTALE_LABEL_FAILED "<failed>"
+#define TELLTALE_LABEL_FAILED_ON "<failed on "
+
 #endif

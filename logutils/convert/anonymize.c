@@ -57,8 +57,9 @@ static const char kept_texts[] =
     "LUSTRE_STRIPE_PATTERN LUSTRE_FLAGS LUSTRE_OST_IDS";
 static const char replaced_numbers[] = "RUN_UID BGQ_CSJOBID";
 static const char kept_labels[] =
-    "<STDIN> <STDOUT> <STDERR> <other> <failed> <unnamed> darshan-bgq-record";
-static const char *const mount_labels[] = {"<other on ", "<failed on "};
+    "<STDIN> <STDOUT> <STDERR> <unnamed> darshan-bgq-record " TELLTALE_LABEL_OTHER
+    " " TELLTALE_LABEL_FAILED;
+static const char *const mount_labels[] = {TELLTALE_LABEL_OTHER_ON, TELLTALE_LABEL_FAILED_ON};
 
 struct work {
     struct tt_key *key;

@@ -113,7 +113,8 @@ static void add_module_caveats(struct tt_sheet *sheet, const struct telltale_rec
         caveat(sheet, module->name, "records are missing, so its totals may be too low");
     if (tt_number(module, "MODULE_OVERFLOWED") > 0)
         caveat(sheet, module->name,
-               "some names overflowed into <other>; totals are exact, but lists may miss some");
+               "some names overflowed into " TELLTALE_LABEL_OTHER
+               "; totals are exact, but lists may miss some");
     if (tt_number(module, "MODULE_DROPPED_EVENTS") > 0)
         caveat(sheet, module->name, "some events did not fit");
     if (tt_number(module, "MODULE_ON") > 0 && tt_number(module, "MODULE_OFF") > 0)

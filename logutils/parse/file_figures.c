@@ -175,8 +175,8 @@ static void add_time(struct tt_tally *tally, const struct telltale_record *recor
 
 static bool stands_for_failed_calls(const struct telltale_record *record)
 {
-    static const char label[] = "<failed";
-    return strncmp(record->name, label, sizeof label - 1) == 0;
+    return strcmp(record->name, TELLTALE_LABEL_FAILED) == 0 ||
+           strncmp(record->name, TELLTALE_LABEL_FAILED_ON, strlen(TELLTALE_LABEL_FAILED_ON)) == 0;
 }
 
 void tt_tally_add(struct tt_tally *tally, const struct telltale_record *record)

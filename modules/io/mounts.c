@@ -27,7 +27,10 @@ struct table {
 };
 
 const struct tt_mount tt_no_mount = {
-    .block_size = TELLTALE_UNAVAILABLE, .overflow_label = "<other>", .failure_label = "<failed>"};
+    .block_size = TELLTALE_UNAVAILABLE,
+    .overflow_label = TELLTALE_LABEL_OTHER,
+    .failure_label = TELLTALE_LABEL_FAILED,
+};
 
 /* Open files point into a table, so one that is replaced is never freed. */
 static struct table *current_table;
@@ -57,7 +60,7 @@ static const char *take_field(char **line)
 
 static size_t label_size(size_t point_length)
 {
-    return sizeof "<failed on />" + point_length;
+    return sizeof TELLTALE_LABEL_FAILED_ON "/>" + point_length;
 }
 
 static struct table *parse(char *text, size_t length)
@@ -143,8 +146,8 @@ static void describe(struct entry *entry)
     entry->mount.point = telltale_intern_essential(entry->point);
     entry->mount.type = telltale_intern_essential(entry->type);
     entry->mount.block_size = block_size(entry);
-    entry->mount.overflow_label = write_label(entry->labels, "<other on ", entry->point);
-    entry->mount.failure_label = write_label(second, "<failed on ", entry->point);
+    entry->mount.overflow_label = write_label(entry->labels, TELLTALE_LABEL_OTHER_ON, entry->point);
+    entry->mount.failure_label = write_label(second, TELLTALE_LABEL_FAILED_ON, entry->point);
     __atomic_store_n(&entry->described, true, __ATOMIC_RELEASE);
 }
 

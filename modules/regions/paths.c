@@ -91,7 +91,7 @@ static struct tt_path *overflow_path(struct tt_tree *tree)
     struct tt_path *path = &tree->overflow;
     if (!path->record) {
         path->record = telltale_overflow_record(telltale_current_thread(), &tt_regions_table, NULL);
-        path->event = event_of(telltale_intern_essential("<other>"));
+        path->event = event_of(telltale_intern_essential(TELLTALE_LABEL_OTHER));
     }
     path->parent = tree->current;
     return path;
