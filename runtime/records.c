@@ -224,7 +224,7 @@ void *telltale_find_record(struct telltale_thread *thread, const struct telltale
 void *telltale_overflow_record(struct telltale_thread *thread, const struct telltale_table *table,
                                const char *label)
 {
-    telltale_name name = telltale_intern_essential(label ? label : "<other>");
+    telltale_name name = telltale_intern_essential(label ? label : TELLTALE_LABEL_OTHER);
     void *record = find_or_add(TT_RESERVE, thread, table, name, TT_ENTRY_OVERFLOW);
     if (!record)
         tt_registry_report(owner_of(table), TT_MODULE_INCOMPLETE);

@@ -26,7 +26,7 @@ static void fold_record(struct tt_table *table, const struct telltale_record *re
     if (table && record->schema->scope == TELLTALE_SCOPE_RUN && table->count >= MOST_RUN_NAMES &&
         !tt_table_find(table, record->kind, record->name)) {
         renamed.kind = TELLTALE_RECORD_OVERFLOW;
-        renamed.name = "<other>";
+        renamed.name = TELLTALE_LABEL_OTHER;
     }
     tt_fold_across_processes(table, &renamed);
 }
