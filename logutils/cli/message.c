@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
@@ -51,4 +52,11 @@ int tt_misuse(const char *format, ...)
     fprintf(stderr, "Try 'telltale %s%s--help'.\n", tt_message_command ? tt_message_command : "",
             tt_message_command ? " " : "");
     return TT_MISUSE;
+}
+
+void *tt_needed(void *memory)
+{
+    if (!memory)
+        exit(tt_complain("out of memory"));
+    return memory;
 }

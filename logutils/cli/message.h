@@ -11,4 +11,7 @@ int tt_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* For a wrong command line: also points to --help, and returns TT_MISUSE. */
 int tt_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Passes on what an allocation returned. If that is NULL, says so and ends the program. */
+void *tt_needed(void *memory);
+
 #endif

@@ -21,11 +21,11 @@ const struct tt_node_clock *tt_clock_of(const struct tt_clocks *clocks, const ch
 
 static struct tt_node_clock *add_node(struct tt_clocks *clocks, const char *host)
 {
-    struct tt_node_clock *clock = calloc(1, sizeof *clock);
-    clocks->nodes = reallocarray(clocks->nodes, clocks->count + 1, sizeof(struct tt_node_clock *));
-    if (!clock || !clocks->nodes || !(clock->host = strdup(host)) ||
-        !tsearch(clock, &clocks->by_host, by_host))
-        exit(tt_complain("out of memory"));
+    struct tt_node_clock *clock = tt_needed(calloc(1, sizeof *clock));
+    clock->host = tt_needed(strdup(host));
+    tt_needed(tsearch(clock, &clocks->by_host, by_host));
+    clocks->nodes =
+        tt_needed(reallocarray(clocks->nodes, clocks->count + 1, sizeof(struct tt_node_clock *)));
     return clocks->nodes[clocks->count++] = clock;
 }
 

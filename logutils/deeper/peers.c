@@ -86,9 +86,8 @@ static struct traffic *traffic_of(struct tt_run_subject *subject)
     double ranks = tt_number(subject->profile.run, "RUN_RANKS");
     if (!peers || !processes || !(ranks >= 1 && ranks <= MOST_RANKS))
         return NULL;
-    struct traffic *traffic = calloc(1, sizeof *traffic);
-    if (!traffic || !(traffic->hosts = calloc((size_t)ranks, sizeof *traffic->hosts)))
-        exit(tt_complain("out of memory"));
+    struct traffic *traffic = tt_needed(calloc(1, sizeof *traffic));
+    traffic->hosts = tt_needed(calloc((size_t)ranks, sizeof *traffic->hosts));
     traffic->ranks = (size_t)ranks;
     traffic->ranks_in_cell = (traffic->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
     traffic->side = (traffic->ranks + traffic->ranks_in_cell - 1) / traffic->ranks_in_cell;

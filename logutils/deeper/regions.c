@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "logutils/cli/message.h"
 #include "logutils/deeper/region_tree.h"
 #include "logutils/deeper/views.h"
 

@@ -14,21 +14,22 @@ struct pairing {
     const struct tt_profile *runs[2];
 };
 
-static void add(struct pairing *pairing, struct tt_item item)
+void tt_items_add(struct tt_items *list, struct tt_item item)
 {
-    struct tt_items *list = &pairing->list;
-    if (!(fabs(item.values[0]) > 0 || fabs(item.values[1]) > 0))
-        return;
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 64;
-        struct tt_item *grown = reallocarray(list->items, list->capacity, sizeof item);
-        if (!grown)
-            exit(tt_complain("out of memory"));
-        list->items = grown;
+        list->items = tt_needed(reallocarray(list->items, list->capacity, sizeof item));
     }
+    list->items[list->count++] = item;
+}
+
+static void add(struct pairing *pairing, struct tt_item item)
+{
+    if (!(fabs(item.values[0]) > 0 || fabs(item.values[1]) > 0))
+        return;
     item.counter = item.counter ? item.counter : "";
     item.humanize = item.humanize ? item.humanize : tt_human_seconds;
-    list->items[list->count++] = item;
+    tt_items_add(&pairing->list, item);
 }
 
 /* ---- Tables ---- */

@@ -30,6 +30,9 @@ struct tt_items {
     size_t count, capacity;
 };
 
+/* Ends the program if memory runs out. */
+void tt_items_add(struct tt_items *list, struct tt_item item);
+
 /* What either run has, paired by name. A value is NaN where its run did not measure it, or its
  * digest may have left the name out. Free `items`. Ends the program if memory runs out. */
 struct tt_items tt_items_of(const struct tt_profile *first, const struct tt_profile *second);

@@ -42,12 +42,8 @@ struct tt_items tt_path_items_of(struct tt_run_subject *first, struct tt_run_sub
          node = tt_tree_next(node, true)) {
         if (!(node->own[0] + node->own[1] > 0))
             continue;
-        if (items.count == items.capacity) {
-            items.capacity = 2 * items.capacity + MOST_PATHS;
-            items.items = tt_needed(reallocarray(items.items, items.capacity, sizeof *items.items));
-        }
         double before = node->own[0] / parts[0], after = node->own[1] / parts[1];
-        items.items[items.count++] = (struct tt_item){
+        struct tt_item item = {
             .kind = kind,
             .group = module,
             .name = tt_node_path(node, " > ", UINT_MAX),
@@ -57,6 +53,7 @@ struct tt_items tt_path_items_of(struct tt_run_subject *first, struct tt_run_sub
             .estimated = !heap,
             .weight = after - expected * before,
         };
+        tt_items_add(&items, item);
     }
     tt_tree_free(&root);
     tt_items_sort(&items);

@@ -11,13 +11,6 @@
 #include "logutils/cli/message.h"
 #include "logutils/paths/binary.h"
 
-void *tt_needed(void *memory)
-{
-    if (!memory)
-        exit(tt_complain("out of memory"));
-    return memory;
-}
-
 /* ---- What has been looked up before ---- */
 
 struct known {

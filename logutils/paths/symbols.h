@@ -29,7 +29,4 @@ void tt_symbols_free(struct tt_symbols *symbols);
  * address whose file cannot be used stays as it is, and a message says why. */
 const struct tt_frame *tt_frame_of(struct tt_symbols *symbols, const char *part);
 
-/* Passes on what an allocation returned, unless it failed. */
-void *tt_needed(void *memory);
-
 #endif

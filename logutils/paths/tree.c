@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "logutils/analysis/lookup.h"
+#include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 #include "logutils/format/bytes.h"
 
