@@ -27,6 +27,8 @@ telltale_SOURCES = \
 	logutils/cli/query.c \
 	logutils/cli/reading.c \
 	logutils/cli/reading.h \
+	logutils/cli/save.c \
+	logutils/cli/save.h \
 	logutils/cli/site_report.c \
 	logutils/cli/value.h \
 	logutils/cli/verify.c \

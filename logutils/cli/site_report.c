@@ -7,6 +7,7 @@
 #include "logutils/catalog/studies.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+#include "logutils/cli/save.h"
 
 static struct tt_inquiry inquiry;
 static const char *output = "site-report.html";
@@ -215,7 +216,7 @@ static int site_report(int count, char **operands)
     if (!status && !report.studies.count)
         status = tt_complain("the studies are not installed in " TT_STUDIES_DIR);
     if (!status)
-        status = tt_html_save(output, put_page, &report);
+        status = tt_save(output, put_page, &report);
     tt_studies_free(&report.studies);
     tt_catalog_close(&inquiry.catalog);
     return status ? status : report.sound ? TT_SUCCESS : TT_FAILURE;

@@ -4,6 +4,7 @@
 #include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
 #include "logutils/cli/message.h"
+#include "logutils/cli/save.h"
 #include "logutils/deeper/clocks.h"
 #include "logutils/deeper/views.h"
 
@@ -223,12 +224,11 @@ static int save(struct export *export)
         return tt_complain("%s has no trace; record one with `telltale run --with trace`",
                            export->reading.path);
     char usual[PATH_MAX];
-    const char *name = basename(export->reading.path), *suffix = strrchr(name, '.');
-    snprintf(usual, sizeof usual, "%.*s.json", (int)(suffix ? suffix - name : NAME_MAX), name);
+    tt_name_after_log(usual, export->reading.path, ".json");
     const char *path = output ? output : usual;
 
     export->clocks = tt_clocks_of(&export->reading);
-    int status = tt_html_save(path, write_trace, export);
+    int status = tt_save(path, write_trace, export);
     if (status == TT_SUCCESS) {
         struct tt_output words = {0};
         describe(&words, tally, &export->clocks);

@@ -5,6 +5,7 @@
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+#include "logutils/cli/save.h"
 #include "logutils/html/chart.h"
 #include "logutils/html/table.h"
 
@@ -154,7 +155,7 @@ static int compare(int count, char **paths)
         tt_sheet_end(&sheet);
     }
     if (status == TT_SUCCESS && output)
-        status = tt_html_save(output, scaling ? tt_draw_scaling : tt_draw_changes, &comparison);
+        status = tt_save(output, scaling ? tt_draw_scaling : tt_draw_changes, &comparison);
     return tt_subjects_close(comparison.runs, count) == TT_SUCCESS ? status : TT_FAILURE;
 }
 

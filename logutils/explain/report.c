@@ -5,6 +5,7 @@
 
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
+#include "logutils/cli/save.h"
 #include "logutils/deeper/views.h"
 
 void tt_report_facts(struct tt_output *out, struct tt_run_subject *subject,
@@ -149,9 +150,8 @@ static int report(int count, char **paths)
     if (!tt_subject_open(&subject, paths[0]))
         return TT_FAILURE;
     char usual[PATH_MAX];
-    const char *name = basename(paths[0]), *suffix = strrchr(name, '.');
-    snprintf(usual, sizeof usual, "%.*s.html", (int)(suffix ? suffix - name : NAME_MAX), name);
-    int status = tt_html_save(output ? output : usual, write_page, &subject);
+    tt_name_after_log(usual, paths[0], ".html");
+    int status = tt_save(output ? output : usual, write_page, &subject);
     if (status == TT_SUCCESS && !output)
         tt_say("wrote %s", usual);
     return tt_reading_close(&subject.reading) == TT_SUCCESS ? status : TT_FAILURE;

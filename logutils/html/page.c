@@ -1,19 +1,9 @@
-/* The frame of a page, its text, and its way to the disk. */
+/* The frame of a page, and its text. */
 #include "logutils/html/page.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <telltale/log.h>
-
-#include "logutils/cli/command.h"
 #include "logutils/cli/escape.h"
-#include "logutils/cli/message.h"
-#include "logutils/cli/new_file.h"
 #include "logutils/html/style.h"
 
 void tt_html_text(struct tt_output *out, const char *text)
@@ -102,57 +92,4 @@ void tt_html_tile(struct tt_output *out, const char *label, const char *value, c
 {
     tt_html(out, "<div class='tile'><span>%s</span><b>%s</b><small>%s</small></div>\n", label,
             value, detail ? detail : "");
-}
-
-/* ---- Saving ---- */
-
-static bool is_log(const char *path)
-{
-    struct telltale_error error;
-    struct telltale_log *log = telltale_log_open(path, &error);
-    telltale_log_close(log);
-    return log || error.problem == TELLTALE_CUT || error.problem == TELLTALE_DAMAGED ||
-           error.problem == TELLTALE_UNSUPPORTED;
-}
-
-/* Closes the file, and returns an errno or 0. */
-static int fill(const char *path, FILE *file, void (*write)(struct tt_output *, void *),
-                void *context)
-{
-    int error = errno;
-    if (file) {
-        struct tt_output out = {.file = file};
-        write(&out, context);
-        tt_output_flush(&out);
-        tt_output_free(&out);
-        error = fclose(file) != 0 && !out.error ? errno : out.error;
-    }
-    return error ? tt_complain("cannot write %s: %s", path, strerror(error)) : TT_SUCCESS;
-}
-
-static int replace(const char *path, void (*write)(struct tt_output *, void *), void *context)
-{
-    int descriptor = tt_new_file_create(path);
-    if (descriptor < 0)
-        return TT_FAILURE;
-    bool saved = fill(path, fdopen(dup(descriptor), "w"), write, context) == TT_SUCCESS &&
-                 tt_new_file_publish(descriptor, path, 0600, true);
-    tt_new_file_abandon();
-    close(descriptor);
-    return saved ? TT_SUCCESS : TT_FAILURE;
-}
-
-int tt_html_save(const char *path, void (*write)(struct tt_output *out, void *context),
-                 void *context)
-{
-    if (strcmp(path, "-") == 0) {
-        write(&tt_stdout, context);
-        return TT_SUCCESS;
-    }
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_log(path))
-        return tt_complain("%s is a log, and is not replaced by a page", path);
-    /* A link, a pipe or a device is written through. */
-    bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    return special ? fill(path, fopen(path, "w"), write, context) : replace(path, write, context);
 }

@@ -6,11 +6,6 @@
 
 #include "logutils/cli/output.h"
 
-/* Writes a page through `write` to `path`, whole or not at all; "-" is standard output. It is as
- * private as a log, and never replaces one. Says why it failed, and returns an exit status. */
-int tt_html_save(const char *path, void (*write)(struct tt_output *out, void *context),
-                 void *context);
-
 void tt_html_begin(struct tt_output *out, const char *title, const char *subtitle);
 void tt_html_end(struct tt_output *out);
 
