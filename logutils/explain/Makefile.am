@@ -5,6 +5,8 @@ telltale_SOURCES += \
 	logutils/explain/compare_scaling.c \
 	logutils/explain/histogram.c \
 	logutils/explain/histogram.h \
+	logutils/explain/item_view.c \
+	logutils/explain/item_view.h \
 	logutils/explain/items.c \
 	logutils/explain/items.h \
 	logutils/explain/jobs.c \

@@ -2,8 +2,8 @@
 #ifndef TT_COMPARE_H
 #define TT_COMPARE_H
 
-#include "logutils/explain/items.h"
 #include "logutils/explain/sheet.h"
+#include "logutils/explain/subject.h"
 
 struct tt_comparison {
     struct tt_run_subject *runs;
@@ -19,18 +19,5 @@ void tt_draw_changes(struct tt_output *out, void *comparison);
 double tt_size_of(const struct tt_profile *profile);
 void tt_print_scaling(struct tt_sheet *sheet, const struct tt_comparison *comparison);
 void tt_draw_scaling(struct tt_output *out, void *comparison);
-
-/* How a list of items is shown. Their weights are what `weight` names. */
-struct tt_item_view {
-    const char *value_keys[2], *weight_key;
-    const char *headings[3]; /* of the two values and the weight */
-    tt_humanize *weight;
-    double trivial; /* people are not shown a smaller weight */
-};
-/* The items of one kind, as the list `key` or under `label`. */
-void tt_print_items(struct tt_sheet *sheet, const struct tt_items *items, enum tt_item_kind kind,
-                    const struct tt_item_view *view, const char *key, const char *label);
-void tt_draw_items(struct tt_output *out, const struct tt_items *items, enum tt_item_kind kind,
-                   const struct tt_item_view *view, const char *title);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "logutils/explain/compare.h"
+#include "logutils/explain/item_view.h"
 #include "logutils/explain/summary.h"
 #include "logutils/html/chart.h"
 

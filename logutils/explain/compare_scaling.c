@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "logutils/explain/compare.h"
+#include "logutils/explain/item_view.h"
 #include "logutils/html/chart.h"
 #include "logutils/html/table.h"
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "logutils/analysis/lookup.h"
+#include "logutils/explain/items.h"
 #include "logutils/paths/tree.h"
 
 enum { MOST_PATHS = 100 };
