@@ -73,6 +73,12 @@ double tt_bytes_of(const struct telltale_record *record)
     return isnan(in) ? out : in + tt_or_zero(out);
 }
 
+struct tt_walk tt_walk_run(struct telltale_log *log, const char *table,
+                           enum telltale_record_kind kind)
+{
+    return (struct tt_walk){log, telltale_log_find_table(log, "RUN", table), kind, 0};
+}
+
 const struct telltale_record *tt_next(struct tt_walk *walk)
 {
     const struct telltale_record *record;
@@ -119,8 +125,5 @@ size_t tt_heaviest(struct tt_walk walk, const struct telltale_record **records, 
 
 const struct telltale_record *tt_module_state(struct telltale_log *log, const char *module)
 {
-    return tt_find((struct tt_walk){.log = log,
-                                    .table = telltale_log_find_table(log, "RUN", "modules"),
-                                    .kind = TELLTALE_RECORD_PLAIN},
-                   module);
+    return tt_find(tt_walk_run(log, "modules", TELLTALE_RECORD_PLAIN), module);
 }

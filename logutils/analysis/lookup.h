@@ -50,6 +50,9 @@ struct tt_walk {
     enum telltale_record_kind kind;
     size_t index;
 };
+/* Over one table of the module RUN, such as "modules" or "notes". */
+struct tt_walk tt_walk_run(struct telltale_log *log, const char *table,
+                           enum telltale_record_kind kind);
 const struct telltale_record *tt_next(struct tt_walk *walk);
 const struct telltale_record *tt_find(struct tt_walk walk, const char *name);
 /* Stores the records with the most time, then bytes, then calls, heaviest first. Returns how many.

@@ -41,8 +41,7 @@ static void describe_run(struct tt_profile *profile)
     profile->most_wall =
         tt_clamp(tt_number(run, "RUN_ENDED_BY") - profile->start, profile->wall, INFINITY);
 
-    struct tt_walk walk = {.log = profile->log,
-                           .table = telltale_log_find_table(profile->log, "RUN", "modules")};
+    struct tt_walk walk = tt_walk_run(profile->log, "modules", TELLTALE_RECORD_PLAIN);
     for (const struct telltale_record *module; (module = tt_next(&walk));) {
         profile->incomplete |= tt_number(module, "MODULE_INCOMPLETE") > 0;
         profile->overflowed |= tt_number(module, "MODULE_OVERFLOWED") > 0;

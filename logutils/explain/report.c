@@ -80,8 +80,8 @@ static void report_run(struct tt_output *out, struct tt_run_subject *subject)
     tt_report_facts(out, subject,
                     (tt_summary_section *const[]){tt_sum_up_job, tt_sum_up_environment, NULL});
     struct telltale_log *log = subject->profile.log;
-    struct tt_walk modules = {.log = log, .table = telltale_log_find_table(log, "RUN", "modules")};
-    struct tt_walk notes = {.log = log, .table = telltale_log_find_table(log, "RUN", "notes")};
+    struct tt_walk modules = tt_walk_run(log, "modules", TELLTALE_RECORD_PLAIN);
+    struct tt_walk notes = tt_walk_run(log, "notes", TELLTALE_RECORD_PLAIN);
     tt_html_heading(out, "What was measured");
     struct tt_sheet sheet = tt_sheet_begin(out, TT_SHEET_HTML);
     for (const struct telltale_record *record; (record = tt_next(&modules));) {

@@ -149,8 +149,7 @@ void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
     if (profile->time.overlapping)
         caveat(sheet, NULL,
                "threads were in calls at the same time, so MPI and I/O are scaled to fit the run");
-    struct tt_walk walk = {.log = profile->log,
-                           .table = telltale_log_find_table(profile->log, "RUN", "modules")};
+    struct tt_walk walk = tt_walk_run(profile->log, "modules", TELLTALE_RECORD_PLAIN);
     for (const struct telltale_record *module; (module = tt_next(&walk));)
         add_module_caveats(sheet, module);
     add_layer_caveats(sheet, profile);

@@ -2,6 +2,7 @@
 #ifndef TT_DUMP_H
 #define TT_DUMP_H
 
+#include "logutils/analysis/lookup.h"
 #include "logutils/cli/reading.h"
 #include "logutils/cli/value.h"
 #include "logutils/parse/file_figures.h"
@@ -57,11 +58,6 @@ void tt_dump_job(struct tt_output *out, const struct telltale_record *run);
 void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *nowhere);
 /* A tab, then the text or UNKNOWN. */
 void tt_dump_column(struct tt_output *out, const char *text);
-
-/* The digest's records of one table of RUN that are of that kind, and NULL after the last. Start
- * with `*index` at 0. */
-const struct telltale_record *tt_next_run_record(struct telltale_log *log, const char *table,
-                                                 enum telltale_record_kind kind, size_t *index);
 
 static inline __attribute__((always_inline)) void
 tt_dump_field(const struct tt_dump *dump, struct tt_output *out, enum tt_style style,

@@ -81,7 +81,8 @@ static void begin(struct tt_dump *dump)
         print_between(dump->out, "# mount entry:\t", record->name, "\t");
         print_between(dump->out, "", tt_run_text(record, "DARSHAN_MOUNT_TYPE"), "\n");
     }
-    for (size_t i = 0; (record = tt_next_run_record(log, "notes", TELLTALE_RECORD_PLAIN, &i));)
+    struct tt_walk notes = tt_walk_run(log, "notes", TELLTALE_RECORD_PLAIN);
+    while ((record = tt_next(&notes)))
         print_between(dump->out, "# WARNING: ", record->name, "\n");
     if (!container_record(dump, &tt_darshan_region_table, 0))
         tt_print(dump->out, "\n# no module data available.\n");

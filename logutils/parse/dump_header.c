@@ -169,9 +169,8 @@ void tt_dump_header(struct tt_dump *dump)
     print_darshan_keys(dump->out, log);
     print_run(dump->out, telltale_log_run(log));
     for (const struct list *list = lists; list->key; list++) {
-        const struct telltale_record *record;
-        for (size_t index = 0;
-             (record = tt_next_run_record(log, list->table, list->kind, &index));) {
+        struct tt_walk walk = tt_walk_run(log, list->table, list->kind);
+        for (const struct telltale_record *record; (record = tt_next(&walk));) {
             tt_printf(dump->out, "# %s: ", list->key);
             tt_print_escaped(dump->out, record->name);
             list->describe(dump->out, record);

@@ -50,9 +50,9 @@ static void print_by_name(struct tt_dump *dump, const char *key, const char *tab
                           enum telltale_record_kind kind)
 {
     tt_printf(dump->out, ",\n\"%s\":{", key);
-    const struct telltale_record *record;
+    struct tt_walk walk = tt_walk_run(dump->reading.log, table, kind);
     const char *separator = "";
-    for (size_t index = 0; (record = tt_next_run_record(dump->reading.log, table, kind, &index));) {
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
         tt_print(dump->out, separator);
         print_key(dump->out, record->name);
         if (kind == TELLTALE_RECORD_BY_HOST)

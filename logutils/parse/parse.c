@@ -19,22 +19,11 @@ static const struct tt_dump_format *format;
 static int style;
 static bool all;
 
-const struct telltale_record *tt_next_run_record(struct telltale_log *log, const char *table,
-                                                 enum telltale_record_kind kind, size_t *index)
-{
-    const struct telltale_schema *schema = telltale_log_find_table(log, TT_RUN_MODULE, table);
-    const struct telltale_record *record;
-    while (schema && (record = telltale_log_digest(log, schema, (*index)++)))
-        if (record->kind == kind)
-            return record;
-    return NULL;
-}
-
 static const struct telltale_record *module_state(struct tt_word module)
 {
     const struct telltale_record *state;
-    size_t index = 0;
-    while ((state = tt_next_run_record(dump.reading.log, "modules", TELLTALE_RECORD_PLAIN, &index)))
+    struct tt_walk modules = tt_walk_run(dump.reading.log, "modules", TELLTALE_RECORD_PLAIN);
+    while ((state = tt_next(&modules)))
         if (tt_names_module(module, state->name))
             break;
     return state;
@@ -166,8 +155,8 @@ static void choose_format(uint32_t table_flags)
 static void check_empty_modules(void)
 {
     struct telltale_log *log = dump.reading.log;
-    const struct telltale_record *state;
-    for (size_t i = 0; (state = tt_next_run_record(log, "modules", TELLTALE_RECORD_PLAIN, &i));)
+    struct tt_walk modules = tt_walk_run(log, "modules", TELLTALE_RECORD_PLAIN);
+    for (const struct telltale_record *state; (state = tt_next(&modules));)
         if (!telltale_log_find_table(log, state->name, NULL) && is_wanted(state->name, 0))
             may_show(state->name);
 }
