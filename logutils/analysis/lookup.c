@@ -15,6 +15,11 @@ double tt_number(const struct telltale_record *record, const char *counter)
     return telltale_record_number(record, column_of(record, counter));
 }
 
+int64_t tt_integer(const struct telltale_record *record, const char *counter)
+{
+    return telltale_record_integer(record, column_of(record, counter));
+}
+
 const char *tt_text(const struct telltale_record *record, const char *counter)
 {
     return telltale_record_text(record, column_of(record, counter));
@@ -23,6 +28,14 @@ const char *tt_text(const struct telltale_record *record, const char *counter)
 bool tt_is_estimate(const struct telltale_record *record, const char *counter)
 {
     return telltale_record_estimated(record, column_of(record, counter));
+}
+
+int tt_role_column(const struct telltale_schema *table, enum telltale_role role)
+{
+    for (uint32_t column = 0; column < table->column_count; column++)
+        if (table->columns[column].counter->role == role)
+            return (int)column;
+    return -1;
 }
 
 bool tt_role_is_estimate(const struct telltale_record *record, enum telltale_role role)

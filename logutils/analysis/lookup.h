@@ -8,8 +8,12 @@
 #include <telltale/log.h>
 
 double tt_number(const struct telltale_record *record, const char *counter);
+/* Or TELLTALE_UNAVAILABLE. */
+int64_t tt_integer(const struct telltale_record *record, const char *counter);
 const char *tt_text(const struct telltale_record *record, const char *counter);
 bool tt_is_estimate(const struct telltale_record *record, const char *counter);
+/* The first column of that role, or -1. The table must not be NULL. */
+int tt_role_column(const struct telltale_schema *table, enum telltale_role role);
 /* Whether any single number of that role is an estimate. */
 bool tt_role_is_estimate(const struct telltale_record *record, enum telltale_role role);
 /* Over the processes that have the record. Where it is not known: NaN, and ranks of -1. */

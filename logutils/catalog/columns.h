@@ -19,13 +19,13 @@ enum { TT_MOST_TOTALS = 2000 };
     X(seconds, REAL, profile->wall) \
     X(day, TEXT, spell_day(day, profile->start)) \
     X(cores, INTEGER, whole(cores_of(profile))) \
-    X(ranks, INTEGER, integer(run, "RUN_RANKS")) \
+    X(ranks, INTEGER, tt_integer(run, "RUN_RANKS")) \
     X(processes, INTEGER, whole(profile->processes)) \
     X(hosts, INTEGER, whole(profile->hosts)) \
-    X(ranks_per_node, INTEGER, integer(run, "RUN_RANKS_PER_NODE")) \
+    X(ranks_per_node, INTEGER, tt_integer(run, "RUN_RANKS_PER_NODE")) \
     X(thread_level, TEXT, tt_text(run, "RUN_THREAD_LEVEL")) \
     X(ending, TEXT, ending == TELLTALE_UNAVAILABLE ? NULL : tt_ending_name(ending)) \
-    X(exit_code, INTEGER, integer(run, "RUN_EXIT_CODE")) \
+    X(exit_code, INTEGER, tt_integer(run, "RUN_EXIT_CODE")) \
     X(process_seconds, REAL, profile->time.total) \
     X(compute_share, REAL, tt_ratio(profile->time.compute, profile->time.total)) \
     X(mpi_share, REAL, tt_ratio(profile->time.mpi, profile->time.total)) \
@@ -44,20 +44,20 @@ enum { TT_MOST_TOTALS = 2000 };
     X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping) \
     X(incomplete, INTEGER, profile->incomplete || profile->processes < tt_number(run, "RUN_RANKS")) \
     X(run_id, TEXT, ids.run) \
-    X(uid, INTEGER, integer(run, "RUN_UID")) \
+    X(uid, INTEGER, tt_integer(run, "RUN_UID")) \
     X(scheduler, TEXT, tt_text(run, "RUN_SCHEDULER")) \
     X(cluster, TEXT, tt_text(run, "RUN_CLUSTER")) \
     X(job_id, TEXT, ids.job) \
     X(step, TEXT, tt_text(run, "RUN_STEP")) \
     X(array_job_id, TEXT, tt_text(run, "RUN_ARRAY_JOB_ID")) \
-    X(array_index, INTEGER, integer(run, "RUN_ARRAY_INDEX")) \
-    X(restarts, INTEGER, integer(run, "RUN_RESTARTS")) \
+    X(array_index, INTEGER, tt_integer(run, "RUN_ARRAY_INDEX")) \
+    X(restarts, INTEGER, tt_integer(run, "RUN_RESTARTS")) \
     X(queue, TEXT, tt_text(run, "RUN_QUEUE")) \
     X(job_name, TEXT, tt_text(run, "RUN_JOB_NAME")) \
-    X(time_limit, INTEGER, integer(run, "RUN_TIME_LIMIT")) \
-    X(allocated_nodes, INTEGER, integer(run, "RUN_ALLOCATED_NODES")) \
-    X(allocated_cores, INTEGER, integer(run, "RUN_ALLOCATED_CORES")) \
-    X(allocated_gpus, INTEGER, integer(run, "RUN_ALLOCATED_GPUS")) \
+    X(time_limit, INTEGER, tt_integer(run, "RUN_TIME_LIMIT")) \
+    X(allocated_nodes, INTEGER, tt_integer(run, "RUN_ALLOCATED_NODES")) \
+    X(allocated_cores, INTEGER, tt_integer(run, "RUN_ALLOCATED_CORES")) \
+    X(allocated_gpus, INTEGER, tt_integer(run, "RUN_ALLOCATED_GPUS")) \
     X(omp_num_threads, TEXT, tt_text(run, "RUN_OMP_NUM_THREADS")) \
     X(mpi_library, TEXT, tt_text(run, "RUN_MPI_LIBRARY")) \
     X(executable, TEXT, tt_text(run, "RUN_EXECUTABLE")) \
@@ -72,7 +72,7 @@ enum { TT_MOST_TOTALS = 2000 };
     X(host, TEXT, record->name) \
     X(processes, INTEGER, record->processes) \
     X(mpi_seconds, REAL, tt_time_of(of_host(mpi, record))) \
-    X(max_rss, INTEGER, integer(of_host(proc, record), "PROC_MAX_RSS"))
+    X(max_rss, INTEGER, tt_integer(of_host(proc, record), "PROC_MAX_RSS"))
 
 #define TT_MPI_FUNCTIONS_COLUMNS(X) \
     X(function, TEXT, record->name) \
@@ -118,11 +118,11 @@ enum { TT_MOST_TOTALS = 2000 };
     X(flop_rate, REAL, profile->processor.flop_rate) \
     X(memory_rate, REAL, profile->processor.memory_rate) \
     X(gpu_busy_share, REAL, profile->processor.gpu_busy) \
-    X(cycles, INTEGER, integer(record, "HW_CYCLES")) \
-    X(instructions, INTEGER, integer(record, "HW_INSTRUCTIONS")) \
-    X(cache_misses, INTEGER, integer(record, "HW_CACHE_MISSES")) \
-    X(branch_misses, INTEGER, integer(record, "HW_BRANCH_MISSES")) \
-    X(flops, INTEGER, integer(record, "HW_FLOPS")) \
+    X(cycles, INTEGER, tt_integer(record, "HW_CYCLES")) \
+    X(instructions, INTEGER, tt_integer(record, "HW_INSTRUCTIONS")) \
+    X(cache_misses, INTEGER, tt_integer(record, "HW_CACHE_MISSES")) \
+    X(branch_misses, INTEGER, tt_integer(record, "HW_BRANCH_MISSES")) \
+    X(flops, INTEGER, tt_integer(record, "HW_FLOPS")) \
     X(estimated, INTEGER, profile->processor.estimated)
 
 #define TT_NETWORK_COLUMNS(X) \
@@ -130,14 +130,14 @@ enum { TT_MOST_TOTALS = 2000 };
     X(busiest, INTEGER, record == profile->network.fabric) \
     X(nodes, INTEGER, record->processes) \
     X(seconds, REAL, tt_number(record, "NET_F_TIME")) \
-    X(link_speed, INTEGER, integer(record, "NET_LINK_SPEED")) \
-    X(bytes_sent, INTEGER, integer(record, "NET_BYTES_SENT")) \
-    X(bytes_received, INTEGER, integer(record, "NET_BYTES_RECEIVED")) \
-    X(packets_sent, INTEGER, integer(record, "NET_PACKETS_SENT")) \
-    X(errors, INTEGER, integer(record, "NET_ERRORS")) \
-    X(drops, INTEGER, integer(record, "NET_DROPS")) \
-    X(retries, INTEGER, integer(record, "NET_RETRIES")) \
-    X(stalls, INTEGER, integer(record, "NET_STALLS"))
+    X(link_speed, INTEGER, tt_integer(record, "NET_LINK_SPEED")) \
+    X(bytes_sent, INTEGER, tt_integer(record, "NET_BYTES_SENT")) \
+    X(bytes_received, INTEGER, tt_integer(record, "NET_BYTES_RECEIVED")) \
+    X(packets_sent, INTEGER, tt_integer(record, "NET_PACKETS_SENT")) \
+    X(errors, INTEGER, tt_integer(record, "NET_ERRORS")) \
+    X(drops, INTEGER, tt_integer(record, "NET_DROPS")) \
+    X(retries, INTEGER, tt_integer(record, "NET_RETRIES")) \
+    X(stalls, INTEGER, tt_integer(record, "NET_STALLS"))
 
 #define TT_PROCESS_COLUMNS(X) \
     X(max_rss, INTEGER, whole(profile->memory.peak)) \
@@ -148,8 +148,8 @@ enum { TT_MOST_TOTALS = 2000 };
     X(user_seconds, REAL, tt_number(record, "PROC_F_USER_TIME")) \
     X(system_seconds, REAL, tt_number(record, "PROC_F_SYSTEM_TIME")) \
     X(cpu_wait_seconds, REAL, tt_number(record, "PROC_F_CPU_WAIT_TIME")) \
-    X(major_faults, INTEGER, integer(record, "PROC_MAJOR_FAULTS")) \
-    X(threads, INTEGER, integer(record, "PROC_THREADS")) \
+    X(major_faults, INTEGER, tt_integer(record, "PROC_MAJOR_FAULTS")) \
+    X(threads, INTEGER, tt_integer(record, "PROC_THREADS")) \
     X(joules, REAL, profile->energy) \
     X(joules_estimated, INTEGER, profile->energy_estimated || profile->energy_partial)
 

@@ -26,12 +26,6 @@ static int64_t whole(double value)
     return fabs(value) < 0x1p63 ? llround(value) : TELLTALE_UNAVAILABLE;
 }
 
-static int64_t integer(const struct telltale_record *record, const char *counter)
-{
-    return record ? telltale_record_integer(record, telltale_schema_column(record->schema, counter))
-                  : TELLTALE_UNAVAILABLE;
-}
-
 static int64_t element(const struct telltale_record *record, int first, int index)
 {
     return telltale_record_integer(record, first < 0 ? -1 : first + index);
@@ -101,7 +95,8 @@ static double class_share(const struct tt_profile *profile, const char *class)
 
 static int64_t mpi_total(const struct tt_profile *profile, const char *counter)
 {
-    return !profile->mpi.total && profile->time.mpi == 0 ? 0 : integer(profile->mpi.total, counter);
+    return !profile->mpi.total && profile->time.mpi == 0 ? 0
+                                                         : tt_integer(profile->mpi.total, counter);
 }
 
 struct ids {
@@ -128,7 +123,7 @@ static void put_run(struct tt_buffer *out, const struct tt_profile *profile, con
                     int64_t totals)
 {
     const struct telltale_record *run = profile->run;
-    int64_t ending = integer(run, "RUN_ENDING");
+    int64_t ending = tt_integer(run, "RUN_ENDING");
     char day[DAY_SIZE];
     struct ids ids;
     find_ids(&ids, profile);

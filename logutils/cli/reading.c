@@ -73,11 +73,3 @@ void tt_reading_walk(struct tt_reading *reading, const struct telltale_schema *t
     }
     telltale_cursor_close(cursor);
 }
-
-int tt_role_column(const struct telltale_schema *table, enum telltale_role role)
-{
-    for (uint32_t column = 0; column < table->column_count; column++)
-        if (table->columns[column].counter->role == role)
-            return (int)column;
-    return -1;
-}

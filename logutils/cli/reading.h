@@ -27,7 +27,4 @@ typedef bool tt_visit(const struct telltale_record *record, void *context);
 void tt_reading_walk(struct tt_reading *reading, const struct telltale_schema *table,
                      tt_visit *visit, void *context);
 
-/* The first column of that role, or -1. */
-int tt_role_column(const struct telltale_schema *table, enum telltale_role role);
-
 #endif

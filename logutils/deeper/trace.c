@@ -38,11 +38,6 @@ static bool is_time(int64_t time)
     return time > 0 && time < INT64_C(1) << 62;
 }
 
-static int64_t integer_of(const struct telltale_record *record, const char *counter)
-{
-    return telltale_record_integer(record, telltale_schema_column(record->schema, counter));
-}
-
 static int64_t aligned(const struct export *export, const struct telltale_record *record,
                        int64_t time)
 {
@@ -68,7 +63,7 @@ static void begin_event(struct export *export, char phase, const char *name, int
 static bool put_process(const struct telltale_record *record, void *context)
 {
     struct export *export = context;
-    int64_t start = integer_of(record, "PROCESS_START");
+    int64_t start = tt_integer(record, "PROCESS_START");
     if (is_time(start) && (!export->origin || aligned(export, record, start) < export->origin))
         export->origin = aligned(export, record, start);
     char name[320];
@@ -83,12 +78,12 @@ static bool put_process(const struct telltale_record *record, void *context)
 static bool put_loss(const struct telltale_record *record, void *context)
 {
     struct export *export = context;
-    int64_t since = integer_of(record, "TRACE_FULL_SINCE");
+    int64_t since = tt_integer(record, "TRACE_FULL_SINCE");
     if (is_time(since)) {
         begin_event(export, 'i', "The trace is full", record->rank);
         put_microseconds(export->out, "ts", aligned(export, record, since) - export->origin);
         tt_printf(export->out, ",\"s\":\"p\",\"args\":{\"dropped\":%lld}}",
-                  (long long)integer_of(record, "TRACE_DROPPED"));
+                  (long long)tt_integer(record, "TRACE_DROPPED"));
     }
     return true;
 }
