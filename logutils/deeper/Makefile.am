@@ -8,4 +8,6 @@ telltale_SOURCES += \
 	logutils/deeper/regions.c \
 	logutils/deeper/sync.c \
 	logutils/deeper/trace.c \
+	logutils/deeper/trace.h \
+	logutils/deeper/trace_export.c \
 	logutils/deeper/views.h
