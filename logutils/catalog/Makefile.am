@@ -39,8 +39,8 @@ telltale_SOURCES += \
 	logutils/catalog/schema.h \
 	logutils/catalog/seen_files.c \
 	logutils/catalog/seen_files.h \
-	logutils/catalog/sheet.c \
-	logutils/catalog/sheet.h \
+	logutils/catalog/spreadsheet.c \
+	logutils/catalog/spreadsheet.h \
 	logutils/catalog/store.c \
 	logutils/catalog/store.h \
 	logutils/catalog/studies.c \

@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "logutils/catalog/accounting_fields.h"
-#include "logutils/catalog/sheet.h"
+#include "logutils/catalog/spreadsheet.h"
 #include "logutils/cli/message.h"
 
 enum { MOST_TITLE_LINES = 50, LONGEST_ID = 256 };
 
 struct reader {
     const char *path;
-    struct tt_sheet sheet;
+    struct tt_spreadsheet sheet;
     int columns[TT_FIELDS]; /* or -1 */
     size_t width;
     enum tt_date_order order;
@@ -30,7 +30,7 @@ static bool has(const struct reader *reader, enum tt_field field)
 
 static const char *value_of(const struct reader *reader, enum tt_field field)
 {
-    const struct tt_sheet *sheet = &reader->sheet;
+    const struct tt_spreadsheet *sheet = &reader->sheet;
     int column = reader->columns[field];
     return column >= 0 && (size_t)column < sheet->count ? sheet->fields[column] : "";
 }
@@ -69,13 +69,13 @@ static bool is_header(struct reader *reader)
 
 static bool find_header(struct reader *reader)
 {
-    struct tt_sheet *sheet = &reader->sheet;
+    struct tt_spreadsheet *sheet = &reader->sheet;
     for (int line = 0; line < MOST_TITLE_LINES; line++) {
-        struct tt_sheet_place start = sheet->place;
+        struct tt_spreadsheet_place start = sheet->place;
         for (const char *separator = ",;\t|"; *separator; separator++) {
             sheet->separator = *separator;
             sheet->place = start;
-            if (tt_sheet_next(sheet) && is_header(reader))
+            if (tt_spreadsheet_next(sheet) && is_header(reader))
                 return true;
         }
     }
@@ -98,7 +98,7 @@ static const char *check_header(struct reader *reader)
 /* sacct does not escape its separator in the names that users give their jobs. */
 static void mend_name(struct reader *reader)
 {
-    struct tt_sheet *sheet = &reader->sheet;
+    struct tt_spreadsheet *sheet = &reader->sheet;
     size_t name = (size_t)reader->columns[TT_FIELD_NAME], extra = sheet->count - reader->width;
     for (size_t i = 1; i <= extra; i++)
         ((char *)sheet->fields[name + i])[-1] = sheet->separator;
@@ -110,8 +110,8 @@ static void mend_name(struct reader *reader)
 /* Passes over blank rows, comments, repeated headers and a row of totals. */
 static bool next_row(struct reader *reader)
 {
-    struct tt_sheet *sheet = &reader->sheet;
-    while (!reader->failed && tt_sheet_next(sheet)) {
+    struct tt_spreadsheet *sheet = &reader->sheet;
+    while (!reader->failed && tt_spreadsheet_next(sheet)) {
         if (sheet->count > reader->width && sheet->separator == '|' && has(reader, TT_FIELD_NAME))
             mend_name(reader);
         while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
@@ -131,7 +131,7 @@ static bool next_row(struct reader *reader)
 /* One date such as 31/01/2025 settles how to read the others. */
 static void find_date_order(struct reader *reader)
 {
-    struct tt_sheet_place start = reader->sheet.place;
+    struct tt_spreadsheet_place start = reader->sheet.place;
     for (bool year_first = false; !reader->order && !year_first && next_row(reader);) {
         for (enum tt_field field = TT_FIELD_START; field <= TT_FIELD_END; field++) {
             struct tt_moment moment;
@@ -265,7 +265,7 @@ bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job 
                         void *context)
 {
     struct reader reader = {.path = path, .order = order};
-    const char *problem = tt_sheet_load(&reader.sheet, path);
+    const char *problem = tt_spreadsheet_load(&reader.sheet, path);
     problem = problem ? problem : check_header(&reader);
     if (!problem)
         find_date_order(&reader);
@@ -278,6 +278,6 @@ bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job 
     problem = reader.sheet.row.failed ? "out of memory" : problem;
     if (problem)
         tt_say("%s: %s", path, problem);
-    tt_sheet_free(&reader.sheet);
+    tt_spreadsheet_free(&reader.sheet);
     return !problem && !reader.failed;
 }

@@ -7,7 +7,7 @@
 #include "logutils/catalog/jobs.h"
 #include "logutils/catalog/seen_files.h"
 
-struct tt_tally {
+struct tt_ingest_tally {
     int64_t added, replaced; /* runs */
     int64_t known;           /* logs that were seen before, or are copies, or were purged */
     int64_t bad, purged;
@@ -16,7 +16,7 @@ struct tt_tally {
 
 struct tt_store {
     struct tt_catalog *catalog;
-    struct tt_tally tally;
+    struct tt_ingest_tally tally;
     struct tt_jobs jobs;
     struct tt_seen_files seen;
     struct tt_users users;

@@ -16,8 +16,8 @@ telltale_SOURCES = \
 	logutils/cli/log_choice.h \
 	logutils/cli/log_search.c \
 	logutils/cli/log_search.h \
+	logutils/cli/log_tree.c \
 	logutils/cli/main.c \
-	logutils/cli/make_tree.c \
 	logutils/cli/message.c \
 	logutils/cli/message.h \
 	logutils/cli/new_file.c \

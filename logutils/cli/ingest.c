@@ -36,7 +36,7 @@ static double now(void)
 /* On a terminal the line is left for the next one to overwrite. */
 static void report_progress(const struct ingest *ingest)
 {
-    const struct tt_tally *tally = &ingest->store.tally;
+    const struct tt_ingest_tally *tally = &ingest->store.tally;
     int64_t logs = tally->added + tally->replaced + tally->known + tally->bad;
     fprintf(stderr, "%" PRId64 " logs, %" PRId64 " new, %.0f a second%s", logs, tally->added,
             (double)logs / (now() - ingest->start), isatty(STDERR_FILENO) ? "\033[K\r" : "\n");
@@ -124,7 +124,7 @@ static int take_paths(struct ingest *ingest, char **paths)
     return status;
 }
 
-static void print_tally(const struct tt_tally *tally)
+static void print_tally(const struct tt_ingest_tally *tally)
 {
     tt_printf(&tt_stdout,
               "%" PRId64 " added, %" PRId64 " replaced, %" PRId64 " already known, %" PRId64 " bad",

@@ -9,7 +9,7 @@ fuzz_copy_sources = logutils/convert/anonymize.c logutils/convert/log_copy.c log
 fuzz_log_sources = test/fuzz/use_log.c $(darshan_writer_sources) $(fuzz_copy_sources)
 
 test_fuzz_accounting_SOURCES = test/fuzz/accounting.c logutils/catalog/accounting.c \
-	logutils/catalog/accounting_fields.c logutils/catalog/moment.c logutils/catalog/sheet.c \
+	logutils/catalog/accounting_fields.c logutils/catalog/moment.c logutils/catalog/spreadsheet.c \
 	logutils/catalog/text_file.c
 test_fuzz_accounting_LDADD = $(fuzz_libraries)
 test_fuzz_darshan_SOURCES = test/fuzz/darshan.c $(fuzz_log_sources)

@@ -1,4 +1,4 @@
-#include "logutils/catalog/sheet.h"
+#include "logutils/catalog/spreadsheet.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -35,7 +35,7 @@ static bool convert(struct tt_buffer *text, const char *encoding)
     return done;
 }
 
-const char *tt_sheet_load(struct tt_sheet *sheet, const char *path)
+const char *tt_spreadsheet_load(struct tt_spreadsheet *sheet, const char *path)
 {
     struct tt_buffer *text = &sheet->text;
     if (!tt_read_text_file(text, path, (size_t)MOST_MIB << 20))
@@ -54,13 +54,13 @@ const char *tt_sheet_load(struct tt_sheet *sheet, const char *path)
     return NULL;
 }
 
-static bool ends_field(const struct tt_sheet *sheet, char character)
+static bool ends_field(const struct tt_spreadsheet *sheet, char character)
 {
     return !character || character == sheet->separator || character == '\n' || character == '\r';
 }
 
 /* Both also take no-break spaces. */
-static const char *skip_blanks(const struct tt_sheet *sheet, const char *text)
+static const char *skip_blanks(const struct tt_spreadsheet *sheet, const char *text)
 {
     for (;; text++) {
         if (text[0] == '\xc2' && text[1] == '\xa0')
@@ -83,7 +83,7 @@ static void trim_blanks(struct tt_buffer *row, size_t start)
 
 /* The quote that closes a field, or NULL if the one at `text` is only a character. sacct quotes
  * nothing, so with its separator no field spans lines. */
-static const char *closing_quote(const struct tt_sheet *sheet, const char *text)
+static const char *closing_quote(const struct tt_spreadsheet *sheet, const char *text)
 {
     for (text++;; text += 2) {
         text += strcspn(text, sheet->separator == '|' ? "\"\r\n" : "\"");
@@ -95,7 +95,7 @@ static const char *closing_quote(const struct tt_sheet *sheet, const char *text)
 }
 
 /* Returns the character that ends it. */
-static const char *take_field(struct tt_sheet *sheet, const char *text)
+static const char *take_field(struct tt_spreadsheet *sheet, const char *text)
 {
     size_t start = sheet->row.size;
     text = skip_blanks(sheet, text);
@@ -116,7 +116,7 @@ static const char *take_field(struct tt_sheet *sheet, const char *text)
     return end;
 }
 
-bool tt_sheet_next(struct tt_sheet *sheet)
+bool tt_spreadsheet_next(struct tt_spreadsheet *sheet)
 {
     const char *start = (const char *)sheet->text.data, *text = start + sheet->place.offset;
     if (!*text)
@@ -135,7 +135,7 @@ bool tt_sheet_next(struct tt_sheet *sheet)
     return !sheet->row.failed;
 }
 
-void tt_sheet_free(struct tt_sheet *sheet)
+void tt_spreadsheet_free(struct tt_spreadsheet *sheet)
 {
     tt_buffer_free(&sheet->text);
     tt_buffer_free(&sheet->row);
