@@ -31,6 +31,15 @@ struct tt_short_name {
 };
 struct tt_short_name tt_shorten(const char *name, size_t most);
 
+/* Of UTF-8. */
+static inline size_t tt_letters_in(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
 static inline const char *tt_plural(double count)
 {
     return count == 1 ? "" : "s";

@@ -3,10 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "logutils/analysis/human.h"
 #include "logutils/format/bytes.h"
 
 /* A table's columns are as wide as its first rows need, so that the rest can be streamed. */
-enum { MEASURED_ROWS = 1000, WIDEST_COLUMN = 120, EXACT_DIGITS = 12 };
+enum { MEASURED_ROWS = 1000, WIDEST_COLUMN = 120, SHOWN_DIGITS = 3, EXACT_DIGITS = 12 };
 
 /* Rounds to `digits` significant ones, but keeps all before the point. This is several times as
  * quick as printf, which matters for a row for every job. */
@@ -38,11 +39,6 @@ static void print_digits(struct tt_output *out, double value, int digits, bool t
         out->size--;
 }
 
-void tt_print_rounded(struct tt_output *out, double value)
-{
-    print_digits(out, value, 3, false);
-}
-
 static void print_cell(struct tt_output *out, enum tt_style style, sqlite3_stmt *row, int column)
 {
     int type = sqlite3_column_type(row, column);
@@ -53,7 +49,7 @@ static void print_cell(struct tt_output *out, enum tt_style style, sqlite3_stmt 
     else if (type == SQLITE_NULL || !isfinite(sqlite3_column_double(row, column)))
         tt_print(out, style == TT_STYLE_TEXT ? "-" : style == TT_STYLE_JSON ? "null" : "");
     else if (style == TT_STYLE_TEXT)
-        tt_print_rounded(out, sqlite3_column_double(row, column));
+        print_digits(out, sqlite3_column_double(row, column), SHOWN_DIGITS, false);
     else
         print_digits(out, sqlite3_column_double(row, column), EXACT_DIGITS, true);
 }
@@ -132,14 +128,6 @@ struct table {
     struct tt_output cells; /* the texts of the rows that wait */
 };
 
-static size_t width_of(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
-}
-
 static void keep_row(struct table *table, sqlite3_stmt *statement, bool heading, bool measure)
 {
     for (int i = 0; i < table->count; i++) {
@@ -150,7 +138,7 @@ static void keep_row(struct table *table, sqlite3_stmt *statement, bool heading,
         else
             print_cell(&table->cells, TT_STYLE_TEXT, statement, i);
         tt_print_char(&table->cells, '\0');
-        size_t width = measure ? width_of(table->cells.data + start) : 0;
+        size_t width = measure ? tt_letters_in(table->cells.data + start) : 0;
         if (width > column->width)
             column->width = width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
         if (measure && !heading)
@@ -165,7 +153,7 @@ static void print_kept(struct tt_output *out, struct table *table)
     for (int i = 0; tt_input_left(&cells); i = (i + 1) % table->count) {
         const struct column *column = &table->columns[i];
         const char *text = tt_get_text(&cells);
-        size_t width = width_of(text), gap = column->width > width ? column->width - width : 0;
+        size_t width = tt_letters_in(text), gap = column->width > width ? column->width - width : 0;
         owed = (i ? owed + 2 : 0) + (column->numeric ? gap : 0);
         if (*text) {
             tt_output_advance(out, (char *)memset(tt_output_reserve(out, owed), ' ', owed) + owed);

@@ -8,7 +8,4 @@
 void tt_print_answer(struct tt_output *out, enum tt_style style, struct tt_catalog *catalog,
                      sqlite3_stmt *statement);
 
-/* For a person: whole from 100 on, and three digits below. */
-void tt_print_rounded(struct tt_output *out, double value);
-
 #endif

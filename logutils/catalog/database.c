@@ -27,7 +27,8 @@ static bool refuse(struct tt_catalog *catalog, const char *reason)
     return false;
 }
 
-bool tt_catalog_fail(struct tt_catalog *catalog)
+/* Reports SQLite's latest error, unless something failed earlier. */
+static bool fail(struct tt_catalog *catalog)
 {
     int code = sqlite3_extended_errcode(catalog->db);
     bool writing =
@@ -46,7 +47,7 @@ bool tt_execute(struct tt_catalog *catalog, const char *format, ...)
     if (!sql)
         refuse(catalog, strerror(ENOMEM));
     if (!catalog->failed && sqlite3_exec(catalog->db, sql, NULL, NULL, NULL) != SQLITE_OK)
-        tt_catalog_fail(catalog);
+        fail(catalog);
     sqlite3_free(sql);
     return !catalog->failed;
 }
@@ -61,7 +62,7 @@ sqlite3_stmt *tt_prepare(struct tt_catalog *catalog, const char *format, ...)
     if (!sql)
         refuse(catalog, strerror(ENOMEM));
     if (!catalog->failed && sqlite3_prepare_v2(catalog->db, sql, -1, &statement, NULL) != SQLITE_OK)
-        tt_catalog_fail(catalog);
+        fail(catalog);
     sqlite3_free(sql);
     return statement;
 }
@@ -72,7 +73,7 @@ bool tt_next_row(struct tt_catalog *catalog, sqlite3_stmt *statement)
     if (result == SQLITE_ROW)
         return true;
     if (result != SQLITE_DONE)
-        tt_catalog_fail(catalog);
+        fail(catalog);
     sqlite3_reset(statement);
     return false;
 }
@@ -112,7 +113,7 @@ static bool connect_to(struct tt_catalog *catalog, int mode)
     /* Its counting takes a lock in every allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (sqlite3_open_v2(path, &catalog->db, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        return tt_catalog_fail(catalog);
+        return fail(catalog);
     /* With these files kept, members of the group need no right to write. */
     int keep = 1;
     sqlite3_file_control(catalog->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);

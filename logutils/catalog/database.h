@@ -20,8 +20,6 @@ bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path);
 /* Also finalizes every statement, and rolls back what is not committed. Returns !failed. */
 bool tt_catalog_close(struct tt_catalog *catalog);
 
-/* Reports SQLite's latest error, unless something failed earlier. Returns false. */
-bool tt_catalog_fail(struct tt_catalog *catalog);
 /* Formats are SQLite's, where %Q quotes a text. */
 bool tt_execute(struct tt_catalog *catalog, const char *format, ...);
 /* NULL on failure, which the functions below and sqlite3_bind_* accept. */

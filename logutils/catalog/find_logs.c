@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "logutils/format/place.h"
+#include "logutils/format/recovery/meeting.h"
 
 struct walk {
     char path[PATH_MAX + NAME_MAX + 2];
@@ -81,7 +82,7 @@ bool tt_find_logs(const char *path, tt_log_found *found, void *context)
     /* A file that is named may have any name, but a shell's * also names logs in the making. */
     if (S_ISDIR(status.st_mode))
         walk_folder(&walk);
-    else if (!ends_with(path, ".part") && !ends_with(path, ".telltale-piece") &&
+    else if (!ends_with(path, TT_TEMPORARY_SUFFIX) && !ends_with(path, TT_PIECE_SUFFIX) &&
              !ends_with(path, ".darshan_partial"))
         found(walk.path, &status, context);
     return true;

@@ -18,7 +18,7 @@ struct tt_readers {
 bool tt_readers_join(struct tt_readers *readers);
 /* On ranks other than 0: reads what rank 0 sends, until that leaves. */
 void tt_readers_serve(struct tt_readers *readers);
-/* On rank 0: opens the queue, and has it served. With 0 threads, there is one for each core. */
+/* On rank 0: opens the queue, and has it served. 0 threads: one for each core, and a few more. */
 bool tt_readers_start(struct tt_readers *readers, int threads);
 /* On every rank that joined. */
 void tt_readers_leave(struct tt_readers *readers);

@@ -5,14 +5,6 @@
 
 enum { ROW = 22, NAME_WIDTH = 170, VALUE_WIDTH = 76, LONGEST_NAME = 24, LETTER_WIDTH = 7 };
 
-static size_t letters_in(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += (*text & 0xc0) != 0x80;
-    return count;
-}
-
 void tt_chart_stacked_bar(struct tt_output *out, const char *title, const struct tt_bar *parts,
                           size_t count, tt_humanize *humanize)
 {
@@ -70,7 +62,7 @@ void tt_chart_histogram(struct tt_output *out, const char *title, const struct t
     size_t longest = 1;
     for (size_t i = 0; i < count; i++) {
         tt_axis_include(&heights, bins[i].value);
-        longest = letters_in(bins[i].label) > longest ? letters_in(bins[i].label) : longest;
+        longest = tt_letters_in(bins[i].label) > longest ? tt_letters_in(bins[i].label) : longest;
     }
     tt_axis_round(&heights);
     struct tt_frame frame =

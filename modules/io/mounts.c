@@ -151,7 +151,7 @@ static void describe(struct entry *entry)
     __atomic_store_n(&entry->described, true, __ATOMIC_RELEASE);
 }
 
-const struct tt_mount *tt_mount_of(const char *path)
+static const struct tt_mount *mount_of(const char *path)
 {
     struct entry *entry = find(__atomic_load_n(&current_table, __ATOMIC_ACQUIRE), path);
     /* Beneath an automounter, the file system may have arrived since the last reading. */
@@ -178,7 +178,7 @@ const struct tt_mount *tt_mount_of_file(const char *path, int descriptor)
     size_t length =
         descriptor < 0 ? 0 : tt_kernel_descriptor_path(descriptor, start, LONGEST_POINT);
     start[length] = '\0';
-    return tt_mount_of(length ? start : path);
+    return mount_of(length ? start : path);
 }
 
 /* FNV-1a. */

@@ -14,9 +14,8 @@ struct tt_mount {
 /* Stands for the mount of what is on none, such as a standard stream. Its names are 0. */
 extern const struct tt_mount tt_no_mount;
 
-/* The mount that an absolute, normal path lies on, or tt_no_mount. */
-const struct tt_mount *tt_mount_of(const char *path);
-/* The same for a file that may be open as `descriptor`, which sees through links; or as -1. */
+/* The mount that an absolute, normal path lies on, or tt_no_mount. `descriptor` is one on that
+ * file, which sees through links; or -1. */
 const struct tt_mount *tt_mount_of_file(const char *path, int descriptor);
 /* The same, but quicker: a file is taken to lie where the last one from its folder did. */
 const struct tt_mount *tt_mount_of_folder(const char *path, int descriptor);
