@@ -96,7 +96,7 @@ static bool is_finished_access(const struct aiocb *request)
         int result = TT_NEXT(name)(mode, request);                                        \
         if (recorded)                                                                     \
             tt_posix_end_on(&call, result < 0,                                            \
-                            mode == O_SYNC ? TT_COUNT(fsyncs) : TT_COUNT(fdsyncs));       \
+                            mode == O_SYNC ? TT_COUNT_OF(fsyncs) : TT_COUNT_OF(fdsyncs)); \
         return result;                                                                    \
     }
 

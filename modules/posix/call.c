@@ -26,7 +26,7 @@ bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *fun
     return true;
 }
 
-bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
+static bool attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
 {
     call->core.file = file->name;
     call->state = tt_file_state(&tt_posix_files, call->core.thread, file, descriptor);
@@ -40,7 +40,7 @@ bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
         return true;
     call->descriptor = descriptor;
     call->entry = tt_descriptor_recorded(&tt_posix_module, descriptor);
-    if (!call->entry || !tt_posix_attach_file(call, &call->entry->file, descriptor))
+    if (!call->entry || !attach_file(call, &call->entry->file, descriptor))
         return false;
     __atomic_store_n(&call->entry->state, &call->state->base, __ATOMIC_RELEASE);
     return true;
@@ -53,7 +53,7 @@ bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, c
     bool recorded = failed
                         ? tt_file_identify_failed(&file, folder, path, errno)
                         : tt_file_identify(&file, &tt_posix_module, folder, path ? path : "", -1);
-    return recorded && tt_posix_attach_file(call, &file, -1);
+    return recorded && attach_file(call, &file, -1);
 }
 
 void tt_posix_end_on(struct tt_posix_call *call, bool failed, size_t count)

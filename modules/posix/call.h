@@ -36,7 +36,7 @@ extern struct telltale_module tt_posix_module __attribute__((visibility("hidden"
 extern const struct tt_file_table tt_posix_files;
 
 /* Which count a call adds to. */
-#define TT_COUNT(field) offsetof(struct tt_posix_record, field)
+#define TT_COUNT_OF(field) offsetof(struct tt_posix_record, field)
 
 static inline struct tt_posix_record *tt_posix_record_of(const struct tt_posix_call *call)
 {
@@ -79,8 +79,7 @@ void tt_posix_end_at(struct tt_posix_call *call, bool failed, size_t count, int 
 
 /* ---- Ending in several: stop the clock, attach, account, and leave ---- */
 
-/* These two point the call at a file. They return false if there is nothing to record. */
-bool tt_posix_attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor);
+/* Points the call at a file. Returns false if there is nothing to record. */
 bool tt_posix_attach_path(struct tt_posix_call *call, bool failed, int folder, const char *path);
 
 static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
@@ -102,7 +101,7 @@ TELLTALE_INLINE bool tt_posix_account(struct tt_posix_call *call, bool failed, s
         record->read_time += time;
     if (tt_posix_is_in_mpi(call))
         record->time_in_mpi += time;
-    ++*(int64_t *)((char *)record + (failed ? TT_COUNT(errors) : count));
+    ++*(int64_t *)((char *)record + (failed ? TT_COUNT_OF(errors) : count));
     return !failed;
 }
 

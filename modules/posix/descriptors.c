@@ -24,7 +24,7 @@ static int finish_duplicate(struct tt_posix_call *call, bool recorded, int origi
     if (duplicate >= 0)
         tt_descriptor_duplicated(original, duplicate);
     if (recorded)
-        end_reopen(call, duplicate < 0, TT_COUNT(dups));
+        end_reopen(call, duplicate < 0, TT_COUNT_OF(dups));
     return duplicate;
 }
 
@@ -68,7 +68,7 @@ static int control(int (*next)(int, int, ...), struct telltale_function *functio
         bool recorded = tt_posix_begin_on(&call, TT_FUNCTION(name), tt_stream_descriptor(stream)); \
         int result = TT_NEXT(name)(stream);                                                        \
         if (recorded)                                                                              \
-            end_reopen(&call, result < 0, TT_COUNT(filenos));                                      \
+            end_reopen(&call, result < 0, TT_COUNT_OF(filenos));                                   \
         return result;                                                                             \
     }
 
@@ -94,7 +94,7 @@ static int finish_close(struct tt_posix_call *call, bool recorded, int result)
     struct tt_posix_record *record = tt_posix_record_of(call);
     telltale_stop_clock(&call->core);
     call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
-    if (tt_posix_account(call, result < 0, TT_COUNT(closes)))
+    if (tt_posix_account(call, result < 0, TT_COUNT_OF(closes)))
         tt_stamp(&record->close_start, &record->close_end, &call->core);
     tt_posix_leave(call);
     return result;

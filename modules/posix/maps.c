@@ -31,7 +31,7 @@ static void *map(struct tt_libc_function *function, void *at, size_t size, int p
     if (anonymous || !tt_posix_begin_on(&call, &function->function, descriptor))
         return next(at, size, protection, flags, descriptor, offset);
     void *result = next(at, size, protection, flags, descriptor, offset);
-    tt_posix_end_on(&call, result == MAP_FAILED, TT_COUNT(mmaps));
+    tt_posix_end_on(&call, result == MAP_FAILED, TT_COUNT_OF(mmaps));
     return result;
 }
 

@@ -11,7 +11,7 @@
         if (!tt_posix_begin_on(&call, TT_FUNCTION(name), descriptor))            \
             return TT_NEXT(name) arguments;                                      \
         type result = TT_NEXT(name) arguments;                                   \
-        tt_posix_end_on(&call, failed, TT_COUNT(count));                         \
+        tt_posix_end_on(&call, failed, TT_COUNT_OF(count));                      \
         return result;                                                           \
     }
 
@@ -24,7 +24,7 @@
         off_t result = TT_NEXT(name)(descriptor, offset, whence);             \
         if (result >= 0)                                                      \
             TELLTALE_POKE(call.entry->offset, result);                        \
-        tt_posix_end_on(&call, result < 0, TT_COUNT(seeks));                  \
+        tt_posix_end_on(&call, result < 0, TT_COUNT_OF(seeks));               \
         return result;                                                        \
     }
 

@@ -24,7 +24,7 @@
         if (!tt_posix_begin(&call, TT_FUNCTION(name)))                                        \
             return TT_NEXT(name) arguments;                                                   \
         int result = TT_NEXT(name) arguments;                                                 \
-        tt_posix_end_at(&call, result < 0, TT_COUNT(links),                                   \
+        tt_posix_end_at(&call, result < 0, TT_COUNT_OF(links),                                \
                         result < 0 ? (target_folder) : (folder), result < 0 ? target : path); \
         return result;                                                                        \
     }
@@ -41,13 +41,13 @@ static void end_rename(struct tt_posix_call *call, bool failed, struct place fro
     bool has_source = tt_posix_attach_path(call, failed, from.folder, from.path);
     telltale_name source = call->core.file;
     if (has_source)
-        tt_posix_account(call, failed, TT_COUNT(rename_sources));
+        tt_posix_account(call, failed, TT_COUNT_OF(rename_sources));
     if (!failed && tt_posix_attach_path(call, false, to.folder, to.path)) {
         struct tt_posix_record *target = tt_posix_record_of(call);
         if (has_source)
             target->rename_targets++;
         else
-            tt_posix_account(call, false, TT_COUNT(rename_targets));
+            tt_posix_account(call, false, TT_COUNT_OF(rename_targets));
         if (source && !target->renamed_from)
             target->renamed_from = telltale_name_id(source);
     }
@@ -70,9 +70,9 @@ static void end_rename(struct tt_posix_call *call, bool failed, struct place fro
 
 // clang-format off
 #define AT(name, count, parameters, arguments) \
-    CALL(int, name, TT_COUNT(count), parameters, arguments, folder, result < 0)
+    CALL(int, name, TT_COUNT_OF(count), parameters, arguments, folder, result < 0)
 #define PLAIN(name, count, parameters, arguments) \
-    CALL(int, name, TT_COUNT(count), parameters, arguments, AT_FDCWD, result < 0)
+    CALL(int, name, TT_COUNT_OF(count), parameters, arguments, AT_FDCWD, result < 0)
 #define BOTH(FORM, name, ...) FORM(name, __VA_ARGS__) FORM(name##64, __VA_ARGS__)
 
 #if __GLIBC_PREREQ(2, 33)
@@ -107,7 +107,7 @@ RENAME(renameat2, (int from_folder, const char *from, int to_folder, const char 
 BOTH(PLAIN, truncate, truncates, (const char *path, off_t size), (path, size))
 PLAIN(unlink, unlinks, (const char *path), (path))
 PLAIN(remove, unlinks, (const char *path), (path))
-CALL(int, unlinkat, flags & AT_REMOVEDIR ? TT_COUNT(rmdirs) : TT_COUNT(unlinks),
+CALL(int, unlinkat, flags & AT_REMOVEDIR ? TT_COUNT_OF(rmdirs) : TT_COUNT_OF(unlinks),
      (int folder, const char *path, int flags), (folder, path, flags), folder, result < 0)
 
 PLAIN(symlink, links, (const char *target, const char *path), (target, path))
@@ -133,7 +133,7 @@ AT(utimensat, attribute_changes, (int folder, const char *path, void *times, int
 
 PLAIN(mkdir, mkdirs, (const char *path, mode_t mode), (path, mode))
 AT(mkdirat, mkdirs, (int folder, const char *path, mode_t mode), (folder, path, mode))
-CALL(char *, mkdtemp, TT_COUNT(mkdirs), (char *path), (path), AT_FDCWD, !result)
+CALL(char *, mkdtemp, TT_COUNT_OF(mkdirs), (char *path), (path), AT_FDCWD, !result)
 PLAIN(rmdir, rmdirs, (const char *path), (path))
 BOTH(PLAIN, scandir, opendirs, (const char *path, void *names, void *filter, void *compare),
      (path, names, filter, compare))

@@ -90,31 +90,31 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
     return descriptor;
 }
 
-#define OPEN(name, parameters, arguments, at, flags, mode)                        \
-    TT_WRAPPER(int, name, META, parameters)                                       \
-    {                                                                             \
-        struct tt_posix_call call;                                                \
-        bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                 \
-        return finish(&call, recorded, TT_NEXT(name) arguments,                   \
-                      &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
+#define OPEN(name, parameters, arguments, at, flags, mode)                           \
+    TT_WRAPPER(int, name, META, parameters)                                          \
+    {                                                                                \
+        struct tt_posix_call call;                                                   \
+        bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                    \
+        return finish(&call, recorded, TT_NEXT(name) arguments,                      \
+                      &(struct opening){at, path, flags, mode, TT_COUNT_OF(opens)}); \
     }
 
 /* The mode is optional, and so may be whatever a register held. */
-#define OPEN_VARIADIC(name, parameters, arguments, at)                                         \
-    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))                  \
-    {                                                                                          \
-        struct tt_posix_call call, known;                                                      \
-        if (TELLTALE_RARELY(!tt_quick_serves(&known, TT_FUNCTION(name)))) {                    \
-            bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                          \
-            return finish(&call, recorded, TT_NEXT(name)(TT_LIST arguments, flags, mode),      \
-                          &(struct opening){at, path, flags, mode, TT_COUNT(opens)});          \
-        }                                                                                      \
-        tt_quick_begin(&call, &known);                                                         \
-        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                        \
-        tt_quick_stop_clock(&call, &known);                                                    \
-        if (TELLTALE_RARELY(!end_quickly(&call, &known, descriptor, path, flags, mode)))       \
-            end(&call, descriptor, &(struct opening){at, path, flags, mode, TT_COUNT(opens)}); \
-        return descriptor;                                                                     \
+#define OPEN_VARIADIC(name, parameters, arguments, at)                                            \
+    TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))                     \
+    {                                                                                             \
+        struct tt_posix_call call, known;                                                         \
+        if (TELLTALE_RARELY(!tt_quick_serves(&known, TT_FUNCTION(name)))) {                       \
+            bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                             \
+            return finish(&call, recorded, TT_NEXT(name)(TT_LIST arguments, flags, mode),         \
+                          &(struct opening){at, path, flags, mode, TT_COUNT_OF(opens)});          \
+        }                                                                                         \
+        tt_quick_begin(&call, &known);                                                            \
+        int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                           \
+        tt_quick_stop_clock(&call, &known);                                                       \
+        if (TELLTALE_RARELY(!end_quickly(&call, &known, descriptor, path, flags, mode)))          \
+            end(&call, descriptor, &(struct opening){at, path, flags, mode, TT_COUNT_OF(opens)}); \
+        return descriptor;                                                                        \
     }
 
 TT_WRAPPER(DIR *, opendir, META, (const char *path))
@@ -123,7 +123,7 @@ TT_WRAPPER(DIR *, opendir, META, (const char *path))
     bool recorded = tt_posix_begin(&call, TT_FUNCTION(opendir));
     DIR *directory = TT_NEXT(opendir)(path);
     finish(&call, recorded, directory ? dirfd(directory) : -1,
-           &(struct opening){.folder = AT_FDCWD, .path = path, .count = TT_COUNT(opendirs)});
+           &(struct opening){.folder = AT_FDCWD, .path = path, .count = TT_COUNT_OF(opendirs)});
     return directory;
 }
 
