@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -80,7 +79,7 @@ void tt_spool_file_open(void)
 {
     if (*path) {
         rename_after_launch();
-    } else if (!failed && strcasecmp(tt_settings.spool_dir.text, "none") != 0 &&
+    } else if (!failed && !tt_is_no_spool(tt_settings.spool_dir.text) &&
                !(make_folder() && create())) {
         failed = true;
         telltale_note(&tt_core_module, "no spool file in %s, so a killed job leaves no log: %m",

@@ -221,3 +221,11 @@ def test_open_mpi_finds_and_starts_programs_as_before(build, sandbox, mpiexec):
     assert output("--path", sandbox.home) == "home  --help\n"
     agent = {"OMPI_MCA_orte_fork_agent": "env OTHER=agent", "PATH": f"{sandbox.home}:/usr/bin:/bin"}
     assert output(env=agent) == "home agent --help\n"
+
+
+@pytest.mark.parametrize("spelling", ["none", "NONE"])
+def test_no_spool_is_not_taken_for_a_folder(sandbox, spelling):
+    sandbox.build.mpi_tool("mpicc")
+    setting = "TELLTALE_SPOOL_DIR"
+    job = sandbox.telltale("run", "printenv", setting, env={setting: spelling})
+    assert job.stdout == f"{spelling}\n"

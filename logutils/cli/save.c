@@ -53,7 +53,7 @@ int tt_save(const char *path, tt_write_output *write, void *context)
     }
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_log(path))
-        return tt_complain("%s is a log, and is not replaced by a page", path);
+        return tt_complain("%s is a log, and is not replaced", path);
     /* A link, a pipe or a device is written through. */
     bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     return special ? fill(path, fopen(path, "w"), write, context) : replace(path, write, context);

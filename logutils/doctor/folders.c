@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -123,7 +122,7 @@ void tt_check_spool_folder(void)
     struct stat status;
     bool exists = lstat(own, &status) == 0;
 
-    if (strcasecmp(setting->text, "none") == 0) {
+    if (tt_is_no_spool(setting->text)) {
         tt_verdict(verdict, "%s: %s=none (%s).", loss, setting->name, tt_origin_of(setting));
     } else if (exists && !tt_is_own_spool_folder(&status)) {
         tt_verdict(verdict, "%s: %s must be a folder that only you can write to.", loss, own);

@@ -85,6 +85,11 @@ struct telltale_setting *tt_setting_at(size_t index)
     return index < sizeof tt_settings / sizeof *rows ? rows + index : NULL;
 }
 
+bool tt_is_no_spool(const char *spool_dir)
+{
+    return tt_same_letters(spool_dir, "none", SIZE_MAX);
+}
+
 void tt_settings_complain(const char *format, ...)
 {
     if (loaded.complaint_count == MOST_COMPLAINTS)

@@ -32,6 +32,9 @@ const char *tt_setting_rule(const struct telltale_setting *setting);
  * is a known name that it may be a slip for, or NULL. */
 void tt_settings_unknown(void (*report)(const char *name, const char *like));
 
+/* Whether a value of TELLTALE_SPOOL_DIR turns the spool off. */
+bool tt_is_no_spool(const char *spool_dir);
+
 /* Records that a setting is wrong. */
 void tt_settings_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The complaints so far, each a line without its newline, and NULL after the last that fitted. */

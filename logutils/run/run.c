@@ -76,7 +76,7 @@ static struct tt_destination anchor_settings(const char *here)
         .directory = anchor_path(all->log_dir.name, all->log_dir.text, here), .file = ""};
     if (*all->log_file.text)
         destination.file = anchor_path(all->log_file.name, all->log_file.text, here);
-    if (strcmp(all->spool_dir.text, "none") != 0)
+    if (!tt_is_no_spool(all->spool_dir.text))
         anchor_path(all->spool_dir.name, all->spool_dir.text, here);
     if (*all->config.text)
         anchor_path(all->config.name, all->config.text, here);

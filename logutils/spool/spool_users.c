@@ -6,7 +6,6 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,6 +15,7 @@
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 #include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/settings.h"
 
 /* The user can stop the child, or send it to a file system that hangs; an epilog must end. */
 enum { LONGEST_VISIT = 120 /* seconds */, NO_GROUP = 65534 };
@@ -97,7 +97,7 @@ static bool names_user(const char *name, uid_t *user)
 int tt_visit_spool_folders(const char *spool_dir, const char *only_uid, visitor *visit)
 {
     struct stat status;
-    if (strcasecmp(spool_dir, "none") == 0)
+    if (tt_is_no_spool(spool_dir))
         return TT_NOTHING_TO_DO;
     if (stat(spool_dir, &status) != 0)
         return tt_complain("spool folder %s: %s", spool_dir, strerror(errno));
