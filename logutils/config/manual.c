@@ -45,9 +45,8 @@ static void print_command(const struct tt_command *command)
     print_text(command->operands);
     tt_print_char(&tt_stdout, '\n');
     print_text(command->summary);
-    tt_print(&tt_stdout, "\n.PP\n.nf\n");
+    tt_print(&tt_stdout, "\n.PP\n");
     print_text(command->details);
-    tt_print(&tt_stdout, ".fi\n");
     print_options(command->options);
     print_options(command->takes ? tt_log_choice_options : NULL);
 }
@@ -78,12 +77,13 @@ int tt_print_manual(const struct tt_command *const *commands)
              ".SH FILES\n.TP\n.I SYSCONFDIR/telltale.conf\nThe site's settings, in lines of NAME = "
              "VALUE.\nA rule such as [user ada], [executable lmp*] or [ranks >= 64]\n"
              "limits those that follow it, as far as the next rule or [all].\n"
+             ".B telltale config\nshows the file's path.\n"
              ".TP\n.I ~/.config/telltale.conf\nThe user's, in the same form.\n"
              ".TP\n.I DATE\\-TIME_JOB_PROGRAM_LAUNCH.telltale\nA run's log, in TELLTALE_LOG_DIR.\n"
              ".TP\n.I telltale\\-UID/*.spool\nThe records of running and killed processes, in "
              "TELLTALE_SPOOL_DIR.\n"
              ".SH EXIT STATUS\n0 for success, 1 for a failure, 2 for a wrong command line.\n"
              ".B telltale run\nends as its command does.\n"
-             ".SH SEE ALSO\nThe manual in share/doc/telltale.\n");
+             ".SH SEE ALSO\nThe manual, in the installation's share/doc/telltale.\n");
     return TT_SUCCESS;
 }
