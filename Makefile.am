@@ -34,11 +34,13 @@ uninstall-local: $(INSTALL_STEPS:%=uninstall-%)
 .PHONY: $(INSTALL_STEPS:%=install-%) $(INSTALL_STEPS:%=uninstall-%)
 
 install-manual:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/examples'
+	$(INSTALL_DATA) $(srcdir)/docs/examples/*.c '$(DESTDIR)$(docdir)/examples'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
 
 uninstall-manual:
 	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/$${page##*/}; done
+	rm -rf '$(DESTDIR)$(docdir)/examples'
 
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am

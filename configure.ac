@@ -13,6 +13,7 @@ AM_PROG_AR
 AC_PROG_LN_S
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing (pkg-config or pkgconf)])])
 dnl Only the generators need Python, and their output ships in the tarball.
 AM_PATH_PYTHON([3.8], [], [:])
 

@@ -9,3 +9,9 @@ dist_python_package_DATA = \
 	logutils/python/telltale/_log.py \
 	logutils/python/telltale/py.typed
 EXTRA_DIST += logutils/python/pyproject.toml
+
+# Python adds the folder on the first import.
+uninstall-local: uninstall-python-cache
+uninstall-python-cache:
+	rm -rf '$(DESTDIR)$(python_packagedir)/__pycache__'
+.PHONY: uninstall-python-cache

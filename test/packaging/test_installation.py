@@ -94,6 +94,10 @@ def test_unknown_module_cannot_be_excluded(sandbox):
     assert "there is no module 'nonsense'" in refusal.stderr
 
 
+def test_a_missing_pkg_config_is_named(sandbox):
+    assert "pkg-config" in sandbox.run(SOURCE / "configure", "PKG_CONFIG=false", status=1).stderr
+
+
 def test_tools_alone_read_logs_and_uninstall_cleanly(module_sandbox, clone, job):
     prefix = module_sandbox.work / "tools"
     module_sandbox.run("./configure", "--without-mpi", f"--prefix={prefix}", QUICK, cwd=clone)
@@ -104,5 +108,7 @@ def test_tools_alone_read_logs_and_uninstall_cleanly(module_sandbox, clone, job)
     assert "total_MPI_CALLS" in module_sandbox.run(command, "parse", "--total", job.log.path).stdout
     assert "the tools alone" in module_sandbox.run(command, "config").stdout
     assert "--without-mpi" in module_sandbox.run(command, "run", "true", status=1).stderr
+    module_sandbox.run("python3", "-m", "compileall", prefix / "share/telltale/python")
+    assert list(prefix.rglob("*.pyc"))
     make(module_sandbox, clone, "uninstall")
     assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
