@@ -300,7 +300,7 @@ void tt_deflate(struct tt_buffer *out, const void *raw, size_t raw_size)
     unsigned hash_bits = 6;
     while (hash_bits < MOST_HASH_BITS && (size_t)2 << hash_bits < raw_size)
         hash_bits++;
-    struct deflation *state = malloc(sizeof *state + (sizeof *state->places << hash_bits));
+    struct deflation *state = calloc(1, sizeof *state + (sizeof *state->places << hash_bits));
     if (!state) {
         out->failed = true;
         return;
@@ -309,7 +309,6 @@ void tt_deflate(struct tt_buffer *out, const void *raw, size_t raw_size)
     state->start = state->next = input.next;
     state->end = input.end;
     state->hash_shift = 32 - hash_bits;
-    memset(state->places, 0, sizeof *state->places << hash_bits);
     tt_put_bytes(out, "\x78\x5e", 2); /* a window of 32 KiB, and a fast method */
     put_blocks(out, state);
     tt_put_bytes(out, &(uint32_t){htobe32(adler_32(raw, raw_size))}, sizeof(uint32_t));

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare what Telltale and a peer add to a rank's peak resident memory.
 
-Runs a program on two ranks: bare, under Telltale, under the peer and under minimal.c in turn. Takes
-the larger rank's peak on entering MPI_Finalize, and at its end from GNU time, and keeps the medians.
-The exit status is 1 if Telltale misses its target.
+Runs a program on two ranks: bare, under Telltale, under the peer and under minimal.c in turn.
+Takes the larger rank's peak on entering MPI_Finalize, and at its end from GNU time, and keeps the
+medians. The exit status is 1 if Telltale misses its target.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def peaks(jobs: bench.Jobs, command: list[object], tool: Path | None, probe: Pat
 def compare(title: str, rounds: list[list[float]]) -> bool:
     bare, *others = (statistics.median(each) for each in zip(*rounds))
     ours, theirs, least = (each - bare for each in others)
-    met = ours < TARGET_MEBIBYTES
+    met: bool = ours < TARGET_MEBIBYTES
     print(f"  {title:20}{bare:8.2f}{ours:+10.2f}{theirs:+8.2f}{least:+9.2f}  {bench.verdict(met)}")
     return met
 
