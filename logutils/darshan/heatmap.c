@@ -23,10 +23,11 @@ static bool take(struct tt_darshan_walk *walk, struct heatmap *map)
     map->bins = (size_t)tt_darshan_integer(walk, words, TT_HEATMAP_BINS);
     /* The views have room for what the survey saw, even if the file has changed since. */
     size_t most_bins = walk->view ? walk->part->most_bins : TT_HEATMAP_MOST_BINS;
-    double widest = walk->view ? walk->part->widest_bin : 1e6;
-    map->words = map->bins <= most_bins && map->width >= 1e-6 && map->width <= widest
-                     ? tt_darshan_take(&walk->stream, 2 * map->bins * TT_DARSHAN_WORD)
-                     : NULL;
+    double widest = walk->view ? walk->part->widest_bin : TT_HEATMAP_WIDEST;
+    map->words =
+        map->bins <= most_bins && map->width >= TT_HEATMAP_NARROWEST && map->width <= widest
+            ? tt_darshan_take(&walk->stream, 2 * map->bins * TT_DARSHAN_WORD)
+            : NULL;
     if (!map->words)
         tt_darshan_damaged(&walk->stream, "a heatmap has %zu bins of %g s", map->bins, map->width);
     return map->words;

@@ -7,6 +7,10 @@ enum { TT_HEATMAP_WIDTH, TT_HEATMAP_BINS, TT_HEATMAP_WORDS = TT_HEATMAP_BINS + 3
 /* The timeline has five rows of bins, which must fit into a table. Darshan makes at most 200. */
 enum { TT_HEATMAP_MOST_BINS = 3000 };
 
+/* In seconds. */
+#define TT_HEATMAP_NARROWEST 1e-6
+#define TT_HEATMAP_WIDEST 1e6
+
 /* Heatmaps are told apart by their ids, since anonymizing may have changed their names. */
 #define TT_HEATMAP_POSIX_ID 16592106915301738621U
 #define TT_HEATMAP_MPIIO_ID 3668870418325792824U

@@ -2,6 +2,7 @@
  * log's heatmaps to have one width and one number of bins. */
 #include "logutils/darshan/heatmap.h"
 #include "logutils/darshan/scribe.h"
+#include "logutils/format/error.h"
 #include "logutils/format/merge.h"
 
 struct state {
@@ -26,8 +27,12 @@ static void start_heatmap(struct tt_darshan_writer *writer, const struct telltal
                           uint64_t id, const char *name, size_t bins)
 {
     const struct state *state = writer->state;
+    double width = telltale_record_number(record, state->width);
+    if (!(width >= TT_HEATMAP_NARROWEST && width <= TT_HEATMAP_WIDEST))
+        tt_fail(&writer->problem, TELLTALE_UNSUPPORTED, "a heatmap cannot have bins of %g s",
+                width);
     tt_darshan_start(writer, id, record->rank, name, TT_HEATMAP_WORDS + 2 * bins);
-    tt_darshan_set_real(writer, TT_HEATMAP_WIDTH, telltale_record_number(record, state->width));
+    tt_darshan_set_real(writer, TT_HEATMAP_WIDTH, width);
     tt_darshan_set_integer(writer, TT_HEATMAP_BINS, (int64_t)bins);
 }
 
