@@ -58,7 +58,7 @@ def main() -> int:
     bench.add_mpi(parser)
     parser.add_argument("cases", nargs="*", help="cases of percall.c (default: all)")
     parser.add_argument("--beside", type=bench.existing_file, help="one more, such as libmpiP.so")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
 
     jobs = bench.Jobs(arguments)
     command = [jobs.compile("percall.c", "-pthread", "-ldl"), jobs.folder, *arguments.cases]

@@ -101,7 +101,7 @@ def main() -> int:
         default="/usr/share/doc/hpcc/examples/_hpccinf.txt",
         help="HPCC's example input",
     )
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     if not set(arguments.programs) <= set(PROGRAMS):
         parser.error(f"the programs are {', '.join(PROGRAMS)}")
 

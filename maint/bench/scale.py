@@ -57,7 +57,7 @@ def main() -> int:
         "shapes", nargs="*", type=shape, help=f"ranks, and files of each (default: {SHAPES})"
     )
     bench.add_mpi(parser)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
 
     build = arguments.build.resolve()
     facts = json.loads((build / "test" / "build.json").read_text())
