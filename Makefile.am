@@ -40,7 +40,8 @@ install-manual:
 
 uninstall-manual:
 	for page in $(srcdir)/docs/*.md; do rm -f '$(DESTDIR)$(docdir)'/$${page##*/}; done
-	rm -rf '$(DESTDIR)$(docdir)/examples'
+	for example in $(srcdir)/docs/examples/*.c; do \
+	    rm -f '$(DESTDIR)$(docdir)/examples'/$${example##*/}; done
 
 include logutils/format/Makefile.am
 include logutils/reader/Makefile.am

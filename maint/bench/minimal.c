@@ -1,7 +1,8 @@
 /* A minimal tool that takes only the steps that Telltale's promises demand of MPI_Finalize, to show
  * what those alone add to its time and to a rank's memory: a roll call, a private communicator, and
  * one compressed log through collective MPI-IO. It keeps only the name and the two times of each
- * open. It merges nothing, makes no digest and checks nothing. */
+ * open. It merges nothing, makes no digest and checks nothing. It is no strict lower bound: it
+ * gives MPI-IO no hints, and zlib its default tables. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
