@@ -140,7 +140,7 @@ def test_a_wrong_setting_gets_one_line_and_the_default(sandbox, program):
     notes = "\n".join(job.log.notes)
     assert "did you mean MPI?" in notes and "did you mean TELLTALE_LOG_DIR?" in notes
     assert "TELLTALE_WRITER" in notes and "TELLTALE_SHUTDOWN_WAIT" in notes
-    assert job.log.run["RUN_WRITER"] == "mpiio"
+    assert job.log.run["RUN_WRITER"] == "posix"
 
 
 def test_disable_makes_it_inert(sandbox, program):
@@ -158,19 +158,22 @@ def test_empty_environment(sandbox, program):
 
 
 @pytest.mark.parametrize("case", ["from_atexit", "callbacks"])
-def test_the_application_notices_nothing(sandbox, program, case):
-    job = sandbox.launch(program, case)
+@pytest.mark.parametrize("writer", ["mpiio", "posix"])
+def test_the_application_notices_nothing(sandbox, program, writer, case):
+    job = sandbox.launch(program, case, env={"TELLTALE_WRITER": writer})
     assert (job.stdout, job.stderr) == (RESULT, "")
-    assert (job.log.run["RUN_WRITER"], job.log.total("MPI_CALLS", "MPI_Allreduce")) == ("mpiio", 20)
+    assert (job.log.run["RUN_WRITER"], job.log.total("MPI_CALLS", "MPI_Allreduce")) == (writer, 20)
 
 
-def test_an_error_after_shutdown_is_as_fatal_as_without_it(sandbox, program):
+@pytest.mark.parametrize("writer", ["mpiio", "posix"])
+def test_an_error_after_shutdown_is_as_fatal_as_without_it(sandbox, program, writer):
+    sandbox.env["TELLTALE_WRITER"] = writer
     bare, recorded = (
         sandbox.launch(program, "error_in_finalize", preload=preload, status=None)
         for preload in (False, True)
     )
     assert (recorded.returncode == 0) == (bare.returncode == 0)
-    assert recorded.log.run["RUN_WRITER"] == "mpiio"
+    assert recorded.log.run["RUN_WRITER"] == writer
 
 
 def test_children_leave_their_parents_records_alone(sandbox, program):
@@ -187,10 +190,10 @@ def per_rank(sandbox, *scripts):
 
 
 def test_ranks_with_different_settings(sandbox, program):
-    other = "TELLTALE_MODULES=-mpi TELLTALE_COMPRESSION=bzip2 TELLTALE_WRITER=posix"
+    other = "TELLTALE_MODULES=-mpi TELLTALE_COMPRESSION=bzip2 TELLTALE_WRITER=mpiio"
     command = per_rank(sandbox, ":", f"export {other} TELLTALE_LOG_DIR=/nonexistent")
     job = sandbox.run(*command, program, "plain")
-    assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "mpiio")
+    assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "posix")
     mpi = job.log.modules["MPI"]
     assert (mpi["MODULE_ON"], mpi["MODULE_OFF"]) == (1, 1)
     assert "TELLTALE_MODULES" in mpi["MODULE_REASON"]
@@ -244,6 +247,20 @@ def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program):
         command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "idle"]
         job = sandbox.run(*command, timeout=40)
         assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)
+
+
+@pytest.mark.parametrize(("group", "writer"), [(4, "posix"), (2, "mpiio"), (1, "mpiio")])
+def test_mpi_io_serves_by_default_where_several_nodes_write(sandbox, nodes, program, group, writer):
+    command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "plain"]
+    log = sandbox.run(*command, env={"TELLTALE_RANKS_PER_WRITER": group}).log
+    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == (writer, 40)
+    assert not any("MPI-IO" in note for note in log.notes)
+
+
+def test_writers_on_one_node_need_no_mpi_io(sandbox, program):
+    log = sandbox.launch(program, "plain", env={"TELLTALE_RANKS_PER_WRITER": 1}).log
+    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == ("posix", 20)
+    assert not any("MPI-IO" in note for note in log.notes)
 
 
 @pytest.mark.parametrize(("writer", "group"), [("mpiio", 1), ("mpiio", 3), ("posix", 1)])

@@ -20,7 +20,9 @@ def result_on(ranks):
 
 
 RESULT = result_on(2)
-TWO_WRITERS = {"ranks": 3, "TELLTALE_RANKS_PER_WRITER": 2}
+MPI_IO = {"TELLTALE_WRITER": "mpiio"}
+ALL_WRITE = {**MPI_IO, "TELLTALE_RANKS_PER_WRITER": 1}
+TWO_WRITERS = {**MPI_IO, "ranks": 3, "TELLTALE_RANKS_PER_WRITER": 2}
 
 
 def launch(sandbox, status=0, case="plain", ranks=2, apart=False, **env):
@@ -92,19 +94,20 @@ def assert_harmless(sandbox, faults):
     assert not any(harms), "\n".join(filter(None, harms))
 
 
-@pytest.mark.parametrize("where", ["one rank", "all ranks", "spool writer"])
-def test_each_call_fails_in_turn(sandbox, where):
-    if where == "spool writer":
-        usual = calls_made(sandbox, 0)
-        env = {"TELLTALE_WRITER": "spool", "TELLTALE_SPOOL_DIR": "none"}
-        calls = calls_made(sandbox, 0, **env) - usual
-        assert "fsync" in calls
-        faults = faults_of(calls, TELLTALE_WRITER="spool")
-    else:
-        calls = calls_made(sandbox, 0)
-        assert {"PMPI_File_write_at_all", "PMPI_Ibarrier", "renameat2", "mkdir"} <= set(calls)
-        faults = faults_of(calls, **({"FAULT_RANK": 0} if where == "one rank" else {}))
-    assert_harmless(sandbox, faults)
+@pytest.mark.parametrize("where", [{"FAULT_RANK": 0}, {}], ids=["one rank", "all ranks"])
+@pytest.mark.parametrize("writer", ["auto", "mpiio"])
+def test_each_call_fails_in_turn(sandbox, writer, where):
+    calls = calls_made(sandbox, 0, TELLTALE_WRITER=writer)
+    assert {"PMPI_Ibarrier", "renameat2", "mkdir"} <= set(calls)
+    assert ("PMPI_File_write_at_all" in calls) == (writer == "mpiio")
+    assert_harmless(sandbox, faults_of(calls, TELLTALE_WRITER=writer, **where))
+
+
+def test_each_call_of_the_spool_writer_fails_in_turn(sandbox):
+    env = {"TELLTALE_WRITER": "spool", "TELLTALE_SPOOL_DIR": "none"}
+    calls = calls_made(sandbox, 0, **env) - calls_made(sandbox, 0)
+    assert "fsync" in calls
+    assert_harmless(sandbox, faults_of(calls, TELLTALE_WRITER="spool"))
 
 
 def test_a_rank_that_gives_up_still_answers_a_slower_one(sandbox):
@@ -130,12 +133,11 @@ def test_the_parting_messages_between_hosts_fail(sandbox):
 
 def test_each_step_ends_in_an_error_on_one_rank(sandbox):
     """The other rank sees that step succeed, and must not enter a blocking collective alone."""
-    env = {"TELLTALE_RANKS_PER_WRITER": 1}
-    calls = calls_made(sandbox, 1, **env)
-    assert_harmless(sandbox, each_of(calls, "completion", FAULT_RANK=1, **env))
+    calls = calls_made(sandbox, 1, **ALL_WRITE)
+    assert_harmless(sandbox, each_of(calls, "completion", FAULT_RANK=1, **ALL_WRITE))
 
 
-@pytest.mark.parametrize("env", [{"TELLTALE_RANKS_PER_WRITER": 1}, TWO_WRITERS], ids=str)
+@pytest.mark.parametrize("env", [ALL_WRITE, TWO_WRITERS], ids=["all write", "two writers"])
 def test_a_rank_that_stalls_in_a_file_call_does_not_go_on_alone(sandbox, env):
     calls = [f"PMPI_File_{name}" for name in ("set_errhandler", "open", "write_at_all", "close")]
     faults = [{"FAULT": name, "FAULT_STALLS": 1, "FAULT_RANK": 0, **env} for name in calls]
@@ -143,12 +145,11 @@ def test_a_rank_that_stalls_in_a_file_call_does_not_go_on_alone(sandbox, env):
 
 
 def test_a_rank_that_stalls_in_an_agreement_does_not_go_on_alone(sandbox):
-    env = {"TELLTALE_RANKS_PER_WRITER": 1}
-    names = calls_in_order(sandbox, 0, **env)
+    names = calls_in_order(sandbox, 0, **ALL_WRITE)
     followers = [after for name, after in zip(names, names[1:]) if name == "completion"]
     agreements = [nth + 1 for nth, after in enumerate(followers) if after == "PMPI_Ibarrier"]
     assert len(agreements) == 3  # before the communicator, the open and the write
-    fault = {"FAULT": "completion", "FAULT_STALLS": 1, "FAULT_RANK": 0, **env}
+    fault = {"FAULT": "completion", "FAULT_STALLS": 1, "FAULT_RANK": 0, **ALL_WRITE}
     assert_harmless(sandbox, [{**fault, "FAULT_NTH": nth} for nth in agreements])
 
 
@@ -159,7 +160,7 @@ def test_a_rank_that_stalls_in_an_agreement_does_not_go_on_alone(sandbox):
     ids=str,
 )
 def test_plain_writes_take_over_from_mpi_io(sandbox, fault):
-    job = launch(sandbox, case="callbacks", **fault)
+    job = launch(sandbox, case="callbacks", **MPI_IO, **fault)
     assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "posix")
     assert any("MPI-IO was given up" in note for note in job.log.notes)
     assert list(sandbox.log_dir.iterdir()) == job.paths
@@ -175,6 +176,7 @@ def test_killed_while_writing_the_log(sandbox, call):
         FAULT_KILLS=1,
         FAULT_NTH=2 if "barrier" in call else 1,
         COBALT_JOBID=1,
+        **MPI_IO,
     )
     sandbox.telltale("recover", "--job", "1")
     (path,) = sandbox.log_dir.iterdir()

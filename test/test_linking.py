@@ -290,7 +290,8 @@ def test_static_mpi_library(build, sandbox, wrapped, objects):
     plugin = build.compile(
         "mpi_events_plugin.c", "-shared", "-fPIC", "-DFLAGS=0", f"-I{SOURCE}/include"
     )
-    job = check_run(sandbox, env={"TELLTALE_PLUGINS": plugin, "TELLTALE_COMPRESSION": "bzip2"})
+    env = {"TELLTALE_PLUGINS": plugin, "TELLTALE_COMPRESSION": "bzip2", "TELLTALE_WRITER": "mpiio"}
+    job = check_run(sandbox, env=env)
     assert job.log.total("EVENTS_BEFORE", "MPI_Allreduce -1") == 2
     assert (job.log.run["RUN_WRITER"], job.stderr) == ("mpiio", "")
 

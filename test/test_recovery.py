@@ -107,7 +107,7 @@ def test_a_live_job_is_seen_and_left_alone(sandbox, program):
     (sandbox.work / "go").touch()
     assert job.communicate(timeout=60) == ("100\n", "")
     (path,) = sandbox.log_paths()
-    assert sandbox.read(path).run["RUN_WRITER"] == "mpiio"
+    assert sandbox.read(path).run["RUN_WRITER"] == "posix"
 
 
 def test_the_log_names_the_call_that_each_rank_was_in(sandbox, program):

@@ -14,7 +14,7 @@ MIB = 1 << 20
 
 @pytest.mark.skipif(not os.environ.get("TEST_THOROUGH"), reason="slow, so it needs TEST_THOROUGH=1")
 def test_128_real_ranks(build, sandbox):
-    env = {"TELLTALE_RANKS_PER_WRITER": 32}
+    env = {"TELLTALE_WRITER": "mpiio", "TELLTALE_RANKS_PER_WRITER": 32}
     job = sandbox.launch(build.compile("ring.c"), ranks=128, env=env, timeout=900)
     assert (job.stdout, job.stderr) == (f"128 ranks add up to {128 * 127 // 2}\n", "")
     assert (job.log.run["RUN_PROCESSES"], job.log.run["RUN_WRITER"]) == (128, "mpiio")

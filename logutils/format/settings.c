@@ -37,9 +37,10 @@ struct tt_settings tt_settings = {
                .least = 64 << 10, .greatest = 2.0 * (1 << 30)},
     .compression = {"TELLTALE_COMPRESSION", TELLTALE_SETTING_CHOICE, "zlib",
                     "How logs are compressed.", .choices = TT_CODEC_NAMES},
-    .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "mpiio",
-               "How the log is written; spool makes no MPI call, and must be set on all ranks.",
-               .choices = "mpiio posix spool"},
+    .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "auto",
+               "How the log is written. auto is mpiio where several nodes write, and else posix. "
+               "spool makes no MPI call, and must be set on all ranks.",
+               .choices = "auto mpiio posix spool"},
     .ranks_per_writer =
         {"TELLTALE_RANKS_PER_WRITER", TELLTALE_SETTING_NUMBER, "256",
          "The most ranks whose records one rank compresses and writes, from 1 to 4096.", .least = 1,

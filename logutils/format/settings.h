@@ -7,7 +7,7 @@
 
 #include "logutils/format/settings_rule.h"
 
-enum tt_writer { TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
+enum tt_writer { TT_WRITER_AUTO, TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
 
 struct tt_settings {
     struct telltale_setting disable, log_dir, log_file, spool_dir, modules, plugins, memory;
