@@ -1,14 +1,15 @@
 /* A minimal tool that takes only the steps that Telltale's promises demand of MPI_Finalize, to show
  * what those alone add to its time and to a rank's memory: a roll call, a private communicator, and
- * one compressed log through collective MPI-IO. It keeps only the name and the two times of each
- * open. It merges nothing, makes no digest and checks nothing. It is no strict lower bound: it
- * gives MPI-IO no hints, and zlib its default tables. */
+ * one compressed log. It keeps only the name and the two times of each open. It merges nothing,
+ * makes no digest and checks nothing. It is no strict lower bound: zlib has its default tables. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <telltale/module.h>
@@ -65,12 +66,10 @@ int MPI_Finalize(void)
     char path[4096];
     snprintf(path, sizeof path, "%s/minimal", getenv("TELLTALE_LOG_DIR"));
     MPI_Offset own = (MPI_Offset)size, end;
-    MPI_File log;
     MPI_Scan(&own, &end, 1, MPI_OFFSET, MPI_SUM, team);
-    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
-    MPI_File_open(team, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &log);
-    MPI_File_write_at_all(log, end - own, compressed, (int)size, MPI_BYTE, MPI_STATUS_IGNORE);
-    MPI_File_close(&log);
+    int log = openat(AT_FDCWD, path, O_CREAT | O_WRONLY, 0600);
+    if (pwrite(log, compressed, size, end - own) != own || close(log) != 0)
+        abort();
     MPI_Comm_free(&team);
     return PMPI_Finalize();
 }

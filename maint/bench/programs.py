@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
 """Measure what Telltale and a peer cost whole programs on two ranks.
 
-Each round runs a program bare and under each tool, in a changing order. A tool's cost is the median
-of its paired ratios, given with that median's 95% confidence interval. Times are those of the whole
-launch, except NetPIPE's. The exit status is 1 if an application's median misses the target.
+Each round runs a program bare, under each tool and under floor.c, in a changing order. A tool's
+cost is the median of its paired ratios, given with that median's 95% confidence interval. Times are
+those of the whole launch, except NetPIPE's. The exit status is 1 if an application's median misses
+the target.
+
+With --profile, the cost is the share of perf's samples that fall in the tool's own code. That
+varies far less, but leaves out what the C library, MPI and the kernel do for the tool.
 """
 
 from __future__ import annotations
@@ -66,6 +70,13 @@ def median_interval(values: list[float]) -> tuple[float, float]:
     return sorted(values)[outside], sorted(values)[-1 - outside]
 
 
+def show(tool: Path, percents: list[float]) -> float:
+    low, high = median_interval(percents)
+    median = statistics.median(percents)
+    print(f"  {tool.name:20}{median:+8.2f}% ({low:+.2f} to {high:+.2f})", flush=True)
+    return median
+
+
 def compare(name: str, measure: Measure, tools: list[Path], rounds: int) -> float:
     """Prints the costs, and returns the first tool's."""
     kinds = [None, *tools]
@@ -78,12 +89,23 @@ def compare(name: str, measure: Measure, tools: list[Path], rounds: int) -> floa
     bare = figures[None]
     unit = "us" if name == "netpipe" else "s"
     print(f"{name}: bare {statistics.median(bare):.3f} {unit} ({min(bare):.3f} to {max(bare):.3f})")
-    medians = []
-    for tool in tools:
-        percents = [100 * (figure / base - 1) for figure, base in zip(figures[tool], bare)]
-        medians.append(statistics.median(percents))
-        low, high = median_interval(percents)
-        print(f"  {tool.name:20}{medians[-1]:+8.2f}% ({low:+.2f} to {high:+.2f})", flush=True)
+    medians = [
+        show(tool, [100 * (figure / base - 1) for figure, base in zip(figures[tool], bare)])
+        for tool in tools
+    ]
+    return medians[0]
+
+
+def profile(name: str, measure: Measure, tools: list[Path], rounds: int, samples: Path) -> float:
+    """The same for jobs that leave perf's samples in that file."""
+
+    def own_share(tool: Path) -> float:
+        measure(tool)
+        places = bench.timed(["perf", "script", "-i", samples, "-F", "ip,dso"]).output
+        return 100 * places.count(f"({tool.resolve()})") / places.count("\n")
+
+    print(f"{name}: samples in the tool")
+    medians = [show(tool, [own_share(tool) for _ in range(rounds)]) for tool in tools]
     return medians[0]
 
 
@@ -94,6 +116,7 @@ def main() -> int:
     bench.add_melt(parser)
     parser.add_argument("programs", nargs="*", help=f"of {', '.join(PROGRAMS)} (default: all)")
     parser.add_argument("--beside", type=bench.existing_file, help="one more, such as libmpiP.so")
+    parser.add_argument("--profile", action="store_true", help="sample with perf instead of timing")
     parser.add_argument("--netpipe", default="NPopenmpi", help="NetPIPE for this MPI library")
     parser.add_argument(
         "--hpcc",
@@ -107,9 +130,17 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     tools = [tool for tool in (arguments.telltale, arguments.peer, arguments.beside) if tool]
+    tools.append(jobs.compile_floor("floor.c"))
+    samples = jobs.folder / "perf.data"
+    if arguments.profile:
+        jobs.mpiexec[:0] = ["perf", "record", "-e", "cpu-clock", "-F", "5000", "-o", str(samples)]
     all_met = True
     for name in arguments.programs or PROGRAMS:
-        percent = compare(name, PROGRAMS[name](jobs, arguments), tools, arguments.rounds)
+        measure = PROGRAMS[name](jobs, arguments)
+        if arguments.profile:
+            percent = profile(name, measure, tools, arguments.rounds, samples)
+        else:
+            percent = compare(name, measure, tools, arguments.rounds)
         if name in APPLICATIONS:
             all_met &= percent < TARGET_PERCENT
             print(f"  target: under {TARGET_PERCENT}%: {bench.verdict(percent < TARGET_PERCENT)}")

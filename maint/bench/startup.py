@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Compare the time that Telltale and a peer add to /bin/true when they are preloaded.
 
-Starts it bare, under Telltale, under the peer, under an empty library and under waking.c in turn,
-and keeps the least time of each. Telltale reads the shipped site settings. The exit status is 1 if
-the ratio misses its target.
+Starts it bare, under Telltale, under the peer and under three floors in turn, and keeps the least
+time of each. The floors are an empty library, waking.c, and a Telltale that is loaded but never
+runs. Telltale reads the shipped site settings. The exit status is 1 if the ratio misses its target.
 """
 
 from __future__ import annotations
 
 import os
+import re
+import struct
 import sys
 import tempfile
 import time
@@ -19,6 +21,7 @@ import bench
 # The most that Telltale may add, as a share of what Darshan with AutoPerf adds.
 TARGET = 0.15
 PROGRAM = "/bin/true"
+FLOORS = ("empty", "waking", "loaded")
 SITE_SETTINGS = bench.FOLDER.parent / "site" / "telltale.conf"
 
 
@@ -32,6 +35,14 @@ def check_loads(tool: Path) -> None:
     command = ["grep", "-qF", str(tool.resolve()), "/proc/self/maps"]
     if os.waitpid(os.posix_spawnp(command[0], command, environment(tool)), 0)[1] != 0:
         sys.exit(f"{tool} cannot be preloaded")
+
+
+def without_constructors(library: Path) -> bytes:
+    """Sets the entry DT_INIT_ARRAYSZ of its dynamic section to 0."""
+    entries = bench.timed(["readelf", "--dynamic", library]).output
+    ((tag, size),) = re.findall(r"(0x\w+) \(INIT_ARRAYSZ\) +(\d+)", entries)
+    before, after = library.read_bytes().split(struct.pack("<QQ", int(tag, 16), int(size)))
+    return before + struct.pack("<QQ", int(tag, 16), 0) + after
 
 
 def microseconds(variables: dict[str, str]) -> float:
@@ -48,13 +59,14 @@ def main() -> int:
     check_loads(arguments.peer)
 
     with tempfile.TemporaryDirectory() as folder:
-        empty, waking = Path(folder, "empty.so"), Path(folder, "waking.so")
+        empty, waking, loaded = floors = [Path(folder, f"{name}.so") for name in FLOORS]
         bench.timed(["cc", "-shared", "-xc", os.devnull, "-o", empty])
         bench.timed(["cc", "-O2", "-shared", "-fPIC", bench.FOLDER / "waking.c", "-o", waking])
-        tools = (None, arguments.telltale, arguments.peer, empty, waking)
+        loaded.write_bytes(without_constructors(arguments.telltale))
+        tools = (None, arguments.telltale, arguments.peer, *floors)
         kinds = [environment(tool) for tool in tools]
         rounds = [[microseconds(kind) for kind in kinds] for _ in range(arguments.rounds)]
-    table = bench.Comparison("microseconds", ["empty", "waking"])
+    table = bench.Comparison("microseconds", FLOORS)
     table.row(PROGRAM, [min(times) for times in zip(*rounds)], TARGET)
     return not table.all_met
 
