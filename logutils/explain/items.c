@@ -155,7 +155,7 @@ static void add_functions(struct pairing *pairing, struct tt_item mpi)
 
 static void add_parts(struct pairing *pairing)
 {
-    struct tt_part parts[2][TT_PARTS];
+    struct tt_time_part parts[2][TT_PARTS];
     tt_parts_of(pairing->runs[0], parts[0]);
     tt_parts_of(pairing->runs[1], parts[1]);
     for (int i = 0; i < TT_PARTS; i++) {

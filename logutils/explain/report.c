@@ -26,7 +26,7 @@ static void show_figure(struct tt_output *out, const char *label, double value,
 static void report_time(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
-    struct tt_part parts[TT_PARTS];
+    struct tt_time_part parts[TT_PARTS];
     struct tt_bar bars[TT_PARTS];
     char labels[TT_PARTS][48];
     tt_parts_of(profile, parts);

@@ -55,7 +55,7 @@ double tt_share_of_run(const struct tt_profile *profile, double seconds)
     return tt_clamp(tt_ratio(seconds, profile->time.total), 0, 1);
 }
 
-void tt_parts_of(const struct tt_profile *profile, struct tt_part parts[TT_PARTS])
+void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS])
 {
     const struct tt_time_split *time = &profile->time;
     const char *rest = !isnan(time->mpi)  ? "Compute and I/O"
@@ -64,7 +64,7 @@ void tt_parts_of(const struct tt_profile *profile, struct tt_part parts[TT_PARTS
     const char *absent = profile->without_mpi  ? "Not running"
                          : profile->unfinished ? "No sign of life"
                                                : "Finished early";
-    const struct tt_part all[TT_PARTS] = {
+    const struct tt_time_part all[TT_PARTS] = {
         {"compute", "Compute", time->compute, time->overlapping || time->nested},
         {"mpi", "MPI", time->mpi, time->mpi_estimated || time->overlapping},
         {"io", "I/O", time->io, time->io_estimated || time->overlapping},

@@ -25,12 +25,12 @@ const char *tt_ending_of(const struct tt_profile *profile);
 double tt_share_of_run(const struct tt_profile *profile, double seconds);
 
 /* The parts of the time split, in the order in which they are shown. */
-struct tt_part {
+struct tt_time_part {
     const char *key, *label;
     double seconds; /* of the average process */
     bool estimated;
 };
 enum { TT_PARTS = 6 };
-void tt_parts_of(const struct tt_profile *profile, struct tt_part parts[TT_PARTS]);
+void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS]);
 
 #endif

@@ -9,12 +9,12 @@ enum { TOP_FUNCTIONS = 4, TOP_FILES = 3, TOP_NAMES = 3, FIGURES_OF_A_TOTAL = 3, 
 void tt_sum_up_time(struct tt_sheet *sheet, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
-    struct tt_part parts[TT_PARTS];
+    struct tt_time_part parts[TT_PARTS];
     tt_parts_of(profile, parts);
     tt_line(sheet, "Time", "%s", "");
     tt_json_object(sheet, "time");
     tt_json_number(sheet, "seconds", profile->length);
-    for (const struct tt_part *part = parts; part < parts + TT_PARTS; part++) {
+    for (const struct tt_time_part *part = parts; part < parts + TT_PARTS; part++) {
         double share = tt_share_of_run(profile, part->seconds * profile->processes);
         char phrase[64];
         snprintf(phrase, sizeof phrase, "%s %s%%s", part->label, part->estimated ? "~" : "");

@@ -109,20 +109,20 @@ void tt_figure_begin(struct tt_output *out, const char *title, double width, dou
               1.15 * width);
 }
 
-struct tt_frame tt_frame_begin(struct tt_output *out, const char *title, bool wide,
-                               struct tt_axis x, struct tt_axis y)
+struct tt_axes tt_axes_begin(struct tt_output *out, const char *title, bool wide, struct tt_axis x,
+                             struct tt_axis y)
 {
     double width = wide ? TT_WIDE_CHART : TT_NARROW_CHART;
     give_room(&x);
     give_room(&y);
     tt_figure_begin(out, title, width, HEIGHT);
-    return (struct tt_frame){{x, LEFT, width - RIGHT}, {y, HEIGHT - BOTTOM, TOP}};
+    return (struct tt_axes){{x, LEFT, width - RIGHT}, {y, HEIGHT - BOTTOM, TOP}};
 }
 
-void tt_frame_draw_x(struct tt_output *out, const struct tt_frame *frame, bool with_ticks)
+void tt_axes_draw_x(struct tt_output *out, const struct tt_axes *axes, bool with_ticks)
 {
-    const struct tt_scale *x = &frame->x;
-    double ticks[MOST_TICKS], base = frame->y.from;
+    const struct tt_scale *x = &axes->x;
+    double ticks[MOST_TICKS], base = axes->y.from;
     for (size_t i = 0, count = with_ticks ? list_ticks(&x->axis, ticks) : 0; i < count; i++) {
         double place = tt_scale_place(x, ticks[i]);
         tt_printf(out, "<path class='grid' d='M%.1f %.1fv5'/>", place, base);
@@ -132,15 +132,15 @@ void tt_frame_draw_x(struct tt_output *out, const struct tt_frame *frame, bool w
     tt_svg_text(out, (x->from + x->to) / 2, base + 38, "mid name", x->axis.label);
 }
 
-void tt_frame_draw_y(struct tt_output *out, const struct tt_frame *frame, bool grid)
+void tt_axes_draw_y(struct tt_output *out, const struct tt_axes *axes, bool grid)
 {
-    const struct tt_scale *y = &frame->y;
+    const struct tt_scale *y = &axes->y;
     double ticks[MOST_TICKS];
     for (size_t i = 0, count = list_ticks(&y->axis, ticks); i < count; i++) {
         double place = tt_scale_place(y, ticks[i]);
-        tt_printf(out, "<path class='grid' d='M%.1f %.1fH%.1f'/>", frame->x.from - 4, place,
-                  grid ? frame->x.to : frame->x.from);
-        tt_svg_text(out, frame->x.from - 7, place + 4, "end",
+        tt_printf(out, "<path class='grid' d='M%.1f %.1fH%.1f'/>", axes->x.from - 4, place,
+                  grid ? axes->x.to : axes->x.from);
+        tt_svg_text(out, axes->x.from - 7, place + 4, "end",
                     tt_axis_words(&y->axis, ticks[i]).text);
     }
     tt_print(out, "<g transform='rotate(-90)'>");

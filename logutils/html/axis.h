@@ -20,14 +20,14 @@ double tt_scale_place(const struct tt_scale *scale, double value);
 /* A value with the axis's unit, and without needless zeros. */
 struct tt_human tt_axis_words(const struct tt_axis *axis, double value);
 
-struct tt_frame {
+struct tt_axes {
     struct tt_scale x, y;
 };
 /* Opens a figure, and places two axes in it. */
-struct tt_frame tt_frame_begin(struct tt_output *out, const char *title, bool wide,
-                               struct tt_axis x, struct tt_axis y);
-void tt_frame_draw_x(struct tt_output *out, const struct tt_frame *frame, bool ticks);
-void tt_frame_draw_y(struct tt_output *out, const struct tt_frame *frame, bool grid);
+struct tt_axes tt_axes_begin(struct tt_output *out, const char *title, bool wide, struct tt_axis x,
+                             struct tt_axis y);
+void tt_axes_draw_x(struct tt_output *out, const struct tt_axes *axes, bool ticks);
+void tt_axes_draw_y(struct tt_output *out, const struct tt_axes *axes, bool grid);
 
 /* Opens a figure and its drawing. The caller closes both. */
 void tt_figure_begin(struct tt_output *out, const char *title, double width, double height);

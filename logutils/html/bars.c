@@ -65,24 +65,24 @@ void tt_chart_histogram(struct tt_output *out, const char *title, const struct t
         longest = tt_letters_in(bins[i].label) > longest ? tt_letters_in(bins[i].label) : longest;
     }
     tt_axis_round(&heights);
-    struct tt_frame frame =
-        tt_frame_begin(out, title, false, (struct tt_axis){.label = bin_label}, heights);
-    tt_frame_draw_y(out, &frame, true);
-    tt_frame_draw_x(out, &frame, false);
-    double width = (frame.x.to - frame.x.from) / fmax((double)count, 1);
+    struct tt_axes axes =
+        tt_axes_begin(out, title, false, (struct tt_axis){.label = bin_label}, heights);
+    tt_axes_draw_y(out, &axes, true);
+    tt_axes_draw_x(out, &axes, false);
+    double width = (axes.x.to - axes.x.from) / fmax((double)count, 1);
     size_t every = (size_t)ceil((double)longest * LETTER_WIDTH / width);
     for (size_t i = 0; i < count; i++) {
-        double x = frame.x.from + (double)i * width;
+        double x = axes.x.from + (double)i * width;
         char tip[160];
         snprintf(tip, sizeof tip, "%.100s: %s", bins[i].label,
                  tt_axis_words(&heights, bins[i].value).text);
         if (bins[i].value > 0) {
-            double height = fmax(frame.y.from - tt_scale_place(&frame.y, bins[i].value), 1.5);
-            tt_svg_box(out, x + 0.1 * width, frame.y.from - height, 0.8 * width, height,
+            double height = fmax(axes.y.from - tt_scale_place(&axes.y, bins[i].value), 1.5);
+            tt_svg_box(out, x + 0.1 * width, axes.y.from - height, 0.8 * width, height,
                        bins[i].style, tip);
         }
         if (i % every == 0)
-            tt_svg_text(out, x + width / 2, frame.y.from + 18, "mid", bins[i].label);
+            tt_svg_text(out, x + width / 2, axes.y.from + 18, "mid", bins[i].label);
     }
     tt_print(out, "</svg></figure>\n");
 }

@@ -52,20 +52,20 @@ void tt_chart_heat_map(struct tt_output *out, const struct tt_heat_map *map)
     struct tt_axis scale = map->scale;
     for (size_t i = 0; i < map->rows * map->columns; i++)
         tt_axis_include(&scale, map->cells[i]);
-    struct tt_frame frame = tt_frame_begin(out, map->title, map->wide, map->x, map->y);
-    double width = frame.x.to - frame.x.from, height = frame.y.to - frame.y.from;
+    struct tt_axes axes = tt_axes_begin(out, map->title, map->wide, map->x, map->y);
+    double width = axes.x.to - axes.x.from, height = axes.y.to - axes.y.from;
     tt_printf(out, "<g transform='matrix(%.5f 0 0 %.5f %.1f %.1f)'>\n",
-              width / (double)map->columns, height / (double)map->rows, frame.x.from, frame.y.from);
+              width / (double)map->columns, height / (double)map->rows, axes.x.from, axes.y.from);
     for (int shade = 1; shade <= SHADES; shade++)
         draw_shade(out, map, shade, scale.greatest);
     tt_print(out, "</g>");
     for (size_t row = 1; row < map->rows && map->rows <= FEW_ROWS; row++)
-        tt_printf(out, "<path class='grid' d='M%.1f %.1fh%.1f'/>", frame.x.from,
-                  frame.y.from + height * (double)row / (double)map->rows, width);
-    tt_printf(out, "<path class='grid' d='M%.1f %.1fv%.1fh%.1fV%.1f'/>", frame.x.from, frame.y.from,
-              height, width, frame.y.from);
-    tt_frame_draw_x(out, &frame, true);
-    tt_frame_draw_y(out, &frame, false);
+        tt_printf(out, "<path class='grid' d='M%.1f %.1fh%.1f'/>", axes.x.from,
+                  axes.y.from + height * (double)row / (double)map->rows, width);
+    tt_printf(out, "<path class='grid' d='M%.1f %.1fv%.1fh%.1fV%.1f'/>", axes.x.from, axes.y.from,
+              height, width, axes.y.from);
+    tt_axes_draw_x(out, &axes, true);
+    tt_axes_draw_y(out, &axes, false);
     tt_print(out, "</svg>");
     draw_key(out, &scale);
     tt_print(out, "</figure>\n");

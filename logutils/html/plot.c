@@ -42,19 +42,19 @@ static double beneath(const struct tt_plot *plot, const struct tt_series *series
     return sum;
 }
 
-static void draw_area(struct tt_output *out, const struct tt_plot *plot,
-                      const struct tt_frame *frame, const struct tt_series *series)
+static void draw_area(struct tt_output *out, const struct tt_plot *plot, const struct tt_axes *axes,
+                      const struct tt_series *series)
 {
     struct tt_output outline = {0};
     for (size_t i = 0; i < series->count; i++) {
         if (!(series->y[i] > 0))
             continue;
-        double base = beneath(plot, series, i), left = tt_scale_place(&frame->x, series->x[i]);
-        double right = tt_scale_place(&frame->x, series->x[i + 1]);
+        double base = beneath(plot, series, i), left = tt_scale_place(&axes->x, series->x[i]);
+        double right = tt_scale_place(&axes->x, series->x[i + 1]);
         double gap = right - left > NARROWEST_BAR ? (right - left) / 10 : 0;
         tt_printf(&outline, "M%.1f %.1fV%.1fH%.1fV%.1fz", left + gap,
-                  tt_scale_place(&frame->y, base), tt_scale_place(&frame->y, base + series->y[i]),
-                  right - gap, tt_scale_place(&frame->y, base));
+                  tt_scale_place(&axes->y, base), tt_scale_place(&axes->y, base + series->y[i]),
+                  right - gap, tt_scale_place(&axes->y, base));
     }
     tt_print_char(&outline, '\0');
     tt_svg_area(out, outline.data, series->style, series->label);
@@ -67,7 +67,7 @@ static void open_line(struct tt_output *out, unsigned style)
               dashes[style % TT_CHART_STYLES]);
 }
 
-static void draw_line(struct tt_output *out, const struct tt_frame *frame,
+static void draw_line(struct tt_output *out, const struct tt_axes *axes,
                       const struct tt_series *series)
 {
     open_line(out, series->style);
@@ -76,10 +76,10 @@ static void draw_line(struct tt_output *out, const struct tt_frame *frame,
         bool known = isfinite(series->x[i] + series->y[i]);
         if (known)
             tt_printf(out, "%c%.1f %.1f", pen_down ? 'L' : 'M',
-                      tt_scale_place(&frame->x, series->x[i]),
-                      tt_scale_place(&frame->y, series->y[i]));
+                      tt_scale_place(&axes->x, series->x[i]),
+                      tt_scale_place(&axes->y, series->y[i]));
         if (known && has_steps(series))
-            tt_printf(out, "H%.1f", tt_scale_place(&frame->x, series->x[i + 1]));
+            tt_printf(out, "H%.1f", tt_scale_place(&axes->x, series->x[i + 1]));
         pen_down = known;
     }
     tt_print(out, "'/>\n");
@@ -91,16 +91,16 @@ static void draw_marker(struct tt_output *out, double x, double y, unsigned styl
               markers[style % TT_CHART_STYLES]);
 }
 
-static void draw_points(struct tt_output *out, const struct tt_frame *frame,
+static void draw_points(struct tt_output *out, const struct tt_axes *axes,
                         const struct tt_series *series)
 {
     for (size_t i = 0; i < series->count; i++) {
         double x = series->x[i], y = series->y[i];
         if (!isfinite(x + y))
             continue;
-        tt_html(out, "<g><title>%s: %s</title>", tt_axis_words(&frame->x.axis, x).text,
-                tt_axis_words(&frame->y.axis, y).text);
-        draw_marker(out, tt_scale_place(&frame->x, x), tt_scale_place(&frame->y, y), series->style);
+        tt_html(out, "<g><title>%s: %s</title>", tt_axis_words(&axes->x.axis, x).text,
+                tt_axis_words(&axes->y.axis, y).text);
+        draw_marker(out, tt_scale_place(&axes->x, x), tt_scale_place(&axes->y, y), series->style);
         tt_print(out, "</g>\n");
     }
 }
@@ -137,16 +137,16 @@ void tt_chart_plot(struct tt_output *out, const struct tt_plot *plot)
     if (!stepped)
         tt_axis_round(&x);
     tt_axis_round(&y);
-    struct tt_frame frame = tt_frame_begin(out, plot->title, plot->wide, x, y);
-    tt_frame_draw_y(out, &frame, true);
-    tt_frame_draw_x(out, &frame, true);
+    struct tt_axes axes = tt_axes_begin(out, plot->title, plot->wide, x, y);
+    tt_axes_draw_y(out, &axes, true);
+    tt_axes_draw_x(out, &axes, true);
     for (const struct tt_series *series = plot->series; series < end; series++) {
         if (series->kind == TT_SERIES_STACKED)
-            draw_area(out, plot, &frame, series);
+            draw_area(out, plot, &axes, series);
         if (has_line(series))
-            draw_line(out, &frame, series);
+            draw_line(out, &axes, series);
         if (has_points(series))
-            draw_points(out, &frame, series);
+            draw_points(out, &axes, series);
     }
     tt_print(out, "</svg><div class='legend'>");
     for (const struct tt_series *series = plot->series; series < end; series++)

@@ -8,7 +8,7 @@
 #include "logutils/parse/file_figures.h"
 
 /* A column that gets a line, worked out once for all records of its table. */
-struct tt_field {
+struct tt_printed_field {
     uint32_t column;
     enum telltale_type type;
     bool may_be_estimated;
@@ -25,7 +25,7 @@ struct tt_dump {
     const struct telltale_schema *table;
     int64_t origin; /* of its timestamps */
     int mount_column, file_system_column;
-    struct tt_field *fields, *fields_end;
+    struct tt_printed_field *fields, *fields_end;
     struct tt_output labels;
 
     struct tt_output prefix, suffix; /* for a format to keep what a record's lines share */
@@ -61,13 +61,13 @@ void tt_dump_column(struct tt_output *out, const char *text);
 
 static inline __attribute__((always_inline)) void
 tt_dump_field(const struct tt_dump *dump, struct tt_output *out, enum tt_style style,
-              const struct tt_field *field, const struct telltale_record *record)
+              const struct tt_printed_field *field, const struct telltale_record *record)
 {
     tt_print_bytes(out, dump->labels.data + field->label, field->label_size);
     tt_print_value(out, style, field->type, record->values[field->column], dump->origin);
 }
 
-static inline bool tt_field_estimated(const struct tt_field *field,
+static inline bool tt_field_estimated(const struct tt_printed_field *field,
                                       const struct telltale_record *record)
 {
     return field->may_be_estimated && telltale_record_estimated(record, (int)field->column);

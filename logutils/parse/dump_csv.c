@@ -38,7 +38,7 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
         print_cell(prefix, telltale_record_text(record, dump->mount_column));
         print_cell(prefix, telltale_record_text(record, dump->file_system_column));
     }
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print_bytes(out, prefix->data, prefix->size);
         tt_dump_field(dump, out, TT_STYLE_CSV, field, record);
         tt_print_bytes(out, tt_field_estimated(field, record) ? ",1\n" : ",0\n", 3);

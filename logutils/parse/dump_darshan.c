@@ -176,7 +176,7 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
         return;
     }
     bool ragged = strcmp(table->module, "HEATMAP") == 0;
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         union telltale_value value = record->values[field->column];
         if (ragged && value.integer == TELLTALE_UNAVAILABLE)
             continue;
@@ -207,7 +207,7 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *dige
     if (!current.total)
         return;
     const union telltale_value *values = tt_darshan_total_values(current.total);
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         print_between(dump->out, "total_", dump->table->columns[field->column].name, ": ");
         print_value(dump, field->type == TELLTALE_ID ? TELLTALE_INTEGER : field->type,
                     values[field->column]);

@@ -87,7 +87,7 @@ static void describe_table(struct tt_dump *dump)
     print_member(out, ",\"scope\":", tt_scope_word(dump->table->scope));
     print_member(out, ",\"help\":", dump->table->help);
     tt_print(out, ",\"counters\":{");
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         const struct telltale_column *column = &dump->table->columns[field->column];
         tt_print(out, field > dump->fields ? "," : "");
         print_key(out, column->name);
@@ -107,14 +107,14 @@ static void finish_record(const struct tt_dump *dump, struct tt_output *out,
     tt_print(out, ",\"processes\":");
     tt_print_unsigned(out, record->processes);
     tt_print(out, ",\"counters\":{");
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         if (field > dump->fields)
             tt_print_char(out, ',');
         tt_dump_field(dump, out, TT_STYLE_JSON, field, record);
     }
     tt_print(out, "},\"estimated\":[");
     const char *separator = "";
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         if (tt_field_estimated(field, record)) {
             print_member(out, separator, dump->table->columns[field->column].name);
             separator = ",";

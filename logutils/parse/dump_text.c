@@ -25,7 +25,7 @@ static void print_table(struct tt_dump *dump)
     if (!dump->base)
         return;
     describe(dump->out, "# table ", table->name, table->help);
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         const struct telltale_column *column = &table->columns[field->column];
         if (column->element == 0)
             describe(dump->out, "#   ", column->counter->name, column->counter->help);
@@ -40,7 +40,7 @@ static void print_marks(struct tt_dump *dump, const struct telltale_record *reco
     if (record->kind == TELLTALE_RECORD_OVERFLOW)
         tt_print(dump->out, "# overflow: the next record sums up what did not fit in memory\n");
     bool any = false;
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         if (tt_field_estimated(field, record)) {
             tt_print(dump->out, any ? " " : "# estimated: ");
             tt_print_escaped(dump->out, dump->table->columns[field->column].name);
@@ -79,7 +79,7 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
     struct tt_output *out = dump->out, *prefix = &dump->prefix, *suffix = &dump->suffix;
     tt_text_frame(dump, record, NULL);
     print_marks(dump, record);
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print_bytes(out, prefix->data, prefix->size);
         tt_dump_field(dump, out, TT_STYLE_TEXT, field, record);
         tt_print_bytes(out, suffix->data, suffix->size);
@@ -89,7 +89,7 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
 static void print_total(struct tt_dump *dump, const struct telltale_record *record)
 {
     print_marks(dump, record);
-    for (const struct tt_field *field = dump->fields; field < dump->fields_end; field++) {
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print(dump->out, "total_");
         tt_print_escaped(dump->out, dump->table->columns[field->column].name);
         tt_print(dump->out, ": ");

@@ -90,7 +90,7 @@ static bool plan_fields(const struct telltale_schema *table)
         const struct telltale_column *column = &table->columns[i];
         size_t label = dump.labels.size;
         format->label(&dump.labels, column->name);
-        *dump.fields_end++ = (struct tt_field){
+        *dump.fields_end++ = (struct tt_printed_field){
             .column = i,
             .type = column->counter->type,
             .may_be_estimated = column->estimated_if >= 0,

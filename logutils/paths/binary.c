@@ -151,7 +151,7 @@ static const char *inlined_name(Dwarf_Die *scope)
     return name ? name : dwarf_diename(scope);
 }
 
-static void set_call_site(struct tt_place *place, Dwarf_Die *unit, Dwarf_Die *scope)
+static void set_call_site(struct tt_source_place *place, Dwarf_Die *unit, Dwarf_Die *scope)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word file, line = 0;
@@ -180,12 +180,12 @@ static bool descend(Dwarf_Die *scope, Dwarf_Addr address, unsigned patience)
     return false;
 }
 
-size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_place *places,
+size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_source_place *places,
                         size_t most)
 {
     enum { DEEPEST_NAMESPACE = 16 };
-    struct tt_place *place = places;
-    *place = (struct tt_place){.function = symbol_at(binary, address)};
+    struct tt_source_place *place = places;
+    *place = (struct tt_source_place){.function = symbol_at(binary, address)};
     Dwarf_Addr bias;
     Dwarf_Die *unit = unit_at(binary->module, address, &bias);
     if (!unit)
@@ -196,7 +196,7 @@ size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_pl
         set_call_site(place, unit, &scope);
         if (place + 1 == places + most)
             return most;
-        *++place = (struct tt_place){.function = inlined_name(&scope)};
+        *++place = (struct tt_source_place){.function = inlined_name(&scope)};
     }
     Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
     place->file = dwarf_linesrc(line, NULL, NULL);
@@ -218,11 +218,11 @@ void tt_binary_close(struct tt_binary *binary)
     (void)binary;
 }
 
-size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_place *places,
+size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_source_place *places,
                         size_t most)
 {
     (void)binary, (void)address, (void)most;
-    *places = (struct tt_place){0};
+    *places = (struct tt_source_place){0};
     return 1;
 }
 

@@ -142,7 +142,7 @@ static struct tt_frame *new_frame(enum tt_frame_kind kind, char *function)
     return frame;
 }
 
-static struct tt_frame *frame_at(const struct tt_place *place, const char *label)
+static struct tt_frame *frame_at(const struct tt_source_place *place, const char *label)
 {
     char *name = place->function ? demangled(place->function) : NULL;
     const char *object = basename(label);
@@ -164,7 +164,7 @@ static struct tt_frame *frame_at(const struct tt_place *place, const char *label
 static struct tt_frame *name_address(struct tt_symbols *symbols, const char *label, uint64_t offset)
 {
     enum { MOST_INLINED = 32 };
-    struct tt_place places[MOST_INLINED] = {0};
+    struct tt_source_place places[MOST_INLINED] = {0};
     struct tt_binary *binary = binary_of(symbols, label);
     if (!binary && !starts_with(label, "linux-vdso") && !starts_with(label, "libtelltale"))
         return NULL;
