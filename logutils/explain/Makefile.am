@@ -3,6 +3,8 @@ telltale_SOURCES += \
 	logutils/explain/compare.h \
 	logutils/explain/compare_changes.c \
 	logutils/explain/compare_scaling.c \
+	logutils/explain/gathering.c \
+	logutils/explain/gathering.h \
 	logutils/explain/histogram.c \
 	logutils/explain/histogram.h \
 	logutils/explain/item_view.c \
@@ -17,9 +19,10 @@ telltale_SOURCES += \
 	logutils/explain/ranks.h \
 	logutils/explain/report.c \
 	logutils/explain/report.h \
+	logutils/explain/report_balance.c \
 	logutils/explain/report_calls.c \
 	logutils/explain/report_machine.c \
-	logutils/explain/report_ranks.c \
+	logutils/explain/report_timeline.c \
 	logutils/explain/sheet.c \
 	logutils/explain/sheet.h \
 	logutils/explain/subject.c \
