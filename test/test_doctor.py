@@ -3,7 +3,6 @@
 import fcntl
 import os
 import resource
-import shlex
 import shutil
 import signal
 import termios
@@ -39,13 +38,13 @@ def notes(sandbox, *arguments, **options):
 def test_sound_set_up_passes_and_nothing_is_left(build, preloaded, ring):
     job = preloaded.telltale("doctor", "--self-test", ring)
     assert "which is preloaded" in job.stdout and job.stderr == ""
-    assert "2 ranks left a sound log by the posix writer" in lines(job, "ok")[-1]
+    assert "2 ranks left a sound log by the mpiio writer" in lines(job, "ok")[-1]
     assert [*preloaded.log_dir.iterdir(), *preloaded.work.iterdir()] == []
 
 
 def test_self_test_works_while_the_site_is_off_and_fails_aloud(build, sandbox, ring):
-    env = {"TELLTALE_DISABLE": 1, "TELLTALE_WRITER": "mpiio"}
-    assert "by the mpiio writer" in sandbox.telltale("doctor", "--self-test", env=env).stdout
+    env = {"TELLTALE_DISABLE": 1, "TELLTALE_WRITER": "posix"}
+    assert "by the posix writer" in sandbox.telltale("doctor", "--self-test", env=env).stdout
     mpiexec = build.mpi_tool("mpiexec")
     for launcher, cause in [
         ("false", "The self-test failed"),
@@ -54,12 +53,6 @@ def test_self_test_works_while_the_site_is_off_and_fails_aloud(build, sandbox, r
     ]:
         assert cause in problem(sandbox, "--self-test", "--launcher", launcher)
     assert "would replace" in problem(sandbox, "--self-test", env={"TELLTALE_LOG_FILE": "mine"})
-
-
-def test_self_test_on_two_nodes_tries_mpi_io(build, sandbox, nodes):
-    launcher = shlex.join(map(str, nodes.mpiexec(1)))
-    job = sandbox.run(*nodes.on(0), build.command, "doctor", "--self-test", "--launcher", launcher)
-    assert "2 ranks left a sound log by the mpiio writer" in lines(job, "ok")[-1]
 
 
 def test_keyboard_interrupts_the_self_test(build, sandbox):

@@ -45,6 +45,7 @@ def add_libraries(to: argparse.ArgumentParser) -> None:
 def add_mpi(to: argparse.ArgumentParser, mpicc: str = "mpicc") -> None:
     to.add_argument("--mpicc", default=mpicc, help=f"of the MPI in use (default: {mpicc})")
     to.add_argument("--mpiexec", help="the launcher (default: named like --mpicc)")
+    to.add_argument("--writer", default="auto", help="TELLTALE_WRITER; auto is posix on one node")
     to.add_argument("--dir", type=Path, help="where the jobs put their files and logs")
 
 
@@ -83,6 +84,7 @@ class Jobs:
         self.folder = Path(self._scratch.name).resolve()
         self.mpicc = shlex.split(arguments.mpicc)
         self.mpiexec = shlex.split(arguments.mpiexec or arguments.mpicc.replace("mpicc", "mpiexec"))
+        self.writer = arguments.writer
 
     def compile(self, source: str, *flags: object) -> Path:
         made = self.folder / Path(source).stem
@@ -107,6 +109,7 @@ class Jobs:
         A tool that leaves no log was not measuring."""
         with tempfile.TemporaryDirectory(dir=self.folder) as logs:
             settings = [setting.format(logs) for setting in LOG_SETTINGS]
+            settings.append(f"TELLTALE_WRITER={self.writer}")
             preload = ["env", *settings, f"LD_PRELOAD={probe or ''}:{tool or ''}"]
             run = timed([*self.mpiexec, "-n", ranks, *beneath, *preload, *command], self.folder)
             size = sum(path.stat().st_size for path in Path(logs).rglob("*") if path.is_file())

@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Measure what Telltale and a peer cost whole programs on two ranks.
 
-Each round runs a program bare, under each tool and under floor.c, in a changing order. A tool's
-cost is the median of its paired ratios, given with that median's 95% confidence interval. Times are
-those of the whole launch, except NetPIPE's. The exit status is 1 if an application's median misses
-the target.
+Each round runs a program bare and under each tool, in a changing order; HPCC also under floor.c,
+which wraps its polls. A tool's cost is the median of its paired ratios, given with that median's
+95% confidence interval. Times are those of the whole launch, except NetPIPE's. The exit status is 1
+if an application's median misses the target.
 
-With --profile, the cost is the share of perf's samples that fall in the tool's own code. That
-varies far less, but leaves out what the C library, MPI and the kernel do for the tool.
+--profile gives the share of perf's samples that fall in the tool's own code, and no verdict. That
+varies far less. But it leaves out what the C library, MPI and the kernel do for the tool, and
+includes polls by a rank that would have waited anyway.
 """
 
 from __future__ import annotations
@@ -96,8 +97,8 @@ def compare(name: str, measure: Measure, tools: list[Path], rounds: int) -> floa
     return medians[0]
 
 
-def profile(name: str, measure: Measure, tools: list[Path], rounds: int, samples: Path) -> float:
-    """The same for jobs that leave perf's samples in that file."""
+def profile(name: str, measure: Measure, tools: list[Path], rounds: int, samples: Path) -> None:
+    """Each job must leave perf's samples in that file."""
 
     def own_share(tool: Path) -> float:
         measure(tool)
@@ -105,8 +106,8 @@ def profile(name: str, measure: Measure, tools: list[Path], rounds: int, samples
         return 100 * places.count(f"({tool.resolve()})") / places.count("\n")
 
     print(f"{name}: samples in the tool")
-    medians = [show(tool, [own_share(tool) for _ in range(rounds)]) for tool in tools]
-    return medians[0]
+    for tool in tools:
+        show(tool, [own_share(tool) for _ in range(rounds)])
 
 
 def main() -> int:
@@ -130,17 +131,17 @@ def main() -> int:
 
     jobs = bench.Jobs(arguments)
     tools = [tool for tool in (arguments.telltale, arguments.peer, arguments.beside) if tool]
-    tools.append(jobs.compile_floor("floor.c"))
     samples = jobs.folder / "perf.data"
     if arguments.profile:
         jobs.mpiexec[:0] = ["perf", "record", "-e", "cpu-clock", "-F", "5000", "-o", str(samples)]
     all_met = True
     for name in arguments.programs or PROGRAMS:
         measure = PROGRAMS[name](jobs, arguments)
+        floors = [jobs.compile_floor("floor.c")] if name == "hpcc" else []
         if arguments.profile:
-            percent = profile(name, measure, tools, arguments.rounds, samples)
-        else:
-            percent = compare(name, measure, tools, arguments.rounds)
+            profile(name, measure, tools + floors, arguments.rounds, samples)
+            continue
+        percent = compare(name, measure, tools + floors, arguments.rounds)
         if name in APPLICATIONS:
             all_met &= percent < TARGET_PERCENT
             print(f"  target: under {TARGET_PERCENT}%: {bench.verdict(percent < TARGET_PERCENT)}")
