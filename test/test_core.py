@@ -241,16 +241,17 @@ def test_a_program_built_with_address_sanitizer(build, sandbox):
     assert (job.stdout, job.log.total("MPI_CALLS", "MPI_Allreduce")) == (RESULT, 20)
 
 
-def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program):
+@pytest.mark.parametrize("writer", ["mpiio", "posix"])
+def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program, writer):
     """MPICH over UCX's TCP hangs in MPI_Finalize when ranks enter it at different moments."""
     for _ in range(3):
         command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "idle"]
-        job = sandbox.run(*command, timeout=40)
+        job = sandbox.run(*command, env={"TELLTALE_WRITER": writer}, timeout=40)
         assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)
 
 
 @pytest.mark.parametrize(("group", "writer"), [(4, "posix"), (2, "mpiio"), (1, "mpiio")])
-def test_mpi_io_serves_by_default_where_several_nodes_write(sandbox, nodes, program, group, writer):
+def test_mpi_io_serves_several_groups_on_several_nodes(sandbox, nodes, program, group, writer):
     command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "plain"]
     log = sandbox.run(*command, env={"TELLTALE_RANKS_PER_WRITER": group}).log
     assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == (writer, 40)

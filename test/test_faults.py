@@ -166,8 +166,12 @@ def test_plain_writes_take_over_from_mpi_io(sandbox, fault):
     assert list(sandbox.log_dir.iterdir()) == job.paths
 
 
-@pytest.mark.parametrize("call", ["PMPI_Ibarrier", "PMPI_File_write_at_all", "renameat2"])
-def test_killed_while_writing_the_log(sandbox, call):
+@pytest.mark.parametrize(
+    ("writer", "call"),
+    [("mpiio", call) for call in ("PMPI_Ibarrier", "PMPI_File_write_at_all", "renameat2")]
+    + [("posix", "renameat2")],
+)
+def test_killed_while_writing_the_log(sandbox, writer, call):
     launch(
         sandbox,
         status=None,
@@ -176,7 +180,7 @@ def test_killed_while_writing_the_log(sandbox, call):
         FAULT_KILLS=1,
         FAULT_NTH=2 if "barrier" in call else 1,
         COBALT_JOBID=1,
-        **MPI_IO,
+        TELLTALE_WRITER=writer,
     )
     sandbox.telltale("recover", "--job", "1")
     (path,) = sandbox.log_dir.iterdir()
@@ -190,8 +194,9 @@ def test_a_missing_spool_folder_costs_only_recovery(sandbox):
     assert any("no spool file in /nonexistent" in note for note in job.log.notes)
 
 
-def test_a_file_size_limit_raises_no_signal(sandbox):
-    job = launch(sandbox, case="small_file_limit")
+@pytest.mark.parametrize("writer", ["mpiio", "posix"])
+def test_a_file_size_limit_raises_no_signal(sandbox, writer):
+    job = launch(sandbox, case="small_file_limit", TELLTALE_WRITER=writer)
     assert (job.stdout, job.paths) == (RESULT, [])
     assert job.stderr.count("\n") == 1 and "File too large" in job.stderr
     log = sandbox.telltale("recover").log
@@ -199,8 +204,11 @@ def test_a_file_size_limit_raises_no_signal(sandbox):
 
 
 @pytest.mark.parametrize("options", ["size=4k", "ro"])
-@pytest.mark.parametrize("folder", ["log_dir", "spool_dir"])
-def test_a_full_or_read_only_folder(build, sandbox, folder, options):
+@pytest.mark.parametrize(
+    ("folder", "writer"), [("log_dir", "mpiio"), ("log_dir", "posix"), ("spool_dir", "auto")]
+)
+def test_a_full_or_read_only_folder(build, sandbox, folder, writer, options):
+    sandbox.env["TELLTALE_WRITER"] = writer
     if sandbox.run("unshare", "--mount", "true", status=None).returncode:
         pytest.skip("a small file system needs a mount namespace")
     script = f'mount -t tmpfs -o {options} none "$0" && {{ echo 2>&- >"$0/filler"; exec "$@"; }}'

@@ -360,7 +360,7 @@ def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, o
     need_archives(sandbox, "libc.a", "libz.a", "libhwloc.a", "libucp.a", "libnuma.a")
     link = wrapped("mpicc", "-static", objects, PROGRAMS / "no_udev.c", *STATIC_MPICH)
     assert needed(sandbox) == [] and "without Telltale" not in link.stderr
-    check_run(sandbox)
+    assert check_run(sandbox, env={"TELLTALE_WRITER": "mpiio"}).log.run["RUN_WRITER"] == "mpiio"
 
 
 @pytest.mark.parametrize("kind", ["-static", "-static-pie"])

@@ -79,9 +79,9 @@ def test_works_without_the_mpi_module(sandbox):
 def test_romio_makes_no_inner_call_show(build, sandbox):
     if build.mpi != "openmpi":
         pytest.skip("MPICH has no other MPI-IO than ROMIO, so the other tests cover it")
-    env = {"OMPI_MCA_io": "^ompio"}
+    env = {"OMPI_MCA_io": "^ompio", "TELLTALE_WRITER": "mpiio"}
     log = sandbox.launch(build.compile("mpi_cases.c"), "library_internals", env=env).log
-    assert not log.records("MPI")
+    assert log.run["RUN_WRITER"] == "mpiio" and not log.records("MPI")
     assert_has(log.record("MPI-IO"), COLL_WRITES=20, BYTES_WRITTEN=1600)
 
 
