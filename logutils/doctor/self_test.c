@@ -96,8 +96,9 @@ void tt_self_test(const char *launcher)
     setenv(tt_settings.disable.name, "0", 1);
     setenv(tt_settings.serial.name, "0", 1);
     setenv(tt_settings.shutdown_wait.name, "30", 0);
-    /* So that two ranks write their log the way a large job does. */
-    setenv(tt_settings.ranks_per_writer.name, "1", 1);
+    /* Large jobs will use it, and it is what may not suit the file system. */
+    if (tt_settings.writer.number == TT_WRITER_AUTO)
+        setenv(tt_settings.writer.name, "mpiio", 1);
     bool ran = launch(launcher, program, runtime);
 
     struct tt_destination destination = {.directory = directory, .file = ""};

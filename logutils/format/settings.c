@@ -38,8 +38,8 @@ struct tt_settings tt_settings = {
     .compression = {"TELLTALE_COMPRESSION", TELLTALE_SETTING_CHOICE, "zlib",
                     "How logs are compressed.", .choices = TT_CODEC_NAMES},
     .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "auto",
-               "How the log is written. auto is mpiio where several nodes write, and else posix. "
-               "spool makes no MPI call, and must be set on all ranks.",
+               "How the log is written. auto is mpiio for several groups of ranks on several "
+               "nodes, otherwise posix. spool makes no MPI call, and must be set on all ranks.",
                .choices = "auto mpiio posix spool"},
     .ranks_per_writer =
         {"TELLTALE_RANKS_PER_WRITER", TELLTALE_SETTING_NUMBER, "256",

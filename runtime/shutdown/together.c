@@ -37,8 +37,8 @@ static void agree_on_method(struct job *job, const struct tt_set *records)
     job->codec = (enum tt_codec)values[2];
 }
 
-/* Only then has MPI-IO anything to coordinate. Only rank 0, with the digest, can say yes. */
-static bool several_nodes_write(const struct job *job)
+/* With one group or one host, MPI-IO has nothing to coordinate. Only rank 0 knows the hosts. */
+static bool wants_mpiio(const struct job *job)
 {
     return job->digest && job->team->size > job->group_size &&
            tt_run_integer(tt_run_record(job->digest), "RUN_HOSTS") > 1;
@@ -62,7 +62,7 @@ static bool encode_body(struct job *job)
     job->body_offset = tt_team_sum_below(team, job->body.size);
     int64_t values[] = {(int64_t)(job->body_offset + job->body.size),
                         job->body.failed || (team->rank == 0 && !job->digest), job->codec != wanted,
-                        several_nodes_write(job)};
+                        wants_mpiio(job)};
     tt_team_maximum(team, values, TT_COUNT(values));
     if (values[2])
         tt_run_note_missing_codec(job->digest, wanted);
