@@ -245,6 +245,21 @@ def test_a_damaged_file_costs_only_its_rank(sandbox):
     assert "removed" in sandbox.telltale("recover", status=1).stderr and not damaged.exists()
 
 
+def test_an_oversized_file_is_reported_and_goes_in_the_end(sandbox):
+    kill_job(sandbox)
+    files = spool_files(sandbox.spool_dir)
+    for path in files:
+        os.truncate(path, 3 << 30)
+    # Looking for the absent settings file leaves ENOENT in errno.
+    absent = {"TELLTALE_CONFIG": "", "XDG_CONFIG_HOME": sandbox.spool_dir}
+    job = sandbox.telltale("recover", status=1, env=absent)
+    assert job.stderr.count("larger than a spool file can be") == len(files)
+    for path in files:
+        os.utime(path, (0, 0))
+    sandbox.telltale("recover", status=1)
+    assert not spool_files(sandbox.spool_dir)
+
+
 @pytest.fixture
 def open_folder():
     """One that other users can reach, as pytest's are not."""

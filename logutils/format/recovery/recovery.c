@@ -34,7 +34,7 @@ static bool pack(const struct tt_recovery *recovery, int folder, const struct tt
     struct telltale_error error;
     bool read = tt_spool_read(folder, file->name, &image, &error);
     /* Another recovery may have been quicker. */
-    bool missing = !read && errno == ENOENT;
+    bool missing = !read && error.problem == TELLTALE_UNREADABLE && errno == ENOENT;
     bool sound = read && tt_processes_add(&trial, image.data, image.size, false, &error);
     if (sound)
         tt_piece_add(piece, image.data, image.size, false);
