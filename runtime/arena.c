@@ -8,7 +8,7 @@
 
 #include <telltale/interpose.h>
 
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "runtime/budget.h"
 #include "runtime/system.h"
 

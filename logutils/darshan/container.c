@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 
 enum { MAGIC_OFFSET = 8, CODEC_OFFSET = 16, EXTENT_SIZE = 16, VERSION_SIZE = 4 };
 

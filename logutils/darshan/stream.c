@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 
 enum { INPUT_SIZE = 32 << 10, STEP_SIZE = 32 << 10 };
 

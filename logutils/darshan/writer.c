@@ -4,7 +4,7 @@
 #include "logutils/darshan/scribe.h"
 #include "logutils/darshan/tables.h"
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/run_tables.h"
 
 /* darshan-parser also fails on an uncompressed region that is larger than this. */

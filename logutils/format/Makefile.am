@@ -21,6 +21,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/error.h \
 	logutils/format/familiar.c \
 	logutils/format/familiar.h \
+	logutils/format/file_io.c \
+	logutils/format/file_io.h \
 	logutils/format/huffman.c \
 	logutils/format/huffman.h \
 	logutils/format/index.c \

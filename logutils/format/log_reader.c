@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/section.h"
 
 /* One section at its limits. */

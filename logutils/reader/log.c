@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
 

@@ -12,8 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "logutils/format/codec.h"
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/recovery/spool_folder.h"
 
 #define PIECE_MAGIC "TTPIECE1"

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 
 bool tt_has_suffix(const char *name, const char *suffix)
 {
