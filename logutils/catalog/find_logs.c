@@ -9,6 +9,7 @@
 
 #include "logutils/format/place.h"
 #include "logutils/format/recovery/meeting.h"
+#include "logutils/format/words.h"
 
 struct walk {
     char path[PATH_MAX + NAME_MAX + 2];
@@ -16,15 +17,9 @@ struct walk {
     void *context;
 };
 
-static bool ends_with(const char *name, const char *suffix)
-{
-    size_t length = strlen(name), tail = strlen(suffix);
-    return length >= tail && strcmp(name + length - tail, suffix) == 0;
-}
-
 static bool is_log(const char *name)
 {
-    return ends_with(name, TT_LOG_SUFFIX) || ends_with(name, ".darshan");
+    return tt_has_suffix(name, TT_LOG_SUFFIX) || tt_has_suffix(name, ".darshan");
 }
 
 static int may_matter(const struct dirent *entry)
@@ -82,8 +77,8 @@ bool tt_find_logs(const char *path, tt_log_found *found, void *context)
     /* A file that is named may have any name, but a shell's * also names logs in the making. */
     if (S_ISDIR(status.st_mode))
         walk_folder(&walk);
-    else if (!ends_with(path, TT_TEMPORARY_SUFFIX) && !ends_with(path, TT_PIECE_SUFFIX) &&
-             !ends_with(path, ".darshan_partial"))
+    else if (!tt_has_suffix(path, TT_TEMPORARY_SUFFIX) && !tt_has_suffix(path, TT_PIECE_SUFFIX) &&
+             !tt_has_suffix(path, ".darshan_partial"))
         found(walk.path, &status, context);
     return true;
 }

@@ -59,10 +59,9 @@ static bool cut_prefix(char **text, const char *prefix)
 
 static bool cut_suffix(char *text, const char *suffix)
 {
-    size_t length = strlen(text), size = strlen(suffix);
-    bool found = length >= size && strcmp(text + length - size, suffix) == 0;
+    bool found = tt_has_suffix(text, suffix);
     if (found)
-        text[length - size] = '\0';
+        text[strlen(text) - strlen(suffix)] = '\0';
     return found;
 }
 

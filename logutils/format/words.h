@@ -1,4 +1,4 @@
-/* Lists of words that are separated by spaces or commas. */
+/* Comparing texts, and lists of words that are separated by spaces or commas. */
 #ifndef TT_WORDS_H
 #define TT_WORDS_H
 
@@ -50,6 +50,12 @@ static inline bool tt_same_letters(const char *one, const char *other, size_t mo
         if (tt_lower_case(*one++) != tt_lower_case(*other++))
             return false;
     return true;
+}
+
+static inline bool tt_has_suffix(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), size = strlen(suffix);
+    return length >= size && strcmp(text + length - size, suffix) == 0;
 }
 
 /* Takes the next word off a list, which may be NULL. */

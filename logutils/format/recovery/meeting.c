@@ -16,6 +16,7 @@
 #include "logutils/format/error.h"
 #include "logutils/format/file_io.h"
 #include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/words.h"
 
 #define PIECE_MAGIC "TTPIECE1"
 

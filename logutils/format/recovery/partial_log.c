@@ -12,6 +12,7 @@
 #include "logutils/format/log_writer.h"
 #include "logutils/format/recovery/spool_folder.h"
 #include "logutils/format/run_tables.h"
+#include "logutils/format/words.h"
 
 #define SECOND INT64_C(1000000000)
 

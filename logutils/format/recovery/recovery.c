@@ -11,6 +11,7 @@
 #include "logutils/format/recovery/meeting.h"
 #include "logutils/format/recovery/spool_folder.h"
 #include "logutils/format/run_tables.h"
+#include "logutils/format/words.h"
 
 /* In seconds. A file with no header may be in the making; one that yields no log must go some day,
  * since spool folders are in memory. */

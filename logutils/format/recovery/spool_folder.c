@@ -14,12 +14,7 @@
 
 #include "logutils/format/error.h"
 #include "logutils/format/file_io.h"
-
-bool tt_has_suffix(const char *name, const char *suffix)
-{
-    size_t length = strlen(name), size = strlen(suffix);
-    return length >= size && strcmp(name + length - size, suffix) == 0;
-}
+#include "logutils/format/words.h"
 
 static int open_if_owned(int folder, const char *name, uid_t owner, mode_t type,
                          struct stat *status)

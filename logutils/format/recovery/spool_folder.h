@@ -42,6 +42,5 @@ struct tt_set *tt_spool_read_records(int folder, const char *name, struct tellta
 
 /* Opens a plain file of that user's for reading, without following a link or waiting; or -1. */
 int tt_open_owned(int folder, const char *name, uid_t owner, uint64_t *size);
-bool tt_has_suffix(const char *name, const char *suffix);
 
 #endif
