@@ -86,7 +86,6 @@ struct tt_run_record { TT_RUN_COUNTERS(TELLTALE_FIELD) };
 struct tt_process_record { TT_PROCESS_COUNTERS(TELLTALE_FIELD) };
 struct tt_module_record { TT_MODULE_COUNTERS(TELLTALE_FIELD) };
 struct tt_note_record { TT_NOTE_COUNTERS(TELLTALE_FIELD) };
-struct tt_inside_record { TT_INSIDE_COUNTERS(TELLTALE_FIELD) };
 /* clang-format on */
 
 #define TT_RUN_MODULE "RUN"

@@ -73,7 +73,8 @@ static char *strip(char *text)
     return text;
 }
 
-char *tt_settings_trim(char *value)
+/* Drops the spaces, and one pair of quotes, around a value. */
+static char *trim(char *value)
 {
     value = strip(value);
     const char quote[] = {*value, '\0'};
@@ -109,7 +110,7 @@ static void split(char *text, struct tt_settings_line *line)
         for (char *at = name; *at; at++)
             *at = (char)(*at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
         line->name = *name ? name : NULL;
-        line->value = tt_settings_trim(equals + 1);
+        line->value = trim(equals + 1);
     }
 }
 

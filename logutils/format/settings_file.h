@@ -19,7 +19,5 @@ char *tt_settings_text(char *bytes, size_t size);
 /* Takes the next line that is neither blank nor a comment off the text, which it changes.
  * Names come in upper case. Start with a `number` of 0. */
 bool tt_settings_next_line(char **text, struct tt_settings_line *line);
-/* Drops the spaces, and one pair of quotes, around a value. */
-char *tt_settings_trim(char *value);
 
 #endif
