@@ -27,11 +27,7 @@ mpi_generator_inputs = $(srcdir)/maint/generate_mpi.py $(srcdir)/maint/mpi_table
 	$(srcdir)/modules/mpi/functions.txt
 GENERATE_MPI = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(PYTHON) -B $(srcdir)/maint/generate_mpi.py $@
 
-modules/mpi/functions.h: $(mpi_generator_inputs)
-	$(GENERATE_MPI)
-modules/mpi/wrappers.c: $(mpi_generator_inputs)
-	$(GENERATE_MPI)
-modules/mpi/mpi-functions.md: $(mpi_generator_inputs)
+$(mpi_generated) modules/mpi/mpi-functions.md: $(mpi_generator_inputs)
 	$(GENERATE_MPI)
 
 mpidocdir = $(docdir)

@@ -13,9 +13,7 @@ modules_mpiio_libmpiio_la_SOURCES = \
 
 mpiio_generated = modules/mpiio/functions.h modules/mpiio/wrappers.c
 
-modules/mpiio/functions.h: $(mpi_generator_inputs)
-	$(GENERATE_MPI)
-modules/mpiio/wrappers.c: $(mpi_generator_inputs)
+$(mpiio_generated): $(mpi_generator_inputs)
 	$(GENERATE_MPI)
 
 BUILT_SOURCES += $(mpiio_generated)
