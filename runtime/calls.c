@@ -80,12 +80,12 @@ static void ignore(const struct telltale_call *call)
     (void)call;
 }
 
-static void replace(hook **list, hook *old, hook *new)
+static void replace(hook **list, hook *old, hook *replacement)
 {
     while (*list && *list != old)
         list++;
-    if (new &&*list == old)
-        __atomic_store_n(list, new, __ATOMIC_RELEASE);
+    if (replacement && *list == old)
+        __atomic_store_n(list, replacement, __ATOMIC_RELEASE);
 }
 
 static void choose_route(size_t layer)

@@ -87,7 +87,6 @@ static double measure_tick(void)
 
 void tt_clock_calibrate(struct tt_spool_header *header)
 {
-
     header->nanoseconds_per_tick = measure_tick();
     header->anchor_tick = first_of_calendar.tick;
     header->anchor_time = first_of_calendar.nanoseconds;

@@ -1,5 +1,7 @@
-/* The core's own system calls. They bypass the C library's functions, which may be Telltale's own
- * wrappers, an MPI library's memory hooks or points of thread cancellation. */
+/* What the core needs of the system: files, memory, signals, a lock and the environment.
+ *
+ * Files and memory bypass the C library's functions, which may be Telltale's own wrappers, an MPI
+ * library's memory hooks or points of thread cancellation. */
 #ifndef TT_SYSTEM_H
 #define TT_SYSTEM_H
 

@@ -23,7 +23,7 @@ _Static_assert(offsetof(struct shard, public.inside) == offsetof(struct tt_threa
                    (int)TELLTALE_LAYERS == (int)TT_SPOOL_LAYERS,
                "a shard starts as the spool format says");
 
-/* Kept outside the arena, where a forked child finds it as it was at the fork. */
+/* In private memory, not the spool file, so a forked child finds it as it was at the fork. */
 struct seat {
     struct shard *shard;
     struct seat *next, *next_free;

@@ -20,6 +20,7 @@ void tt_plan_prune(struct tt_plan *plan, uint32_t processes, bool final);
 /* A plan as a message between ranks, which the receiver adds to its own. */
 void tt_put_plan(struct tt_buffer *out, const struct tt_plan *plan);
 void tt_plan_add_message(struct tt_plan *plan, const struct tt_buffer *message);
+/* Empties it. One that has failed stays so. */
 void tt_plan_clear(struct tt_plan *plan);
 
 enum tt_plan_mark { TT_PLAN_SHARED = 1, TT_PLAN_HEAVY = 2 };

@@ -53,7 +53,7 @@ void tt_table_move(struct tt_table *table, struct tt_table *from, size_t index);
 /* The first record of that kind and name, or NULL. */
 struct telltale_record *tt_table_find(struct tt_table *table, enum telltale_record_kind kind,
                                       const char *name);
-/* Drops the records that the caller has replaced by NULL in `records`, or has reordered. */
+/* Closes the gaps that NULL has left in `records`. Call it after reordering them too. */
 void tt_table_compact(struct tt_table *table);
 /* Orders the records by rank, and keeps the order within each. */
 void tt_table_sort_by_rank(struct tt_table *table);

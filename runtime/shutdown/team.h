@@ -1,8 +1,7 @@
 /* The ranks at shutdown, and the few ways in which they talk.
  *
- * Every step has a time limit. After a failed step the team is `broken` on this rank: further steps
- * do nothing, and the others run into the limit.
- */
+ * Every step but creating the communicator has a time limit. After a failed step the team is
+ * `broken` on this rank: further steps do nothing, and the others run into the limit. */
 #ifndef TT_TEAM_H
 #define TT_TEAM_H
 

@@ -9,7 +9,7 @@ bool tt_join(const struct tt_recovery *recovery, const struct tt_buffer *piece,
              struct telltale_error *error);
 
 void tt_report(const struct tt_recovery *recovery, struct tt_outcome outcome);
-/* Sleeps a moment, and returns whether there is patience left. Start `waited` at 0. */
+/* Returns whether there is patience left, and if so sleeps a moment. Start `waited` at 0. */
 bool tt_keep_waiting(const struct tt_recovery *recovery, double *waited);
 
 #endif

@@ -7,11 +7,10 @@
 
 enum tt_outcome_kind {
     TT_LOGGED,      /* `subject` is the log */
-    TT_HANDED_OVER, /* another node is writing the log in the folder `subject`, and will add these
-                     */
-    TT_LIVE,        /* the launch still runs */
-    TT_FAILED,      /* `subject` is a spool file, which stays */
-    TT_DISCARDED,   /* the same, but it has failed for a week, and is gone */
+    TT_HANDED_OVER, /* another node will add these to its log in the folder `subject` */
+    TT_LIVE,        /* the launch `subject` still runs */
+    TT_FAILED,      /* `subject` is a spool file, which stays; "." for all; NULL for an image */
+    TT_DISCARDED,   /* the spool file `subject` has failed for a week, and is gone */
 };
 
 struct tt_outcome {
