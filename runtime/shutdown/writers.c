@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "logutils/format/error.h"
-#include "logutils/format/log_writer.h"
+#include "logutils/format/file_io.h"
 #include "runtime/system.h"
 
 /* ---- MPI-IO ---- */
