@@ -14,4 +14,5 @@ SELECT application, fabric, count(*) AS runs, sum(core_hours) AS core_hours,
        sum(core_hours * link) / sum(core_hours) / 1e9 AS link_gb_per_second,
        100 * sum(core_hours * rate / link) / sum(core_hours) AS percent_of_link,
        100 * max(rate / link) AS peak_percent_of_link
-FROM rates GROUP BY application, fabric ORDER BY 4 DESC, application LIMIT coalesce(:top, 50)
+FROM rates GROUP BY application, fabric
+ORDER BY 4 DESC, application, fabric LIMIT coalesce(:top, 50)

@@ -1,4 +1,4 @@
--- The share of core-hours in MPI by the job's size in cores
+-- The share of core-hours in MPI by the run's size in cores
 WITH RECURSIVE classes (least) AS (
     VALUES (1) UNION ALL SELECT 2 * least FROM classes WHERE least < 1 << 40
 ),
