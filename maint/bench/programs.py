@@ -3,8 +3,8 @@
 
 Each round runs a program bare and under each tool, in a changing order; HPCC also under floor.c,
 which wraps its polls. A tool's cost is the median of its paired ratios, given with that median's
-95% confidence interval. Times are those of the whole launch, except NetPIPE's. The exit status is 1
-if an application's median misses the target.
+95% confidence interval. Times are those of the whole launch, except NetPIPE's and lammps_loop's.
+The exit status is 1 if an application's median misses the target.
 
 --profile gives the share of perf's samples that fall in the tool's own code, and no verdict. That
 varies far less. But it leaves out what the C library, MPI and the kernel do for the tool, and
@@ -24,16 +24,27 @@ from typing import Callable, Optional
 import bench
 
 TARGET_PERCENT = 0.5
-APPLICATIONS = ("lammps", "hpcc")  # the others do nothing but call what a tool wraps
+APPLICATIONS = ("lammps", "lammps_loop", "hpcc")  # the others only call what a tool wraps
 
 Measure = Callable[[Optional[Path]], float]
 
 
-def lammps(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
-    """The melt of 4,000 atoms, for 10,000 steps."""
-    script = re.sub(r"(?m)^run\s+\d+", "run 10000", arguments.melt.read_text())
+def melt(jobs: bench.Jobs, arguments: argparse.Namespace, steps: int) -> list[str]:
+    """The command that melts 4,000 atoms."""
+    script = re.sub(r"(?m)^run\s+\d+", f"run {steps}", arguments.melt.read_text())
     (jobs.folder / "in.melt").write_text(script)
-    return lambda tool: jobs.run(2, ["lmp", "-in", "in.melt"], tool).seconds
+    return ["lmp", "-in", "in.melt"]
+
+
+def lammps(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    command = melt(jobs, arguments, 10000)
+    return lambda tool: jobs.run(2, command, tool).seconds
+
+
+def lammps_loop(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
+    """Its steps alone, in runs so short that the machine's speed hardly drifts within a pair."""
+    command = melt(jobs, arguments, 500)
+    return lambda tool: float(jobs.run(2, command, tool).output.split("Loop time of")[1].split()[0])
 
 
 def hpcc(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
@@ -60,7 +71,7 @@ def metadata(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
     return lambda tool: jobs.run(2, command, tool).seconds
 
 
-PROGRAMS = {program.__name__: program for program in (lammps, hpcc, netpipe, metadata)}
+PROGRAMS = {program.__name__: program for program in (lammps, lammps_loop, hpcc, netpipe, metadata)}
 
 
 def median_interval(values: list[float]) -> tuple[float, float]:
