@@ -30,6 +30,8 @@ libtelltale_la_SOURCES = \
 	runtime/lifecycle.h \
 	runtime/loaded_objects.c \
 	runtime/loaded_objects.h \
+	runtime/lock.c \
+	runtime/lock.h \
 	runtime/mpi_functions.c \
 	runtime/mpi_functions.h \
 	runtime/plugins.c \
@@ -37,6 +39,8 @@ libtelltale_la_SOURCES = \
 	runtime/process_hooks.c \
 	runtime/records.c \
 	runtime/records.h \
+	runtime/refresh.c \
+	runtime/refresh.h \
 	runtime/registry.c \
 	runtime/registry.h \
 	runtime/scheduler.c \
@@ -53,6 +57,8 @@ libtelltale_la_SOURCES = \
 	runtime/shutdown/together.h \
 	runtime/shutdown/writers.c \
 	runtime/shutdown/writers.h \
+	runtime/signals.c \
+	runtime/signals.h \
 	runtime/spool_file.c \
 	runtime/spool_file.h \
 	runtime/static/linked.h \

@@ -10,6 +10,7 @@
 
 #include "logutils/format/file_io.h"
 #include "runtime/budget.h"
+#include "runtime/lock.h"
 #include "runtime/system.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "runtime/calls.h"
 
-#include "runtime/hooks.h"
 #include "runtime/lifecycle.h"
+#include "runtime/lock.h"
+#include "runtime/refresh.h"
 #include "runtime/registry.h"
-#include "runtime/system.h"
 #include "runtime/threads.h"
 
 static const uint32_t nothing;

@@ -12,10 +12,13 @@
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/loaded_objects.h"
+#include "runtime/lock.h"
 #include "runtime/plugins.h"
 #include "runtime/records.h"
+#include "runtime/refresh.h"
 #include "runtime/registry.h"
 #include "runtime/shutdown/shutdown.h"
+#include "runtime/signals.h"
 #include "runtime/spool_file.h"
 #include "runtime/symbols.h"
 #include "runtime/system.h"
@@ -303,6 +306,7 @@ static void after_fork_in_child(void)
     tt_lock_forked();
     tt_spool_file_forget();
     tt_hooks_forked();
+    tt_refresh_stop();
     tt_codecs_may_load = false;
     mpi_is_expected = mpi_is_up = has_world = false;
     *tt_arena.recording = 0;

@@ -11,9 +11,9 @@
 #include "runtime/budget.h"
 #include "runtime/calls.h"
 #include "runtime/lifecycle.h"
+#include "runtime/lock.h"
 #include "runtime/records.h"
 #include "runtime/selection.h"
-#include "runtime/system.h"
 
 enum { MOST_TABLES = 256, MOST_NOTES = 64 };
 

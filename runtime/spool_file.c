@@ -11,6 +11,7 @@
 
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
+#include "runtime/lock.h"
 #include "runtime/registry.h"
 #include "runtime/system.h"
 #include "runtime/threads.h"

@@ -3,16 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include <telltale/counters.h>
+
+#include "runtime/signals.h"
 
 int tt_open(const char *path, int flags)
 {
@@ -43,82 +43,6 @@ void *tt_map(void *address, size_t size, int fd, size_t offset)
     long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                           address ? flags | MAP_FIXED : flags, fd, offset);
     return mapped == -1 ? NULL : (void *)mapped;
-}
-
-static uint64_t signal_bit(int signal)
-{
-    return UINT64_C(1) << (signal - 1);
-}
-
-uint64_t tt_block_signals(void)
-{
-    /* A blocked fault would end the process without its handler. */
-    uint64_t old = 0, all = ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGSYS));
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &old, sizeof all);
-    return old;
-}
-
-void tt_restore_signals(uint64_t mask)
-{
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-}
-
-static bool is_in_handler(void)
-{
-    sigset_t blocked;
-    struct sigaction action;
-    sigprocmask(SIG_BLOCK, NULL, &blocked);
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
-            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
-            return true;
-    return false;
-}
-
-static bool has_small_stack(void)
-{
-    enum { AMPLE = 128 << 10 };
-    pthread_attr_t attributes;
-    size_t size = AMPLE;
-    if (syscall(SYS_gettid) != getpid() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstacksize(&attributes, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return size < AMPLE;
-}
-
-bool tt_is_confined(void)
-{
-    return is_in_handler() || has_small_stack();
-}
-
-static bool locked;
-static TT_THREAD_LOCAL struct {
-    unsigned depth;
-    uint64_t mask;
-} holder;
-
-void tt_lock(void)
-{
-    if (holder.depth == 0) {
-        holder.mask = tt_block_signals();
-        while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
-            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
-    }
-    holder.depth++;
-}
-
-void tt_unlock(void)
-{
-    if (--holder.depth == 0) {
-        __atomic_clear(&locked, __ATOMIC_RELEASE);
-        tt_restore_signals(holder.mask);
-    }
-}
-
-void tt_lock_forked(void)
-{
-    locked = holder.depth > 0;
 }
 
 const char *tt_variable(const char *name)
@@ -167,9 +91,7 @@ void tt_say(const char *format, ...)
     line[length++] = '\n';
 
     uint64_t mask = tt_block_signals();
-    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
-        uint64_t raised = signal_bit(errno == EPIPE ? SIGPIPE : SIGXFSZ);
-        syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
-    }
+    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+        tt_discard_signal(errno == EPIPE ? SIGPIPE : SIGXFSZ);
     tt_restore_signals(mask);
 }

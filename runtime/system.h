@@ -1,11 +1,10 @@
-/* What the core needs of the system: files, memory, signals, a lock and the environment.
+/* What the core needs of the system: files, memory and the environment.
  *
  * Files and memory bypass the C library's functions, which may be Telltale's own wrappers, an MPI
  * library's memory hooks or points of thread cancellation. */
 #ifndef TT_SYSTEM_H
 #define TT_SYSTEM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -20,19 +19,6 @@ void tt_close(int fd);
 size_t tt_read_text(const char *path, char *text, size_t size);
 /* Returns NULL on failure. With an address, it replaces what is there. */
 void *tt_map(void *address, size_t size, int fd, size_t offset);
-
-uint64_t tt_block_signals(void);
-void tt_restore_signals(uint64_t mask);
-
-/* Whether the thread seems to be in a signal handler, or has too small a stack to write a log. */
-bool tt_is_confined(void);
-
-/* The core's one lock, for what is rare: waking, growth, a thread's first call. It nests, and its
- * holder takes no signal, so a signal handler may take it too. */
-void tt_lock(void);
-void tt_unlock(void);
-/* In the child of a fork, whose other threads are gone. */
-void tt_lock_forked(void);
 
 /* A variable's value, or NULL if it is unset or empty. */
 const char *tt_variable(const char *name);

@@ -7,7 +7,9 @@
 #include "runtime/arena.h"
 #include "runtime/budget.h"
 #include "runtime/lifecycle.h"
+#include "runtime/lock.h"
 #include "runtime/registry.h"
+#include "runtime/signals.h"
 #include "runtime/system.h"
 
 struct shard {

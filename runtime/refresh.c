@@ -1,0 +1,62 @@
+#include "runtime/refresh.h"
+
+#include <errno.h>
+
+#include <telltale/interpose.h>
+
+#include "runtime/arena.h"
+#include "runtime/budget.h"
+#include "runtime/clock.h"
+#include "runtime/hooks.h"
+#include "runtime/identity.h"
+#include "runtime/registry.h"
+#include "runtime/signals.h"
+
+#define NEVER INT64_MAX
+
+static void schedule(int64_t tick)
+{
+    __atomic_store_n(&telltale_dispatch.next_refresh, tick, __ATOMIC_RELAXED);
+}
+
+void tt_refresh_start(void)
+{
+    schedule(telltale_now() + tt_clock_ticks(1));
+}
+
+void tt_refresh_stop(void)
+{
+    schedule(NEVER);
+}
+
+void tt_refresh_header(void)
+{
+    tt_clock_calibrate(tt_arena_header());
+    tt_own_process_record()->memory = (int64_t)tt_budget_used();
+    tt_arena_update_copy();
+}
+
+static void refresh(bool safe)
+{
+    int64_t start = telltale_now(), second = tt_clock_ticks(1);
+    schedule(start + second);
+    tt_registry_refresh(safe);
+    tt_refresh_header();
+    /* However slow the counters are to read, that takes about a thousandth of the time at most. */
+    int64_t pause = 1000 * (telltale_now() - start);
+    if (pause > second)
+        schedule(start + (pause < 60 * second ? pause : 60 * second));
+}
+
+void tt_refresh_now(bool safe)
+{
+    int saved = errno;
+    uint64_t mask = tt_block_signals();
+    if (tt_hooks_try_to_begin()) {
+        if (telltale_dispatch.next_refresh != NEVER)
+            refresh(safe);
+        tt_hooks_end();
+    }
+    tt_restore_signals(mask);
+    errno = saved;
+}
