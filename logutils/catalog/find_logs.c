@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "logutils/format/place.h"
-#include "logutils/format/recovery/meeting.h"
+#include "logutils/format/recovery/piece.h"
 #include "logutils/format/words.h"
 
 struct walk {

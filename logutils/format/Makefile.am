@@ -49,6 +49,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/recovery/meeting.h \
 	logutils/format/recovery/partial_log.c \
 	logutils/format/recovery/partial_log.h \
+	logutils/format/recovery/piece.c \
+	logutils/format/recovery/piece.h \
 	logutils/format/recovery/processes.c \
 	logutils/format/recovery/processes.h \
 	logutils/format/recovery/recovery.c \
@@ -74,6 +76,7 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/settings_file.h \
 	logutils/format/settings_rule.c \
 	logutils/format/settings_rule.h \
+	logutils/format/settings_table.c \
 	logutils/format/spool.c \
 	logutils/format/spool.h \
 	logutils/format/utf8.h \

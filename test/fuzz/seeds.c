@@ -4,7 +4,7 @@
 
 #include "logutils/convert/log_copy.h"
 #include "logutils/format/digest.h"
-#include "logutils/format/recovery/meeting.h"
+#include "logutils/format/recovery/piece.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/section.h"
 #include "test/fuzz/fuzz.h"

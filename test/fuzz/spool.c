@@ -1,6 +1,6 @@
 /* Spool files and pieces, as far as a digest. No log is written, since the input says where. */
 #include "logutils/format/digest.h"
-#include "logutils/format/recovery/meeting.h"
+#include "logutils/format/recovery/piece.h"
 #include "test/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -6,6 +6,7 @@
 #include "logutils/format/error.h"
 #include "logutils/format/recovery/meeting.h"
 #include "logutils/format/recovery/partial_log.h"
+#include "logutils/format/recovery/piece.h"
 
 /* Each round takes all the pieces that wait, so only pieces that cannot be removed make many. */
 enum { MOST_ROUNDS = 1000 };

@@ -8,8 +8,6 @@
 #include "logutils/format/place.h"
 #include "logutils/format/recovery/processes.h"
 
-#define TT_PIECE_SUFFIX ".telltale-piece"
-
 struct tt_meeting {
     struct tt_place place;
     char lock_path[PATH_MAX];
@@ -21,12 +19,6 @@ struct tt_meeting {
 int tt_meeting_lock(struct tt_meeting *meeting, struct telltale_error *error);
 void tt_meeting_unlock(struct tt_meeting *meeting);
 
-/* Adds an image to the contents of a piece. */
-void tt_piece_add(struct tt_buffer *piece, const void *image, size_t size, bool whole);
-/* Adds a piece's processes to the list. */
-bool tt_piece_unpack(const struct tt_buffer *piece, struct tt_processes *list,
-                     struct telltale_error *error);
-bool tt_piece_read(int folder, const char *name, struct tt_buffer *piece);
 bool tt_meeting_leave_piece(struct tt_meeting *meeting, const struct tt_buffer *piece,
                             struct telltale_error *error);
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "logutils/format/recovery/join.h"
-#include "logutils/format/recovery/meeting.h"
+#include "logutils/format/recovery/piece.h"
 #include "logutils/format/recovery/spool_folder.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/words.h"
