@@ -55,6 +55,13 @@ def test_self_test_works_while_the_site_is_off_and_fails_aloud(build, sandbox, r
     assert "would replace" in problem(sandbox, "--self-test", env={"TELLTALE_LOG_FILE": "mine"})
 
 
+def test_self_test_finds_that_the_second_rank_cannot_write_by_mpi_io(build, preloaded):
+    faults = build.compile("faults.c", "-shared", "-fPIC", mpi=False)
+    fault = {"FAULT": "PMPI_File_write_at_all", "FAULT_LIES": 1, "FAULT_RANK": 1}
+    env = {"LD_PRELOAD": f"{build.runtime}:{faults}", **fault}
+    assert "MPI-IO was given up" in notes(preloaded, "--self-test", env=env)
+
+
 def test_keyboard_interrupts_the_self_test(build, sandbox):
     def take_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
