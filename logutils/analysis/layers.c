@@ -52,7 +52,8 @@ struct tt_busiest tt_busiest_in(const struct tt_profile *profile, enum tt_io_lay
     return busiest;
 }
 
-size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_file *files, size_t most)
+size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_layered_file *files,
+                         size_t most)
 {
     size_t count = 0;
     for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
@@ -65,7 +66,7 @@ size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_file *files
                 if (place < most)
                     files[place] = files[place - 1];
             if (place < most)
-                files[place] = (struct tt_file){file, layer};
+                files[place] = (struct tt_layered_file){file, layer};
             count += count < most;
         }
     }

@@ -23,12 +23,13 @@ struct tt_busiest {
 struct tt_busiest tt_busiest_in(const struct tt_profile *profile, enum tt_io_layer layer);
 
 /* A file of the digest, in the topmost layer that used it. */
-struct tt_file {
+struct tt_layered_file {
     const struct telltale_record *record;
     enum tt_io_layer layer;
 };
 /* Stores those with the most time first, and returns how many. */
-size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_file *files, size_t most);
+size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_layered_file *files,
+                         size_t most);
 
 /* Sets the profile's `io`, and the I/O part of its `time`. */
 void tt_measure_io(struct tt_profile *profile);

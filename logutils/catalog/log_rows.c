@@ -211,7 +211,7 @@ static void put_file_systems(struct tt_buffer *out, const struct tt_profile *pro
 
 static void put_files(struct tt_buffer *out, const struct tt_profile *profile)
 {
-    struct tt_file files[HEAVIEST_FILES];
+    struct tt_layered_file files[HEAVIEST_FILES];
     int count = (int)tt_heaviest_files(profile, files, HEAVIEST_FILES);
     for (int position = 1; position <= count; position++) {
         const struct telltale_record *record = files[position - 1].record;

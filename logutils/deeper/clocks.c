@@ -39,9 +39,9 @@ static bool add_marks(const struct telltale_record *record, void *context)
     struct tt_node_clock *clock = (struct tt_node_clock *)tt_clock_of(context, record->host);
     clock = clock ? clock : add_node(context, record->host);
     for (int i = 0; i < TT_MARKS; i++) {
-        struct tt_meeting own = {telltale_record_integer(record, entered + i),
-                                 telltale_record_integer(record, left + i)};
-        struct tt_meeting *node = &clock->meetings[i];
+        struct tt_clock_meeting own = {telltale_record_integer(record, entered + i),
+                                       telltale_record_integer(record, left + i)};
+        struct tt_clock_meeting *node = &clock->meetings[i];
         if (own.entered <= 0 || own.left < own.entered || own.left == TELLTALE_UNAVAILABLE)
             continue;
         node->entered = own.entered > node->entered ? own.entered : node->entered;

@@ -88,7 +88,8 @@ static void begin_files(struct tt_output *out, const char *heading, const char *
     tt_html_table_body(out);
 }
 
-static void add_file(struct tt_output *out, const struct tt_profile *profile, struct tt_file file)
+static void add_file(struct tt_output *out, const struct tt_profile *profile,
+                     struct tt_layered_file file)
 {
     const struct telltale_record *record = file.record;
     double metadata =
@@ -116,7 +117,7 @@ static void list_file_systems(struct tt_output *out, const struct tt_profile *pr
         for (size_t i = 0, count = tt_heaviest(walk, mounts, MOST_MOUNTS); i < count; i++) {
             if (!listed++)
                 begin_files(out, "File systems", "Mount point");
-            add_file(out, profile, (struct tt_file){mounts[i], layer});
+            add_file(out, profile, (struct tt_layered_file){mounts[i], layer});
         }
     }
     if (listed)
@@ -128,7 +129,7 @@ static void list_file_systems(struct tt_output *out, const struct tt_profile *pr
 void tt_report_files(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
-    struct tt_file files[MOST_ROWS];
+    struct tt_layered_file files[MOST_ROWS];
     size_t count = tt_heaviest_files(profile, files, MOST_ROWS);
     if (count)
         begin_files(out, "The heaviest files", "File");

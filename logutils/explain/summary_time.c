@@ -133,7 +133,7 @@ void tt_sum_up_io(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_json_number(sheet, "bytes_written", io->bytes_written);
     tt_json_number(sheet, "bytes_per_second", io->rate);
 
-    struct tt_file top[TOP_FILES];
+    struct tt_layered_file top[TOP_FILES];
     tt_json_list(sheet, "files");
     for (size_t i = 0, count = tt_heaviest_files(profile, top, TOP_FILES); i < count; i++) {
         if (!(tt_bytes_of(top[i].record) > 0 ||

@@ -120,7 +120,7 @@ static void read_word(struct reading *reading, const char *word, int depth)
     }
 }
 
-struct tt_request tt_read_request(int count, char *const *words)
+struct tt_link_request tt_read_request(int count, char *const *words)
 {
     struct reading reading = {0};
     int before_mpi = 1;
@@ -133,7 +133,7 @@ struct tt_request tt_read_request(int count, char *const *words)
                                                 : TT_STATIC_NONE;
     /* The shared runtime must precede every library that it wraps. An archive comes as late as it
      * can, so that the program's own libraries are searched as they would have been. */
-    return (struct tt_request){
+    return (struct tt_link_request){
         .links_program = reading.has_input && !reading.refused && !*reading.awaiting,
         .reads_pipe = reading.reads_pipe,
         .has_run_path = reading.has_run_path,

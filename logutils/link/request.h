@@ -6,7 +6,7 @@
 
 #include "logutils/link/flags.h"
 
-struct tt_request {
+struct tt_link_request {
     bool links_program;
     bool reads_pipe; /* so it cannot be repeated */
     bool has_run_path;
@@ -15,6 +15,6 @@ struct tt_request {
 };
 
 /* `words` start with the compiler's name. */
-struct tt_request tt_read_request(int count, char *const *words);
+struct tt_link_request tt_read_request(int count, char *const *words);
 
 #endif

@@ -99,7 +99,7 @@ static int link_statically(char *const *with_telltale, char *const *as_given)
 }
 
 /* The linker heeds LD_RUN_PATH only while it gets no run path, and Telltale's flags have one. */
-static int link_dynamically(char *const *command, const struct tt_request *request)
+static int link_dynamically(char *const *command, const struct tt_link_request *request)
 {
     char *wanted = getenv("LD_RUN_PATH");
     if (!wanted || !*wanted || request->has_run_path)
@@ -119,7 +119,7 @@ int main(int count, char **words)
         return tt_complain("cannot tell the real %s from its wrapper without /proc", words[0]);
     if (goes_in_circles())
         return tt_complain("the %s on PATH calls Telltale's wrapper, which calls it", words[0]);
-    struct tt_request request = tt_read_request(count, words);
+    struct tt_link_request request = tt_read_request(count, words);
     if (!request.links_program)
         return tt_child_exec(words);
 

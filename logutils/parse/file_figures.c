@@ -58,7 +58,7 @@ struct entries {
     struct tt_index index;
 };
 
-struct tt_tally {
+struct tt_file_tally {
     int columns[INPUTS];
     bool by_file, failed;
     struct entries files, ranks;
@@ -94,9 +94,9 @@ bool tt_tally_applies(const struct telltale_schema *table)
     return find_columns(table, columns);
 }
 
-struct tt_tally *tt_tally_create(const struct telltale_schema *table, bool by_file)
+struct tt_file_tally *tt_tally_create(const struct telltale_schema *table, bool by_file)
 {
-    struct tt_tally *tally = calloc(1, sizeof *tally);
+    struct tt_file_tally *tally = calloc(1, sizeof *tally);
     if (tally) {
         find_columns(table, tally->columns);
         tally->by_file = by_file;
@@ -113,7 +113,7 @@ static void free_entries(struct entries *entries)
     tt_index_free(&entries->index);
 }
 
-void tt_tally_destroy(struct tt_tally *tally)
+void tt_tally_destroy(struct tt_file_tally *tally)
 {
     if (!tally)
         return;
@@ -127,7 +127,7 @@ static bool has_key(const void *entry, const void *key)
     return ((const struct entry *)entry)->key == *(const uint64_t *)key;
 }
 
-static struct entry *find_or_add(struct tt_tally *tally, struct entries *entries, uint64_t key)
+static struct entry *find_or_add(struct tt_file_tally *tally, struct entries *entries, uint64_t key)
 {
     uint64_t hash = key * 0x9e3779b97f4a7c15U;
     struct entry *entry = tt_index_find(&entries->index, hash, has_key, &key);
@@ -158,7 +158,7 @@ static int64_t greater(int64_t first, int64_t second)
     return first > second ? first : second;
 }
 
-static void add_time(struct tt_tally *tally, const struct telltale_record *record)
+static void add_time(struct tt_file_tally *tally, const struct telltale_record *record)
 {
     const int *columns = tally->columns;
     if (record->rank < 0) {
@@ -179,7 +179,7 @@ static bool stands_for_failed_calls(const struct telltale_record *record)
            strncmp(record->name, TELLTALE_LABEL_FAILED_ON, strlen(TELLTALE_LABEL_FAILED_ON)) == 0;
 }
 
-void tt_tally_add(struct tt_tally *tally, const struct telltale_record *record)
+void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *record)
 {
     int64_t read = telltale_record_integer(record, tally->columns[READ]);
     int64_t written = telltale_record_integer(record, tally->columns[WRITTEN]);
@@ -210,7 +210,7 @@ static void count_file(union telltale_value *class, const struct entry *file, in
     class[TT_FILE_OFFSET].integer = greater(class[TT_FILE_OFFSET].integer, file->offset);
 }
 
-static void classify_files(const struct tt_tally *tally, struct tt_figures *figures)
+static void classify_files(const struct tt_file_tally *tally, struct tt_figures *figures)
 {
     union telltale_value partly_shared[TT_FILE_FIGURES] = {0};
     union telltale_value(*classes)[TT_FILE_FIGURES] = figures->files;
@@ -246,7 +246,7 @@ static double io_time(const struct entry *rank)
     return rank->meta_time + rank->read_write_time;
 }
 
-static void estimate_rate(const struct tt_tally *tally, union telltale_value *perf)
+static void estimate_rate(const struct tt_file_tally *tally, union telltale_value *perf)
 {
     const struct entry *slowest = &(const struct entry){.meta_time = 0};
     for (const struct entry *rank = tally->ranks.first; rank; rank = rank->next)
@@ -268,7 +268,7 @@ static void estimate_rate(const struct tt_tally *tally, union telltale_value *pe
         perf[TT_PERF_RATE].real = (double)tally->bytes / (1 << 20) / time;
 }
 
-bool tt_tally_figures(const struct tt_tally *tally, struct tt_figures *figures)
+bool tt_tally_figures(const struct tt_file_tally *tally, struct tt_figures *figures)
 {
     *figures = (struct tt_figures){0};
     classify_files(tally, figures);

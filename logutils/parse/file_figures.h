@@ -45,13 +45,13 @@ extern const struct tt_perf_row {
 } tt_perf_rows[TT_PERF_FIGURES];
 
 /* Takes memory for each rank, and with `by_file` for each file. */
-struct tt_tally;
+struct tt_file_tally;
 bool tt_tally_applies(const struct telltale_schema *table);
 /* Returns NULL if memory runs out. */
-struct tt_tally *tt_tally_create(const struct telltale_schema *table, bool by_file);
-void tt_tally_add(struct tt_tally *tally, const struct telltale_record *record);
+struct tt_file_tally *tt_tally_create(const struct telltale_schema *table, bool by_file);
+void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *record);
 /* Returns false if memory ran out. */
-bool tt_tally_figures(const struct tt_tally *tally, struct tt_figures *figures);
-void tt_tally_destroy(struct tt_tally *tally);
+bool tt_tally_figures(const struct tt_file_tally *tally, struct tt_figures *figures);
+void tt_tally_destroy(struct tt_file_tally *tally);
 
 #endif

@@ -115,7 +115,7 @@ static bool take_record(const struct telltale_record *record, void *tally)
 /* Returns false if memory ran out. */
 static bool dump_table(const struct telltale_schema *table)
 {
-    struct tt_tally *tally = NULL;
+    struct tt_file_tally *tally = NULL;
     if ((dump.file || dump.perf) && tt_tally_applies(table)) {
         tally = tt_tally_create(table, dump.file);
         if (!tally)

@@ -46,7 +46,7 @@ static uint64_t word_at(const struct perf_event_mmap_page *header, uint64_t posi
     return *(const uint64_t *)(data + position % header->data_size);
 }
 
-static void read_ring(struct perf_event_mmap_page *header, enum tt_access kind)
+static void read_ring(struct perf_event_mmap_page *header, enum tt_heap_access kind)
 {
     uint64_t head = __atomic_load_n(&header->data_head, __ATOMIC_ACQUIRE), tail = header->data_tail;
     if (head - tail + 4 * sizeof head > header->data_size)
@@ -64,7 +64,7 @@ static void read_ring(struct perf_event_mmap_page *header, enum tt_access kind)
 
 static void read_rings(struct rings *rings)
 {
-    for (enum tt_access kind = 0; kind < TT_ACCESSES; kind++)
+    for (enum tt_heap_access kind = 0; kind < TT_ACCESSES; kind++)
         if (rings->of[kind].header)
             read_ring(rings->of[kind].header, kind);
 }
@@ -111,7 +111,7 @@ void *tt_thread_began(void)
 
 static void close_rings(struct rings *rings)
 {
-    for (enum tt_access kind = 0; kind < TT_ACCESSES; kind++)
+    for (enum tt_heap_access kind = 0; kind < TT_ACCESSES; kind++)
         tt_ring_close(&rings->of[kind]);
 }
 
@@ -121,7 +121,7 @@ void tt_thread_watch(struct tt_followed *thread)
     struct rings *rings = thread->state;
     if (!tt_heap_lock())
         return;
-    for (enum tt_access kind = 0; kind < TT_ACCESSES; kind++) {
+    for (enum tt_heap_access kind = 0; kind < TT_ACCESSES; kind++) {
         if (!events[kind].sample_period)
             continue;
         const char *fault = tt_ring_open(&rings->of[kind], events[kind], thread->id, pages, 0);

@@ -79,7 +79,7 @@ static struct tt_site *site_of(const void *caller)
 {
     enum { PATIENCE = 200 };
     static const struct tt_stack unknown = {.cut = true};
-    struct tt_walk walk;
+    struct tt_stack_walk walk;
     if (loader_left_locked || !tt_walk_begin(&walk, PATIENCE))
         return tt_site_of(&unknown);
     struct tt_stack stack;

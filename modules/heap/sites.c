@@ -163,7 +163,7 @@ void tt_count_release(const struct tt_block *block, int64_t now)
     change_live(block->site, -(int64_t)block->size);
 }
 
-void tt_count_accesses(const struct tt_block *block, enum tt_access kind, int64_t count)
+void tt_count_accesses(const struct tt_block *block, enum tt_heap_access kind, int64_t count)
 {
     if (!all.sampled[kind])
         return;

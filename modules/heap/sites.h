@@ -5,7 +5,7 @@
 #include "modules/heap/blocks.h"
 #include "modules/stacks/frames.h"
 
-enum tt_access { TT_PAGE_FAULT, TT_LOAD, TT_ACCESSES };
+enum tt_heap_access { TT_PAGE_FAULT, TT_LOAD, TT_ACCESSES };
 
 extern struct telltale_table tt_site_table;
 
@@ -18,7 +18,7 @@ struct tt_site *tt_site_of(const struct tt_stack *stack);
 void tt_count_allocation(const struct tt_block *block, bool tracked);
 void tt_count_release(const struct tt_block *block, int64_t now);
 /* With no block, for memory that is not on the heap. */
-void tt_count_accesses(const struct tt_block *block, enum tt_access kind, int64_t count);
+void tt_count_accesses(const struct tt_block *block, enum tt_heap_access kind, int64_t count);
 int64_t tt_live_bytes(void);
 
 #endif

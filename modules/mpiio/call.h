@@ -15,7 +15,7 @@ struct tt_mpiio_call {
     struct telltale_call event; /* last, for the reason that struct tt_mpi_call gives */
 };
 
-enum tt_access { TT_INDEPENDENT, TT_COLLECTIVE, TT_SPLIT, TT_NONBLOCKING };
+enum tt_mpiio_access { TT_INDEPENDENT, TT_COLLECTIVE, TT_SPLIT, TT_NONBLOCKING };
 
 extern struct telltale_function tt_mpiio_functions[TT_MPIIO_FUNCTIONS];
 
@@ -49,7 +49,7 @@ void tt_mpiio_opened(struct tt_mpiio_call *call, MPI_Comm comm, const char *path
 void tt_mpiio_release(struct tt_mpiio_call *call, const MPI_File *handle);
 void tt_mpiio_closed(struct tt_mpiio_call *call, const MPI_File *handle);
 void tt_mpiio_deleted(struct tt_mpiio_call *call, const char *path);
-void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_access access, int64_t count,
+void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_mpiio_access access, int64_t count,
                      MPI_Datatype type);
 void tt_mpiio_read(struct tt_mpiio_call *call, const MPI_Status *status, int64_t count,
                    MPI_Datatype type);

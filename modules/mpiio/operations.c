@@ -134,7 +134,7 @@ static struct side writing(struct tt_mpiio_record *record)
                          .longest_size = &record->longest_write_size};
 }
 
-static void add_access(struct tt_mpiio_call *call, enum tt_access access, int64_t bytes)
+static void add_access(struct tt_mpiio_call *call, enum tt_mpiio_access access, int64_t bytes)
 {
     struct tt_mpiio_state *state = call->state;
     struct tt_mpiio_record *record = tt_mpiio_record(call);
@@ -165,7 +165,7 @@ static int64_t requested_bytes(int64_t count, MPI_Datatype type)
     return size > 0 ? count * size : 0;
 }
 
-void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_access access, int64_t count,
+void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_mpiio_access access, int64_t count,
                      MPI_Datatype type)
 {
     if (call->state)

@@ -94,7 +94,7 @@ static bool take_sample(const siginfo_t *signal, ucontext_t *context)
 {
     if (!tt_is_from_trigger(signal))
         return false;
-    struct tt_walk walk;
+    struct tt_stack_walk walk;
     if (telltale_is_recording(&module) && has_room_to_walk(context) && tt_walk_begin(&walk, 0)) {
         telltale_pause();
         record_sample(context);

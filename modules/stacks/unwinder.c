@@ -38,7 +38,7 @@ static void pause_a_millisecond(void)
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-bool tt_walk_begin(struct tt_walk *walk, unsigned patience)
+bool tt_walk_begin(struct tt_stack_walk *walk, unsigned patience)
 {
     for (;; patience--) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &walk->cancel_state);
@@ -52,7 +52,7 @@ bool tt_walk_begin(struct tt_walk *walk, unsigned patience)
     }
 }
 
-void tt_walk_end(const struct tt_walk *walk)
+void tt_walk_end(const struct tt_stack_walk *walk)
 {
     __atomic_sub_fetch(&walkers, 1, __ATOMIC_RELEASE);
     pthread_setcancelstate(walk->cancel_state, NULL);

@@ -20,15 +20,15 @@ const char *tt_unwinder_load(void);
 bool tt_is_in_unwinder(const void *address);
 
 /* libunwind probes memory with calls that are points of cancellation, which a walk must not be. */
-struct tt_walk {
+struct tt_stack_walk {
     int cancel_state;
 };
 
 /* These go around walking a stack and naming it. Both take the loader's lock, which would stay
  * taken in a child that another thread forks meanwhile. The first waits for so many milliseconds,
  * and returns false if a fork is still under way. */
-bool tt_walk_begin(struct tt_walk *walk, unsigned patience);
-void tt_walk_end(const struct tt_walk *walk);
+bool tt_walk_begin(struct tt_stack_walk *walk, unsigned patience);
+void tt_walk_end(const struct tt_stack_walk *walk);
 
 /* The stack that a signal interrupted. The caller holds the loader's lock. */
 void tt_unwind_interrupted(struct tt_stack *stack, ucontext_t *context);
