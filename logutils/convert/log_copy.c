@@ -3,6 +3,7 @@
 
 #include "logutils/convert/anonymize.h"
 #include "logutils/format/error.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/log_writer.h"
 #include "logutils/reader/backend.h"
 

@@ -2,6 +2,7 @@
 
 #include "logutils/format/container.h"
 #include "logutils/format/error.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/section.h"
 
 enum { FULL_DIGEST_BLOCK = 1 << 20 };

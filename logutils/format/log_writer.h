@@ -3,7 +3,6 @@
 #define TT_LOG_WRITER_H
 
 #include "logutils/format/codec.h"
-#include "logutils/format/file_io.h"
 #include "logutils/format/set.h"
 
 /* Appends the blocks of these records. A log's body is any number of such runs of blocks. */

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "logutils/format/digest.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/log_writer.h"
 #include "logutils/format/run_tables.h"
 

@@ -4,6 +4,7 @@
 
 #include "logutils/convert/log_copy.h"
 #include "logutils/format/digest.h"
+#include "logutils/format/log_writer.h"
 #include "logutils/format/recovery/piece.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/section.h"

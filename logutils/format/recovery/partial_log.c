@@ -8,6 +8,7 @@
 
 #include "logutils/format/digest.h"
 #include "logutils/format/error.h"
+#include "logutils/format/file_io.h"
 #include "logutils/format/log_reader.h"
 #include "logutils/format/log_writer.h"
 #include "logutils/format/recovery/spool_folder.h"
