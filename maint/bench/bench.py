@@ -45,8 +45,16 @@ def add_libraries(to: argparse.ArgumentParser) -> None:
 def add_mpi(to: argparse.ArgumentParser, mpicc: str = "mpicc") -> None:
     to.add_argument("--mpicc", default=mpicc, help=f"of the MPI in use (default: {mpicc})")
     to.add_argument("--mpiexec", help="the launcher (default: named like --mpicc)")
-    to.add_argument("--writer", default="auto", help="TELLTALE_WRITER; auto is posix on one node")
     to.add_argument("--dir", type=Path, help="where the jobs put their files and logs")
+    to.set_defaults(writer="auto")
+
+
+def add_writer(to: argparse.ArgumentParser) -> None:
+    to.add_argument(
+        "--writer",
+        choices=("auto", "mpiio", "posix", "spool"),
+        help="TELLTALE_WRITER; auto is posix on one node. The floors always write plainly",
+    )
 
 
 def add_melt(to: argparse.ArgumentParser) -> None:

@@ -39,6 +39,7 @@ def main() -> int:
     parser = bench.parser(__doc__, rounds=15)
     bench.add_libraries(parser)
     bench.add_mpi(parser)
+    bench.add_writer(parser)
     parser.add_argument(
         "--command",
         type=shlex.split,

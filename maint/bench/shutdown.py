@@ -19,6 +19,7 @@ def main() -> int:
     parser = bench.parser(__doc__, rounds=15)
     bench.add_libraries(parser)
     bench.add_mpi(parser)
+    bench.add_writer(parser)
     arguments = parser.parse_args()
 
     jobs = bench.Jobs(arguments)
