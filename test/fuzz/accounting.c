@@ -3,6 +3,7 @@
 
 #include "logutils/catalog/accounting.h"
 #include "logutils/cli/message.h"
+#include "logutils/format/bytes.h"
 #include "test/fuzz/fuzz.h"
 
 /* In place of the command's, which would print a line for most inputs. */
