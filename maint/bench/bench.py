@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -82,6 +83,14 @@ def timed(command: Sequence[object], folder: Path | None = None) -> Run:
     if done.returncode:
         sys.exit(f"{shlex.join(words)} failed: {done.stderr[-2000:]}")
     return Run(done.stdout, seconds, 0)
+
+
+def loop_time(lammps: Run) -> float:
+    """The seconds of its steps, by its own account."""
+    times = re.findall(r"Loop time of (\S+)", lammps.output)
+    if not times:
+        sys.exit("LAMMPS printed no loop time")
+    return sum(map(float, times))
 
 
 class Jobs:

@@ -44,7 +44,7 @@ def lammps(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
 def lammps_loop(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:
     """Its steps alone, in runs so short that the machine's speed hardly drifts within a pair."""
     command = melt(jobs, arguments, 500)
-    return lambda tool: float(jobs.run(2, command, tool).output.split("Loop time of")[1].split()[0])
+    return lambda tool: bench.loop_time(jobs.run(2, command, tool))
 
 
 def hpcc(jobs: bench.Jobs, arguments: argparse.Namespace) -> Measure:

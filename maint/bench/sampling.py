@@ -8,17 +8,12 @@ LAMMPS's own loop times. The exit status is 1 if a target is missed.
 from __future__ import annotations
 
 import json
-import re
 import sys
 
 import bench
 
 TARGET_PERCENT = 3.0
 PAIR = "LAMMPS_NS::PairLJCut::compute"
-
-
-def loop_time(command: list[object]) -> float:
-    return sum(map(float, re.findall(r"Loop time of (\S+)", bench.timed(command).output)))
 
 
 def main() -> int:
@@ -36,7 +31,7 @@ def main() -> int:
         for module, runs in times.items():
             log.unlink(missing_ok=True)
             recorded = [arguments.telltale, "run", "--log", log, "--with", module, *job]
-            runs.append(loop_time(job if module == "bare" else recorded))
+            runs.append(bench.loop_time(bench.timed(job if module == "bare" else recorded)))
     summary = bench.timed([arguments.telltale, "summary", "--format", "json", log]).output
     top = json.loads(summary)["samples"]["functions"][0]
 
