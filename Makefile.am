@@ -44,6 +44,7 @@ uninstall-manual:
 	    rm -f '$(DESTDIR)$(docdir)/examples'/$${example##*/}; done
 
 include logutils/format/Makefile.am
+include logutils/format/recovery/Makefile.am
 include logutils/reader/Makefile.am
 include logutils/analysis/Makefile.am
 include logutils/cli/Makefile.am
@@ -62,6 +63,7 @@ include logutils/python/Makefile.am
 
 if WITH_MPI
 include runtime/Makefile.am
+include runtime/shutdown/Makefile.am
 include modules/io/Makefile.am
 include modules/mpi/Makefile.am
 include modules/mpiio/Makefile.am

@@ -47,16 +47,6 @@ libtelltale_la_SOURCES = \
 	runtime/scheduler.h \
 	runtime/selection.c \
 	runtime/selection.h \
-	runtime/shutdown/reduction.c \
-	runtime/shutdown/reduction.h \
-	runtime/shutdown/shutdown.c \
-	runtime/shutdown/shutdown.h \
-	runtime/shutdown/team.c \
-	runtime/shutdown/team.h \
-	runtime/shutdown/together.c \
-	runtime/shutdown/together.h \
-	runtime/shutdown/writers.c \
-	runtime/shutdown/writers.h \
 	runtime/signals.c \
 	runtime/signals.h \
 	runtime/spool_file.c \
