@@ -236,6 +236,19 @@ def test_a_program_that_uses_papi_works_as_without_telltale(build, sandbox, perf
     assert figures(job)["HW_CYCLES"] is None
 
 
+@pytest.mark.parametrize("case", ["before", "after", "after rival"])
+def test_timers_and_signals_stay_the_programs(build, sandbox, perf, papi, case):
+    command = (build.compile("profiling_timer.c"), *case.split())
+    alone = sandbox.launch(*command, ranks=1, preload=False)
+    job = sandbox.launch(*command, ranks=1, env={"TELLTALE_HW_EVENTS": "perf::TASK-CLOCK"})
+    assert "finalized: ticking" in alone.stdout
+    assert job.stdout == alone.stdout
+    if "rival" in case:
+        assert "gave way to PAPI" in notes(job)
+    else:
+        assert events(job)["perf::TASK-CLOCK"] > 0
+
+
 def test_the_program_may_reuse_our_descriptors(sandbox, perf, papi):
     (sandbox.work / "data").write_bytes(bytes(4096))
     job = count(sandbox, "task-clock,perf::TASK-CLOCK", "init", "reuse=data")

@@ -102,8 +102,7 @@ static void prepare_processor_set(struct set *set)
     } option = {.set = set->handle, .inherit = 1};
     if (tt_papi.set_opt(TT_PAPI_OPTION_INHERIT, &option) != TT_PAPI_OK)
         tt_events.main_thread_only = true;
-    set->multiplexed =
-        tt_papi.multiplex_init() == TT_PAPI_OK && tt_papi.set_multiplex(set->handle) == TT_PAPI_OK;
+    set->multiplexed = tt_papi.set_multiplex(set->handle) == TT_PAPI_OK;
 }
 
 static int make_set(int component, bool of_processor)
@@ -313,7 +312,6 @@ void tt_papi_stop(void)
     for (const struct set *set = sets; set < sets + MOST_COMPONENTS; set++)
         if (set->running)
             tt_papi.stop(set->handle, values);
-    tt_papi.shutdown();
     tt_papi_abandon("counting has ended");
 }
 

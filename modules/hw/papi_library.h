@@ -33,11 +33,14 @@ struct tt_papi_component {
     char name[128], short_name[64], description[128], versions[3][64], disabled_reason[128];
 };
 
-/* X(result, name without PAPI_, parameters...) */
+/* X(result, name without PAPI_, parameters...)
+ *
+ * PAPI_multiplex_init and PAPI_shutdown must not be called: both cancel the process's ITIMER_PROF,
+ * whoever set it, and the second also has SIGPROF ignored. The kernel's multiplexing needs neither.
+ */
 /* clang-format off */
 #define TT_PAPI_FUNCTIONS(X) \
     X(int, library_init, int version) \
-    X(void, shutdown, void) \
     X(const char *, strerror, int error) \
     X(int, get_component_index, const char *name) \
     X(const struct tt_papi_component *, get_component_info, int component) \
@@ -48,7 +51,6 @@ struct tt_papi_component {
     X(int, create_eventset, int *set) \
     X(int, assign_eventset_component, int set, int component) \
     X(int, set_opt, int option, void *value) \
-    X(int, multiplex_init, void) \
     X(int, set_multiplex, int set) \
     X(int, add_event, int set, int code) \
     X(int, remove_event, int set, int code) \

@@ -57,10 +57,6 @@ int PAPI_library_init(int version)
     return version;
 }
 
-void PAPI_shutdown(void)
-{
-}
-
 char *PAPI_strerror(int error)
 {
     return error == PAPI_ECNFLCT ? "conflict" : "no event";
@@ -133,11 +129,6 @@ int PAPI_set_opt(int option, PAPI_option_t *value)
 {
     if (option != PAPI_INHERIT || value->inherit.inherit != PAPI_INHERIT_ALL)
         abort();
-    return PAPI_OK;
-}
-
-int PAPI_multiplex_init(void)
-{
     return PAPI_OK;
 }
 
