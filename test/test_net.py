@@ -76,6 +76,7 @@ TREE = {
     **adapter("mlx5_0", {"state": "1: DOWN"}, port=2),
     **adapter("mlx5_1", MLX5 | ROCE | {"link_layer": "Ethernet"}),
     **adapter("opap1", driver_counters(RcResend=31, DmaWait=32, TxWait=1 << 40)),
+    **adapter("opap2", driver_counters(RcResend=31) | {"counters/port_xmit_wait": 0}),
     **adapter(
         "mlx4_0", {"rate": "2.5 Gb/sec (1X)", "counters_ext/port_xmit_data_64": rises(1 << 40)}
     ),
@@ -128,7 +129,9 @@ def port(log, name):
         ("mlx5_0:1", "infiniband", 100, (12 << 32, 400, 5, 6, 7, 8, 111, 9)),
         ("mlx4_0:1", "infiniband", 2.5, (4 << 40, 400, 5, 6, 7, 8, None, 9)),
         ("mlx5_1:1", "roce", 100, (12 << 32, 400, 5, 6, 7, 8, 1111, None)),
-        ("opap1:1", "omnipath", 100, (12 << 32, 400, 5, 6, 7, 8, 31, 1 << 40)),
+        # The driver passes on its count of flits, and a flit is 64 bits.
+        ("opap1:1", "omnipath", 100, (24 << 32, 800, 5, 6, 7, 8, 31, 1 << 40)),
+        ("opap2:1", "omnipath", 100, (24 << 32, 800, 5, 6, 7, 8, 31, None)),
         ("rdmap0s6:1", "efa", 400, (1001, 1002, 3, 4, None, 5, 6, None)),
         ("cxi0", "slingshot", 200, (500, 900, 80, 160, 3, 16, 4, 800)),
         ("i40iw0:1", "infiniband", None, (None,) * 8),

@@ -44,7 +44,7 @@ struct tt_net_source {
     const char *file;      /* a final # stands for each traffic class; NULL ends a list */
     const char *preferred; /* a file to read instead, where it exists */
     uint8_t common, own;   /* the columns that it feeds */
-    uint8_t word;          /* the bytes in its unit, if it counts words */
+    bool in_words;         /* its unit is the fabric's `word`, and not one byte */
     struct tt_meter_kind kind;
 };
 
@@ -61,6 +61,7 @@ struct tt_fabric {
     const struct tt_device_class *devices;
     /* It claims a port that has `file`, starting with `content`; with no file, any port. */
     const char *file, *content;
+    int word; /* in bytes */
     const struct tt_net_source *shared_sources, *sources;
     struct telltale_table table; /* its own counters, if it has any */
 };

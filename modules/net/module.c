@@ -138,7 +138,7 @@ static struct telltale_table *const tables[] = {
 
 struct telltale_module tt_net_module = {
     .abi = TELLTALE_ABI,
-    .version = 1,
+    .version = 2, /* version 1 has half of Omni-Path's bytes */
     .name = "NET",
     .help = "Traffic and congestion on each node's network ports, other jobs included.",
     .tables = tables,

@@ -64,7 +64,7 @@ static int64_t column_total(const struct tt_port *port, bool own, size_t column)
             return TELLTALE_UNAVAILABLE;
         if (total == TELLTALE_UNAVAILABLE)
             total = 0;
-        total += (int64_t)tap->meter.total * (source->word ? source->word : 1);
+        total += (int64_t)tap->meter.total * (source->in_words ? port->fabric->word : 1);
     }
     return total;
 }

@@ -38,8 +38,8 @@ static const struct tt_device_class adapters = {
 
 /* The first four have 32 or 64 bits under one name. */
 static const struct tt_net_source standard[] = {
-    {"counters/port_xmit_data", "counters_ext/port_xmit_data_64", TT_COMMON(bytes_sent), .word = 4, TT_STICKS(32)},
-    {"counters/port_rcv_data", "counters_ext/port_rcv_data_64", TT_COMMON(bytes_received), .word = 4, TT_STICKS(32)},
+    {"counters/port_xmit_data", "counters_ext/port_xmit_data_64", TT_COMMON(bytes_sent), .in_words = true, TT_STICKS(32)},
+    {"counters/port_rcv_data", "counters_ext/port_rcv_data_64", TT_COMMON(bytes_received), .in_words = true, TT_STICKS(32)},
     {"counters/port_xmit_packets", "counters_ext/port_xmit_packets_64", TT_COMMON(packets_sent), TT_STICKS(32)},
     {"counters/port_rcv_packets", "counters_ext/port_rcv_packets_64", TT_COMMON(packets_received), TT_STICKS(32)},
     {"counters/port_rcv_errors", TT_COMMON(errors), TT_STICKS(16)},
@@ -101,8 +101,9 @@ static const struct tt_net_source roce_sources[] = {
 struct omnipath { OMNIPATH(TELLTALE_FIELD) };
 static const struct telltale_counter omnipath_counters[] = {OMNIPATH(TELLTALE_ROW)};
 
+/* hfi1 has counters/port_xmit_wait too, but never fills it in. */
 static const struct tt_net_source omnipath_sources[] = {
-    {"counters/port_xmit_wait", "hw_counters/TxWait", TT_COMMON(stalls), .own = TT_COLUMN(omnipath, wait), TT_STICKS(32)},
+    {"hw_counters/TxWait", TT_COMMON(stalls), .own = TT_COLUMN(omnipath, wait)},
     {"hw_counters/DmaWait", .own = TT_COLUMN(omnipath, engine_waits)},
     {"hw_counters/RcResend", TT_COMMON(retries)},
     {0},
@@ -134,6 +135,7 @@ struct tt_fabric tt_omnipath_fabric = {
     TT_FABRIC_TABLE("omnipath", omnipath_counters),
     .devices = &adapters,
     .file = "hw_counters/RcResend",
+    .word = 8, /* hfi1 puts its count of flits where the standard has 4-byte words */
     .shared_sources = standard,
     .sources = omnipath_sources,
 };
@@ -143,6 +145,7 @@ struct tt_fabric tt_roce_fabric = {
     .devices = &adapters,
     .file = "link_layer",
     .content = "Ethernet",
+    .word = 4,
     .shared_sources = standard,
     .sources = roce_sources,
 };
@@ -157,6 +160,7 @@ struct tt_fabric tt_efa_fabric = {
 struct tt_fabric tt_infiniband_fabric = {
     TT_FABRIC_TABLE("infiniband", infiniband_counters),
     .devices = &adapters,
+    .word = 4,
     .shared_sources = standard,
     .sources = infiniband_sources,
 };
