@@ -196,6 +196,12 @@ def test_groups_and_node_events_with_another_version_of_papi(build, sandbox, per
     assert (node_events[controller], notes(job)) == (200, "")
 
 
+def test_devices_are_last_read_before_their_libraries_end(build, sandbox, papi):
+    env = stand_in_papi(build, 6, 0) | {"TELLTALE_HW_EVENTS": "gpu"}
+    node = sandbox.telltale("run", "true", env=env).log.record("HW", table="nodes")
+    assert node["HW_F_GPU_ENERGY"] == pytest.approx(7 + 1.5)
+
+
 @pytest.mark.parametrize(
     ("library", "reason"),
     [

@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <telltale/interpose.h>
+
 #include "modules/heap/heap.h"
 #include "modules/heap/load_event.h"
 #include "modules/stacks/ring.h"
@@ -62,8 +64,11 @@ static void read_ring(struct perf_event_mmap_page *header, enum tt_heap_access k
     __atomic_store_n(&header->data_tail, tail, __ATOMIC_RELEASE);
 }
 
+/* The rings and their reader outlast the recording. */
 static void read_rings(struct rings *rings)
 {
+    if (!telltale_is_recording(&tt_heap_module))
+        return;
     for (enum tt_heap_access kind = 0; kind < TT_ACCESSES; kind++)
         if (rings->of[kind].header)
             read_ring(rings->of[kind].header, kind);

@@ -35,10 +35,7 @@ bool tt_heap_lock(void)
         return false;
     busy++;
     pthread_mutex_lock(&lock);
-    bool still_running = running;
-    if (!still_running)
-        tt_heap_unlock();
-    return still_running;
+    return true;
 }
 
 void tt_heap_unlock(void)
@@ -185,14 +182,7 @@ static void refresh(bool safe)
 
 static void stop(void)
 {
-    if (!busy)
-        tt_threads_watch(false);
-    /* A signal handler may have called exit while this thread held the lock. */
-    bool locked = !busy && tt_heap_lock();
-    __atomic_store_n(&counting, false, __ATOMIC_RELEASE);
-    __atomic_store_n(&running, false, __ATOMIC_RELEASE);
-    if (locked)
-        tt_heap_unlock();
+    refresh(true);
 }
 
 struct telltale_module tt_heap_module = {

@@ -38,6 +38,7 @@ extern struct tt_events {
     double counted_time;   /* CPU seconds of the threads that perf follows, or 0 */
     bool main_thread_only; /* PAPI's processor events leave out other threads */
     bool with_children;    /* some events cannot follow threads without child processes */
+    bool devices_ended;    /* of PAPI's components, only the processor's may still be used */
 } tt_events;
 
 #define TT_EACH_EVENT(event) \

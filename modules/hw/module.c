@@ -106,6 +106,38 @@ static void offer_events(void)
     tt_hw_module.source = source.counter_count ? &source : NULL;
 }
 
+/* ---- The end of the process ---- */
+
+/* At exit the loader runs the destructors of PAPI's namespace before `stop` is called, and a GPU's
+ * library cannot be used after its own. So devices have their last reading when `exit` begins. */
+static void refresh(bool safe);
+
+static bool refresh_as_source(int64_t *values) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)values;
+    refresh(true);
+    return false;
+}
+
+static void read_devices_at_exit(void *unused)
+{
+    (void)unused;
+    /* Reading a source is the one way to keep other threads' hooks out meanwhile. */
+    struct telltale_module reader = tt_hw_module;
+    reader.source = &(const struct telltale_source){.read = refresh_as_source};
+    if (tt_papi_is_running())
+        telltale_read_source(&reader, NULL);
+}
+
+/* What glibc offers for C++'s thread_local objects. Unlike a handler that a constructor gives to
+ * atexit, it runs before the loader's destructors. */
+int __cxa_thread_atexit_impl(void (*handler)(void *), void *argument, void *address_in_library);
+
+static __attribute__((destructor)) void leave_devices_alone(void)
+{
+    __atomic_store_n(&tt_events.devices_ended, true, __ATOMIC_RELAXED);
+}
+
 /* ---- Hooks ---- */
 
 static void start_counting(void)
@@ -120,6 +152,8 @@ static void start_counting(void)
     }
     /* Only now, or the counts would include the loading of PAPI. */
     tt_papi_start();
+    if (tt_papi_is_running())
+        __cxa_thread_atexit_impl(read_devices_at_exit, NULL, &tt_hw_module);
     tt_perf_start();
     TT_EACH_EVENT (event)
         running |= event->counting;
@@ -172,12 +206,12 @@ static void note_gaps(void)
                           event->scaled ? "it never had a register" : "it gave no valid reading");
 }
 
+/* Counting goes on, since this may be called again. The kernel closes the events at exit. */
 static void stop(void)
 {
     refresh(true);
     if (!repeats_children())
         note_gaps();
-    stop_counting();
 }
 
 /* The child's descriptors lead to its parent's counters. */

@@ -19,7 +19,7 @@ static const char sensor_components[] =
 
 static struct set {
     int handle, size;
-    bool made, multiplexed, running;
+    bool made, of_processor, multiplexed, running;
 } sets[MOST_COMPONENTS];
 
 static enum { UNTRIED, CHOOSING, RUNNING, OVER } state;
@@ -109,6 +109,7 @@ static int make_set(int component, bool of_processor)
 {
     struct set *set = &sets[component];
     set->handle = TT_PAPI_NO_SET;
+    set->of_processor = of_processor;
     int error = tt_papi.create_eventset(&set->handle);
     if (!error)
         error = tt_papi.assign_eventset_component(set->handle, component);
@@ -216,6 +217,7 @@ void tt_papi_start(void)
     descriptor_count = tt_fence_lower(descriptors, MOST_DESCRIPTORS);
     first_time = last_time = tt_seconds();
     state = RUNNING;
+    tt_events.devices_ended = false; /* a run may start in the last exit handler */
     int processor = tt_papi.get_component_index("perf_event");
     bool counts_processor = processor >= 0 && sets[processor].size;
     tt_events.main_thread_only &= counts_processor;
@@ -294,13 +296,19 @@ bool tt_papi_is_running(void)
     return state == RUNNING;
 }
 
+static bool is_live(const struct set *set)
+{
+    return set->running &&
+           (set->of_processor || !__atomic_load_n(&tt_events.devices_ended, __ATOMIC_RELAXED));
+}
+
 void tt_papi_read(void)
 {
     if (!usable())
         return;
     double time = tt_seconds();
     for (const struct set *set = sets; set < sets + MOST_COMPONENTS; set++)
-        if (set->running)
+        if (is_live(set))
             read_set(set, time);
     last_time = time;
 }
@@ -310,7 +318,7 @@ void tt_papi_stop(void)
     if (!usable())
         return;
     for (const struct set *set = sets; set < sets + MOST_COMPONENTS; set++)
-        if (set->running)
+        if (is_live(set))
             tt_papi.stop(set->handle, values);
     tt_papi_abandon("counting has ended");
 }

@@ -211,7 +211,7 @@ void tt_hw_records_update(void)
     update_process();
     if (process_events.record)
         update_events(&process_events);
-    if (node) {
+    if (node && !__atomic_load_n(&tt_events.devices_ended, __ATOMIC_RELAXED)) {
         update_node();
         update_events(&node_events);
     }

@@ -82,15 +82,15 @@ static void update_records(struct tt_port *port)
         note_fault(port, &port->taps[index]);
 }
 
-void tt_port_read(struct tt_port *port, bool last)
+void tt_port_read(struct tt_port *port, bool strict)
 {
     int folder = tt_sysfs_open(port->path);
-    if (folder < 0 && !last)
+    if (folder < 0 && !strict)
         return;
     double time = tt_seconds();
     for (struct tap *tap = port->taps; tap < port->taps + port->tap_count; tap++)
-        if (!tap->unreadable && read_tap(tap, folder, time) && last)
-            tap->unreadable = true;
+        if (tap->meter.started)
+            tap->unreadable = read_tap(tap, folder, time) && (strict || tap->unreadable);
     tt_file_close(folder);
     update_records(port);
 }

@@ -13,8 +13,8 @@ struct tt_port;
  * the budget is spent. */
 struct tt_port *tt_port_create(const struct tt_fabric *fabric, const char *name, int folder,
                                const char *path);
-/* Brings the records up to date. A file that cannot be read keeps its value, unless this is the
- * `last` reading. */
-void tt_port_read(struct tt_port *port, bool last);
+/* Brings the records up to date. A file that cannot be read keeps its value; or, if the reading is
+ * `strict`, is unavailable until it can be read again. */
+void tt_port_read(struct tt_port *port, bool strict);
 
 #endif

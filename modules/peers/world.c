@@ -27,6 +27,7 @@ static MPI_Comm world;
 
 #define QUERIES(X)           \
     X(Initialized)           \
+    X(Finalized)             \
     X(Comm_test_inter)       \
     X(Comm_group)            \
     X(Comm_remote_group)     \
@@ -72,10 +73,12 @@ static int get_peers(const struct telltale_call *call, MPI_Group *group)
 
 static int ask(const struct telltale_call *call)
 {
-    int saved = errno, has_world = 0, rank = MPI_UNDEFINED;
+    int saved = errno, initialized = 0, finalized = 0, rank = MPI_UNDEFINED;
     MPI_Group peers, everyone;
-    mpi.Initialized(&has_world);
-    if (has_world && get_peers(call, &peers) == MPI_SUCCESS) {
+    /* A session may be used before MPI_COMM_WORLD exists, and after. */
+    mpi.Initialized(&initialized);
+    mpi.Finalized(&finalized);
+    if (initialized && !finalized && get_peers(call, &peers) == MPI_SUCCESS) {
         if (mpi.Comm_group(world, &everyone) == MPI_SUCCESS) {
             mpi.Group_translate_ranks(peers, 1, &call->peer, everyone, &rank);
             mpi.Group_free(&everyone);

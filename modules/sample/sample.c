@@ -131,11 +131,8 @@ void tt_thread_unwatch(struct tt_followed *thread)
 
 /* ---- The module ---- */
 
-static void stop(void)
-{
-    tt_threads_watch(false);
-}
-
+/* There is no `stop`: each sample goes straight into the records, and one that comes after
+ * recording has ended is dropped. */
 static const char *start(void)
 {
     const char *fault = tt_triggers_choose();
@@ -148,7 +145,7 @@ static const char *start(void)
     tt_threads_watch(true);
     if (armed)
         return NULL;
-    stop();
+    tt_threads_watch(false);
     return last_fault;
 }
 
@@ -162,7 +159,6 @@ static struct telltale_module module = {
     .settings = (struct telltale_setting *const[]){&tt_sample_event, &tt_sample_rate,
                                                    &tt_sample_period, NULL},
     .start = start,
-    .stop = stop,
 };
 TELLTALE_MODULE(module);
 

@@ -36,7 +36,13 @@ static PAPI_component_info_t components[COMPONENTS] = {
 static struct {
     int component, size, readings, members[EVENTS];
 } sets[COMPONENTS];
-static int set_count;
+static int set_count, destroyed;
+
+/* The libraries of GPUs tear themselves down in their destructors. */
+static __attribute__((destructor)) void destroy(void)
+{
+    destroyed = 1;
+}
 
 static int index_of(int code)
 {
@@ -166,6 +172,8 @@ int PAPI_start(int set)
 
 int PAPI_read(int set, long long *values)
 {
+    if (destroyed && sets[set].component == NVML)
+        abort();
     for (int member = 0; member < sets[set].size; member++) {
         int index = sets[set].members[member];
         values[member] = sets[set].readings ? events[index].later : events[index].first;
