@@ -24,6 +24,7 @@ unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 
 unit_tests += test/unit/deflate_test test/unit/merge_test test/unit/section_test
+unit_tests += test/unit/wide_test
 if WITH_MPI
 unit_tests += test/unit/reduction_test
 test_unit_reduction_test_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)

@@ -8,7 +8,7 @@
 
 #define TELLTALE_PUBLIC __attribute__((visibility("default")))
 
-/* Every value takes 64 bits. */
+/* Every value takes 64 bits in a module. Sums of integers and of durations may grow to 128. */
 enum telltale_type {
     TELLTALE_INTEGER = 0,
     TELLTALE_REAL = 1,

@@ -38,10 +38,18 @@ struct telltale_schema {
 };
 
 union telltale_value {
-    int64_t integer; /* also nanoseconds, and TELLTALE_UNAVAILABLE for any number */
+    /* Also nanoseconds. It is TELLTALE_UNAVAILABLE for any number that is unavailable, and for a
+     * sum that needs more bits: the functions below have that one. */
+    int64_t integer;
     uint64_t id;
     double real;
     const char *text; /* NULL if unavailable */
+};
+
+/* A signed integer of 128 bits: high * 2^64 + low. */
+struct telltale_wide {
+    uint64_t low;
+    int64_t high;
 };
 
 enum telltale_record_kind {
@@ -63,6 +71,7 @@ struct telltale_record {
     const char *name;
     uint64_t foreign_id;          /* the id that another tool's log gave it, or 0 */
     union telltale_value *values; /* one for each column */
+    struct telltale_wide *wide;   /* NULL if all values fit; see telltale_record_wide */
 };
 
 /* The index of the column of that name, or -1. */
@@ -70,13 +79,17 @@ TELLTALE_PUBLIC int telltale_schema_column(const struct telltale_schema *schema,
 
 /* A hash of the name, or the foreign id. */
 TELLTALE_PUBLIC uint64_t telltale_record_id(const struct telltale_record *record);
-/* The next five take -1, a column that the table lacks, as unavailable. */
+/* The next six take -1, a column that the table lacks, as unavailable. */
 TELLTALE_PUBLIC bool telltale_record_available(const struct telltale_record *record, int column);
 TELLTALE_PUBLIC bool telltale_record_estimated(const struct telltale_record *record, int column);
 /* Any number, with durations in seconds and timestamps in seconds since 1970; or NaN. */
 TELLTALE_PUBLIC double telltale_record_number(const struct telltale_record *record, int column);
-/* An exact integer, with durations and timestamps in nanoseconds; or TELLTALE_UNAVAILABLE. */
+/* An exact integer, with durations and timestamps in nanoseconds; or TELLTALE_UNAVAILABLE, also
+ * for a sum that does not fit. A million ranks pass 2^63 nanoseconds in under three hours. */
 TELLTALE_PUBLIC int64_t telltale_record_integer(const struct telltale_record *record, int column);
+/* The same at any size. Returns false if there is no such integer. */
+TELLTALE_PUBLIC bool telltale_record_wide(const struct telltale_record *record, int column,
+                                          struct telltale_wide *value);
 TELLTALE_PUBLIC const char *telltale_record_text(const struct telltale_record *record, int column);
 /* The sum of the single numbers that have that role, as by telltale_record_number; or NaN. */
 TELLTALE_PUBLIC double telltale_record_role(const struct telltale_record *record,

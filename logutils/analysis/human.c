@@ -39,8 +39,8 @@ static struct tt_human scaled(double value, double step, const char *const *pref
     return words("%.*f%s%s%s", decimals(value), value, space, *prefix, unit);
 }
 
-static const char *const decimal[] = {"", "k", "M", "G", "T", "P", "E", NULL};
-static const char *const binary[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", NULL};
+static const char *const decimal[] = {"", "k", "M", "G", "T", "P", "E", "Z", "Y", NULL};
+static const char *const binary[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", "Zi", "Yi", NULL};
 
 struct tt_human tt_human_number(double value)
 {

@@ -15,6 +15,11 @@ double tt_number(const struct telltale_record *record, const char *counter)
     return telltale_record_number(record, column_of(record, counter));
 }
 
+tt_int128 tt_amount(const struct telltale_record *record, const char *counter)
+{
+    return tt_record_whole(record, column_of(record, counter));
+}
+
 int64_t tt_integer(const struct telltale_record *record, const char *counter)
 {
     return telltale_record_integer(record, column_of(record, counter));

@@ -5,10 +5,12 @@
 
 #include <math.h>
 
-#include <telltale/log.h>
+#include "logutils/format/wide.h"
 
 double tt_number(const struct telltale_record *record, const char *counter);
-/* Or TELLTALE_UNAVAILABLE. */
+/* For a sum, which may pass 64 bits; or TT_UNKNOWN. */
+tt_int128 tt_amount(const struct telltale_record *record, const char *counter);
+/* For any other integer; or TELLTALE_UNAVAILABLE. */
 int64_t tt_integer(const struct telltale_record *record, const char *counter);
 const char *tt_text(const struct telltale_record *record, const char *counter);
 bool tt_is_estimate(const struct telltale_record *record, const char *counter);

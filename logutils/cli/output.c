@@ -118,6 +118,20 @@ void tt_print_microseconds(struct tt_output *out, int64_t nanoseconds)
     print_decimal(out, nanoseconds < 0, (magnitude(nanoseconds) + 500) / 1000, 1000000, 6);
 }
 
+void tt_print_wide(struct tt_output *out, tt_int128 value, int decimals)
+{
+    char text[2 * LONGEST_NUMBER], *end = text + sizeof text, *start = end;
+    bool negative = value < 0;
+    for (int count = 0; value || count <= decimals; count++, value /= 10) {
+        if (decimals && count == decimals)
+            *--start = '.';
+        *--start = (char)('0' + abs((int)(value % 10)));
+    }
+    if (negative)
+        *--start = '-';
+    tt_print_bytes(out, start, (size_t)(end - start));
+}
+
 void tt_print_fixed(struct tt_output *out, double value)
 {
     /* Below 2^43 the product is off by less than 0.001, so away from a tie it rounds as the exact

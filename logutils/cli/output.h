@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "logutils/format/wide.h"
+
 /* Zeros make an output that collects `size` bytes in `data`; set `file` to write there instead. */
 struct tt_output {
     FILE *file;
@@ -66,6 +68,8 @@ void tt_print_integer(struct tt_output *out, int64_t value);
 void tt_print_nanoseconds(struct tt_output *out, int64_t nanoseconds);
 /* The same, rounded to six decimals. */
 void tt_print_microseconds(struct tt_output *out, int64_t nanoseconds);
+/* All digits, of which the last `decimals` come after a point. Slower than the above. */
+void tt_print_wide(struct tt_output *out, tt_int128 value, int decimals);
 /* Exactly what "%f" gives. */
 void tt_print_fixed(struct tt_output *out, double value);
 /* Enough digits to read back as the same finite number. */

@@ -61,4 +61,23 @@ tt_print_value(struct tt_output *out, enum tt_style style, enum telltale_type ty
         tt_print_integer(out, value.integer);
 }
 
+/* The same for a record's column, whose value may be wide. */
+static inline __attribute__((always_inline)) void
+tt_print_column(struct tt_output *out, enum tt_style style, enum telltale_type type,
+                const struct telltale_record *record, uint32_t column, int64_t origin)
+{
+    if (record->wide && tt_is_wide(tt_cell(record, column)))
+        tt_print_wide(out, tt_cell(record, column), type == TELLTALE_DURATION ? 9 : 0);
+    else
+        tt_print_value(out, style, type, record->values[column], origin);
+}
+
+static inline void tt_print_whole(struct tt_output *out, enum tt_style style, tt_int128 value)
+{
+    if (value == TT_UNKNOWN)
+        tt_print_unavailable(out, style);
+    else
+        tt_print_wide(out, value, 0);
+}
+
 #endif

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "logutils/darshan/reader.h"
-#include "logutils/format/merge_groups.h"
+#include "logutils/format/wide.h"
 
 enum { UUID_SIZE = 16 };
 
@@ -65,6 +65,15 @@ static void locate_in_daos(struct tt_darshan_walk *walk, const uint8_t *trailer,
     }
 }
 
+static void add_gap(const struct tt_darshan_walk *walk, const uint8_t *words,
+                    union telltale_value *value)
+{
+    size_t gap = (size_t)walk->part->places.gap;
+    tt_int128 sum = tt_sum(tt_widen(value->integer),
+                           tt_widen(tt_darshan_value(walk, words, gap, TELLTALE_INTEGER).integer));
+    value->integer = tt_fits_cell(sum) ? (int64_t)sum : TELLTALE_UNAVAILABLE;
+}
+
 static bool next(struct tt_darshan_walk *walk)
 {
     const uint8_t *words = take(walk);
@@ -82,9 +91,7 @@ static bool next(struct tt_darshan_walk *walk)
         for (uint32_t element = 0; place >= 0 && element < counter->length; element++)
             *value++ = tt_darshan_value(walk, words, (size_t)place + element, counter->type);
         if (adds && place + 1 == places->gap)
-            value[-1].integer = tt_add(
-                value[-1].integer,
-                tt_darshan_value(walk, words, (size_t)places->gap, TELLTALE_INTEGER).integer);
+            add_gap(walk, words, &value[-1]);
     }
     tt_darshan_name_record(walk, value);
     if (layout->trailer)

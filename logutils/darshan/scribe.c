@@ -26,6 +26,13 @@ void tt_darshan_set_integer(struct tt_darshan_writer *writer, size_t word, int64
     set_bits(writer, word, value == TELLTALE_UNAVAILABLE ? UINT64_MAX : (uint64_t)value);
 }
 
+void tt_darshan_set_amount(struct tt_darshan_writer *writer, size_t word, tt_int128 value)
+{
+    writer->too_large += tt_is_wide(value);
+    tt_darshan_set_integer(writer, word,
+                           tt_fits_cell(value) ? (int64_t)value : TELLTALE_UNAVAILABLE);
+}
+
 void tt_darshan_set_real(struct tt_darshan_writer *writer, size_t word, double value)
 {
     set_bits(writer, word, (union telltale_value){.real = isnan(value) ? -1 : value}.id);
@@ -61,7 +68,7 @@ void tt_darshan_set_column(struct tt_darshan_writer *writer, size_t word, enum t
     else if (type == TELLTALE_ID && integer == TELLTALE_UNAVAILABLE)
         tt_darshan_set_integer(writer, word, 0);
     else
-        tt_darshan_set_integer(writer, word, integer);
+        tt_darshan_set_amount(writer, word, tt_record_whole(record, column));
 }
 
 void tt_darshan_put_clean(struct tt_buffer *out, const char *text, size_t room)

@@ -7,6 +7,7 @@
 
 #include "logutils/darshan/reader.h"
 #include "logutils/darshan/writer.h"
+#include "logutils/format/wide.h"
 
 struct tt_darshan_writer {
     struct telltale_log *log;
@@ -26,6 +27,7 @@ struct tt_darshan_writer {
     const struct tt_darshan_module *module;
     const struct telltale_schema *table;
     void *state;
+    uint64_t too_large; /* values of the module at hand that were stored as -1 for their size */
 
     int fd;
     enum tt_codec codec;
@@ -52,6 +54,8 @@ void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t ran
                       size_t words);
 /* These set words of the record that was started last. Unavailable is stored as -1. */
 void tt_darshan_set_integer(struct tt_darshan_writer *writer, size_t word, int64_t value);
+/* One that does not fit is stored as -1 too, and makes the module incomplete. */
+void tt_darshan_set_amount(struct tt_darshan_writer *writer, size_t word, tt_int128 value);
 void tt_darshan_set_real(struct tt_darshan_writer *writer, size_t word, double value);
 void tt_darshan_set_bytes(struct tt_darshan_writer *writer, size_t word, const void *bytes,
                           size_t size);

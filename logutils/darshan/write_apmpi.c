@@ -3,7 +3,6 @@
 
 #include "logutils/darshan/apmpi.h"
 #include "logutils/darshan/scribe.h"
-#include "logutils/format/merge_groups.h"
 
 /* Darshan's ids for the two names. */
 #define HEADER_ID 7713204788897956166U
@@ -113,13 +112,13 @@ static void end_rank(struct tt_darshan_writer *writer)
     state->time = 0;
 }
 
-static int64_t bytes_of(const struct state *state, const struct telltale_record *record,
-                        enum tt_apmpi_bytes meaning)
+static tt_int128 bytes_of(const struct state *state, const struct telltale_record *record,
+                          enum tt_apmpi_bytes meaning)
 {
-    int64_t sent = telltale_record_integer(record, state->columns[SENT]);
-    int64_t received = telltale_record_integer(record, state->columns[RECEIVED]);
+    tt_int128 sent = tt_record_whole(record, state->columns[SENT]);
+    tt_int128 received = tt_record_whole(record, state->columns[RECEIVED]);
     if (meaning == TT_APMPI_EXCHANGED || meaning == TT_APMPI_BROADCAST)
-        return tt_add(sent, received);
+        return tt_sum(sent, received);
     bool inward =
         meaning == TT_APMPI_RECEIVED || meaning == TT_APMPI_POSTED || meaning == TT_APMPI_GOT;
     return inward ? received : sent;
@@ -137,7 +136,7 @@ static void set_function(struct tt_darshan_writer *writer, const struct telltale
                               TELLTALE_REAL, record, columns[TIME + i]);
     if (!tt_apmpi_is_sized(function))
         return;
-    tt_darshan_set_integer(writer, word + TT_APMPI_BYTES, bytes_of(state, record, function->bytes));
+    tt_darshan_set_amount(writer, word + TT_APMPI_BYTES, bytes_of(state, record, function->bytes));
     for (int bin = 0; columns[SIZES] >= 0 && bin < TT_APMPI_SIZE_BINS; bin++)
         tt_darshan_set_column(writer, word + TT_APMPI_SIZES + (size_t)bin, TELLTALE_INTEGER, record,
                               columns[SIZES] + bin);

@@ -43,14 +43,13 @@ static void put_bins(struct tt_darshan_writer *writer, const struct telltale_rec
     const struct state *state = writer->state;
     const int rows[] = {state->written, state->read};
     for (size_t row = 0; row < TT_COUNT(rows); row++) {
-        uint64_t bytes = 0;
+        tt_int128 bytes = 0;
         for (size_t bin = 0; bin < state->length; bin++) {
-            union telltale_value value = record->values[(size_t)rows[row] + bin];
-            bytes =
-                (bin < bins ? 0 : bytes) + (value.integer == TELLTALE_UNAVAILABLE ? 0 : value.id);
-            tt_darshan_set_integer(writer,
-                                   TT_HEATMAP_WORDS + row * bins + (bin < bins ? bin : bins - 1),
-                                   (int64_t)bytes);
+            tt_int128 value = tt_record_whole(record, rows[row] + (int)bin);
+            bytes = tt_sum(bin < bins ? 0 : bytes, value == TT_UNKNOWN ? 0 : value);
+            if (bin + 1 < bins || bin + 1 == state->length)
+                tt_darshan_set_amount(
+                    writer, TT_HEATMAP_WORDS + row * bins + (bin < bins ? bin : bins - 1), bytes);
         }
     }
 }
@@ -147,6 +146,7 @@ static void put_timeline(struct tt_darshan_writer *writer, const struct telltale
     struct telltale_record *axis = state->scratch->records[AXIS];
     struct telltale_record *rebinned = state->scratch->records[REBINNED];
     memcpy(rebinned->values, axis->values, writer->table->column_count * sizeof *axis->values);
+    rebinned->wide = NULL;
     tt_merge_values(writer->facts, rebinned, record);
     rebinned->rank = record->rank;
     int64_t width = rebinned->values[state->width].integer;

@@ -188,12 +188,20 @@ static void put_module(struct tt_darshan_writer *writer, struct task *tasks,
 {
     uint64_t start = writer->offset;
     region->partial = is_incomplete(writer->log, module->name);
+    writer->too_large = 0;
     for (struct task *task = tasks; task; task = task->next) {
         if (task->module == module) {
             perform(writer, task);
             region->version = task->version;
             region->partial |= is_incomplete(writer->log, task->table->module);
         }
+    }
+    if (writer->too_large) {
+        region->partial = true;
+        writer->remark(
+            "left out: %llu of the sums of module %s, which pass Darshan's 64 bits; they "
+            "are -1, and the module is marked incomplete",
+            (unsigned long long)writer->too_large, module->name);
     }
     end_region(writer, region, start);
     if (!region->length)

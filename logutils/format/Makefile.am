@@ -66,4 +66,6 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/spool.c \
 	logutils/format/spool.h \
 	logutils/format/utf8.h \
+	logutils/format/wide.c \
+	logutils/format/wide.h \
 	logutils/format/words.h

@@ -4,7 +4,9 @@
 
 #include "logutils/format/codec.h"
 
-enum { TT_FORMAT_MAJOR = 1, TT_FORMAT_MINOR = 0 };
+enum { TT_FORMAT_MAJOR = 1, TT_FORMAT_MINOR = 1 };
+/* A log with wide totals is of version 2.0, so that a reader which would miss them refuses it. */
+enum { TT_FORMAT_WIDE_MAJOR = 2 };
 enum { TT_FILE_HEADER_SIZE = 32, TT_BLOCK_HEADER_SIZE = 32 };
 
 /* Limits that a reader enforces: a block's expanded bytes, and what it makes of the digest. */

@@ -47,12 +47,12 @@ static void fold_into_views(const struct summing *work, struct tt_table *views,
             tt_fold_within_process(views, TELLTALE_RECORD_TOTAL, "", views->records[i]);
 }
 
-static void blank_without_role(struct telltale_record *record)
+static void blank_without_role(struct tt_set *set, struct telltale_record *record)
 {
     for (uint32_t i = 0; i < tt_schema_of(record->schema)->base->public.column_count; i++) {
         const struct telltale_counter *counter = record->schema->columns[i].counter;
         if (counter->role == TELLTALE_ROLE_NONE || counter->length > 1)
-            record->values[i].integer = counter->type == TELLTALE_TEXT ? 0 : TELLTALE_UNAVAILABLE;
+            tt_set_cell(set, record, i, counter->type == TELLTALE_TEXT ? 0 : TT_UNKNOWN);
     }
 }
 
@@ -68,7 +68,7 @@ static void fold_process(const struct summing *work, struct telltale_record **re
         tt_merge_seed(scratch, &view);
         tt_fold_across_processes(work->digest, &view);
         if (view.kind == TELLTALE_RECORD_TOTAL && host && view.schema->flags & TELLTALE_BY_HOST) {
-            blank_without_role(&view);
+            blank_without_role(scratch, &view);
             view.kind = TELLTALE_RECORD_BY_HOST;
             view.name = host;
             tt_fold_across_processes(work->digest, &view);
@@ -82,14 +82,14 @@ static void fold_process(const struct summing *work, struct telltale_record **re
 
 /* How such a record divides among its ranks is lost, and so is every figure about single ranks in
  * a total that it enters together with others. */
-static void blur(struct telltale_record *view, bool alone)
+static void blur(struct tt_set *set, struct telltale_record *view, bool alone)
 {
     const struct tt_schema *schema = tt_schema_of(view->schema);
     for (uint32_t i = alone ? schema->base->rule_count : 0; i < schema->rule_count; i++) {
         const struct tt_rule *rule = &schema->rules[i];
         if (rule->from_rank || rule->source_count)
-            view->values[rule->column].integer =
-                rule->counter.type == TELLTALE_TEXT ? 0 : TELLTALE_UNAVAILABLE;
+            tt_set_cell(set, view, rule->column,
+                        rule->counter.type == TELLTALE_TEXT ? 0 : TT_UNKNOWN);
     }
 }
 
@@ -106,7 +106,7 @@ static void fold_merged(const struct summing *work, struct telltale_record *reco
         struct telltale_record *total = tt_fold_across_processes(work->digest, view);
         if (total) {
             total->processes = most;
-            blur(total, !known);
+            blur(work->digest->set, total, !known);
         }
     }
     work->digest->set->failed |= !scratch || scratch->failed;

@@ -8,18 +8,25 @@
 
 static const union telltale_value unavailable = {.integer = TELLTALE_UNAVAILABLE};
 
-static bool is_less(enum telltale_type type, union telltale_value one, union telltale_value other)
+static double real_of(tt_int128 bits)
 {
-    return type == TELLTALE_REAL ? one.real < other.real : one.integer < other.integer;
+    return (union telltale_value){.integer = (int64_t)bits}.real;
 }
 
-/* For the rules that choose between two values: whether `theirs` replaces `ours`. */
-static inline bool wins(enum telltale_merge merge, enum telltale_type type,
-                        union telltale_value ours, union telltale_value theirs)
+static bool is_less(enum telltale_type type, tt_int128 one, tt_int128 other)
 {
-    if (theirs.integer == ours.integer || theirs.integer == TELLTALE_UNAVAILABLE)
+    return type == TELLTALE_REAL ? real_of(one) < real_of(other) : one < other;
+}
+
+/* For the rules that choose between two values: whether that of `from` replaces that of `into`. */
+static inline bool wins(enum telltale_merge merge, enum telltale_type type,
+                        const struct telltale_record *into, const struct telltale_record *from,
+                        uint32_t column)
+{
+    tt_int128 ours = tt_cell(into, column), theirs = tt_cell(from, column);
+    if (theirs == ours || theirs == TT_UNKNOWN)
         return false;
-    if (ours.integer == TELLTALE_UNAVAILABLE)
+    if (ours == TT_UNKNOWN)
         return true;
     switch (merge) {
     case TELLTALE_MERGE_MIN:
@@ -27,9 +34,9 @@ static inline bool wins(enum telltale_merge merge, enum telltale_type type,
     case TELLTALE_MERGE_MAX:
         return is_less(type, ours, theirs);
     case TELLTALE_MERGE_MIN_NONZERO:
-        return theirs.integer && (!ours.integer || is_less(type, theirs, ours));
+        return theirs && (!ours || is_less(type, theirs, ours));
     default:
-        return theirs.integer && !ours.integer;
+        return theirs && !ours;
     }
 }
 
@@ -38,12 +45,13 @@ static bool chooses(enum telltale_merge merge)
     return merge >= TELLTALE_MERGE_MIN && merge <= TELLTALE_MERGE_FIRST;
 }
 
-static void take(struct tt_set *set, const struct tt_rule *rule, union telltale_value *ours,
-                 union telltale_value theirs)
+static void take(struct tt_set *set, struct telltale_record *into,
+                 const struct telltale_record *from, uint32_t column)
 {
-    if (rule->counter.type == TELLTALE_TEXT)
-        theirs.text = tt_set_text(set, theirs.text);
-    *ours = theirs;
+    if (from->schema->columns[column].counter->type == TELLTALE_TEXT)
+        into->values[column].text = tt_set_text(set, from->values[column].text);
+    else
+        tt_set_cell(set, into, column, tt_cell(from, column));
 }
 
 static double source_sum(const struct tt_rule *rule, const struct telltale_record *record)
@@ -81,27 +89,29 @@ static void merge_companion(struct tt_set *set, const struct tt_rule *rule,
     for (uint32_t i = 0; i < rule->counter.length; i++) {
         /* Arrays of one length go element by element. */
         uint32_t lead = (uint32_t)rule->of[0] + (leader->length == rule->counter.length ? i : 0);
-        if (wins(leader->merge, leader->type, into->values[lead], from->values[lead]))
-            take(set, rule, &into->values[rule->column + i], from->values[rule->column + i]);
+        if (wins(leader->merge, leader->type, into, from, lead))
+            take(set, into, from, rule->column + i);
     }
 }
 
-static void merge_alone(struct tt_set *set, const struct tt_rule *rule, union telltale_value *ours,
-                        union telltale_value theirs)
+static void merge_alone(struct tt_set *set, const struct tt_rule *rule,
+                        struct telltale_record *into, const struct telltale_record *from,
+                        uint32_t column)
 {
     const struct telltale_counter *counter = &rule->counter;
+    union telltale_value *ours = &into->values[column], theirs = from->values[column];
     if (counter->merge == TELLTALE_MERGE_SUM) {
         if (counter->type == TELLTALE_REAL)
             *ours = real_value(ours->real + theirs.real);
         else
-            ours->integer = tt_add(ours->integer, theirs.integer);
+            tt_add(set, into, column, tt_cell(from, column));
     } else if (chooses(counter->merge)) {
-        if (wins(counter->merge, counter->type, *ours, theirs))
-            take(set, rule, ours, theirs);
+        if (wins(counter->merge, counter->type, into, from, column))
+            take(set, into, from, column);
     } else if (counter->merge == TELLTALE_MERGE_RANKS) {
         ours->text = tt_merge_ranks(set, ours->text, theirs.text);
     } else if (counter->merge != TELLTALE_MERGE_OR) {
-        *ours = counter->type == TELLTALE_TEXT ? (union telltale_value){0} : unavailable;
+        tt_set_cell(set, into, column, counter->type == TELLTALE_TEXT ? 0 : TT_UNKNOWN);
     } else if (theirs.integer != TELLTALE_UNAVAILABLE) {
         ours->id = ours->integer == TELLTALE_UNAVAILABLE ? theirs.id : ours->id | theirs.id;
     }
@@ -111,8 +121,6 @@ void tt_merge_values(struct tt_set *set, struct telltale_record *into,
                      const struct telltale_record *from)
 {
     const struct tt_schema *schema = tt_schema_of(from->schema);
-    union telltale_value *ours = into->values;
-    const union telltale_value *theirs = from->values;
     TT_EACH_LISTED (index, schema, TT_DEPENDENT_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];
         if (rule->counter.merge == TELLTALE_MERGE_COMPANION)
@@ -121,45 +129,46 @@ void tt_merge_values(struct tt_set *set, struct telltale_record *into,
             merge_variance(rule, into, from);
     }
     TT_EACH_LISTED (column, schema, TT_SUM_COLUMNS) {
-        if (theirs[*column].integer)
-            ours[*column].integer = tt_add(ours[*column].integer, theirs[*column].integer);
+        if (from->values[*column].integer)
+            tt_add(set, into, *column, tt_cell(from, *column));
     }
     TT_EACH_LISTED (column, schema, TT_MAX_COLUMNS) {
-        if (wins(TELLTALE_MERGE_MAX, TELLTALE_INTEGER, ours[*column], theirs[*column]))
-            ours[*column] = theirs[*column];
+        if (wins(TELLTALE_MERGE_MAX, TELLTALE_INTEGER, into, from, *column))
+            take(set, into, from, *column);
     }
     TT_EACH_LISTED (column, schema, TT_MIN_NONZERO_COLUMNS) {
-        if (wins(TELLTALE_MERGE_MIN_NONZERO, TELLTALE_INTEGER, ours[*column], theirs[*column]))
-            ours[*column] = theirs[*column];
+        if (wins(TELLTALE_MERGE_MIN_NONZERO, TELLTALE_INTEGER, into, from, *column))
+            take(set, into, from, *column);
     }
     TT_EACH_LISTED (index, schema, TT_OTHER_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];
         if (rule->counter.merge == TELLTALE_MERGE_TOP)
-            tt_merge_top(rule, ours, theirs);
+            tt_merge_top(set, rule, into, from);
         else if (rule->counter.merge == TELLTALE_MERGE_BINS)
-            tt_merge_bins(set, schema, rule, ours, theirs);
+            tt_merge_bins(set, rule, into, from);
         else
             for (uint32_t at = rule->column; at < rule->column + rule->counter.length; at++)
-                merge_alone(set, rule, &ours[at], theirs[at]);
+                merge_alone(set, rule, into, from, at);
     }
 }
 
-static union telltale_value seed_of(struct tt_set *set, const struct tt_rule *rule,
-                                    const struct telltale_record *record)
+static void seed(struct tt_set *set, const struct tt_rule *rule, struct telltale_record *record)
 {
+    union telltale_value *value = &record->values[rule->column];
     if (rule->counter.type == TELLTALE_TEXT) {
         char rank[16];
         snprintf(rank, sizeof rank, "%d", record->rank);
-        return (union telltale_value){.text = tt_set_text(set, rank)};
+        value->text = tt_set_text(set, rank);
+    } else if (rule->counter.merge == TELLTALE_MERGE_VARIANCE) {
+        value->real = 0;
+    } else if (rule->counter.type == TELLTALE_REAL) {
+        *value = real_value(rule->from_rank ? record->rank : source_sum(rule, record));
+    } else {
+        tt_int128 sum = rule->from_rank ? record->rank : 0;
+        for (uint32_t i = 0; i < rule->source_count; i++)
+            sum = tt_sum(sum, tt_record_whole(record, (int)rule->sources[i]));
+        tt_set_cell(set, record, rule->column, sum);
     }
-    if (rule->counter.merge == TELLTALE_MERGE_VARIANCE)
-        return (union telltale_value){.real = 0};
-    if (rule->counter.type == TELLTALE_REAL)
-        return real_value(rule->from_rank ? record->rank : source_sum(rule, record));
-    int64_t sum = rule->from_rank ? record->rank : 0;
-    for (uint32_t i = 0; i < rule->source_count; i++)
-        sum = tt_add(sum, telltale_record_integer(record, (int)rule->sources[i]));
-    return (union telltale_value){.integer = sum};
 }
 
 void tt_merge_seed(struct tt_set *set, struct telltale_record *record)
@@ -168,7 +177,7 @@ void tt_merge_seed(struct tt_set *set, struct telltale_record *record)
         return;
     const struct tt_schema *schema = tt_schema_of(record->schema);
     TT_EACH_LISTED (index, schema, TT_SEEDED_RULES)
-        record->values[schema->rules[*index].column] = seed_of(set, &schema->rules[*index], record);
+        seed(set, &schema->rules[*index], record);
     record->rank = -1;
     record->host = NULL;
 }
@@ -191,7 +200,7 @@ struct telltale_record *tt_fold_within_process(struct tt_table *table,
 }
 
 /* Merges a counter by its rule for exec, and leaves a 0 that its usual rule passes over. */
-static void take_across_exec(struct tt_rule rule, struct telltale_record *into,
+static void take_across_exec(struct tt_set *set, struct tt_rule rule, struct telltale_record *into,
                              struct telltale_record *from)
 {
     bool is_level = rule.counter.across_exec == TELLTALE_EXEC_LEVEL;
@@ -200,8 +209,8 @@ static void take_across_exec(struct tt_rule rule, struct telltale_record *into,
         return;
     rule.counter.merge = is_level ? TELLTALE_MERGE_MAX : TELLTALE_MERGE_SUM;
     for (uint32_t at = rule.column; at < rule.column + rule.counter.length; at++) {
-        merge_alone(NULL, &rule, &into->values[at], from->values[at]);
-        from->values[at].integer = 0;
+        merge_alone(set, &rule, into, from, at);
+        tt_set_cell(set, from, at, 0);
     }
 }
 
@@ -211,7 +220,7 @@ void tt_fold_across_exec(struct tt_table *table, struct telltale_record *from)
     const struct tt_schema *schema = tt_schema_of(from->schema);
     for (uint32_t i = 0; into && i < schema->rule_count; i++)
         if (schema->rules[i].counter.across_exec)
-            take_across_exec(schema->rules[i], into, from);
+            take_across_exec(table->set, schema->rules[i], into, from);
     tt_fold_within_process(table, from->kind, from->name, from);
 }
 
@@ -231,5 +240,5 @@ void tt_merge_tidy(struct telltale_record *record)
     const struct tt_schema *schema = tt_schema_of(record->schema);
     TT_EACH_LISTED (index, schema, TT_OTHER_RULES)
         if (schema->rules[*index].counter.merge == TELLTALE_MERGE_TOP)
-            tt_merge_top(&schema->rules[*index], record->values, NULL);
+            tt_merge_top(NULL, &schema->rules[*index], record, NULL);
 }

@@ -3,6 +3,7 @@
 #define TT_MERGE_H
 
 #include "logutils/format/set.h"
+#include "logutils/format/wide.h"
 
 /* Merges the values of `from` into `into`, a record of `set` with the same schema, or with the
  * digest's schema of it. Ties go to `into`. Use it alone for records of one process. */

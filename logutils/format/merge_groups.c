@@ -4,24 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "logutils/format/wide.h"
+
 /* ---- Top values ---- */
 
 struct tally {
-    int64_t value, count;
+    tt_int128 value, count;
 };
 
 static size_t add_tallies(struct tally *tallies, size_t used, const struct tt_rule *rule,
-                          const union telltale_value *values)
+                          const struct telltale_record *record)
 {
-    for (uint32_t i = 0; values && i < rule->counter.length; i++) {
-        struct tally tally = {values[rule->column + i].integer, values[rule->of[0] + i].integer};
-        if (tally.count <= 0 || tally.count == TELLTALE_UNAVAILABLE)
+    for (uint32_t i = 0; record && i < rule->counter.length; i++) {
+        struct tally tally = {tt_cell(record, rule->column + i),
+                              tt_cell(record, (uint32_t)rule->of[0] + i)};
+        if (tally.count <= 0 || tally.count == TT_UNKNOWN)
             continue;
         size_t at = 0;
         while (at < used && tallies[at].value != tally.value)
             at++;
         if (at < used)
-            tally.count = tt_add(tally.count, tallies[at].count);
+            tally.count = tt_sum(tally.count, tallies[at].count);
         else
             used++;
         /* The more frequent first, and of two as frequent the larger. */
@@ -35,20 +38,18 @@ static size_t add_tallies(struct tally *tallies, size_t used, const struct tt_ru
     return used;
 }
 
-void tt_merge_top(const struct tt_rule *rule, union telltale_value *into,
-                  const union telltale_value *from)
+void tt_merge_top(struct tt_set *set, const struct tt_rule *rule, struct telltale_record *into,
+                  const struct telltale_record *from)
 {
     struct tally tallies[2 * TT_MOST_TOP];
     size_t used = add_tallies(tallies, add_tallies(tallies, 0, rule, into), rule, from);
     for (uint32_t i = 0; used && i < rule->counter.length; i++) {
-        into[rule->column + i].integer = i < used ? tallies[i].value : 0;
-        into[rule->of[0] + i].integer = i < used ? tallies[i].count : 0;
+        tt_set_cell(set, into, rule->column + i, i < used ? tallies[i].value : 0);
+        tt_set_cell(set, into, (uint32_t)rule->of[0] + i, i < used ? tallies[i].count : 0);
     }
 }
 
 /* ---- Time bins ---- */
-
-__extension__ typedef __int128 wide;
 
 struct axis {
     int64_t start, width;
@@ -68,7 +69,7 @@ static struct axis axis_of(const struct tt_rule *rule, const union telltale_valu
 static bool is_sound(struct axis axis)
 {
     return axis.start >= 0 && axis.start != TELLTALE_UNAVAILABLE && axis.width > 0 &&
-           axis.width <= INT64_MAX / TT_MOST_COLUMNS;
+           axis.width != TELLTALE_UNAVAILABLE;
 }
 
 /* Doubles the width until the array's last bin with contents starts within the axis. The part of
@@ -80,44 +81,52 @@ static void cover(struct axis *axis, const struct tt_rule *rule, const union tel
     while (last > 0 && !values[rule->column + last].integer)
         last--;
     struct axis own = axis_of(rule, values);
-    wide reach = (wide)own.start - axis->start + (wide)last * own.width;
-    while (reach >= (wide)rule->counter.length * axis->width && axis->width <= INT64_MAX / 2)
+    tt_int128 reach = (tt_int128)own.start - axis->start + (tt_int128)last * own.width;
+    while (reach >= (tt_int128)rule->counter.length * axis->width && axis->width <= INT64_MAX / 2)
         axis->width *= 2;
 }
 
-/* Adds the array to bins that are at least as wide, in proportion to the overlap. */
-static void rebin(int64_t *bins, struct axis axis, const struct tt_rule *rule,
-                  const union telltale_value *values)
+/* amount * part / whole, where the product may not fit. */
+static tt_int128 share_of(tt_int128 amount, tt_int128 part, int64_t whole)
 {
-    struct axis own = axis_of(rule, values);
+    return amount / whole * part + amount % whole * part / whole;
+}
+
+/* Adds the array to bins that are at least as wide, in proportion to the overlap. */
+static void rebin(tt_int128 *bins, struct axis axis, const struct tt_rule *rule,
+                  const struct telltale_record *record)
+{
+    struct axis own = axis_of(rule, record->values);
     uint32_t last = rule->counter.length - 1;
     bool aligned = own.start == axis.start && own.width == axis.width;
     for (uint32_t i = 0; aligned && i <= last; i++)
-        bins[i] = tt_add(bins[i], values[rule->column + i].integer);
+        bins[i] = tt_sum(bins[i], tt_cell(record, rule->column + i));
     for (uint32_t i = 0; !aligned && i <= last; i++) {
-        int64_t amount = values[rule->column + i].integer;
+        tt_int128 amount = tt_cell(record, rule->column + i);
         if (!amount)
             continue;
-        wide start = (wide)own.start - axis.start + (wide)i * own.width;
-        wide bin = start / axis.width, beyond = start + own.width - (bin + 1) * axis.width;
+        tt_int128 start = (tt_int128)own.start - axis.start + (tt_int128)i * own.width;
+        tt_int128 bin = start / axis.width, beyond = start + own.width - (bin + 1) * axis.width;
         if (bin >= last) {
             bin = last;
-        } else if (beyond > 0 && amount != TELLTALE_UNAVAILABLE) {
-            int64_t share = (int64_t)(amount * beyond / own.width);
-            bins[bin + 1] = tt_add(bins[bin + 1], share);
+        } else if (beyond > 0 && amount != TT_UNKNOWN) {
+            tt_int128 share = share_of(amount, beyond, own.width);
+            bins[bin + 1] = tt_sum(bins[bin + 1], share);
             amount -= share;
         }
-        bins[bin] = tt_add(bins[bin], amount);
+        bins[bin] = tt_sum(bins[bin], amount);
     }
 }
 
-void tt_merge_bins(struct tt_set *set, const struct tt_schema *schema, const struct tt_rule *rule,
-                   union telltale_value *into, const union telltale_value *from)
+void tt_merge_bins(struct tt_set *set, const struct tt_rule *rule, struct telltale_record *into,
+                   const struct telltale_record *from)
 {
+    const struct tt_schema *schema = tt_schema_of(from->schema);
     const struct tt_rule *each = schema->rules, *end = each + schema->rule_count;
     while (!shares_axis(rule, each))
         each++;
-    struct axis ours = axis_of(rule, into), theirs = axis_of(rule, from), axis = theirs;
+    struct axis ours = axis_of(rule, into->values), theirs = axis_of(rule, from->values);
+    struct axis axis = theirs;
     if (each != rule || !is_sound(theirs))
         return;
     bool both = is_sound(ours);
@@ -127,14 +136,14 @@ void tt_merge_bins(struct tt_set *set, const struct tt_schema *schema, const str
     }
     for (each = rule; both && each < end; each++) {
         if (shares_axis(rule, each)) {
-            cover(&axis, each, into);
-            cover(&axis, each, from);
+            cover(&axis, each, into->values);
+            cover(&axis, each, from->values);
         }
     }
     for (each = rule; each < end; each++) {
         if (!shares_axis(rule, each))
             continue;
-        int64_t *bins = calloc(each->counter.length, sizeof *bins);
+        tt_int128 *bins = calloc(each->counter.length, sizeof *bins);
         if (!bins) {
             set->failed = true;
             return;
@@ -142,11 +151,13 @@ void tt_merge_bins(struct tt_set *set, const struct tt_schema *schema, const str
         if (both)
             rebin(bins, axis, each, into);
         rebin(bins, axis, each, from);
-        memcpy(&into[each->column], bins, each->counter.length * sizeof *bins);
+        for (uint32_t i = 0; i < each->counter.length; i++)
+            if (bins[i] != tt_cell(into, each->column + i))
+                tt_set_cell(set, into, each->column + i, bins[i]);
         free(bins);
     }
-    into[rule->of[0]].integer = axis.start;
-    into[rule->of[1]].integer = axis.width;
+    into->values[rule->of[0]].integer = axis.start;
+    into->values[rule->of[1]].integer = axis.width;
 }
 
 /* ---- Sets of ranks ---- */

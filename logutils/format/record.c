@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "logutils/format/schema.h"
+#include "logutils/format/wide.h"
 
 static enum telltale_type type_of(const struct telltale_record *record, int column)
 {
@@ -26,7 +27,7 @@ bool telltale_record_available(const struct telltale_record *record, int column)
         return false;
     return type_of(record, column) == TELLTALE_TEXT
                ? record->values[column].text != NULL
-               : record->values[column].integer != TELLTALE_UNAVAILABLE;
+               : tt_cell(record, (uint32_t)column) != TT_UNKNOWN;
 }
 
 bool telltale_record_estimated(const struct telltale_record *record, int column)
@@ -37,37 +38,52 @@ bool telltale_record_estimated(const struct telltale_record *record, int column)
     return telltale_record_available(record, flag) && record->values[flag].integer != 0;
 }
 
-static double number_of(enum telltale_type type, union telltale_value value)
+static double number_of(const struct telltale_record *record, int column)
 {
-    if (value.integer == TELLTALE_UNAVAILABLE)
-        return NAN;
-    switch (type) {
+    union telltale_value value = record->values[column];
+    double whole = value.integer == TELLTALE_UNAVAILABLE
+                       ? tt_to_double(tt_cell(record, (uint32_t)column))
+                       : (double)value.integer;
+    switch (type_of(record, column)) {
     case TELLTALE_REAL:
-        return value.real;
+        return isnan(whole) ? NAN : value.real;
     case TELLTALE_DURATION:
     case TELLTALE_TIMESTAMP:
-        return (double)value.integer / 1e9;
+        return whole / 1e9;
     case TELLTALE_ID:
-        return (double)value.id;
+        return isnan(whole) ? NAN : (double)value.id;
     case TELLTALE_TEXT:
         return NAN;
     default:
-        return (double)value.integer;
+        return whole;
     }
 }
 
 double telltale_record_number(const struct telltale_record *record, int column)
 {
-    return has_column(record, column) ? number_of(type_of(record, column), record->values[column])
-                                      : NAN;
+    return has_column(record, column) ? number_of(record, column) : NAN;
+}
+
+tt_int128 tt_record_whole(const struct telltale_record *record, int column)
+{
+    bool whole = has_column(record, column) && type_of(record, column) != TELLTALE_TEXT &&
+                 type_of(record, column) != TELLTALE_REAL;
+    return whole ? tt_cell(record, (uint32_t)column) : TT_UNKNOWN;
 }
 
 int64_t telltale_record_integer(const struct telltale_record *record, int column)
 {
-    bool whole = telltale_record_available(record, column) &&
-                 type_of(record, column) != TELLTALE_TEXT &&
-                 type_of(record, column) != TELLTALE_REAL;
-    return whole ? record->values[column].integer : TELLTALE_UNAVAILABLE;
+    tt_int128 whole = tt_record_whole(record, column);
+    return tt_fits_cell(whole) ? (int64_t)whole : TELLTALE_UNAVAILABLE;
+}
+
+bool telltale_record_wide(const struct telltale_record *record, int column,
+                          struct telltale_wide *value)
+{
+    tt_int128 whole = tt_record_whole(record, column);
+    if (whole != TT_UNKNOWN)
+        *value = tt_to_halves(whole);
+    return whole != TT_UNKNOWN;
 }
 
 const char *telltale_record_text(const struct telltale_record *record, int column)
@@ -87,7 +103,7 @@ double telltale_record_role(const struct telltale_record *record, enum telltale_
     TT_EACH_LISTED (index, schema, TT_ROLE_RULES) {
         const struct tt_rule *rule = &schema->rules[*index];
         if (rule->counter.role == role) {
-            sum += number_of(rule->counter.type, record->values[rule->column]);
+            sum += number_of(record, (int)rule->column);
             found = true;
         }
     }

@@ -5,6 +5,7 @@
 
 #include "logutils/format/column.h"
 #include "logutils/format/error.h"
+#include "logutils/format/wide.h"
 
 /* Where the records of some sections go. */
 struct reading {
@@ -30,6 +31,7 @@ struct section {
         const int64_t *values;
     } * varying, *varying_end;
     struct telltale_record *previous;
+    size_t wide_left; /* wide values that have not been read */
 };
 
 static void get_texts(struct section *section)
@@ -71,6 +73,28 @@ static const char *text_cell(struct section *section, size_t column, size_t row)
     return section->texts[bounded_cell(section, column, row, 0, (int64_t)section->text_count)];
 }
 
+/* Reads those wide values that are of this row. They are stored in order of row. */
+static void get_wide_values(struct section *section, struct telltale_record *record, size_t row)
+{
+    const struct telltale_schema *schema = record->schema;
+    if (record->wide) /* a visitor's one record still has those of the row before */
+        memset(record->wide, 0, schema->column_count * sizeof *record->wide);
+    for (; section->wide_left && !section->input.failed; section->wide_left--) {
+        struct tt_input rest = section->input;
+        uint64_t position = tt_get_varint(&rest);
+        if (position / schema->column_count != row && !rest.failed)
+            return;
+        uint32_t column = (uint32_t)(position % schema->column_count);
+        struct telltale_wide halves = {.low = tt_get_varint(&rest)};
+        halves.high = (int64_t)tt_get_varint(&rest);
+        rest.failed |= !tt_may_be_wide(schema->columns[column].counter->type) ||
+                       tt_cell(record, column) != TT_UNKNOWN || !tt_is_wide(tt_from_halves(halves));
+        section->input = rest;
+        if (!rest.failed)
+            tt_set_cell(section->table->set, record, column, tt_from_halves(halves));
+    }
+}
+
 static void get_row(struct section *section, size_t row)
 {
     const struct reading *reading = section->reading;
@@ -99,6 +123,7 @@ static void get_row(struct section *section, size_t row)
         values[each->column].integer = each->values[row];
     TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
         values[*column].text = text_cell(section, TT_ATTRIBUTES + *column, row);
+    get_wide_values(section, record, row);
     section->previous = record;
     if (reading->visit && !section->input.failed)
         reading->visit(record, reading->context);
@@ -123,8 +148,10 @@ static void get_rows(struct section *section)
             *section->varying_end++ =
                 (struct varying){i - TT_ATTRIBUTES, section->columns[i].values};
     }
+    section->wide_left = tt_input_left(&section->input) ? tt_get_varint(&section->input) : 0;
     for (size_t row = 0; row < section->row_count && !section->input.failed && !set->failed; row++)
         get_row(section, row);
+    section->input.failed |= section->wide_left > 0;
     free(section->texts);
     free(section->columns);
     free(section->varying);

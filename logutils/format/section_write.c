@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "logutils/format/column.h"
+#include "logutils/format/wide.h"
 
 /* A section's texts, numbered from 1 in the order in which they came. A set has one copy of each
  * text, so its address identifies it. */
@@ -197,6 +198,31 @@ static bool fill_columns(struct section *section)
     return true;
 }
 
+/* ---- Wide values, which follow the columns. ---- */
+
+static void put_wide_values(struct tt_buffer *out, const struct section *section)
+{
+    struct tt_buffer values = {0};
+    size_t count = 0;
+    for (size_t row = 0; row < section->row_count; row++) {
+        const struct telltale_record *record = section->rows[row];
+        for (uint32_t column = 0; record->wide && column < record->schema->column_count; column++) {
+            if (!tt_is_wide(tt_cell(record, column)))
+                continue;
+            tt_put_varint(&values, row * record->schema->column_count + column);
+            tt_put_varint(&values, record->wide[column].low);
+            tt_put_varint(&values, (uint64_t)record->wide[column].high);
+            count++;
+        }
+    }
+    if (count) {
+        tt_put_varint(out, count);
+        tt_put_bytes(out, values.data, values.size);
+    }
+    out->failed |= values.failed;
+    tt_buffer_free(&values);
+}
+
 /* ---- Sections ---- */
 
 static void put_section(struct tt_buffer *out, enum tt_section_kind kind, const void *bytes,
@@ -219,6 +245,7 @@ static void put_records(struct tt_buffer *out, const struct section *section, un
     tt_put_bytes(&body, section->texts.stored.data, section->texts.stored.size);
     for (size_t i = 0; i < section->width; i++)
         tt_put_column(&body, section->columns, i, section->row_count);
+    put_wide_values(&body, section);
     put_section(out, TT_SECTION_RECORDS, body.data, body.size);
     out->failed |= body.failed || section->texts.stored.failed;
     tt_buffer_free(&body);

@@ -13,8 +13,10 @@ struct tt_darshan_total {
     int64_t origin;
     uint64_t records, first_id;
     bool several_files;
-    union telltale_value *offered; /* a record's values, with its own as the fastest and slowest */
-    union telltale_value values[];
+    struct tt_set *set; /* holds the next two */
+    struct telltale_record *sum;
+    struct telltale_record
+        *offered; /* a record's values, with its own as the fastest and slowest */
 };
 
 bool tt_darshan_is_totalled(const struct telltale_schema *table)
@@ -26,21 +28,36 @@ bool tt_darshan_is_totalled(const struct telltale_schema *table)
 struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *table,
                                                  int64_t origin)
 {
-    struct tt_darshan_total *total =
-        calloc(1, sizeof *total + 2 * sizeof *total->values * table->column_count);
-    if (total) {
-        total->schema = tt_schema_of(table);
-        total->layout = tt_darshan_module_named(table->module)->layout;
-        total->origin = origin;
-        total->offered = total->values + table->column_count;
-    }
-    return total;
+    struct tt_darshan_total *total = malloc(sizeof *total);
+    if (!total)
+        return NULL;
+    *total = (struct tt_darshan_total){
+        .schema = tt_schema_of(table),
+        .layout = tt_darshan_module_named(table->module)->layout,
+        .origin = origin,
+        .set = tt_set_create(),
+    };
+    struct tt_table *records = tt_set_table(total->set, tt_schema_of(table));
+    total->sum = tt_table_add(records, "sum");
+    total->offered = tt_table_add(records, "offered");
+    if (total->sum && total->offered)
+        return total;
+    tt_darshan_total_destroy(total);
+    return NULL;
+}
+
+void tt_darshan_total_destroy(struct tt_darshan_total *total)
+{
+    if (total)
+        tt_set_destroy(total->set);
+    free(total);
 }
 
 /* As Darshan stores it. */
-static int64_t integer_of(union telltale_value value)
+static tt_int128 integer_of(const struct telltale_record *record, uint32_t column)
 {
-    return value.integer == TELLTALE_UNAVAILABLE ? -1 : value.integer;
+    tt_int128 value = tt_cell(record, column);
+    return value == TT_UNKNOWN ? -1 : value;
 }
 
 static double real_of(union telltale_value value)
@@ -52,64 +69,75 @@ static double real_of(union telltale_value value)
 static bool wins(const struct tt_darshan_total *total, uint32_t column)
 {
     const struct telltale_counter *counter = total->schema->public.columns[column].counter;
-    union telltale_value ours = total->values[column], theirs = total->offered[column];
     bool least = counter->merge != TELLTALE_MERGE_MAX;
     if (counter->merge == TELLTALE_MERGE_FIRST || (counter->from && total->records == 0))
         return true;
-    if (counter->type == TELLTALE_REAL)
-        return least ? real_of(theirs) < real_of(ours) : real_of(theirs) > real_of(ours);
-    if (counter->type == TELLTALE_TIMESTAMP && integer_of(theirs) < total->origin)
+    if (counter->type == TELLTALE_REAL) {
+        double ours = real_of(total->sum->values[column]);
+        double theirs = real_of(total->offered->values[column]);
+        return least ? theirs < ours : theirs > ours;
+    }
+    tt_int128 ours = tt_cell(total->sum, column), theirs = integer_of(total->offered, column);
+    if (counter->type == TELLTALE_TIMESTAMP && theirs < total->origin)
         return false;
-    return least ? !ours.integer || theirs.integer < ours.integer
-                 : integer_of(theirs) > ours.integer;
+    return least ? !ours || tt_cell(total->offered, column) < ours : theirs > ours;
+}
+
+static void take(struct tt_darshan_total *total, uint32_t column)
+{
+    tt_set_cell(total->set, total->sum, column, tt_cell(total->offered, column));
 }
 
 static void add(struct tt_darshan_total *total, enum telltale_type type, uint32_t column)
 {
-    union telltale_value *sum = &total->values[column], part = total->offered[column];
     bool clamps = total->layout != &tt_darshan_mpiio && total->layout != &tt_darshan_stdio;
     if (type == TELLTALE_REAL) {
-        sum->real += real_of(part);
+        total->sum->values[column].real += real_of(total->offered->values[column]);
         return;
     }
-    sum->id += (uint64_t)integer_of(part);
-    if (clamps && sum->integer < 0)
-        sum->integer = -1;
+    tt_int128 sum = tt_sum(tt_cell(total->sum, column), integer_of(total->offered, column));
+    tt_set_cell(total->set, total->sum, column, clamps && sum < 0 ? -1 : sum);
+}
+
+/* Moves the array's elements from `at` on back by one, and drops the last. */
+static void insert(struct tt_darshan_total *total, const struct tt_rule *array, uint32_t at,
+                   tt_int128 value)
+{
+    for (uint32_t column = array->column + array->counter.length - 1; column > array->column + at;
+         column--)
+        tt_set_cell(total->set, total->sum, column, tt_cell(total->sum, column - 1));
+    tt_set_cell(total->set, total->sum, array->column + at, value);
 }
 
 static void add_commonest(struct tt_darshan_total *total, const struct tt_rule *rule)
 {
-    size_t length = rule->counter.length;
-    union telltale_value *values = total->values + rule->column;
-    union telltale_value *counts = total->values + rule->of[0];
-    union telltale_value *new_values = total->offered + rule->column;
-    const union telltale_value *new_counts = total->offered + rule->of[0];
+    struct telltale_record *sum = total->sum;
+    uint32_t length = rule->counter.length, values = rule->column, counts = (uint32_t)rule->of[0];
     bool matched[TT_MOST_TOP] = {false};
-    if (total->layout == &tt_darshan_mpiio && !new_values[0].integer)
+    if (total->layout == &tt_darshan_mpiio && !integer_of(total->offered, values))
         return;
-    for (size_t i = 0; i < length; i++) {
-        new_values[i].integer = integer_of(new_values[i]);
-        for (size_t at = 0; at < length; at++) {
-            if (values[at].integer == new_values[i].integer) {
-                counts[at].id += (uint64_t)integer_of(new_counts[i]);
+    for (uint32_t i = 0; i < length; i++) {
+        for (uint32_t at = 0; at < length; at++) {
+            if (tt_cell(sum, values + at) == integer_of(total->offered, values + i)) {
+                tt_add(total->set, sum, counts + at, integer_of(total->offered, counts + i));
                 matched[i] = true;
             }
         }
     }
-    for (size_t i = 0; i < length; i++) {
-        int64_t value = new_values[i].integer, count = integer_of(new_counts[i]);
-        size_t at = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        tt_int128 value = integer_of(total->offered, values + i);
+        tt_int128 count = integer_of(total->offered, counts + i);
+        uint32_t at = 0;
         if (matched[i])
             continue;
-        while (at < length && (counts[at].integer > count ||
-                               (counts[at].integer == count && values[at].integer > value)))
+        while (at < length &&
+               (tt_cell(sum, counts + at) > count ||
+                (tt_cell(sum, counts + at) == count && tt_cell(sum, values + at) > value)))
             at++;
         if (!value || at == length)
             return;
-        memmove(values + at + 1, values + at, (length - at - 1) * sizeof *values);
-        memmove(counts + at + 1, counts + at, (length - at - 1) * sizeof *counts);
-        values[at].integer = value;
-        counts[at].integer = count;
+        insert(total, rule, at, value);
+        insert(total, tt_column_rule(sum->schema, rule->of[0]), at, count);
     }
 }
 
@@ -121,21 +149,21 @@ static void apply(struct tt_darshan_total *total, const struct tt_rule *rule, ui
     else if (merge == TELLTALE_MERGE_TOP && column == rule->column)
         add_commonest(total, rule);
     else if (merge <= TELLTALE_MERGE_FIRST && wins(total, column))
-        total->values[column] = total->offered[column];
+        take(total, column);
 }
 
 void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_record *record)
 {
     const struct tt_rule *rule, *end = total->schema->rules + total->schema->rule_count;
-    struct telltale_record seeded = *record;
-    seeded.values = memcpy(total->offered, record->values,
-                           record->schema->column_count * sizeof *record->values);
-    tt_merge_seed(NULL, &seeded);
+    for (uint32_t column = 0; column < record->schema->column_count; column++)
+        tt_set_cell(total->set, total->offered, column, tt_cell(record, column));
+    total->offered->rank = record->rank;
+    tt_merge_seed(total->set, total->offered);
     /* Companions go first, while their leaders are as they were. */
     for (rule = total->schema->rules; rule < end; rule++)
         if (rule->counter.merge == TELLTALE_MERGE_COMPANION && rule->counter.length == 1 &&
             rule->counter.type != TELLTALE_TEXT && wins(total, (uint32_t)rule->of[0]))
-            total->values[rule->column] = total->offered[rule->column];
+            take(total, rule->column);
     for (rule = total->schema->rules; rule < end; rule++)
         for (uint32_t i = 0; rule->counter.type != TELLTALE_TEXT && i < rule->counter.length; i++)
             apply(total, rule, rule->column + i);
@@ -144,11 +172,12 @@ void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_
     total->several_files |= telltale_record_id(record) != total->first_id;
 }
 
-const union telltale_value *tt_darshan_total_values(struct tt_darshan_total *total)
+const struct telltale_record *tt_darshan_total_record(struct tt_darshan_total *total)
 {
     const struct tt_rule *rule, *end = total->schema->rules + total->schema->rule_count;
     for (rule = total->schema->rules; total->several_files && rule < end; rule++)
         if (rule->counter.from)
-            total->values[rule->column].integer = rule->counter.type == TELLTALE_INTEGER ? -1 : 0;
-    return total->values;
+            tt_set_cell(total->set, total->sum, rule->column,
+                        rule->counter.type == TELLTALE_INTEGER ? -1 : 0);
+    return total->set->failed ? NULL : total->sum;
 }

@@ -1,5 +1,6 @@
 /* The totals of `parse --total` for a Darshan log, by darshan-parser's rules. They differ from
- * those of a digest in small ways, on which a site's scripts may rest. */
+ * those of a digest in small ways, on which a site's scripts may rest. Where darshan-parser's
+ * sums would pass 64 bits, these stay exact. */
 #ifndef TT_DARSHAN_TOTAL_H
 #define TT_DARSHAN_TOTAL_H
 
@@ -9,12 +10,12 @@
 bool tt_darshan_is_totalled(const struct telltale_schema *table);
 
 struct tt_darshan_total;
-/* For a table that is totalled, in a run that starts at `origin`. NULL if memory runs out. Give
- * the result to `free`. */
+/* For a table that is totalled, in a run that starts at `origin`. NULL if memory runs out. */
 struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *table,
                                                  int64_t origin);
 void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_record *record);
-/* One for each column. Texts are unavailable. */
-const union telltale_value *tt_darshan_total_values(struct tt_darshan_total *total);
+/* Its texts are unavailable. NULL if memory ran out. */
+const struct telltale_record *tt_darshan_total_record(struct tt_darshan_total *total);
+void tt_darshan_total_destroy(struct tt_darshan_total *total);
 
 #endif

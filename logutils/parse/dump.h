@@ -64,7 +64,17 @@ tt_dump_field(const struct tt_dump *dump, struct tt_output *out, enum tt_style s
               const struct tt_printed_field *field, const struct telltale_record *record)
 {
     tt_print_bytes(out, dump->labels.data + field->label, field->label_size);
-    tt_print_value(out, style, field->type, record->values[field->column], dump->origin);
+    tt_print_column(out, style, field->type, record, field->column, dump->origin);
+}
+
+static inline void tt_dump_perf_figure(struct tt_output *out, enum tt_style style,
+                                       const struct tt_figures *figures, int figure)
+{
+    if (tt_perf_rows[figure].type == TELLTALE_REAL)
+        tt_print_value(out, style, TELLTALE_REAL,
+                       (union telltale_value){.real = figures->perf[figure].real}, 0);
+    else
+        tt_print_whole(out, style, figures->perf[figure].whole);
 }
 
 static inline bool tt_field_estimated(const struct tt_printed_field *field,

@@ -45,28 +45,31 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
     }
 }
 
-static void print_figure(struct tt_dump *dump, const char *kind, const char *name,
-                         const char *counter, enum telltale_type type, union telltale_value value)
+static void start_figure(struct tt_dump *dump, const char *kind, const char *name,
+                         const char *counter)
 {
     start_row(dump, dump->out, kind);
     tt_printf(dump->out, ",,,%s,,,%s,", name, counter);
-    tt_print_value(dump->out, TT_STYLE_CSV, type, value, 0);
-    tt_print(dump->out, ",\n");
 }
 
 static void print_files(struct tt_dump *dump, const struct tt_figures *figures)
 {
-    for (int class = 0; class < figures->class_count; class ++)
-        for (int figure = 0; figure < TT_FILE_FIGURES; figure++)
-            print_figure(dump, "file", tt_file_class_names[class], tt_file_figure_names[figure],
-                         TELLTALE_INTEGER, figures->files[class][figure]);
+    for (int class = 0; class < figures->class_count; class ++) {
+        for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
+            start_figure(dump, "file", tt_file_class_names[class], tt_file_figure_names[figure]);
+            tt_print_whole(dump->out, TT_STYLE_CSV, figures->files[class][figure]);
+            tt_print(dump->out, ",\n");
+        }
+    }
 }
 
 static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
 {
-    for (int figure = 0; figure < TT_PERF_FIGURES; figure++)
-        print_figure(dump, "perf", "", tt_perf_rows[figure].name, tt_perf_rows[figure].type,
-                     figures->perf[figure]);
+    for (int figure = 0; figure < TT_PERF_FIGURES; figure++) {
+        start_figure(dump, "perf", "", tt_perf_rows[figure].name);
+        tt_dump_perf_figure(dump->out, TT_STYLE_CSV, figures, figure);
+        tt_print(dump->out, ",\n");
+    }
 }
 
 const struct tt_dump_format tt_csv_dump = {

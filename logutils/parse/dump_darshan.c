@@ -206,22 +206,27 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *dige
     (void)digest;
     if (!current.total)
         return;
-    const union telltale_value *values = tt_darshan_total_values(current.total);
-    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
+    const struct telltale_record *total = tt_darshan_total_record(current.total);
+    if (!total)
+        tt_reading_report(&dump->reading, "out of memory");
+    for (const struct tt_printed_field *field = dump->fields; total && field < dump->fields_end;
+         field++) {
         print_between(dump->out, "total_", dump->table->columns[field->column].name, ": ");
-        print_value(dump, field->type == TELLTALE_ID ? TELLTALE_INTEGER : field->type,
-                    values[field->column]);
+        if (field->type == TELLTALE_INTEGER || field->type == TELLTALE_ID)
+            tt_print_whole(dump->out, TT_STYLE_TEXT, tt_cell(total, field->column));
+        else
+            print_value(dump, field->type, total->values[field->column]);
         tt_print_char(dump->out, '\n');
     }
-    free(current.total);
+    tt_darshan_total_destroy(current.total);
     current.total = NULL;
 }
 
 static void print_files(struct tt_dump *dump, const struct tt_figures *figures)
 {
     struct tt_figures shown = *figures;
-    int64_t *offset = &shown.files[TT_FILES_SHARED][TT_FILE_OFFSET].integer;
-    if (shown.both_kinds_shared && *offset == TELLTALE_UNAVAILABLE)
+    tt_int128 *offset = &shown.files[TT_FILES_SHARED][TT_FILE_OFFSET];
+    if (shown.both_kinds_shared && *offset == TT_UNKNOWN)
         *offset = -2; /* darshan-parser adds up two offsets of -1 */
     if (tt_darshan_is_totalled(dump->table))
         tt_text_dump.files(dump, &shown);

@@ -16,8 +16,8 @@ static void print_counter(struct tt_output *out, const char *key,
     if (column < 0)
         tt_print_unavailable(out, TT_STYLE_TEXT);
     else
-        tt_print_value(out, TT_STYLE_TEXT, record->schema->columns[column].counter->type,
-                       record->values[column], 0);
+        tt_print_column(out, TT_STYLE_TEXT, record->schema->columns[column].counter->type, record,
+                        (uint32_t)column, 0);
     tt_print_char(out, '\n');
 }
 
@@ -97,8 +97,11 @@ static void describe_module(struct tt_output *out, const struct telltale_record 
     }
     print_processes(out, "; out of memory budget in", count_of(module, "MODULE_OVERFLOWED"));
     print_processes(out, "; INCOMPLETE in", count_of(module, "MODULE_INCOMPLETE"));
-    if (count_of(module, "MODULE_DROPPED_EVENTS"))
-        tt_printf(out, "; %lld events dropped", count_of(module, "MODULE_DROPPED_EVENTS"));
+    if (tt_number(module, "MODULE_DROPPED_EVENTS") > 0) {
+        tt_print(out, "; ");
+        tt_print_whole(out, TT_STYLE_TEXT, tt_amount(module, "MODULE_DROPPED_EVENTS"));
+        tt_print(out, " events dropped");
+    }
 }
 
 static void describe_note(struct tt_output *out, const struct telltale_record *note)

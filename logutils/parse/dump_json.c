@@ -41,7 +41,7 @@ static void print_counters(struct tt_output *out, const struct telltale_record *
         const struct telltale_column *column = &record->schema->columns[i];
         tt_print(out, i ? "," : "");
         print_key(out, column->name);
-        tt_print_value(out, TT_STYLE_JSON, column->counter->type, record->values[i], 0);
+        tt_print_column(out, TT_STYLE_JSON, column->counter->type, record, i, 0);
     }
     tt_print_char(out, '}');
 }
@@ -151,7 +151,7 @@ static void print_files(struct tt_dump *dump, const struct tt_figures *figures)
         tt_printf(out, ",\"%s\":", tt_file_class_names[class]);
         for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
             tt_printf(out, "%c\"%s\":", figure ? ',' : '{', tt_file_figure_names[figure]);
-            tt_print_value(out, TT_STYLE_JSON, TELLTALE_INTEGER, figures->files[class][figure], 0);
+            tt_print_whole(out, TT_STYLE_JSON, figures->files[class][figure]);
         }
         tt_print_char(out, '}');
     }
@@ -163,7 +163,7 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
     struct tt_output *out = start_in_section(dump, PERF);
     for (int figure = 0; figure < TT_PERF_FIGURES; figure++) {
         tt_printf(out, ",\"%s\":", tt_perf_rows[figure].name);
-        tt_print_value(out, TT_STYLE_JSON, tt_perf_rows[figure].type, figures->perf[figure], 0);
+        tt_dump_perf_figure(out, TT_STYLE_JSON, figures, figure);
     }
     tt_print_char(out, '}');
 }

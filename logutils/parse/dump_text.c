@@ -93,8 +93,7 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *reco
         tt_print(dump->out, "total_");
         tt_print_escaped(dump->out, dump->table->columns[field->column].name);
         tt_print(dump->out, ": ");
-        tt_print_value(dump->out, TT_STYLE_TEXT, field->type, record->values[field->column],
-                       dump->origin);
+        tt_print_column(dump->out, TT_STYLE_TEXT, field->type, record, field->column, dump->origin);
         tt_print_char(dump->out, '\n');
     }
 }
@@ -106,8 +105,7 @@ static void print_files(struct tt_dump *dump, const struct tt_figures *figures)
         tt_printf(dump->out, "# %s:", tt_file_class_names[class]);
         for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
             tt_print_char(dump->out, ' ');
-            tt_print_value(dump->out, TT_STYLE_TEXT, TELLTALE_INTEGER,
-                           figures->files[class][figure], 0);
+            tt_print_whole(dump->out, TT_STYLE_TEXT, figures->files[class][figure]);
         }
         tt_print_char(dump->out, '\n');
     }
@@ -118,7 +116,7 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
     for (int figure = 0; figure < TT_PERF_FIGURES; figure++) {
         const struct tt_perf_row *row = &tt_perf_rows[figure];
         tt_printf(dump->out, "# %s%s: ", row->before, row->name);
-        tt_print_value(dump->out, TT_STYLE_TEXT, row->type, figures->perf[figure], 0);
+        tt_dump_perf_figure(dump->out, TT_STYLE_TEXT, figures, figure);
         tt_printf(dump->out, "%s\n", row->after);
     }
 }

@@ -44,7 +44,8 @@ struct entry {
     uint64_t key;
     union {
         struct {
-            int64_t read, written, offset, records;
+            tt_int128 read, written;
+            int64_t offset, records;
             bool merged;
         };
         struct {
@@ -63,7 +64,7 @@ struct tt_file_tally {
     bool by_file, failed;
     struct entries files, ranks;
     struct entry overflow;
-    int64_t bytes;
+    tt_int128 bytes;
     double shared_time;
 };
 
@@ -145,15 +146,8 @@ static struct entry *find_or_add(struct tt_file_tally *tally, struct entries *en
     return entry;
 }
 
-static int64_t sum(int64_t first, int64_t second)
-{
-    int64_t result;
-    bool known = first != TELLTALE_UNAVAILABLE && second != TELLTALE_UNAVAILABLE;
-    return known && !__builtin_add_overflow(first, second, &result) ? result : TELLTALE_UNAVAILABLE;
-}
-
-/* Unavailable is the greatest number, so it wins. */
-static int64_t greater(int64_t first, int64_t second)
+/* Unknown is the greatest number, so it wins. */
+static tt_int128 greater(tt_int128 first, tt_int128 second)
 {
     return first > second ? first : second;
 }
@@ -181,9 +175,9 @@ static bool stands_for_failed_calls(const struct telltale_record *record)
 
 void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *record)
 {
-    int64_t read = telltale_record_integer(record, tally->columns[READ]);
-    int64_t written = telltale_record_integer(record, tally->columns[WRITTEN]);
-    tally->bytes = sum(tally->bytes, sum(read, written));
+    tt_int128 read = tt_record_whole(record, tally->columns[READ]);
+    tt_int128 written = tt_record_whole(record, tally->columns[WRITTEN]);
+    tally->bytes = tt_sum(tally->bytes, tt_sum(read, written));
     add_time(tally, record);
     if (!tally->by_file || stands_for_failed_calls(record))
         return;
@@ -193,27 +187,26 @@ void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *rec
                              : find_or_add(tally, &tally->files, telltale_record_id(record));
     if (!file)
         return;
-    file->read = sum(file->read, read);
-    file->written = sum(file->written, written);
+    file->read = tt_sum(file->read, read);
+    file->written = tt_sum(file->written, written);
     for (int input = LAST_READ; input <= LAST_WRITTEN; input++)
         file->offset =
-            greater(file->offset, telltale_record_integer(record, tally->columns[input]));
+            (int64_t)greater(file->offset, telltale_record_integer(record, tally->columns[input]));
     file->records++;
     file->merged |= record->rank < 0;
 }
 
-static void count_file(union telltale_value *class, const struct entry *file, int64_t count)
+static void count_file(tt_int128 *class, const struct entry *file, tt_int128 count)
 {
-    class[TT_FILE_COUNT].integer = sum(class[TT_FILE_COUNT].integer, count);
-    class[TT_FILE_BYTES].integer =
-        sum(class[TT_FILE_BYTES].integer, sum(file->read, file->written));
-    class[TT_FILE_OFFSET].integer = greater(class[TT_FILE_OFFSET].integer, file->offset);
+    class[TT_FILE_COUNT] = tt_sum(class[TT_FILE_COUNT], count);
+    class[TT_FILE_BYTES] = tt_sum(class[TT_FILE_BYTES], tt_sum(file->read, file->written));
+    class[TT_FILE_OFFSET] = greater(class[TT_FILE_OFFSET], tt_widen(file->offset));
 }
 
 static void classify_files(const struct tt_file_tally *tally, struct tt_figures *figures)
 {
-    union telltale_value partly_shared[TT_FILE_FIGURES] = {0};
-    union telltale_value(*classes)[TT_FILE_FIGURES] = figures->files;
+    tt_int128 partly_shared[TT_FILE_FIGURES] = {0};
+    tt_int128(*classes)[TT_FILE_FIGURES] = figures->files;
     for (const struct entry *file = tally->files.first; file; file = file->next) {
         count_file(classes[TT_FILES_TOTAL], file, 1);
         if (file->read > 0 && file->written > 0)
@@ -226,17 +219,17 @@ static void classify_files(const struct tt_file_tally *tally, struct tt_figures 
             count_file(file->records > 1 ? partly_shared : classes[TT_FILES_UNIQUE], file, 1);
     }
     figures->both_kinds_shared =
-        classes[TT_FILES_SHARED][TT_FILE_COUNT].integer && partly_shared[TT_FILE_COUNT].integer;
+        classes[TT_FILES_SHARED][TT_FILE_COUNT] && partly_shared[TT_FILE_COUNT];
     /* darshan-parser adds up even the offsets of the two kinds of shared file. */
     for (int figure = 0; figure < TT_FILE_FIGURES; figure++) {
-        int64_t *shared = &classes[TT_FILES_SHARED][figure].integer;
-        *shared = sum(*shared, partly_shared[figure].integer);
+        tt_int128 *shared = &classes[TT_FILES_SHARED][figure];
+        *shared = tt_sum(*shared, partly_shared[figure]);
     }
 
     figures->class_count = TT_FILES_OVERFLOW;
     if (tally->overflow.records) {
         count_file(classes[TT_FILES_TOTAL], &tally->overflow, 0);
-        count_file(classes[TT_FILES_OVERFLOW], &tally->overflow, TELLTALE_UNAVAILABLE);
+        count_file(classes[TT_FILES_OVERFLOW], &tally->overflow, TT_UNKNOWN);
         figures->class_count++;
     }
 }
@@ -246,7 +239,7 @@ static double io_time(const struct entry *rank)
     return rank->meta_time + rank->read_write_time;
 }
 
-static void estimate_rate(const struct tt_file_tally *tally, union telltale_value *perf)
+static void estimate_rate(const struct tt_file_tally *tally, union tt_perf_value *perf)
 {
     const struct entry *slowest = &(const struct entry){.meta_time = 0};
     for (const struct entry *rank = tally->ranks.first; rank; rank = rank->next)
@@ -255,17 +248,15 @@ static void estimate_rate(const struct tt_file_tally *tally, union telltale_valu
             slowest = rank;
 
     double time = io_time(slowest) + tally->shared_time;
-    perf[TT_PERF_BYTES].integer = tally->bytes;
+    perf[TT_PERF_BYTES].whole = tally->bytes;
     perf[TT_PERF_IO_TIME].real = io_time(slowest);
     perf[TT_PERF_META_TIME].real = slowest->meta_time;
     perf[TT_PERF_READ_WRITE_TIME].real = slowest->read_write_time;
-    perf[TT_PERF_SLOWEST_RANK].id = slowest->key;
+    perf[TT_PERF_SLOWEST_RANK].whole = slowest->key;
     perf[TT_PERF_SHARED_TIME].real = tally->shared_time;
     perf[TT_PERF_TIME].real = time;
-    if (tally->bytes == TELLTALE_UNAVAILABLE)
-        perf[TT_PERF_RATE].integer = TELLTALE_UNAVAILABLE;
-    else if (time != 0)
-        perf[TT_PERF_RATE].real = (double)tally->bytes / (1 << 20) / time;
+    if (time != 0 || tally->bytes == TT_UNKNOWN)
+        perf[TT_PERF_RATE].real = tt_to_double(tally->bytes) / (1 << 20) / time;
 }
 
 bool tt_tally_figures(const struct tt_file_tally *tally, struct tt_figures *figures)

@@ -3,7 +3,7 @@
 #ifndef TT_FILE_FIGURES_H
 #define TT_FILE_FIGURES_H
 
-#include <telltale/log.h>
+#include "logutils/format/wide.h"
 
 enum tt_file_class {
     TT_FILES_TOTAL,
@@ -32,8 +32,11 @@ enum tt_perf_figure {
 struct tt_figures {
     int class_count;        /* without TT_FILES_OVERFLOW, unless there is an overflow record */
     bool both_kinds_shared; /* there are merged files, and files with several records */
-    union telltale_value files[TT_FILE_CLASSES][TT_FILE_FIGURES]; /* integers */
-    union telltale_value perf[TT_PERF_FIGURES];
+    tt_int128 files[TT_FILE_CLASSES][TT_FILE_FIGURES];
+    union tt_perf_value {
+        tt_int128 whole;
+        double real;
+    } perf[TT_PERF_FIGURES];
 };
 
 extern const char *const tt_file_class_names[TT_FILE_CLASSES];

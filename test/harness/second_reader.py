@@ -36,16 +36,12 @@ class Input(io.BytesIO):
         return b"".join(iter(lambda: self.read(1), b"\0"))
 
 
-def sections(data):
-    magic, major, _, _, size, checksum = struct.unpack_from("<8sHHQQI", data)
-    assert (magic, major, size, checksum) == (
-        b"\x89TELL\r\n\x1a",
-        1,
-        len(data),
-        zlib.crc32(data[:28]),
-    )
+def sections(data, digest_only):
+    magic, major, _, body, size, checksum = struct.unpack_from("<8sHHQQI", data)
+    assert (magic, size, checksum) == (b"\x89TELL\r\n\x1a", len(data), zlib.crc32(data[:28]))
+    assert major in (1, 2)
     offset = 32
-    while offset < size:
+    while offset < (body if digest_only else size):
         magic, _, method, _, stored, expanded, *checksums = struct.unpack_from(
             "<4sHHQIIII", data, offset
         )
@@ -105,6 +101,12 @@ def read_records(source, schemas):
     cells = []
     for _ in columns:
         cells.append(read_column(source, rows, cells))
+    wide = {}
+    if rest := source.read():
+        source = Input(rest)
+        for _ in range(source.varint()):
+            row, column = divmod(source.varint(), len(columns) - len(attributes))
+            wide[row, len(attributes) + column] = source.varint() + (signed(source.varint()) << 64)
 
     def value(kind, cell):
         if kind == TEXT:
@@ -113,15 +115,18 @@ def read_records(source, schemas):
             return None
         return struct.unpack("<d", struct.pack("<q", cell))[0] if kind == REAL else cell
 
-    for row in zip(*cells):
-        fields = {name: value(kind, cell) for (name, kind), cell in zip(columns, row)}
+    for row in range(rows):
+        fields = {
+            name: wide.get((row, i)) or value(kind, cells[i][row])
+            for i, (name, kind) in enumerate(columns)
+        }
         yield {"module": module, "table": table, **fields}
 
 
-def read(path):
+def read(path, digest_only=False):
     """Every record of the digest and the body, as a dictionary."""
     schemas, records = {}, []
-    for kind, contents in sections(path.read_bytes()):
+    for kind, contents in sections(path.read_bytes(), digest_only):
         if kind == 1:
             schemas[fnv1a(contents)] = read_schema(Input(contents))
         elif kind == 2:

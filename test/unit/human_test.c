@@ -20,6 +20,8 @@ static void test_numbers(void **state)
         {tt_human_bytes, 1023, "1023 B"},
         {tt_human_bytes, 1024, "1.00 KiB"},
         {tt_human_bytes, 1048575, "1.00 MiB"},
+        {tt_human_bytes, 1e22, "8.47 ZiB"},
+        {tt_human_number, 2.5e24, "2.50 Y"},
         {tt_human_rate, 1.5 * 0x1p30, "1.50 GiB/s"},
         {tt_human_seconds, 0.99996, "1.00 s"},
         {tt_human_seconds, -0.0123, "-12.3 ms"},

@@ -110,9 +110,28 @@ static void text_stays_text(void **state)
     }
 }
 
+static void test_wide_numbers(void **state)
+{
+    (void)state;
+    struct tt_output text = {0};
+    const tt_int128 big = (tt_int128)1 << 100;
+    const struct {
+        tt_int128 value;
+        int decimals;
+    } cases[] = {{0, 0}, {-5, 9}, {big, 0}, {-big - 1, 9}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tt_print_wide(&text, cases[i].value, cases[i].decimals);
+        tt_print_char(&text, i < 3 ? ' ' : '\0');
+    }
+    assert_string_equal(text.data, "0 -0.000000005 1267650600228229401496703205376 "
+                                   "-1267650600228229401496.703205377");
+    tt_output_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_wide_numbers),
         cmocka_unit_test(integers_are_as_printf_gives_them),
         cmocka_unit_test(reals_round_as_printf_does),
         cmocka_unit_test(text_stays_text),
