@@ -45,6 +45,8 @@ telltale_SOURCES += \
 	logutils/catalog/store.h \
 	logutils/catalog/studies.c \
 	logutils/catalog/studies.h \
+	logutils/catalog/sum.c \
+	logutils/catalog/sum.h \
 	logutils/catalog/text_file.c \
 	logutils/catalog/text_file.h \
 	logutils/catalog/users.c \

@@ -10,6 +10,7 @@
 #include <telltale/counters.h>
 
 #include "logutils/format/bytes.h"
+#include "logutils/format/wide.h"
 
 /* NULL reads as 0 in every member. */
 struct tt_cell {
@@ -30,7 +31,7 @@ static inline void tt_put_word_cell(struct tt_buffer *out, int type, const void 
         memcpy(bytes + 1, word, 8);
 }
 
-/* These three are named after the columns' types. What is unavailable becomes NULL. */
+/* These four are named after the columns' types. What is unavailable becomes NULL. */
 static inline void tt_put_INTEGER(struct tt_buffer *out, int64_t value)
 {
     tt_put_word_cell(out, SQLITE_INTEGER, value == TELLTALE_UNAVAILABLE ? NULL : &value);
@@ -39,6 +40,15 @@ static inline void tt_put_INTEGER(struct tt_buffer *out, int64_t value)
 static inline void tt_put_REAL(struct tt_buffer *out, double value)
 {
     tt_put_word_cell(out, SQLITE_FLOAT, isfinite(value) ? &value : NULL);
+}
+
+/* SQLite keeps a real in an INTEGER column if it is too large for an integer. */
+static inline void tt_put_AMOUNT(struct tt_buffer *out, tt_int128 value)
+{
+    if (tt_fits_cell(value))
+        tt_put_INTEGER(out, (int64_t)value);
+    else
+        tt_put_REAL(out, tt_to_double(value));
 }
 
 static inline void tt_put_TEXT(struct tt_buffer *out, const char *text)

@@ -1,5 +1,7 @@
 /* The columns that a log fills: name, type, and the value as log_rows.c computes it. The tables
- * are created from the same lists. docs/catalog-schema.md gives the meanings. */
+ * are created from the same lists. docs/catalog-schema.md gives the meanings.
+ *
+ * The type AMOUNT is an INTEGER column for a sum over ranks, which may pass 64 bits. */
 #ifndef TT_COLUMNS_H
 #define TT_COLUMNS_H
 
@@ -18,10 +20,10 @@ enum { TT_MOST_TOTALS = 2000 };
     X(end_time, REAL, profile->start + profile->wall) \
     X(seconds, REAL, profile->wall) \
     X(day, TEXT, spell_day(day, profile->start)) \
-    X(cores, INTEGER, whole(cores_of(profile))) \
+    X(cores, AMOUNT, whole(cores_of(profile))) \
     X(ranks, INTEGER, tt_integer(run, "RUN_RANKS")) \
-    X(processes, INTEGER, whole(profile->processes)) \
-    X(hosts, INTEGER, whole(profile->hosts)) \
+    X(processes, AMOUNT, whole(profile->processes)) \
+    X(hosts, AMOUNT, whole(profile->hosts)) \
     X(ranks_per_node, INTEGER, tt_integer(run, "RUN_RANKS_PER_NODE")) \
     X(thread_level, TEXT, tt_text(run, "RUN_THREAD_LEVEL")) \
     X(ending, TEXT, ending == TELLTALE_UNAVAILABLE ? NULL : tt_ending_name(ending)) \
@@ -34,10 +36,10 @@ enum { TT_MOST_TOTALS = 2000 };
     X(point_to_point_share, REAL, class_share(profile, "point-to-point")) \
     X(request_share, REAL, class_share(profile, "request")) \
     X(one_sided_share, REAL, class_share(profile, "one-sided")) \
-    X(mpi_calls, INTEGER, mpi_total(profile, "MPI_CALLS")) \
-    X(mpi_bytes_sent, INTEGER, mpi_total(profile, "MPI_BYTES_SENT")) \
-    X(bytes_read, INTEGER, whole(profile->io.bytes_read)) \
-    X(bytes_written, INTEGER, whole(profile->io.bytes_written)) \
+    X(mpi_calls, AMOUNT, mpi_total(profile, "MPI_CALLS")) \
+    X(mpi_bytes_sent, AMOUNT, mpi_total(profile, "MPI_BYTES_SENT")) \
+    X(bytes_read, AMOUNT, whole(profile->io.bytes_read)) \
+    X(bytes_written, AMOUNT, whole(profile->io.bytes_written)) \
     X(load_balance, REAL, profile->efficiency.load_balance) \
     X(communication_efficiency, REAL, profile->efficiency.communication) \
     X(parallel_efficiency, REAL, profile->efficiency.parallel) \
@@ -78,16 +80,16 @@ enum { TT_MOST_TOTALS = 2000 };
     X(function, TEXT, record->name) \
     X(core_hours, REAL, share * core_hours) \
     X(share, REAL, share) \
-    X(calls, INTEGER, role_integer(record, TELLTALE_ROLE_CALLS)) \
+    X(calls, AMOUNT, role_amount(record, TELLTALE_ROLE_CALLS)) \
     X(seconds, REAL, tt_time_of(record)) \
-    X(bytes_sent, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
-    X(bytes_received, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
-    X(size_0_256, INTEGER, element(record, sizes, 0)) \
-    X(size_256_1k, INTEGER, element(record, sizes, 1)) \
-    X(size_1k_8k, INTEGER, element(record, sizes, 2)) \
-    X(size_8k_256k, INTEGER, element(record, sizes, 3)) \
-    X(size_256k_1m, INTEGER, element(record, sizes, 4)) \
-    X(size_1m_plus, INTEGER, element(record, sizes, 5)) \
+    X(bytes_sent, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(bytes_received, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(size_0_256, AMOUNT, element(record, sizes, 0)) \
+    X(size_256_1k, AMOUNT, element(record, sizes, 1)) \
+    X(size_1k_8k, AMOUNT, element(record, sizes, 2)) \
+    X(size_8k_256k, AMOUNT, element(record, sizes, 3)) \
+    X(size_256k_1m, AMOUNT, element(record, sizes, 4)) \
+    X(size_1m_plus, AMOUNT, element(record, sizes, 5)) \
     X(estimated, INTEGER, telltale_record_estimated(record, time) || telltale_record_estimated(record, received)) \
     X(class, TEXT, telltale_record_text(record, tt_schema_of(record->schema)->group_column))
 
@@ -96,9 +98,9 @@ enum { TT_MOST_TOTALS = 2000 };
     X(interface, TEXT, record->schema->module) \
     X(lowest, INTEGER, lowest) \
     X(type, TEXT, role_text(record, TELLTALE_ROLE_FILE_SYSTEM)) \
-    X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
-    X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
-    X(calls, INTEGER, whole(tt_calls_of(record))) \
+    X(bytes_read, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(bytes_written, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(calls, AMOUNT, whole(tt_calls_of(record))) \
     X(seconds, REAL, tt_time_of(record)) \
     X(first_time, REAL, span.first) \
     X(last_time, REAL, span.last)
@@ -109,8 +111,8 @@ enum { TT_MOST_TOTALS = 2000 };
     X(interface, TEXT, record->schema->module) \
     X(mount, TEXT, role_text(record, TELLTALE_ROLE_MOUNT)) \
     X(processes, INTEGER, record->processes) \
-    X(bytes_read, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_IN)) \
-    X(bytes_written, INTEGER, role_integer(record, TELLTALE_ROLE_BYTES_OUT)) \
+    X(bytes_read, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_IN)) \
+    X(bytes_written, AMOUNT, role_amount(record, TELLTALE_ROLE_BYTES_OUT)) \
     X(seconds, REAL, tt_time_of(record))
 
 #define TT_HARDWARE_COLUMNS(X) \
@@ -118,11 +120,11 @@ enum { TT_MOST_TOTALS = 2000 };
     X(flop_rate, REAL, profile->processor.flop_rate) \
     X(memory_rate, REAL, profile->processor.memory_rate) \
     X(gpu_busy_share, REAL, profile->processor.gpu_busy) \
-    X(cycles, INTEGER, tt_integer(record, "HW_CYCLES")) \
-    X(instructions, INTEGER, tt_integer(record, "HW_INSTRUCTIONS")) \
-    X(cache_misses, INTEGER, tt_integer(record, "HW_CACHE_MISSES")) \
-    X(branch_misses, INTEGER, tt_integer(record, "HW_BRANCH_MISSES")) \
-    X(flops, INTEGER, tt_integer(record, "HW_FLOPS")) \
+    X(cycles, AMOUNT, tt_amount(record, "HW_CYCLES")) \
+    X(instructions, AMOUNT, tt_amount(record, "HW_INSTRUCTIONS")) \
+    X(cache_misses, AMOUNT, tt_amount(record, "HW_CACHE_MISSES")) \
+    X(branch_misses, AMOUNT, tt_amount(record, "HW_BRANCH_MISSES")) \
+    X(flops, AMOUNT, tt_amount(record, "HW_FLOPS")) \
     X(estimated, INTEGER, profile->processor.estimated)
 
 #define TT_NETWORK_COLUMNS(X) \
@@ -130,26 +132,26 @@ enum { TT_MOST_TOTALS = 2000 };
     X(busiest, INTEGER, record == profile->network.fabric) \
     X(nodes, INTEGER, record->processes) \
     X(seconds, REAL, tt_number(record, "NET_F_TIME")) \
-    X(link_speed, INTEGER, tt_integer(record, "NET_LINK_SPEED")) \
-    X(bytes_sent, INTEGER, tt_integer(record, "NET_BYTES_SENT")) \
-    X(bytes_received, INTEGER, tt_integer(record, "NET_BYTES_RECEIVED")) \
-    X(packets_sent, INTEGER, tt_integer(record, "NET_PACKETS_SENT")) \
-    X(errors, INTEGER, tt_integer(record, "NET_ERRORS")) \
-    X(drops, INTEGER, tt_integer(record, "NET_DROPS")) \
-    X(retries, INTEGER, tt_integer(record, "NET_RETRIES")) \
-    X(stalls, INTEGER, tt_integer(record, "NET_STALLS"))
+    X(link_speed, AMOUNT, tt_amount(record, "NET_LINK_SPEED")) \
+    X(bytes_sent, AMOUNT, tt_amount(record, "NET_BYTES_SENT")) \
+    X(bytes_received, AMOUNT, tt_amount(record, "NET_BYTES_RECEIVED")) \
+    X(packets_sent, AMOUNT, tt_amount(record, "NET_PACKETS_SENT")) \
+    X(errors, AMOUNT, tt_amount(record, "NET_ERRORS")) \
+    X(drops, AMOUNT, tt_amount(record, "NET_DROPS")) \
+    X(retries, AMOUNT, tt_amount(record, "NET_RETRIES")) \
+    X(stalls, AMOUNT, tt_amount(record, "NET_STALLS"))
 
 #define TT_PROCESS_COLUMNS(X) \
-    X(max_rss, INTEGER, whole(profile->memory.peak)) \
-    X(summed_rss, INTEGER, whole(profile->memory.summed_peaks)) \
-    X(memory_used, INTEGER, whole(profile->memory.used)) \
-    X(memory_limit, INTEGER, whole(profile->memory.limit)) \
+    X(max_rss, AMOUNT, whole(profile->memory.peak)) \
+    X(summed_rss, AMOUNT, whole(profile->memory.summed_peaks)) \
+    X(memory_used, AMOUNT, whole(profile->memory.used)) \
+    X(memory_limit, AMOUNT, whole(profile->memory.limit)) \
     X(busy_cores, REAL, profile->processor.busy_cores) \
     X(user_seconds, REAL, tt_number(record, "PROC_F_USER_TIME")) \
     X(system_seconds, REAL, tt_number(record, "PROC_F_SYSTEM_TIME")) \
     X(cpu_wait_seconds, REAL, tt_number(record, "PROC_F_CPU_WAIT_TIME")) \
-    X(major_faults, INTEGER, tt_integer(record, "PROC_MAJOR_FAULTS")) \
-    X(threads, INTEGER, tt_integer(record, "PROC_THREADS")) \
+    X(major_faults, AMOUNT, tt_amount(record, "PROC_MAJOR_FAULTS")) \
+    X(threads, AMOUNT, tt_amount(record, "PROC_THREADS")) \
     X(joules, REAL, profile->energy) \
     X(joules_estimated, INTEGER, profile->energy_estimated || profile->energy_partial)
 

@@ -8,6 +8,7 @@
 #include "logutils/catalog/coverage.h"
 #include "logutils/catalog/moment.h"
 #include "logutils/catalog/schema.h"
+#include "logutils/catalog/sum.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
 
@@ -125,6 +126,7 @@ int tt_inquiry_open(struct tt_inquiry *inquiry)
         narrow(inquiry);
     sqlite3_create_function(inquiry->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                             NULL, square_root, NULL, NULL);
+    tt_replace_sum(inquiry->catalog.db);
     sqlite3_limit(inquiry->catalog.db, SQLITE_LIMIT_ATTACHED, 0);
     return inquiry->catalog.failed ? TT_FAILURE : TT_SUCCESS;
 }

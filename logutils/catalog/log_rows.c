@@ -21,17 +21,17 @@ enum { HEAVIEST_FILES = 5, DAY_SIZE = sizeof "2025-03-31" };
 
 /* ---- Values ---- */
 
-static int64_t whole(double value)
+static tt_int128 whole(double value)
 {
-    return fabs(value) < 0x1p63 ? llround(value) : TELLTALE_UNAVAILABLE;
+    return fabs(value) < 0x1p126 ? (tt_int128)round(value) : TT_UNKNOWN;
 }
 
-static int64_t element(const struct telltale_record *record, int first, int index)
+static tt_int128 element(const struct telltale_record *record, int first, int index)
 {
-    return telltale_record_integer(record, first < 0 ? -1 : first + index);
+    return tt_record_whole(record, first < 0 ? -1 : first + index);
 }
 
-static int64_t role_integer(const struct telltale_record *record, enum telltale_role role)
+static tt_int128 role_amount(const struct telltale_record *record, enum telltale_role role)
 {
     return whole(telltale_record_role(record, role));
 }
@@ -53,7 +53,7 @@ static const char *role_text(const struct telltale_record *record, enum telltale
 static void tt_put_NUMERIC(struct tt_buffer *out, const struct telltale_record *record, int column)
 {
     if (record->schema->columns[column].counter->type == TELLTALE_INTEGER)
-        tt_put_INTEGER(out, telltale_record_integer(record, column));
+        tt_put_AMOUNT(out, tt_record_whole(record, column));
     else
         tt_put_REAL(out, telltale_record_number(record, column));
 }
@@ -93,10 +93,10 @@ static double class_share(const struct tt_profile *profile, const char *class)
     return record ? tt_time_of(record) * mpi_second(profile) : isnan(profile->time.mpi) ? NAN : 0;
 }
 
-static int64_t mpi_total(const struct tt_profile *profile, const char *counter)
+static tt_int128 mpi_total(const struct tt_profile *profile, const char *counter)
 {
     return !profile->mpi.total && profile->time.mpi == 0 ? 0
-                                                         : tt_integer(profile->mpi.total, counter);
+                                                         : tt_amount(profile->mpi.total, counter);
 }
 
 struct ids {

@@ -1,6 +1,11 @@
 #include "logutils/catalog/schema.h"
 
-#define DEFINITION(name, type, ...) ",\n    " #name " " #type
+#define SQL_AMOUNT "INTEGER"
+#define SQL_INTEGER "INTEGER"
+#define SQL_NUMERIC "NUMERIC"
+#define SQL_REAL "REAL"
+#define SQL_TEXT "TEXT"
+#define DEFINITION(name, type, ...) ",\n    " #name " " SQL_##type
 #define MARK(...) ", ?"
 #define TABLE(NAME, name, key)                                                \
     {                                                                         \
