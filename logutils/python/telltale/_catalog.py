@@ -72,5 +72,7 @@ def query(
         values = [row[name] for row in answer["rows"]]
         kinds = {type(value) for value in values} - {type(None)}
         kind = "Int64" if kinds == {int} else "O" if str in kinds else "float64"
+        if kind == "Int64" and sum(abs(value or 0) for value in values) >= 2**63:
+            kind = "O"  # in which the column's sum cannot wrap
         columns[name] = pandas.Series(values, dtype=kind)
     return pandas.DataFrame(columns)

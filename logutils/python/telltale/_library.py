@@ -10,6 +10,7 @@ from . import _installation
 
 UNAVAILABLE = 2**63 - 1
 STEP_PROBLEM, STEP_END = -1, 0
+MERGE_SUM, MERGE_BINS = 0, 8
 
 # The enumerations, in the order of their numbers.
 TYPES = ("integer", "real", "duration", "timestamp", "text", "id")
@@ -72,7 +73,12 @@ class Record(ctypes.Structure):
         ("name", c_char_p),
         ("foreign_id", c_uint64),
         ("values", c_void_p),
+        ("wide", c_void_p),
     )
+
+
+class Wide(ctypes.Structure):
+    _fields_ = (("low", c_uint64), ("high", ctypes.c_int64))
 
 
 class Error(ctypes.Structure):
@@ -100,6 +106,7 @@ def load() -> ctypes.CDLL:
         ("log_run", record, [c_void_p]),
         ("log_digest", record, [c_void_p, schema, c_size_t]),
         ("record_id", c_uint64, [record]),
+        ("record_wide", ctypes.c_bool, [record, c_int, POINTER(Wide)]),
         ("cursor_open", c_void_p, [c_void_p, schema]),
         ("cursor_next", c_int, [c_void_p, POINTER(record), error_out]),
         ("cursor_close", None, [c_void_p]),

@@ -39,11 +39,13 @@ class Column(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A record as copied out of the library: 64 bits for each column, and the texts."""
+    """A record as copied out of the library: 64 bits for each column, the texts, and the sums
+    that need more bits."""
 
     attributes: tuple[Any, ...]
     words: bytes
     texts: dict[int, str | None]
+    wide: dict[int, int]
 
 
 def _text(raw: bytes | None) -> str | None:
@@ -62,8 +64,19 @@ def _column(column: c.Column) -> Column:
     )
 
 
-def _number(kind: str | None, word: int) -> int | float | None:
-    if word == c.UNAVAILABLE or (kind == "timestamp" and word == 0):
+def _wide_values(pointer: Any, words: bytes) -> dict[int, int]:
+    value = c.Wide()
+    return {
+        i: value.high << 64 | value.low
+        for i, word in enumerate(memoryview(words).cast("q"))
+        if word == c.UNAVAILABLE and c.load().telltale_record_wide(pointer, i, value)
+    }
+
+
+def _number(kind: str | None, word: int, wide: int | None) -> int | float | None:
+    if wide is not None:
+        word = wide
+    elif word == c.UNAVAILABLE or (kind == "timestamp" and word == 0):
         return None
     if kind == "real":
         return float(struct.unpack("d", struct.pack("q", word))[0])
@@ -84,6 +97,11 @@ class Table:
         self.scope = c.word(c.SCOPES, schema.scope)
         self.columns = tuple(_column(schema.columns[i]) for i in range(schema.column_count))
         self._text_columns = [i for i, each in enumerate(self.columns) if each.type == "text"]
+        self._sum_columns = {
+            i
+            for i in range(schema.column_count)
+            if schema.columns[i].counter.contents.merge in (c.MERGE_SUM, c.MERGE_BINS)
+        }
 
     def __repr__(self) -> str:
         return f"<Table {self.module} {self.name}>"
@@ -96,13 +114,13 @@ class Table:
         """The records as a structured array, in which unavailable values are masked."""
         from . import _arrays
 
-        return _arrays.array(self.columns, list(self._rows(salvage)))
+        return _arrays.array(self.columns, self._sum_columns, list(self._rows(salvage)))
 
     def frame(self, *, salvage: bool = False) -> pandas.DataFrame:
         """The records as a frame, in which unavailable values are missing."""
         from . import _arrays
 
-        return _arrays.frame(self.columns, list(self._rows(salvage)))
+        return _arrays.frame(self.columns, self._sum_columns, list(self._rows(salvage)))
 
     def digest(self) -> list[Record]:
         """The totals over the run: overall, and by name, group and host. See their "kind"."""
@@ -129,17 +147,20 @@ class Table:
             _text(record.host),
         )
         words = ctypes.string_at(record.values, 8 * len(self.columns))
-        return Row(attributes, words, {i: _text(texts[i]) for i in self._text_columns})
+        wide = _wide_values(pointer, words) if record.wide else {}
+        return Row(attributes, words, {i: _text(texts[i]) for i in self._text_columns}, wide)
 
     def _record(self, row: Row) -> Record:
         words = memoryview(row.words).cast("q")
         record = dict(zip(ATTRIBUTES, row.attributes))
         estimated = []
         for i, column in enumerate(self.columns):
-            value = row.texts[i] if column.type == "text" else _number(column.type, words[i])
+            text = column.type == "text"
+            value = row.texts[i] if text else _number(column.type, words[i], row.wide.get(i))
             record[column.name] = value
             flag = 0 if column.estimated_if is None else words[column.estimated_if]
-            if value is not None and flag not in (0, c.UNAVAILABLE):
+            flagged = flag not in (0, c.UNAVAILABLE) or column.estimated_if in row.wide
+            if value is not None and flagged:
                 estimated.append(column.name)
         record["estimated"] = estimated
         return record
