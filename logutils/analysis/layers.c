@@ -99,6 +99,9 @@ static double own_amount(const struct tt_profile *profile, enum tt_io_layer laye
                          enum telltale_role role)
 {
     const struct telltale_record *total = profile->layers[layer].total;
+    if (total && isnan(telltale_record_role(total, role)) &&
+        tt_role_column(total->schema, role) >= 0)
+        return NAN;
     if (!total || layer == TT_IO_MPIIO || layer == TT_IO_STDIO)
         return amount(total, role);
     bool under_mpiio = profile->layers[TT_IO_MPIIO].total;

@@ -5,6 +5,7 @@
 
 #include "logutils/analysis/layers.h"
 #include "logutils/analysis/resources.h"
+#include "logutils/reader/wrapped_sums.h"
 
 static struct tt_source source_of(struct telltale_log *log, const char *module, const char *name)
 {
@@ -41,6 +42,8 @@ static void describe_run(struct tt_profile *profile)
     profile->most_wall =
         tt_clamp(tt_number(run, "RUN_ENDED_BY") - profile->start, profile->wall, INFINITY);
 
+    struct tt_walk notes = tt_walk_run(profile->log, "notes", TELLTALE_RECORD_PLAIN);
+    profile->incomplete = profile->wrapped = tt_find(notes, "RUN: " TT_WRAPPED_NOTE);
     struct tt_walk walk = tt_walk_run(profile->log, "modules", TELLTALE_RECORD_PLAIN);
     for (const struct telltale_record *module; (module = tt_next(&walk));) {
         profile->incomplete |= tt_number(module, "MODULE_INCOMPLETE") > 0;

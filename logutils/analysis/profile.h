@@ -81,6 +81,7 @@ struct tt_profile {
     bool unfinished;
     bool without_mpi; /* its processes are no team, and need not have run side by side */
     bool incomplete;  /* a module's totals may be too low */
+    bool wrapped;     /* the log is of version 1.0, and its sums passed 64 bits */
     bool overflowed;  /* a module folded some names into overflow records */
 
     struct tt_time_split time;

@@ -1,6 +1,7 @@
 /* The summary's sections on what ran, and on how far its log can be trusted. */
 #include "logutils/analysis/layers.h"
 #include "logutils/explain/summary.h"
+#include "logutils/reader/wrapped_sums.h"
 
 enum { LONGEST_COMMAND = 170 };
 
@@ -139,6 +140,8 @@ void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_json_list(sheet, "notes");
     if (tt_number(profile->run, "RUN_RANKS") > profile->processes)
         caveat(sheet, NULL, "some ranks are not in the log, and no figure includes them");
+    if (profile->wrapped)
+        caveat(sheet, NULL, TT_WRAPPED_NOTE);
     if (profile->time.nested)
         caveat(sheet, "MPI",
                "its functions include calls made inside MPI-IO, so the time split gives it only "

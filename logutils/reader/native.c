@@ -5,7 +5,9 @@
 
 #include "logutils/format/error.h"
 #include "logutils/format/log_reader.h"
+#include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
+#include "logutils/reader/wrapped_sums.h"
 
 struct native {
     struct tt_log_file file;
@@ -20,6 +22,20 @@ static bool recognizes(const uint8_t *start, size_t size)
     return memcmp(start, TT_FILE_MAGIC, size < TELLING ? size : TELLING) == 0;
 }
 
+static bool lets_sums_wrap(const struct tt_log_file *file)
+{
+    return file->header.major == 1 && file->header.minor == 0;
+}
+
+static void mend_digest(struct tt_set *digest)
+{
+    bool wrapped = false;
+    for (const struct tt_table *table = digest->tables; table; table = table->next)
+        wrapped |= tt_mend_wrapped_sums(table);
+    if (wrapped)
+        tt_run_note(digest, TT_WRAPPED_NOTE);
+}
+
 static bool open_log(struct telltale_log *log, struct telltale_error *error)
 {
     struct native *native = log->state = calloc(1, sizeof *native);
@@ -31,6 +47,8 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     log->info.format = "telltale";
     log->info.version = native->version;
     log->info.compression = tt_codec_name(native->file.codec);
+    if (log->head && lets_sums_wrap(&native->file))
+        mend_digest(log->head);
     if (log->head && native->file.size < native->file.header.size) {
         tt_fail_cut(&native->file, &native->cut);
         log->info.damage = native->cut.message;
@@ -70,6 +88,8 @@ static enum telltale_step next_record(void *state, const struct telltale_record 
         if (step != TELLTALE_STEP_RECORD)
             return step;
         cursor->table = cursor->block->tables;
+        if (cursor->table && lets_sums_wrap(cursor->scan.file))
+            tt_mend_wrapped_sums(cursor->table);
     }
     *record = cursor->table->records[cursor->index++];
     return TELLTALE_STEP_RECORD;
