@@ -63,6 +63,7 @@ class Run:
     each_rank: Mapping[str, Counters] = field(default_factory=dict)
     each_host: Mapping[str, Counters] = field(default_factory=dict)
     more: Counters = field(default_factory=dict)  # of the table RUN run
+    copies: int = 1  # of each host with its ranks, for a run that is too large to spell out
 
 
 def call_counters(call: Call, rank: int) -> Counters:
@@ -142,7 +143,7 @@ class Writer:
             leads = rank == 0 or run.hosts[rank - 1] != host
             for table, counters in {**run.each_rank, **(run.each_host if leads else {})}.items():
                 record(table, rank, table.split()[1], counters)
-        self.send("write", path)
+        self.send(*("repeat", path, run.copies) if run.copies > 1 else ("write", path))
 
     def copy(self, path: Path, later: int, counters: Counters) -> None:
         """The last run again, some seconds later than the last time, with other run counters."""

@@ -5,6 +5,7 @@
  * Commands on standard input end with \036, and their fields with \037:
  *   record MODULE TABLE RANK HOST NAME COUNTER=VALUE...   times in seconds; no value is unavailable
  *   write PATH                                            ends the run
+ *   repeat PATH COPIES                                    the same, with that many of each host
  *   copy PATH SECONDS COUNTER=VALUE...                    the last run again, later, as another's
  *   sync                                                  answers with a line */
 #include <dlfcn.h>
@@ -19,6 +20,8 @@
 #include "logutils/format/file_io.h"
 #include "logutils/format/log_writer.h"
 #include "logutils/format/run_tables.h"
+#include "logutils/format/section.h"
+#include "logutils/format/wide.h"
 
 /* clang-format off */
 #define WIDGET_COUNTERS(X) \
@@ -126,6 +129,93 @@ static void write_log(void)
     save(field());
 }
 
+/* ---- A large run, of which only one copy of the records is in memory at a time ---- */
+
+static const char *host_of_copy(struct tt_set *set, const char *host, int copy)
+{
+    char name[256];
+    snprintf(name, sizeof name, "%s-%d", host, copy);
+    return tt_set_text(set, name);
+}
+
+/* Makes a record of the first copy one of another. Sets of ranks become unavailable. */
+static void move_to_copy(struct tt_set *set, struct telltale_record *record, int32_t first_rank,
+                         int copy)
+{
+    if (record->kind == TELLTALE_RECORD_BY_HOST)
+        record->name = host_of_copy(set, record->name, copy);
+    if (record->rank >= 0) {
+        record->rank += first_rank;
+        record->host = host_of_copy(set, record->host, copy);
+        return;
+    }
+    const struct tt_schema *schema = tt_schema_of(record->schema);
+    TT_EACH_LISTED (index, schema, TT_SEEDED_RULES) {
+        const struct tt_rule *rule = &schema->rules[*index];
+        if (rule->counter.type == TELLTALE_TEXT)
+            record->values[rule->column].text = NULL;
+        else if (rule->from_rank)
+            tt_add(set, record, rule->column, first_rank);
+    }
+}
+
+static struct tt_set *make_copy(const struct tt_set *original, int32_t ranks, int copy)
+{
+    struct tt_set *set = tt_set_create();
+    tt_set_append(set, original);
+    for (const struct tt_table *table = set->tables; table; table = table->next)
+        for (size_t i = 0; i < table->count; i++)
+            move_to_copy(set, table->records[i], copy * ranks, copy);
+    return set;
+}
+
+/* Folds the summaries of some copies over a tree, as the runtime does. */
+static struct tt_set *reduce(const struct tt_set *summary, int32_t ranks, int first, int count)
+{
+    if (count == 1)
+        return make_copy(summary, ranks, first);
+    struct tt_set *left = reduce(summary, ranks, first, count / 2);
+    struct tt_set *right = reduce(summary, ranks, first + count / 2, count - count / 2);
+    struct tt_buffer message = {0};
+    tt_put_set(&message, right);
+    tt_summary_fold(left, &message);
+    tt_buffer_free(&message);
+    tt_set_destroy(right);
+    return left;
+}
+
+/* Destroys the set. */
+static void add_to_body(struct tt_set *set)
+{
+    tt_encode_body(&body, set, TT_CODEC_ZLIB);
+    tt_set_destroy(set);
+}
+
+static void write_repeated_log(void)
+{
+    const char *path = field();
+    int copies = atoi(field());
+    int32_t ranks = (int32_t)tt_run_integer(tt_run_record(records), "RUN_RANKS");
+    tt_run_set_integer(tt_run_record(records), "RUN_RANKS", (int64_t)ranks * copies);
+    struct tt_plan *plan = tt_plan_create(records);
+    tt_plan_prune(plan, (uint32_t)ranks, true);
+    struct tt_set *summary = tt_summary_create(records, plan), *shared = tt_set_create();
+    tt_set_destroy(digest);
+    digest = reduce(summary, ranks, 0, copies);
+    tt_summary_finish(digest, shared);
+    body.size = 0;
+    add_to_body(shared);
+    for (int copy = 0; copy < copies; copy++)
+        add_to_body(make_copy(records, ranks, copy));
+    tt_set_destroy(summary);
+    tt_plan_destroy(plan);
+    tt_set_destroy(records);
+    records = NULL;
+    save(path);
+}
+
+/* ---- Commands ---- */
+
 /* Only the digest moves in time: the catalog reads nothing else. */
 static void copy_log(void)
 {
@@ -160,6 +250,8 @@ int main(int argc, char **argv)
             add_record();
         else if (strcmp(verb, "write") == 0)
             write_log();
+        else if (strcmp(verb, "repeat") == 0)
+            write_repeated_log();
         else if (strcmp(verb, "copy") == 0)
             copy_log();
         else if (puts("done") < 0 || fflush(stdout) != 0)
