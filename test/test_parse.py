@@ -10,6 +10,7 @@ import resource
 import pytest
 
 from harness import SOURCE
+from harness.archive import File, run
 
 pytestmark = pytest.mark.reads_logs
 
@@ -183,6 +184,22 @@ def test_file_and_perf_follow_darshans_formulas(sandbox, sample):
     document = sandbox.read(sample).document
     assert document["files"][0]["unique"] == {"files": 2, "bytes": 400, "max_offset": 399}
     assert document["perf"][0]["agg_time_by_slowest"] == pytest.approx(9.2)
+
+
+@pytest.mark.parametrize("ranks", [[0], [0, 1]], ids=["own files", "shared files"])
+@pytest.mark.parametrize(("each", "exceeds"), [(5, False), (6, True)])
+def test_perf_marks_a_time_above_the_run_time(archive, ranks, each, exceeds):
+    """In a run of 10 seconds, two threads of a rank each write to a file."""
+    files = [File(f"/scratch/{n}", written=1, seconds=each, ranks=ranks) for n in range(2)]
+    path = archive.write(run(seconds=10, files=files))
+    text, table, document = (
+        archive.sandbox.telltale("parse", "--perf", "--format", style, path).stdout
+        for style in ("text", "csv", "json")
+    )
+    assert f"# agg_time_by_slowest: {2 * each}.000000 # seconds\n" in text
+    assert ("# WARNING: this I/O time exceeds the run time" in text) == exceeds
+    assert table.endswith(f"POSIX,files,perf,,,,,,,exceeds_run_time,{int(exceeds)},\n")
+    assert json.loads(document)["perf"][0]["exceeds_run_time"] is exceeds
 
 
 def test_module_choice(sandbox, sample):

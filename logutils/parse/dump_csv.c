@@ -70,6 +70,8 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
         tt_dump_perf_figure(dump->out, TT_STYLE_CSV, figures, figure);
         tt_print(dump->out, ",\n");
     }
+    start_figure(dump, "perf", "", "exceeds_run_time");
+    tt_printf(dump->out, "%d,\n", figures->exceeds_run_time);
 }
 
 const struct tt_dump_format tt_csv_dump = {

@@ -165,7 +165,7 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
         tt_printf(out, ",\"%s\":", tt_perf_rows[figure].name);
         tt_dump_perf_figure(out, TT_STYLE_JSON, figures, figure);
     }
-    tt_print_char(out, '}');
+    tt_printf(out, ",\"exceeds_run_time\":%s}", figures->exceeds_run_time ? "true" : "false");
 }
 
 static void end(struct tt_dump *dump)

@@ -119,6 +119,10 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
         tt_dump_perf_figure(dump->out, TT_STYLE_TEXT, figures, figure);
         tt_printf(dump->out, "%s\n", row->after);
     }
+    if (figures->exceeds_run_time)
+        tt_print(dump->out,
+                 "# WARNING: this I/O time exceeds the run time, so the rate is too low: "
+                 "it adds up threads or ranks that worked at the same time\n");
 }
 
 const struct tt_dump_format tt_text_dump = {

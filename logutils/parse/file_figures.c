@@ -259,10 +259,12 @@ static void estimate_rate(const struct tt_file_tally *tally, union tt_perf_value
         perf[TT_PERF_RATE].real = tt_to_double(tally->bytes) / (1 << 20) / time;
 }
 
-bool tt_tally_figures(const struct tt_file_tally *tally, struct tt_figures *figures)
+bool tt_tally_figures(const struct tt_file_tally *tally, double run_time,
+                      struct tt_figures *figures)
 {
     *figures = (struct tt_figures){0};
     classify_files(tally, figures);
     estimate_rate(tally, figures->perf);
+    figures->exceeds_run_time = figures->perf[TT_PERF_TIME].real > run_time;
     return !tally->failed;
 }

@@ -32,6 +32,7 @@ enum tt_perf_figure {
 struct tt_figures {
     int class_count;        /* without TT_FILES_OVERFLOW, unless there is an overflow record */
     bool both_kinds_shared; /* there are merged files, and files with several records */
+    bool exceeds_run_time;  /* TT_PERF_TIME is longer than the run, so the rate is too low */
     tt_int128 files[TT_FILE_CLASSES][TT_FILE_FIGURES];
     union tt_perf_value {
         tt_int128 whole;
@@ -54,7 +55,8 @@ bool tt_tally_applies(const struct telltale_schema *table);
 struct tt_file_tally *tt_tally_create(const struct telltale_schema *table, bool by_file);
 void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *record);
 /* Returns false if memory ran out. */
-bool tt_tally_figures(const struct tt_file_tally *tally, struct tt_figures *figures);
+bool tt_tally_figures(const struct tt_file_tally *tally, double run_time,
+                      struct tt_figures *figures);
 void tt_tally_destroy(struct tt_file_tally *tally);
 
 #endif

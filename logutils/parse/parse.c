@@ -112,6 +112,12 @@ static bool take_record(const struct telltale_record *record, void *tally)
     return !dump.out->error;
 }
 
+static double run_time(void)
+{
+    const struct telltale_record *run = telltale_log_run(dump.reading.log);
+    return tt_number(run, "RUN_END") - tt_number(run, "RUN_START");
+}
+
 /* Returns false if memory ran out. */
 static bool dump_table(const struct telltale_schema *table)
 {
@@ -134,7 +140,7 @@ static bool dump_table(const struct telltale_schema *table)
         return true;
 
     struct tt_figures figures;
-    bool complete = tt_tally_figures(tally, &figures);
+    bool complete = tt_tally_figures(tally, run_time(), &figures);
     if (complete && dump.file)
         format->files(&dump, &figures);
     if (complete && dump.perf)
