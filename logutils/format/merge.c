@@ -23,6 +23,8 @@ static inline bool wins(enum telltale_merge merge, enum telltale_type type,
                         const struct telltale_record *into, const struct telltale_record *from,
                         uint32_t column)
 {
+    if (from->values[column].integer == into->values[column].integer && !from->wide)
+        return false;
     tt_int128 ours = tt_cell(into, column), theirs = tt_cell(from, column);
     if (theirs == ours || theirs == TT_UNKNOWN)
         return false;

@@ -66,6 +66,11 @@ static struct axis axis_of(const struct tt_rule *rule, const union telltale_valu
     return (struct axis){values[rule->of[0]].integer, values[rule->of[1]].integer};
 }
 
+static bool same_axis(struct axis one, struct axis other)
+{
+    return one.start == other.start && one.width == other.width;
+}
+
 static bool is_sound(struct axis axis)
 {
     return axis.start >= 0 && axis.start != TELLTALE_UNAVAILABLE && axis.width > 0 &&
@@ -98,13 +103,14 @@ static void rebin(tt_int128 *bins, struct axis axis, const struct tt_rule *rule,
 {
     struct axis own = axis_of(rule, record->values);
     uint32_t last = rule->counter.length - 1;
-    bool aligned = own.start == axis.start && own.width == axis.width;
-    for (uint32_t i = 0; aligned && i <= last; i++)
-        bins[i] = tt_sum(bins[i], tt_cell(record, rule->column + i));
-    for (uint32_t i = 0; !aligned && i <= last; i++) {
-        tt_int128 amount = tt_cell(record, rule->column + i);
-        if (!amount)
+    for (uint32_t i = 0; i <= last; i++) {
+        if (!record->values[rule->column + i].integer)
             continue;
+        tt_int128 amount = tt_cell(record, rule->column + i);
+        if (same_axis(own, axis)) {
+            bins[i] = tt_sum(bins[i], amount);
+            continue;
+        }
         tt_int128 start = (tt_int128)own.start - axis.start + (tt_int128)i * own.width;
         tt_int128 bin = start / axis.width, beyond = start + own.width - (bin + 1) * axis.width;
         if (bin >= last) {
@@ -143,6 +149,12 @@ void tt_merge_bins(struct tt_set *set, const struct tt_rule *rule, struct tellta
     for (each = rule; each < end; each++) {
         if (!shares_axis(rule, each))
             continue;
+        if (same_axis(ours, theirs) && same_axis(ours, axis)) {
+            for (uint32_t at = each->column; at < each->column + each->counter.length; at++)
+                if (from->values[at].integer)
+                    tt_add(set, into, at, tt_cell(from, at));
+            continue;
+        }
         tt_int128 *bins = calloc(each->counter.length, sizeof *bins);
         if (!bins) {
             set->failed = true;
@@ -152,7 +164,7 @@ void tt_merge_bins(struct tt_set *set, const struct tt_rule *rule, struct tellta
             rebin(bins, axis, each, into);
         rebin(bins, axis, each, from);
         for (uint32_t i = 0; i < each->counter.length; i++)
-            if (bins[i] != tt_cell(into, each->column + i))
+            if (bins[i] || into->values[each->column + i].integer)
                 tt_set_cell(set, into, each->column + i, bins[i]);
         free(bins);
     }
