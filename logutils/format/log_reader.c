@@ -119,7 +119,7 @@ static bool read_file_header(struct tt_log_file *file, struct telltale_error *er
         return tt_fail_system(error, "cannot read it");
     if (!tt_load_file_header(bytes, &file->header))
         return tt_fail(error, TELLTALE_DAMAGED, "its header is damaged");
-    if (header->major != TT_FORMAT_MAJOR)
+    if (header->major != TT_FORMAT_MAJOR && header->major != TT_FORMAT_WIDE_MAJOR)
         return tt_fail(error, TELLTALE_UNSUPPORTED,
                        "it has format version %u, which needs a later Telltale", header->major);
     if (header->body_offset < sizeof bytes || header->body_offset > header->size ||

@@ -4,6 +4,7 @@
 #include "logutils/format/error.h"
 #include "logutils/format/file_io.h"
 #include "logutils/format/section.h"
+#include "logutils/format/wide.h"
 
 enum { FULL_DIGEST_BLOCK = 1 << 20 };
 
@@ -73,7 +74,9 @@ void tt_encode_head(struct tt_buffer *out, const struct tt_set *digest, enum tt_
     }
     put_block(out, TT_BLOCK_DIGEST, 0, codec, &raw);
     tt_buffer_free(&raw);
-    const struct tt_file_header header = {TT_FORMAT_MAJOR, TT_FORMAT_MINOR, out->size,
+    bool wide = tt_has_wide_values(digest);
+    const struct tt_file_header header = {wide ? TT_FORMAT_WIDE_MAJOR : TT_FORMAT_MAJOR,
+                                          wide ? 0 : TT_FORMAT_MINOR, out->size,
                                           out->size + body_size};
     tt_store_file_header(out->data, &header);
 }

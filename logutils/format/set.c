@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "logutils/format/wide.h"
+
 /* Takes over the caller's hold on the pool. */
 static struct tt_set *create_in(struct tt_pool *pool)
 {
@@ -167,6 +169,7 @@ struct telltale_record *tt_table_copy(struct tt_table *table, const struct tellt
     size_t given = schema->public.column_count, spread = copy->schema->column_count - given;
     memcpy(copy->values, record->values, given * sizeof *copy->values);
     memset(copy->values + given, 0, spread * sizeof *copy->values);
+    tt_copy_wide(table->set, copy, record);
     TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
         copy->values[*column].text = tt_set_text(table->set, record->values[*column].text);
     return copy;
