@@ -1,10 +1,12 @@
 """What a site sets up: the log tree, rules, modulefiles, the epilog, and a preload for everyone."""
 
+import calendar
 import datetime
 import os
 import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -80,6 +82,107 @@ def test_users_add_logs_that_only_they_and_analysts_read(build, site):
     assert (mode(later / "12/31"), (later / "12/31").stat().st_gid) == (0o3777, ANALYSTS)
     os.chown(later, BOB, BOB)
     assert str(later) in sandbox.run(site.command, "log-tree", sandbox.log_dir, status=1).stderr
+
+
+@pytest.fixture
+def keep_up(build, site):
+    """The command that looks after the site's tree on a date, which is relative to its last day."""
+    sources = [SOURCE / "logutils/cli/dated_folders.c", f"-I{SOURCE}", "-D_GNU_SOURCE"]
+    program = shutil.copy(build.compile("keep_up_tree.c", *sources, mpi=False), site.folder)
+    os.chmod(program, 0o755)
+    site.sandbox.env["TZ"] = "UTC"
+
+    def command(days):
+        end = datetime.datetime(last_year(), 12, 31, 12, tzinfo=datetime.timezone.utc)
+        return program, site.sandbox.log_dir, int((end + datetime.timedelta(days)).timestamp())
+
+    return command
+
+
+def last_year():
+    """Of the tree that the fixture `site` makes."""
+    return datetime.date.today().year + 1
+
+
+def folders(top):
+    """Each kind of folder in a year's, by its level, owner, group and mode, and how many it has."""
+    found = [top, *top.rglob("*")]
+    return Counter(
+        (len(path.relative_to(top).parts), path.stat().st_uid, path.stat().st_gid, mode(path))
+        for path in found
+    )
+
+
+def whole_year(year, owner, day_mode=0o3777):
+    days = 365 + calendar.isleap(year)
+    kinds = {(0, 0o3755): 1, (1, 0o3755): 12, (2, day_mode): days}
+    return {(level, owner, ANALYSTS, mode): count for (level, mode), count in kinds.items()}
+
+
+def test_a_tree_that_lasts_costs_one_look(site, keep_up):
+    if not shutil.which("strace"):
+        pytest.skip("strace is not installed")
+    job = site.sandbox.run("strace", "-e", "trace=%file", *keep_up(-370))
+    looks = [line for line in job.stderr.splitlines()[1:] if str(site.sandbox.log_dir) in line]
+    assert len(looks) == 1 and "stat" in looks[0]
+
+
+@pytest.mark.parametrize(("owner", "caller"), [(0, 0), (ALICE, 0), (ALICE, ALICE)])
+def test_a_tree_in_its_last_year_is_extended_as_it_is(site, keep_up, owner, caller):
+    tree, year = site.sandbox.log_dir, last_year() + 1
+    site.sandbox.run("chown", "-R", owner, tree)
+    (tree / f"{last_year()}/12/31").chmod(0o3733)
+    job = site.run_as(caller, *keep_up(-360), groups=[ANALYSTS], umask=0o077)
+    assert job.stderr == ""
+    assert folders(tree / str(year)) == whole_year(year, owner, 0o3733)
+    assert not (tree / str(year + 1)).exists()
+
+
+def test_many_nodes_extend_a_tree_at_once_after_one_was_interrupted(site, keep_up):
+    sandbox, year = site.sandbox, last_year() + 1
+    for part in ("", "/01", "/01/01", "/12", "/12/31"):
+        (sandbox.log_dir / f"{year}{part}").mkdir(0o700)
+    nodes = [sandbox.start(*keep_up(0)) for _ in range(16)]
+    assert {(*node.communicate(), node.returncode) for node in nodes} == {("", "", 0)}
+    assert folders(sandbox.log_dir / str(year)) == whole_year(year, 0)
+
+
+def test_a_tree_that_ended_long_ago_gets_today(site, keep_up):
+    today = datetime.date(last_year(), 12, 31) + datetime.timedelta(900)
+    assert site.sandbox.run(*keep_up(900)).stderr == ""
+    assert mode(site.sandbox.log_dir / f"{today:%Y/%m/%d}") == 0o3777
+    assert not (site.sandbox.log_dir / str(last_year() + 1)).exists()
+
+
+def test_one_who_cannot_extend_a_tree_warns_in_time(site, keep_up):
+    said = [site.run_as(BOB, *keep_up(days)).stderr for days in (-60, -59, 1)]
+    assert said[0] == ""
+    assert "ends within 60 days" in said[1] and "log-tree" in said[1]
+    assert "lacks today's folder" in said[2]
+    assert not (site.sandbox.log_dir / str(last_year() + 1)).exists()
+
+
+@pytest.mark.parametrize("obstacle", ["link", "another's folder"])
+def test_extending_stays_out_of_what_is_not_the_trees(site, keep_up, obstacle):
+    target = year = site.sandbox.log_dir / str(last_year() + 1)
+    if obstacle == "link":
+        target = site.sandbox.home
+        year.symlink_to(target)
+    else:
+        year.mkdir()
+        os.chown(year, BOB, BOB)
+    before = folders(target)
+    assert f"{year.name} cannot be added" in site.sandbox.run(*keep_up(-10)).stderr
+    assert folders(target) == before
+
+
+def test_a_folder_that_is_no_tree_is_left_alone(site, keep_up):
+    program, _, now = keep_up(-400)
+    (site.sandbox.home / f"{datetime.date.today().year}/01").mkdir(parents=True)
+    for folder in (site.sandbox.home, site.sandbox.spool_dir, site.folder / "absent"):
+        before = sorted(folder.rglob("*"))
+        assert site.sandbox.run(program, folder, now).stderr == ""
+        assert sorted(folder.rglob("*")) == before
 
 
 def test_names_that_another_user_has_taken_do_not_stop_recovery(build, site):

@@ -7,6 +7,8 @@ telltale_SOURCES = \
 	logutils/cli/child.h \
 	logutils/cli/command.c \
 	logutils/cli/command.h \
+	logutils/cli/dated_folders.c \
+	logutils/cli/dated_folders.h \
 	logutils/cli/escape.c \
 	logutils/cli/escape.h \
 	logutils/cli/ingest.c \

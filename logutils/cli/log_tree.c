@@ -6,65 +6,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "logutils/cli/command.h"
+#include "logutils/cli/dated_folders.h"
 #include "logutils/cli/escape.h"
 #include "logutils/cli/message.h"
 
-enum { MOST_YEARS = 50, DAY = 86400, WITH_ANALYSTS = S_ISGID | S_ISVTX };
-#define NO_GROUP ((gid_t)-1)
+enum { MOST_YEARS = 50, WITH_ANALYSTS = S_ISGID | S_ISVTX };
 
 static const char *group_name, *years_text = "5";
-static gid_t group = NO_GROUP;
-
-/* Returns the folder's descriptor, or -1 with errno set. */
-static int open_own_folder(int parent, const char *name)
-{
-    if (mkdirat(parent, name, 0700) != 0 && errno != EEXIST)
-        return -1;
-    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | (parent == AT_FDCWD ? 0 : O_NOFOLLOW));
-    struct stat status;
-    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid()))
-        return fd;
-    close(fd);
-    errno = EPERM;
-    return -1;
-}
+static gid_t group = TT_NO_GROUP;
 
 /* The sticky bit keeps users from each other's logs. With the setgid bit too, logs get the folder's
  * group, and the runtime lets that group read them. */
-static bool set_access(int folder, mode_t mode)
+static mode_t with_analysts(mode_t mode)
 {
-    if (group == NO_GROUP)
-        return fchmod(folder, mode) == 0;
-    return fchown(folder, (uid_t)-1, group) == 0 && fchmod(folder, mode | WITH_ANALYSTS) == 0;
-}
-
-static int add_day(int top, const char *tree, const struct tm *day)
-{
-    const int parts[] = {day->tm_year + 1900, day->tm_mon + 1, day->tm_mday};
-    char path[48] = "";
-    int parent = top;
-    for (int depth = 0; depth < 3; depth++) {
-        char *name = strchr(path, '\0');
-        snprintf(name, 16, "/%02d", parts[depth]);
-        int folder = open_own_folder(parent, name + 1);
-        bool made = folder >= 0 && set_access(folder, depth == 2 ? 01777 : 0755);
-        int error = errno;
-        if (parent != top)
-            close(parent);
-        if (!made)
-            return tt_complain("cannot make %s%s a folder of your own: %s", tree, path,
-                               strerror(error));
-        parent = folder;
-    }
-    close(parent);
-    return TT_SUCCESS;
+    return group == TT_NO_GROUP ? mode : mode | WITH_ANALYSTS;
 }
 
 static bool find_group(void)
@@ -73,7 +34,7 @@ static bool find_group(void)
     char *end;
     unsigned long id = strtoul(group_name, &end, 10);
     group = entry ? entry->gr_gid : (gid_t)id;
-    return entry || (*group_name && !*end && id < NO_GROUP);
+    return entry || (*group_name && !*end && id < TT_NO_GROUP);
 }
 
 static bool is_empty(const char *folder)
@@ -100,24 +61,25 @@ static int prepare_top(int top, const char *tree)
     mode_t mode = is_empty(tree) ? 0755 : status.st_mode & 0755;
     if (!(mode & S_IXOTH))
         tt_say("%s is in use and stays closed to others; chmod o+rx lets them add logs", tree);
-    return set_access(top, mode) ? TT_SUCCESS
-                                 : tt_complain("cannot set up %s: %s", tree, strerror(errno));
+    if ((group != TT_NO_GROUP && fchown(top, (uid_t)-1, group) != 0) ||
+        fchmod(top, with_analysts(mode)) != 0)
+        return tt_complain("cannot set up %s: %s", tree, strerror(errno));
+    return TT_SUCCESS;
 }
 
 static int add_days(int top, const char *tree, int years)
 {
+    const struct tt_tree_access access = {
+        {with_analysts(0755), with_analysts(0755), with_analysts(01777)}, group};
     time_t now = time(NULL);
-    struct tm day;
-    int last_year = localtime_r(&now, &day)->tm_year + years, status = TT_SUCCESS;
-    /* It may still be yesterday in a user's time zone, or two days ago. */
-    for (time_t moment = now - (time_t)2 * DAY;
-         status == TT_SUCCESS && gmtime_r(&moment, &day)->tm_year <= last_year; moment += DAY)
-        status = add_day(top, tree, &day);
-    if (status == TT_SUCCESS) {
-        tt_print_escaped(&tt_stdout, tree);
-        tt_printf(&tt_stdout, " has a folder for each day to the end of %d.\n", last_year + 1900);
-    }
-    return status;
+    int last_year = localtime(&now)->tm_year + 1900 + years;
+    const char *failed = tt_log_tree_add_days(top, &access, now, last_year);
+    if (failed)
+        return tt_complain("cannot make %s/%s a folder of your own: %s", tree, failed,
+                           strerror(errno));
+    tt_print_escaped(&tt_stdout, tree);
+    tt_printf(&tt_stdout, " has a folder for each day to the end of %d.\n", last_year);
+    return TT_SUCCESS;
 }
 
 static int log_tree(int count, char **operands)
@@ -130,7 +92,7 @@ static int log_tree(int count, char **operands)
         return tt_misuse("--years takes a number from 0 to %d, not '%s'", MOST_YEARS, years_text);
     if (group_name && !find_group())
         return tt_complain("there is no group '%s'", group_name);
-    int top = open_own_folder(AT_FDCWD, tree);
+    int top = tt_open_own_folder(AT_FDCWD, tree);
     if (top < 0)
         return tt_complain("cannot make %s a folder of your own: %s", tree, strerror(errno));
     int status = prepare_top(top, tree);

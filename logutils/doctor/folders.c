@@ -8,12 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "logutils/cli/dated_folders.h"
 #include "logutils/doctor/doctor.h"
 #include "logutils/format/place.h"
 #include "logutils/format/settings.h"
 #include "logutils/format/spool.h"
 
-enum { SMALL_LOG = 64 << 10, DAY = 86400, DAYS_OF_WARNING = 60 };
+enum { SMALL_LOG = 64 << 10 };
 
 /* Sets errno if it fails. */
 static bool takes_a_file(const char *folder)
@@ -42,38 +43,6 @@ static const char *remedy(int error)
     return error == EFBIG ? " See `ulimit -f`." : "";
 }
 
-static bool has_day(char folder[PATH_MAX], const char *directory, time_t moment)
-{
-    return tt_log_folder(folder, directory, moment * INT64_C(1000000000)) &&
-           strcmp(folder, directory) != 0;
-}
-
-static bool has_years(const char *directory)
-{
-    char path[PATH_MAX];
-    time_t now = time(NULL);
-    int this_year = localtime(&now)->tm_year + 1900;
-    for (int year = this_year - 1; year <= this_year; year++) {
-        snprintf(path, sizeof path, "%s/%d/12", directory, year);
-        if (access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
-static void check_tree(const char *directory)
-{
-    char folder[PATH_MAX];
-    if (!has_day(folder, directory, time(NULL)))
-        tt_verdict(TT_NOTE, "The log tree lacks today's folder. Its owner can add it with "
-                            "`telltale log-tree`.");
-    else if (!has_day(folder, directory, time(NULL) + (time_t)DAYS_OF_WARNING * DAY))
-        tt_verdict(TT_NOTE,
-                   "The log tree ends within %d days. Its owner can extend it with "
-                   "`telltale log-tree`.",
-                   DAYS_OF_WARNING);
-}
-
 void tt_check_log_folder(void)
 {
     const struct telltale_setting *setting = &tt_settings.log_file;
@@ -85,8 +54,12 @@ void tt_check_log_folder(void)
     } else {
         setting = &tt_settings.log_dir;
         const char *directory = *setting->text ? setting->text : ".";
-        if (has_day(folder, directory, time(NULL)) || has_years(directory))
-            check_tree(directory);
+        tt_log_folder(folder, directory, time(NULL) * INT64_C(1000000000));
+        const char *warning = tt_log_tree_warning(directory, time(NULL));
+        if (warning)
+            tt_verdict(TT_NOTE,
+                       "The log tree %s. Its owner can extend it with `telltale log-tree`.",
+                       warning);
     }
     const char *shown = strcmp(folder, ".") == 0 ? "the job's working directory" : folder;
     if (takes_a_file(folder))
