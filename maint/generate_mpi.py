@@ -40,6 +40,9 @@ TYPES = {
 # The steps that modules/mpi/call.c has a copy of.
 SHARED_STEPS = ("enter", "start_clock", "stop_clock", "credit", "leave")
 
+# Valid in an exported function, and in a body that is inlined into one.
+CALLER = "(struct tt_mpi_caller){__builtin_return_address(0), by_pmpi_name}"
+
 
 def typed(entry: Entry, parameter: str) -> str:
     for pattern, c_type in TYPES.items():
@@ -142,10 +145,16 @@ def recording(entry: Entry) -> list[str]:
         after = [f"if ({returned[:-1]}) {{", *indent(after), "}"]
     else:
         after = [returned, *after]
+    enter, refused = f"enter({identity}, caller)", forward(function)
+    if entry.is_hot:
+        # The body with the shared steps takes a nested call, so that this one need not ask.
+        shared = f"wrap_{entry.symbol}({', '.join([*function.parameters, 'next', CALLER])})"
+        enter = f"enter({identity})"
+        refused = f"telltale_is_recording(&tt_mpi_module) ? {shared} : {refused}"
     return [
         f"struct {'tt_mpiio_call' if function.is_file else 'tt_mpi_call'} call;",
-        f"if (!{statement(entry, f'enter({identity})')[:-1]})",
-        f"    return {forward(function)};",
+        f"if (!{statement(entry, enter)[:-1]})",
+        f"    return {refused};",
         *preparation(entry),
         statement(entry, "start_" + clock),
         f"int result = {forward(function)};",
@@ -165,6 +174,7 @@ def hiding(entry: Entry) -> list[str]:
     ]
     return [
         f"static struct telltale_function function = {event(function)};",
+        "(void)caller;",
         "struct telltale_call call;",
         "if (!telltale_enter(&call, &tt_mpi_module, TELLTALE_LAYER_MPI, &function))",
         f"    return {forward(function)};",
@@ -178,27 +188,34 @@ def hiding(entry: Entry) -> list[str]:
 
 
 def wrappers(entry: Entry, statements: Callable[[Entry], list[str]], pair: str) -> list[str]:
-    """One body, and the two exported functions that each give it their successor from `pair`."""
+    """A body, and the two exported functions that each give it their successor from `pair`."""
     parameters = entry.function.parameters
     declared = [f"tt_word {name}" for name in parameters]
+    taken = ", ".join([*declared, "void *next"])
     hot = entry.is_hot
     body = f"wrap_{entry.symbol}"
-    code = "TT_SELDOM_USED_CODE" if entry.is_seldom_used else "TELLTALE_WRAPPER_CODE"
+    seldom = "TT_SELDOM_USED_CODE"
+    code = seldom if entry.is_seldom_used else "TELLTALE_WRAPPER_CODE"
     lines = [
-        f"static {code} {'inline' if hot else '__attribute__((noinline))'} int",
-        f"{body}({', '.join([*declared, 'void *next'])})",
+        f"static {seldom if hot else code} __attribute__((noinline{', cold' if hot else ''})) int",
+        f"{body}({taken}, struct tt_mpi_caller caller)",
         "{",
-        *indent(statements(entry)),
+        *indent(statements(entry.not_hot())),
         "}",
     ]
+    if hot:
+        body += "_inline"
+        lines += ["TELLTALE_INLINE int", f"{body}({taken}, bool by_pmpi_name)"]
+        lines += ["{", *indent(statements(entry)), "}"]
     for index, symbol in enumerate((entry.symbol, "P" + entry.symbol)):
         signature = f"int tt_{symbol}({', '.join(declared) or 'void'})"
         successor = f'tt_mpi_next(&{pair}[{index}], "{symbol}", __builtin_return_address(0))'
+        caller = str(index) if hot else CALLER.replace("by_pmpi_name", str(index))
         lines += [
             f"TELLTALE_PUBLIC {code} {'__attribute__((flatten)) ' if hot else ''}{signature};",
             signature,
             "{",
-            f"    return {body}({', '.join([*parameters, successor])});",
+            f"    return {body}({', '.join([*parameters, successor, caller])});",
             "}",
             f"TELLTALE_EXPORT_MPI(tt_{symbol}, {symbol});",
         ]

@@ -59,6 +59,9 @@ class Entry:
     def is_hot(self) -> bool:
         return "hot" in self.function.forms and not self.large
 
+    def not_hot(self) -> Entry:
+        return replace(self, function=replace(self.function, forms=self.function.forms - {"hot"}))
+
     @property
     def is_seldom_used(self) -> bool:
         function = self.function

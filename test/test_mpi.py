@@ -66,8 +66,33 @@ def test_requests_that_end_badly(sandbox):
     ledger = Ledger(sandbox, "mpi_edges.c")
     ledger.check()
     receives = ledger.job.log.record("MPI", "MPI_Irecv", rank=0)
-    assert receives["MPI_UNMEASURED_RECEIVES"] == 1
+    # One was freed while active, and one was freed before its cancellation was confirmed.
+    assert receives["MPI_UNMEASURED_RECEIVES"] == 2
     assert "MPI_BYTES_RECEIVED" in receives.estimated
+
+
+@pytest.mark.parametrize("io", ["ompio", "^ompio"])
+def test_calls_from_callbacks_and_after_a_jump(build, sandbox, io):
+    if io == "ompio" and build.mpi != "openmpi":
+        pytest.skip("MPICH has no other MPI-IO than ROMIO")
+    env = {"OMPI_MCA_io": io, "TELLTALE_MODULES": "+peers"}
+    ledger = Ledger(sandbox, "mpi_callbacks.c", "-O2", env=env)
+    ledger.check()
+    log = ledger.job.log
+    # Rank 1 waits 0.2 s in the destructor's reduction, and that time counts once.
+    assert log.record("MPI", "MPI_Comm_free", rank=1)["MPI_F_TIME"] >= 0.1
+    for name, calls in (("MPI_Allreduce", 1), ("MPI_Scan", 2), ("MPI_Iprobe", 1)):
+        record = log.record("MPI", name, rank=1)
+        assert (record["MPI_UNTIMED_CALLS"], record["MPI_F_TIME"]) == (calls, 0)
+        assert "MPI_F_TIME" in record.estimated
+    assert log.record("PEERS", "rank 1", rank=0)["PEERS_BYTES_SENT"] == 12 + 20
+    assert log.total("MPIIO_BYTES_WRITTEN", sandbox.work / "data") == 2 * (20 + 4)
+    assert "MPI-IO: calls that were made within another MPI call have no time" in log.notes
+
+
+def test_a_fortran_callback(build, sandbox):
+    log = sandbox.launch(build.compile("mpi_callback.f90")).log
+    assert counted(log, 0)["MPI_Allreduce"] == (1, 0, 12, 12)
 
 
 def test_requests_of_concurrent_threads(build, sandbox):
@@ -119,6 +144,7 @@ def test_frequent_polls_are_counted_and_their_time_is_an_estimate(measures):
     assert 0 < record["MPI_F_TIME"] <= seconds["polls"] * 1.01
     assert sum(histogram(record, "MPI_DURATION_")) == pytest.approx(200_000, abs=32)
     assert not log.record("MPI", "MPI_Test", rank=0).estimated
+    assert "TIMELINE_F_MPI_TIME_0" in log.record("TIMELINE", rank=0).estimated
 
 
 def events_plugin(build, flags):
@@ -182,6 +208,10 @@ def test_mpi4py(build, sandbox):
     check_language(sandbox, sandbox.launch("/usr/bin/python3", PROGRAMS / "mpi_languages.py").log)
 
 
+def missing_calls(log):
+    return [note for note in log.notes if "calls are missing" in note]
+
+
 @pytest.mark.parametrize("order", [1, -1], ids=["after", "before"])
 def test_another_pmpi_tool(build, sandbox, order):
     tool = build.compile("mpi_other_tool.c", "-shared", "-fPIC")
@@ -189,6 +219,26 @@ def test_another_pmpi_tool(build, sandbox, order):
     job = sandbox.launch(build.compile("mpi_cases.c"), "ten_allreduces", preload=preload)
     assert job.stdout == "the other tool saw 10\n" * 2
     assert counted(job.log, 0) == counted(job.log, 1) == {"MPI_Allreduce": (10, 0, 160, 160)}
+    assert not missing_calls(job.log)
+
+
+@pytest.mark.parametrize("flags", [(), ("-DBOTH_NAMES",)], ids=["one name", "both names"])
+def test_a_tool_that_passes_telltale_by_is_named(build, sandbox, flags):
+    tool = build.compile("mpi_hiding_tool.c", "-shared", "-fPIC", *flags)
+    command = (build.compile("mpi_cases.c"), "ten_allreduces")
+    log = sandbox.launch(*command, preload=[tool, build.runtime]).log
+    assert counted(log, 0) == {}
+    notes = dict(note.split(": ", 1) for note in missing_calls(log))
+    assert f"{tool} has its own MPI_Allreduce" in notes["MPI"]
+    assert f"{tool} has its own MPI_File_sync" in notes["MPI-IO"]
+
+    log = sandbox.launch(*command, preload=[build.runtime, tool]).log
+    assert (counted(log, 0), missing_calls(log)) == ({"MPI_Allreduce": (10, 0, 160, 160)}, [])
+
+
+def test_a_program_that_takes_addresses_is_no_tool(sandbox):
+    ledger = Ledger(sandbox, "mpi_collectives.c", "-no-pie", "-fno-pie")
+    assert not missing_calls(ledger.job.log)
 
 
 @pytest.mark.parametrize("source", ["mpi_collectives.c", "mpi_point_to_point.c", "mpi_files.c"])

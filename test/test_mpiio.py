@@ -38,6 +38,16 @@ def test_sizes_short_reads_and_failures(file):
     assert 0 < record["MPIIO_F_MAX_READ_TIME"] <= record["MPIIO_F_READ_TIME"]
 
 
+def test_reads_whose_length_mpi_does_not_tell_are_estimates(log):
+    records = {record.name.rpartition("/")[2]: record for record in log.records("MPI-IO")}
+    reads = {name for name in records if "read" in name}
+    unmeasured = reads - {"read", "read_at", "read_shared"}
+    assert len(unmeasured) == 11
+    for name, record in records.items():
+        expected = (2, ["MPIIO_BYTES_READ"]) if name in unmeasured else (0, [])
+        assert (record["MPIIO_READS_UNMEASURED"], record.estimated) == expected, name
+
+
 def test_timestamps_are_in_order(file):
     events = "OPEN_START OPEN_END WRITE_START READ_START READ_END WRITE_END CLOSE_START CLOSE_END"
     times = [file("pattern")[f"MPIIO_F_{event}_TIMESTAMP"] for event in events.split()]

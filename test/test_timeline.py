@@ -46,6 +46,10 @@ def test_a_long_wait_fills_its_bins(log):
     assert sum(times) == pytest.approx(log.total("MPI_F_TIME", rank=1), rel=0.02)
 
 
+def test_without_polls_nothing_is_an_estimate(log):
+    assert [record.estimated for record in log.records("TIMELINE")] == [[], []]
+
+
 def test_io_beneath_mpi_io_counts_once(log):
     assert log.total("POSIX_BYTES_READ_IN_MPI") >= 2 * 2000
     assert [sum(row(log, rank, "BYTES_READ")) for rank in (0, 1)] == [2000, 2000]

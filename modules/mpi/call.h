@@ -19,6 +19,7 @@ struct tt_mpi_call {
     struct tt_mpi_thread *state;
     struct tt_mpi_record *record;
     int result;
+    bool nested; /* see nested.h; only the shared steps set and read it */
     struct tt_payload payload;
     /* The requests that the call may complete: see completion.h. */
     int watched_count;
@@ -147,7 +148,7 @@ static inline void tt_mpi_leave(struct tt_mpi_call *call)
     telltale_leave_quickly(&call->event, tt_mpi_event(call));
 }
 
-bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id);
+bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id, struct tt_mpi_caller caller);
 void tt_mpi_shared_start_clock(struct tt_mpi_call *call);
 void tt_mpi_shared_stop_clock(struct tt_mpi_call *call);
 void tt_mpi_shared_credit(struct tt_mpi_call *call);

@@ -139,13 +139,17 @@ void tt_mpi_cancelled(struct tt_mpi_call *call)
 }
 
 /* A request that is freed while active goes on unseen. A receive that was cancelled first is taken
- * to have got nothing. */
+ * to have got nothing, though the cancellation may have come too late. */
 void tt_mpi_freed(struct tt_mpi_call *call)
 {
     const struct tt_watched *watched = only_active(call);
     if (!watched)
         return;
     retire(watched);
-    if (watched->state.transfer != TT_KNOWN && !cancel_was_asked(watched))
+    if (watched->state.transfer == TT_KNOWN)
+        return;
+    if (cancel_was_asked(watched))
+        tt_mpi_record(call, watched->state.function)->unmeasured++;
+    else
         arrive_unmeasured(call, watched);
 }

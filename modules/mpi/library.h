@@ -30,6 +30,12 @@
 /* Wrappers take and pass on each argument as one of these, which suits any library's handles. */
 typedef uintptr_t tt_word;
 
+/* Where a wrapper was called from, and whether as PMPI_NAME or as MPI_NAME. */
+struct tt_mpi_caller {
+    const void *address;
+    bool by_pmpi_name;
+};
+
 /* As TELLTALE_WRAPPER_CODE, for the two thirds of the wrappers that most programs never reach. */
 #define TT_SELDOM_USED_CODE __attribute__((section("tt_seldom_used")))
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "modules/mpi/call.h"
+#include "modules/mpi/libraries.h"
 #include "modules/mpi/queries.h"
 #include "modules/mpi/requests.h"
 
@@ -58,6 +59,10 @@ static const char *start(void)
 {
     if (!telltale_mpi_symbol("PMPI_Comm_rank"))
         return "the process does not use MPI";
+    tt_mpi_locate_libraries();
+    for (size_t id = 0; id < TT_MPI_FUNCTIONS; id++)
+        if (tt_mpi_note_if_hidden(&tt_mpi_module, tt_mpi_functions[id].event.name))
+            break;
     set_duration_edges();
     tt_mpi_calibrate_polls();
     tt_mpi_start_requests();

@@ -51,6 +51,12 @@ void tt_mpi_add_sample(struct tt_mpi_call *call, struct tt_poll_sampler *sampler
         *sampler = (struct tt_poll_sampler){
             .weight = 1, .random = (uint32_t)event->start, .first = event->start};
 
+    /* The timeline must hear of one sample to mark its times, and not only have it added. */
+    if (sampler->weight > 1 && !sampler->has_sampled) {
+        sampler->has_sampled = true;
+        event->thread->sums[false].until = 0;
+    }
+
     int64_t ticks = event->end - event->start;
     if (sampler->weight > 1)
         ticks = ticks > clock_cost ? ticks - clock_cost : 0;

@@ -32,9 +32,9 @@ enum { TT_MPI_SIZE_BINS = 6, TT_MPI_DURATION_BINS = 8 };
       .role = TELLTALE_ROLE_DURATION_HISTOGRAM, TT_SAMPLED,                                        \
       .labels = "0_1US 1US_10US 10US_100US 100US_1MS 1MS_10MS 10MS_100MS 100MS_1S 1S_PLUS")        \
     X(untimed, INTEGER, "MPI_UNTIMED_CALLS", COUNT, SUM,                                           \
-      "Polling calls whose time is estimated from a sample.")                                      \
+      "Polls that a sample stands for, and calls that were made within another.")                  \
     X(unmeasured, INTEGER, "MPI_UNMEASURED_RECEIVES", COUNT, SUM,                                  \
-      "Receives for which MPI gave no size, counted as full buffers.")                             \
+      "Receives for which MPI gave no size, counted as full buffers or, if cancelled, as empty.")  \
     X(class, TEXT, "MPI_CLASS", NONE, FIRST,                                                       \
       "point-to-point, collective, one-sided, request or management.",                             \
       .role = TELLTALE_ROLE_GROUP)
@@ -58,6 +58,7 @@ struct tt_poll_sampler {
     int64_t first;    /* when the first call began */
     int64_t estimate; /* of the time in all calls */
     int64_t recorded; /* how much of that is in the record */
+    bool has_sampled; /* a call has stood for others */
 };
 
 struct tt_mpi_thread {

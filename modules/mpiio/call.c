@@ -10,17 +10,35 @@
 #include "modules/mpi/requests.h"
 #endif
 
-bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id)
+/* Meanwhile the thread's mark names this function, so that the library's calls within it are known
+ * as such. */
+static bool enter_nested(struct tt_mpiio_call *call, struct telltale_function *function,
+                         struct tt_mpi_caller caller)
+{
+    if (!tt_nested_enter(&call->event, &tt_mpiio_module, function, caller))
+        return false;
+    struct telltale_activity *mark = &call->event.thread->inside[TELLTALE_LAYER_MPI];
+    call->recording = call->nested = true;
+    call->outer_function = mark->function;
+    mark->function = function->core_name;
+    telltale_note(&tt_mpiio_module, "calls that were made within another MPI call have no time");
+    return true;
+}
+
+bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id, struct tt_mpi_caller caller)
 {
     struct telltale_function *function = &tt_mpiio_functions[id];
     call->state = NULL;
     call->released = NULL;
+    call->nested = false;
     call->recording = telltale_enter(&call->event, &tt_mpiio_module, TELLTALE_LAYER_MPI, function);
-#ifndef TT_WITHOUT_MPI
-    if (!call->recording)
-        return telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function);
+    if (call->recording || enter_nested(call, function, caller))
+        return true;
+#ifdef TT_WITHOUT_MPI
+    return false;
+#else
+    return telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function);
 #endif
-    return call->recording;
 }
 
 void tt_mpiio_launched(struct tt_mpiio_call *call, MPI_Request handle)
@@ -72,5 +90,10 @@ void tt_mpiio_leave(struct tt_mpiio_call *call)
         *time_of(record, call->event.function->kind) += call->event.end - call->event.start;
         record->errors += call->result != MPI_SUCCESS;
     }
-    telltale_leave(&call->event);
+    if (call->nested) {
+        call->event.thread->inside[TELLTALE_LAYER_MPI].function = call->outer_function;
+        tt_nested_leave(&call->event);
+    } else {
+        telltale_leave(&call->event);
+    }
 }

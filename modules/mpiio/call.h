@@ -2,13 +2,15 @@
 #ifndef TT_MPIIO_CALL_H
 #define TT_MPIIO_CALL_H
 
-#include "modules/mpi/library.h"
+#include "modules/mpi/nested.h"
 #include "modules/mpiio/functions.h"
 #include "modules/mpiio/record.h"
 
 struct tt_mpiio_call {
     bool recording;               /* false if the call is only hidden from the MPI module */
     struct tt_mpiio_state *state; /* NULL if the file is not recorded */
+    bool nested;                  /* see modules/mpi/nested.h */
+    telltale_name outer_function; /* of a nested call */
     MPI_File released;
     struct tt_file file;
     int result;
@@ -23,7 +25,7 @@ extern struct telltale_function tt_mpiio_functions[TT_MPIIO_FUNCTIONS];
 const char *tt_mpiio_find_queries(void);
 
 /* Of every wrapper, in call.c. */
-bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id);
+bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id, struct tt_mpi_caller caller);
 void tt_mpiio_address(struct tt_mpiio_call *call, MPI_Comm comm, int peer);
 void tt_mpiio_find(struct tt_mpiio_call *call, MPI_File handle);
 bool tt_mpiio_returned(struct tt_mpiio_call *call, int result);
@@ -32,12 +34,18 @@ void tt_mpiio_leave(struct tt_mpiio_call *call);
 
 static inline void tt_mpiio_start_clock(struct tt_mpiio_call *call)
 {
-    telltale_start_clock(&call->event);
+    if (call->nested)
+        tt_nested_start(&call->event);
+    else
+        telltale_start_clock(&call->event);
 }
 
 static inline void tt_mpiio_stop_clock(struct tt_mpiio_call *call)
 {
-    telltale_stop_clock(&call->event);
+    if (call->nested)
+        tt_nested_stop(&call->event);
+    else
+        telltale_stop_clock(&call->event);
 }
 
 /* Makes `file` the one that the call is charged to. */

@@ -1,5 +1,6 @@
 /* The MPI-IO module: one record for each file that is used through MPI. See docs/mpi-io.md. */
 #include "modules/io/exclusions.h"
+#include "modules/mpi/libraries.h"
 #include "modules/mpiio/call.h"
 
 enum { HEAVIEST_FILES = 16 };
@@ -34,6 +35,15 @@ static const char *load(void)
     return NULL;
 }
 
+static const char *start(void)
+{
+    tt_mpi_locate_libraries();
+    for (size_t id = 0; id < TT_MPIIO_FUNCTIONS; id++)
+        if (tt_mpi_note_if_hidden(&tt_mpiio_module, tt_mpiio_functions[id].name))
+            break;
+    return tt_mpiio_find_queries();
+}
+
 struct telltale_module tt_mpiio_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
@@ -43,6 +53,6 @@ struct telltale_module tt_mpiio_module = {
     .tables = (struct telltale_table *const[]){&files, NULL},
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,
-    .start = tt_mpiio_find_queries,
+    .start = start,
 };
 TELLTALE_MODULE(tt_mpiio_module);

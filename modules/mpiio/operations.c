@@ -165,11 +165,15 @@ static int64_t requested_bytes(int64_t count, MPI_Datatype type)
     return size > 0 ? count * size : 0;
 }
 
+/* Where one of these reads passes the end of the file, ROMIO still reports all of it as done.
+ * Asking for the file's size would cost each rank a request to the file system's servers. */
 void tt_mpiio_access(struct tt_mpiio_call *call, enum tt_mpiio_access access, int64_t count,
                      MPI_Datatype type)
 {
-    if (call->state)
-        add_access(call, access, requested_bytes(count, type));
+    if (!call->state)
+        return;
+    add_access(call, access, requested_bytes(count, type));
+    tt_mpiio_record(call)->unmeasured_reads += call->event.bytes_in > 0;
 }
 
 /* An independent read may stop short at the end of the file. */

@@ -34,7 +34,7 @@
     X(views, INTEGER, "MPIIO_VIEWS", COUNT, SUM, "Calls of MPI_File_set_view.", TT_CALLS)          \
     X(mode, INTEGER, "MPIIO_MODE", NONE, FIRST, "The access mode of the latest open.")             \
     X(bytes_read, INTEGER, "MPIIO_BYTES_READ", BYTES, SUM, "Bytes read.",                          \
-      .role = TELLTALE_ROLE_BYTES_IN)                                                              \
+      .role = TELLTALE_ROLE_BYTES_IN, .estimated_if = "MPIIO_READS_UNMEASURED")                    \
     X(bytes_written, INTEGER, "MPIIO_BYTES_WRITTEN", BYTES, SUM, "Bytes written.",                 \
       .role = TELLTALE_ROLE_BYTES_OUT)                                                             \
     X(switches, INTEGER, "MPIIO_RW_SWITCHES", COUNT, SUM,                                          \
@@ -74,6 +74,8 @@
     X(deletes, INTEGER, "MPIIO_DELETES", COUNT, SUM, "Calls of MPI_File_delete.", TT_CALLS)        \
     X(errors, INTEGER, "MPIIO_ERRORS", COUNT, SUM,                                                 \
       "Calls that failed, which count nowhere else but in the times.", TT_CALLS)                   \
+    X(unmeasured_reads, INTEGER, "MPIIO_READS_UNMEASURED", COUNT, SUM,                             \
+      "Reads that count all that they asked for, though the file may have ended first.")           \
     TT_PLACE_COUNTERS(X, "MPIIO_")
 /* clang-format on */
 

@@ -7,8 +7,8 @@
 enum { TT_TIMELINE_BINS = 64 };
 
 // clang-format off
-#define TT_TIMELINE_ROW(X, field, type, name, unit, help) \
-    X(field[TT_TIMELINE_BINS], type, name, unit, BINS, help, \
+#define TT_TIMELINE_ROW(X, field, type, name, unit, ...) \
+    X(field[TT_TIMELINE_BINS], type, name, unit, BINS, __VA_ARGS__, \
       .of = "TIMELINE_F_START_TIMESTAMP TIMELINE_F_BIN_WIDTH")
 
 #define TT_TIMELINE_COUNTERS(X) \
@@ -17,14 +17,16 @@ enum { TT_TIMELINE_BINS = 64 };
     X(width, DURATION, "TIMELINE_F_BIN_WIDTH", SECONDS, COMPANION, \
       "The time that each bin covers.", .of = "TIMELINE_F_MPI_TIME_*") \
     TT_TIMELINE_ROW(X, mpi_time, DURATION, "TIMELINE_F_MPI_TIME_*", SECONDS, \
-                    "Time in MPI calls other than MPI-IO.") \
+                    "Time in MPI calls other than MPI-IO.", .estimated_if = "TIMELINE_SAMPLED") \
     TT_TIMELINE_ROW(X, io_time, DURATION, "TIMELINE_F_IO_TIME_*", SECONDS, \
                     "Time in MPI-IO, and in POSIX and STDIO calls outside MPI.") \
     TT_TIMELINE_ROW(X, sent, INTEGER, "TIMELINE_BYTES_SENT_*", BYTES, "Bytes sent through MPI.") \
     TT_TIMELINE_ROW(X, read, INTEGER, "TIMELINE_BYTES_READ_*", BYTES, \
                     "Bytes read from files, counted in the topmost layer.") \
     TT_TIMELINE_ROW(X, written, INTEGER, "TIMELINE_BYTES_WRITTEN_*", BYTES, \
-                    "Bytes written to files, counted in the topmost layer.")
+                    "Bytes written to files, counted in the topmost layer.") \
+    X(sampled, INTEGER, "TIMELINE_SAMPLED", NONE, MAX, \
+      "1 if the time of some polls is estimated from a sample.")
 // clang-format on
 
 /* The width is a power of two, so that finding a bin is a shift. */

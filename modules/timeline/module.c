@@ -55,6 +55,7 @@ static void after_call(const struct telltale_call *call)
     if (timeline->width != width)
         sums[0].until = sums[1].until = 0;
 
+    timeline->sampled |= call->weight > 1;
     bool on_file = telltale_is_file_call(call);
     int64_t *time = on_file ? timeline->io_time : timeline->mpi_time;
     int64_t *out = on_file ? timeline->written : timeline->sent;

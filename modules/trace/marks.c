@@ -57,7 +57,7 @@ void tt_marks_consider(const struct telltale_call *call)
     if (!marks || call->communicator != world || !holds_all_ranks(call))
         return;
     int mark = mark_of(world_collectives++);
-    if (mark >= 0) {
+    if (mark >= 0 && call->weight) {
         marks->entered[mark] = call->start;
         marks->left[mark] = call->end;
     }

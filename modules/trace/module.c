@@ -157,10 +157,10 @@ static bool tells_nothing(const struct telltale_call *call)
 
 static void after_call(const struct telltale_call *call)
 {
-    if (tells_nothing(call))
-        return;
     if (call->function->kind == TELLTALE_CALL_BLOCKING_COLLECTIVE)
         tt_marks_consider(call);
+    if (tells_nothing(call))
+        return;
     struct tracer *tracer = tracer_of(call);
     if (tracer && call->function->kind == TELLTALE_CALL_REGION)
         end_region(tracer, call);

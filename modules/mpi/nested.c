@@ -1,0 +1,61 @@
+/* Tells the application's nested calls from the library's: see nested.h. */
+#include "modules/mpi/nested.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "modules/mpi/libraries.h"
+
+/* ROMIO, the usual MPI-IO, makes a few of its calls by their MPI_ names. One of them comes from its
+ * nonblocking collectives, which advance within any call. */
+static bool could_be_romios(const char *function, telltale_name outer)
+{
+    return !strcmp(function, "MPI_Ialltoall") ||
+           !strncmp(telltale_name_text(outer), "MPI_File_", strlen("MPI_File_"));
+}
+
+/* The name decides where it can, since the return address may mislead: a callback that ends in an
+ * MPI call jumps to it, and that call then returns straight to the library. */
+static bool is_applications(const char *function, telltale_name outer, struct tt_mpi_caller caller)
+{
+    if (caller.by_pmpi_name)
+        return tt_is_in_fortran_bindings(caller.address);
+    int saved = errno;
+    bool librarys = could_be_romios(function, outer) && tt_is_in_mpi_library(caller.address);
+    errno = saved;
+    return !librarys;
+}
+
+bool tt_nested_enter(struct telltale_call *call, const struct telltale_module *module,
+                     struct telltale_function *function, struct tt_mpi_caller caller)
+{
+    struct telltale_thread *thread =
+        telltale_is_recording(module) ? telltale_current_thread() : NULL;
+    const struct telltale_activity *outer = thread ? &thread->inside[TELLTALE_LAYER_MPI] : NULL;
+    if (!outer || !outer->call || !is_applications(function->name, outer->function, caller))
+        return false;
+    telltale_name unnamed = 0;
+    __atomic_compare_exchange_n(&function->core_name, &unnamed,
+                                telltale_intern_essential(function->name), false, __ATOMIC_ACQ_REL,
+                                __ATOMIC_ACQUIRE);
+    *call = (struct telltale_call){
+        .thread = thread, .function = function, .layer = TELLTALE_LAYER_MPI, .peer = -1};
+    return true;
+}
+
+void tt_nested_start(struct telltale_call *call)
+{
+    call->start = telltale_now();
+    telltale_announce(call);
+}
+
+void tt_nested_stop(struct telltale_call *call)
+{
+    call->start = call->end = telltale_now();
+}
+
+void tt_nested_leave(const struct telltale_call *call)
+{
+    if (call->end)
+        telltale_publish(call);
+}
