@@ -64,6 +64,7 @@ static void wake(void)
         __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
         return;
     }
+    tt_variables_keep();
     process.first_tick = tt_clock_start();
     telltale_dispatch.recording = tt_arena.recording;
     tt_threads_init();

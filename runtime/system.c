@@ -12,6 +12,7 @@
 
 #include <telltale/counters.h>
 
+#include "logutils/format/settings_environment.h"
 #include "runtime/signals.h"
 
 int tt_open(const char *path, int flags)
@@ -45,10 +46,19 @@ void *tt_map(void *address, size_t size, int fd, size_t offset)
     return mapped == -1 ? NULL : (void *)mapped;
 }
 
+void tt_variables_keep(void)
+{
+    tt_environment_keep("TELLTALE_ HOME USER LOGNAME OMP_NUM_THREADS "
+                        /* launcher.c */
+                        "OMPI_COMM_ OMPI_NUM_ OMPI_MCA_orte_pre PMI_ PMIX_NAMESPACE PMIX_RANK "
+                        "MPI_LOCAL PALS_ ALPS_ "
+                        /* scheduler.c */
+                        "SLURM_ PBS_ LSB_ COBALT_ FLUX_ SGE_ JOB_ QUEUE NHOSTS NSLOTS");
+}
+
 const char *tt_variable(const char *name)
 {
-    const char *value = name ? getenv(name) : NULL;
-    return value && *value ? value : NULL;
+    return name ? tt_environment_recall(name, getenv(name)) : NULL;
 }
 
 int64_t tt_variable_number(const char *name)

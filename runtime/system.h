@@ -20,6 +20,8 @@ size_t tt_read_text(const char *path, char *text, size_t size);
 /* Returns NULL on failure. With an address, it replaces what is there. */
 void *tt_map(void *address, size_t size, int fd, size_t offset);
 
+/* Copies the variables that are read later, in case the program writes over them. */
+void tt_variables_keep(void);
 /* A variable's value, or NULL if it is unset or empty. */
 const char *tt_variable(const char *name);
 /* Its value as a whole number that is not negative, or TELLTALE_UNAVAILABLE. */

@@ -123,6 +123,8 @@ enum telltale_setting_type {
     TELLTALE_SETTING_NUMBER, /* not negative */
     TELLTALE_SETTING_SIZE,   /* bytes, from "8M" or "8 MiB" */
     TELLTALE_SETTING_CHOICE, /* the index of one of `choices` */
+    TELLTALE_SETTING_PATH,   /* a text, in which a leading ~ becomes the home folder */
+    TELLTALE_SETTING_PATHS,  /* the same for each entry of a list with colons or commas */
 };
 
 /* One row of settings. A wrong value gets one warning for the job, and the default. */
@@ -134,7 +136,7 @@ struct telltale_setting {
     const char *choices;    /* words */
     double least, greatest; /* the range of a number or size, if `greatest` is not 0 */
     const char *text;       /* the value in force, set before the module's first hook */
-    double number;          /* the same, for every type but text */
+    double number;          /* the same, for a flag, number, size or choice */
     const char *origin;     /* "default", "environment" or a file's path */
 };
 

@@ -44,7 +44,7 @@ static void *open_symbol(const char *path, int mode, const char *symbol)
 
 static void add_built_in(const char *runtime)
 {
-    /* The entry that is set aside stays valid, as the settings may point into it. */
+    /* The C library never frees the entry that is set aside. */
     const char *name = tt_settings.disable.name, *before = getenv(name);
     setenv(name, "1", 1);
     __typeof__(telltale_module_at) *module_at =

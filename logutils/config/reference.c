@@ -20,7 +20,8 @@ static void print_setting(struct tt_output *out, const struct telltale_setting *
     static const char *const types[] = {
         [TELLTALE_SETTING_TEXT] = "text",       [TELLTALE_SETTING_FLAG] = "on or off",
         [TELLTALE_SETTING_NUMBER] = "number",   [TELLTALE_SETTING_SIZE] = "bytes",
-        [TELLTALE_SETTING_CHOICE] = "one of: ",
+        [TELLTALE_SETTING_CHOICE] = "one of: ", [TELLTALE_SETTING_PATH] = "path",
+        [TELLTALE_SETTING_PATHS] = "paths",
     };
     tt_printf(out, "| `%s` | %s", setting->name, types[setting->type]);
     print_prose(out, setting->choices);
@@ -45,7 +46,8 @@ void tt_print_settings_page(struct tt_output *out, const struct telltale_module 
     tt_print(out, "# Settings\n\n"
                   "Each setting is read from the site's file, then the user's file, then the\n"
                   "environment; the last one wins. `telltale config` shows those files, and each\n"
-                  "value in force with its origin. A size may end in `K`, `M` or `G`.\n");
+                  "value in force with its origin. A size may end in `K`, `M` or `G`.\n"
+                  "A path may start with `~`, which stands for `$HOME`.\n");
     start_settings(out, "Core");
     for (size_t i = 0; tt_setting_at(i); i++)
         print_setting(out, tt_setting_at(i));

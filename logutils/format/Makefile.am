@@ -58,6 +58,8 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/setting_value.h \
 	logutils/format/settings.c \
 	logutils/format/settings.h \
+	logutils/format/settings_environment.c \
+	logutils/format/settings_environment.h \
 	logutils/format/settings_file.c \
 	logutils/format/settings_file.h \
 	logutils/format/settings_rule.c \

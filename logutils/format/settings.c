@@ -15,19 +15,24 @@
 #include "logutils/format/words.h"
 
 #define PREFIX "TELLTALE_"
+#define ENVIRONMENT "environment"
 
 enum { SITE_FILE, USER_FILE, FILES };
 enum { MOST_ENTRIES = 512, MOST_ROWS = 256, MOST_COMPLAINTS = 8, LONGEST_COMPLAINT = 320 };
 
 /* The files' paths and texts, one after the other: the pages that stay untouched cost nothing. */
-static char texts[FILES * (PATH_MAX + TT_LONGEST_SETTINGS_FILE + 1)];
+static char texts[FILES * (PATH_MAX + TT_LONGEST_SETTINGS_FILE + 1) + PATH_MAX];
 
 static struct {
     struct tt_subject (*describe)(void);
     const char *paths[FILES];
     char *unused_text;
     size_t entry_count, row_count, complaint_count;
-    const struct telltale_setting *rows[MOST_ROWS];
+    bool user_file_is_due;
+    struct row {
+        struct telltale_setting *setting;
+        bool in_environment;
+    } rows[MOST_ROWS];
     struct entry {
         const char *name; /* without the prefix */
         const char *value, *origin;
@@ -107,13 +112,17 @@ static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
                              line->number, expected);
 }
 
-static void load_file(size_t index, const char *folder, const char *name, bool required)
+static void name_file(size_t index, const char *folder, const char *name)
 {
-    if (strlen(folder) + strlen(name) >= PATH_MAX)
-        return;
-    const char *path = loaded.paths[index] = loaded.unused_text;
-    loaded.unused_text = stpcpy(stpcpy(loaded.unused_text, folder), name) + 1;
-    char *text = read_file(path, required);
+    bool fits = strlen(folder) + strlen(name) < PATH_MAX;
+    loaded.paths[index] = fits ? loaded.unused_text : NULL;
+    if (fits)
+        loaded.unused_text = stpcpy(stpcpy(loaded.unused_text, folder), name) + 1;
+}
+
+static void load_file(const char *path, bool required)
+{
+    char *text = path ? read_file(path, required) : NULL;
     struct entry entry = {.origin = path, .applies = true};
     for (struct tt_settings_line line = {0}; text && tt_settings_next_line(&text, &line);) {
         if (line.rule) {
@@ -130,30 +139,80 @@ static void load_file(size_t index, const char *folder, const char *name, bool r
     }
 }
 
-/* A program that runs with another user's rights takes nothing from the one who started it. */
-static const char *variable(const char *name)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
-
-void tt_settings_load_for(struct tt_subject (*describe)(void))
+static void forget_files(struct tt_subject (*describe)(void))
 {
     loaded.describe = describe;
     loaded.entry_count = loaded.row_count = loaded.complaint_count = 0;
     loaded.paths[SITE_FILE] = loaded.paths[USER_FILE] = NULL;
     loaded.unused_text = texts;
-    const char *site = variable(tt_settings.site_config.name);
-    load_file(SITE_FILE, site ? site : TT_SYSCONFDIR "/telltale.conf", "", site);
+    loaded.user_file_is_due = false;
+}
+
+static void load_site_file(void)
+{
+    tt_setting_resolve(&tt_settings.site_config);
+    const char *named = tt_settings.site_config.text;
+    name_file(SITE_FILE, *named ? named : TT_SYSCONFDIR "/telltale.conf", "");
+    load_file(loaded.paths[SITE_FILE], *named);
+}
+
+static void name_user_file(void)
+{
     tt_setting_resolve(&tt_settings.config);
+    const char *folder;
     if (*tt_settings.config.text)
-        load_file(USER_FILE, tt_settings.config.text, "", true);
-    else if (variable("XDG_CONFIG_HOME"))
-        load_file(USER_FILE, variable("XDG_CONFIG_HOME"), "/telltale.conf", false);
-    else if (variable("HOME"))
-        load_file(USER_FILE, variable("HOME"), "/.config/telltale.conf", false);
+        name_file(USER_FILE, tt_settings.config.text, "");
+    else if ((folder = tt_environment_value("XDG_CONFIG_HOME")))
+        name_file(USER_FILE, folder, "/telltale.conf");
+    else if ((folder = tt_environment_value("HOME")))
+        name_file(USER_FILE, folder, "/.config/telltale.conf");
+}
+
+static void resolve_core(void)
+{
     for (size_t i = 0; tt_setting_at(i); i++)
         tt_setting_resolve(tt_setting_at(i));
+}
+
+void tt_settings_load_for(struct tt_subject (*describe)(void))
+{
+    forget_files(describe);
+    load_site_file();
+    name_user_file();
+    load_file(loaded.paths[USER_FILE], *tt_settings.config.text);
+    resolve_core();
+}
+
+void tt_settings_load_site_for(struct tt_subject (*describe)(void))
+{
+    forget_files(describe);
+    load_site_file();
+    name_user_file();
+    loaded.user_file_is_due = loaded.paths[USER_FILE];
+    resolve_core();
+}
+
+static void resolve_from_files(struct telltale_setting *setting);
+
+bool tt_settings_load_user(const char *directory)
+{
+    if (!loaded.user_file_is_due)
+        return false;
+    loaded.user_file_is_due = false;
+    const char *path = loaded.paths[USER_FILE];
+    if (*path != '/' && *directory && strlen(directory) + strlen(path) < PATH_MAX - 1) {
+        loaded.paths[USER_FILE] = loaded.unused_text;
+        loaded.unused_text = stpcpy(stpcpy(stpcpy(loaded.unused_text, directory), "/"), path) + 1;
+    }
+    size_t of_site = loaded.entry_count;
+    load_file(loaded.paths[USER_FILE], *tt_settings.config.text);
+    if (loaded.entry_count == of_site)
+        return false;
+    /* The environment stays as it was read, since the program may have changed it. */
+    for (size_t i = 0; i < loaded.row_count; i++)
+        if (!loaded.rows[i].in_environment)
+            resolve_from_files(loaded.rows[i].setting);
+    return true;
 }
 
 static struct tt_subject no_program(void)
@@ -168,36 +227,84 @@ void tt_settings_load(void)
 
 /* ---- Rows ---- */
 
-static bool try_value(struct telltale_setting *setting, const char *text, const char *origin)
+/* Returns NULL, or what the row expects instead. */
+static const char *expand_paths(enum telltale_setting_type type, const char **text)
 {
-    const char *expected = tt_setting_parse(setting, text, &setting->number);
-    setting->text = text;
-    setting->origin = origin;
-    if (expected)
-        tt_settings_complain("%s=%.60s (%s): expected %s%s; using the default", setting->name, text,
-                             origin, expected == setting->choices ? "one of " : "", expected);
-    return !expected;
+    bool is_list = type == TELLTALE_SETTING_PATHS;
+    if ((!is_list && type != TELLTALE_SETTING_PATH) || !tt_is_among('~', *text))
+        return NULL;
+    const char *expanded = tt_expand_home(*text, is_list ? ":," : "");
+    if (!expanded)
+        return "a whole path, since ~ stands only for your own $HOME";
+    *text = expanded;
+    return NULL;
 }
 
-static void remember(const struct telltale_setting *setting)
+/* `*text` becomes the row's own, which must last. */
+static bool try_value(struct telltale_setting *setting, const char **text, const char *origin)
+{
+    double number;
+    const char *expected = tt_setting_parse(setting, *text, &number);
+    if (!expected)
+        expected = expand_paths(setting->type, text);
+    if (expected) {
+        tt_settings_complain("%s=%.60s (%s): expected %s%s; using the default", setting->name,
+                             *text, origin, expected == setting->choices ? "one of " : "",
+                             expected);
+        return false;
+    }
+    setting->text = *text;
+    setting->number = number;
+    setting->origin = origin;
+    return true;
+}
+
+static void take_default(struct telltale_setting *setting)
+{
+    const char *text = setting->fallback ? setting->fallback : "";
+    setting->text = text; /* a plugin's default may itself be wrong */
+    setting->origin = "default";
+    try_value(setting, &text, setting->origin);
+}
+
+static void resolve_from_files(struct telltale_setting *setting)
+{
+    struct entry *chosen = NULL;
+    for (size_t i = loaded.entry_count; i-- > 0 && !chosen;)
+        if (loaded.entries[i].applies &&
+            strcmp(loaded.entries[i].name, without_prefix(setting->name)) == 0)
+            chosen = &loaded.entries[i];
+    if (!chosen || !*chosen->value || !try_value(setting, &chosen->value, chosen->origin))
+        take_default(setting);
+}
+
+static void remember(struct row row)
 {
     size_t i = 0;
-    while (i < loaded.row_count && loaded.rows[i] != setting)
+    while (i < loaded.row_count && loaded.rows[i].setting != row.setting)
         i++;
-    if (i == loaded.row_count && i < MOST_ROWS)
-        loaded.rows[loaded.row_count++] = setting;
+    if (i == MOST_ROWS)
+        return;
+    loaded.rows[i] = row;
+    loaded.row_count += i == loaded.row_count;
 }
 
 void tt_setting_resolve(struct telltale_setting *setting)
 {
-    remember(setting);
-    struct entry chosen = {.value = variable(setting->name), .origin = "environment"};
-    for (size_t i = loaded.entry_count; i-- > 0 && !chosen.value;)
-        if (loaded.entries[i].applies &&
-            strcmp(loaded.entries[i].name, without_prefix(setting->name)) == 0)
-            chosen = loaded.entries[i];
-    if (!chosen.value || !*chosen.value || !try_value(setting, chosen.value, chosen.origin))
-        try_value(setting, setting->fallback ? setting->fallback : "", "default");
+    const char *text = tt_environment_value(setting->name);
+    remember((struct row){setting, text != NULL});
+    if (!text) {
+        resolve_from_files(setting);
+        return;
+    }
+    text = tt_lasting_text(text);
+    if (!try_value(setting, &text, ENVIRONMENT))
+        take_default(setting);
+}
+
+bool tt_setting_is_from_environment(const struct telltale_setting *setting)
+{
+    return setting->origin && strcmp(setting->origin, ENVIRONMENT) == 0;
 }
 
 const char *tt_setting_rule(const struct telltale_setting *setting)
@@ -212,11 +319,11 @@ static void report_if_unknown(const char *stem, void (*report)(const char *name,
 {
     const char *like = NULL;
     for (size_t i = 0; i < loaded.row_count; i++) {
-        const char *known = without_prefix(loaded.rows[i]->name);
+        const char *known = without_prefix(loaded.rows[i].setting->name);
         if (strcmp(stem, known) == 0)
             return;
         if (!like && tt_is_slip(stem, known))
-            like = loaded.rows[i]->name;
+            like = loaded.rows[i].setting->name;
     }
     char name[128];
     snprintf(name, sizeof name, PREFIX "%s", stem);

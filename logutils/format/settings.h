@@ -5,6 +5,7 @@
 
 #include <telltale/module.h>
 
+#include "logutils/format/settings_environment.h"
 #include "logutils/format/settings_rule.h"
 
 enum tt_writer { TT_WRITER_AUTO, TT_WRITER_MPIIO, TT_WRITER_POSIX, TT_WRITER_SPOOL };
@@ -23,10 +24,17 @@ struct telltale_setting *tt_setting_at(size_t index);
 void tt_settings_load_for(struct tt_subject (*describe)(void));
 /* The same for a tool, to which only the rules about users apply. */
 void tt_settings_load(void);
+/* The same in two steps, for the runtime: a home folder may hang, and most processes never need the
+ * user's file. */
+void tt_settings_load_site_for(struct tt_subject (*describe)(void));
+/* Sets anew each row that was set so far. A relative path is taken from `directory`, unless that
+ * is empty. Only the first call does anything. Returns whether the file had any setting. */
+bool tt_settings_load_user(const char *directory);
 /* Sets another row from what was loaded. */
 void tt_setting_resolve(struct telltale_setting *setting);
 /* The rule under which a resolved row got its value, or NULL. */
 const char *tt_setting_rule(const struct telltale_setting *setting);
+bool tt_setting_is_from_environment(const struct telltale_setting *setting);
 
 /* Calls `report` for each name in the files or the environment that no resolved row has. `like`
  * is a known name that it may be a slip for, or NULL. */

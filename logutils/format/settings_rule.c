@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "logutils/format/bytes.h"
+#include "logutils/format/settings_environment.h"
 #include "logutils/format/words.h"
 
 #define SEPARATORS " \t,"
@@ -22,17 +23,6 @@ struct reader {
     char word[LONGEST_WORD];
     bool quoted, failed;
 };
-
-const char *tt_user_name(void)
-{
-    static const char *const variables[] = {"SLURM_JOB_USER", "USER", "LOGNAME"};
-    for (size_t i = 0; i < TT_COUNT(variables); i++) {
-        const char *name = secure_getenv(variables[i]);
-        if (name && *name)
-            return name;
-    }
-    return NULL;
-}
 
 /* ---- Words ---- */
 

@@ -14,8 +14,4 @@ struct tt_subject {
  * makes no sense does not hold. */
 const char *tt_rule_evaluate(const char *rule, const struct tt_subject *subject, bool *holds);
 
-/* From the environment, or NULL. Asking the name service from every rank would flood it, and fails
- * in a static program. */
-const char *tt_user_name(void);
-
 #endif

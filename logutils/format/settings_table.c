@@ -5,18 +5,18 @@
 
 struct tt_settings tt_settings = {
     .disable = {"TELLTALE_DISABLE", TELLTALE_SETTING_FLAG, "0", "Makes the library wholly inert."},
-    .log_dir = {"TELLTALE_LOG_DIR", TELLTALE_SETTING_TEXT, "",
+    .log_dir = {"TELLTALE_LOG_DIR", TELLTALE_SETTING_PATH, "",
                 "Folder for logs, or its YEAR/MONTH/DAY if that exists; by default the working "
                 "directory."},
-    .log_file = {"TELLTALE_LOG_FILE", TELLTALE_SETTING_TEXT, "",
+    .log_file = {"TELLTALE_LOG_FILE", TELLTALE_SETTING_PATH, "",
                  "Path of the log, instead of a name in the log folder."},
     .spool_dir =
-        {"TELLTALE_SPOOL_DIR", TELLTALE_SETTING_TEXT, "/dev/shm",
+        {"TELLTALE_SPOOL_DIR", TELLTALE_SETTING_PATH, "/dev/shm",
          "Folder on each node for the records of running jobs; \"none\" turns recovery off."},
     .modules =
         {"TELLTALE_MODULES", TELLTALE_SETTING_TEXT, "",
          "The modules to use (mpi,posix), or changes to the default ones (+regions,-stdio)."},
-    .plugins = {"TELLTALE_PLUGINS", TELLTALE_SETTING_TEXT, "",
+    .plugins = {"TELLTALE_PLUGINS", TELLTALE_SETTING_PATHS, "",
                 "Paths of plugins, separated by colons."},
     .memory = {"TELLTALE_MEMORY", TELLTALE_SETTING_SIZE, "8M",
                "Budget for each process's records, from 64K to 2G; taken as needed.",
@@ -36,9 +36,9 @@ struct tt_settings tt_settings = {
                       .greatest = 86400},
     .serial = {"TELLTALE_SERIAL", TELLTALE_SETTING_FLAG, "0",
                "Also logs processes that do not use MPI, as `telltale run` does."},
-    .site_config = {"TELLTALE_SITE_CONFIG", TELLTALE_SETTING_TEXT, "",
+    .site_config = {"TELLTALE_SITE_CONFIG", TELLTALE_SETTING_PATH, "",
                     "The site's settings file, instead of the installation's etc/telltale.conf."},
-    .config = {"TELLTALE_CONFIG", TELLTALE_SETTING_TEXT, "",
+    .config = {"TELLTALE_CONFIG", TELLTALE_SETTING_PATH, "",
                "The user's settings file, instead of ~/.config/telltale.conf."},
     .verbose = {"TELLTALE_VERBOSE", TELLTALE_SETTING_FLAG, "0", "Prints the log's path on stderr."},
     .run_token = {"TELLTALE_RUN_TOKEN", TELLTALE_SETTING_TEXT, "",

@@ -11,7 +11,7 @@
 
 struct telltale_setting tt_exclude_setting = {
     .name = "TELLTALE_EXCLUDE",
-    .type = TELLTALE_SETTING_TEXT,
+    .type = TELLTALE_SETTING_PATHS,
     .fallback = SYSTEM_FOLDERS,
     .help = "Folders and endings (*.pyc) of files that are not recorded, or none. "
             "+FOLDER adds to the default, and -FOLDER makes an exception.",

@@ -11,7 +11,7 @@
 
 struct telltale_setting tt_sysfs_root = {
     .name = "TELLTALE_SYSFS_ROOT",
-    .type = TELLTALE_SETTING_TEXT,
+    .type = TELLTALE_SETTING_PATH,
     .fallback = "/sys",
     .help = "Where network, energy and cgroup counters are read from.",
 };
