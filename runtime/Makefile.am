@@ -20,6 +20,8 @@ libtelltale_la_SOURCES = \
 	runtime/calls.h \
 	runtime/clock.c \
 	runtime/clock.h \
+	runtime/gaps.c \
+	runtime/gaps.h \
 	runtime/hooks.c \
 	runtime/hooks.h \
 	runtime/identity.c \
@@ -45,6 +47,9 @@ libtelltale_la_SOURCES = \
 	runtime/registry.h \
 	runtime/scheduler.c \
 	runtime/scheduler.h \
+	runtime/seccomp_filter.c \
+	runtime/seccomp_filter.h \
+	runtime/seccomp_hooks.c \
 	runtime/selection.c \
 	runtime/selection.h \
 	runtime/signals.c \
@@ -54,8 +59,11 @@ libtelltale_la_SOURCES = \
 	runtime/static/linked.h \
 	runtime/symbols.c \
 	runtime/symbols.h \
+	runtime/syscall.S \
 	runtime/system.c \
 	runtime/system.h \
+	runtime/system_calls.c \
+	runtime/system_calls.h \
 	runtime/threads.c \
 	runtime/threads.h \
 	runtime/vfork.S \

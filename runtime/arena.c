@@ -122,6 +122,15 @@ static void grow(size_t needed)
     errno = saved;
 }
 
+void tt_arena_grow_ahead(void)
+{
+    size_t wanted = round_up(tt_arena_size() + LARGEST_CHUNK, page_size);
+    tt_lock();
+    if (file.path && ready < wanted && extend_file(wanted))
+        __atomic_store_n(&ready, file.end, __ATOMIC_RELEASE);
+    tt_unlock();
+}
+
 bool tt_arena_attach(int fd, const char *path, bool alone)
 {
     /* Other threads may be filling any entry below `early`; from now on they wait to pass it. */

@@ -48,6 +48,8 @@ bool tt_arena_is_allocated_private(const void *memory);
  * the caller is `alone` in writing to them; else it gets a copy of them. Hold the core's lock.
  * Sets errno on failure. */
 bool tt_arena_attach(int fd, const char *path, bool alone);
+/* Makes room in the file now for the entries of a process that will not be able to later. */
+void tt_arena_grow_ahead(void);
 /* Brings that copy up to date. */
 void tt_arena_update_copy(void);
 /* The file has a new name, or with NULL none. */

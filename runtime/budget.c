@@ -6,7 +6,7 @@ enum { RESERVE_DIVISOR = 8, SHARE_DIVISOR = 32 };
 
 /* Bytes that are left. */
 static size_t shares[TELLTALE_MOST_MODULES] TELLTALE_SET_AT_LOAD, pool, reserve;
-static size_t share_size, used;
+static size_t total, share_size, used;
 
 static bool take(size_t *account, size_t size)
 {
@@ -20,9 +20,32 @@ static bool take(size_t *account, size_t size)
 
 void tt_budget_set(size_t budget)
 {
+    total = budget;
     pool = budget - budget / RESERVE_DIVISOR;
     reserve = budget / RESERVE_DIVISOR + TT_BUDGET_SLACK;
     share_size = budget / SHARE_DIVISOR;
+}
+
+/* Returns how much of that size the account had. */
+static size_t take_up_to(size_t *account, size_t size)
+{
+    while (!take(account, size))
+        size = __atomic_load_n(account, __ATOMIC_RELAXED);
+    return size;
+}
+
+bool tt_budget_lower(size_t budget)
+{
+    if (budget > total)
+        return false;
+    size_t cut = total - budget, of_pool = cut - cut / RESERVE_DIVISOR;
+    for (size_t i = 0; i < TELLTALE_MOST_MODULES && of_pool >= cut / SHARE_DIVISOR; i++)
+        of_pool -= take_up_to(&shares[i], cut / SHARE_DIVISOR);
+    take_up_to(&pool, of_pool);
+    take_up_to(&reserve, cut / RESERVE_DIVISOR);
+    total = budget;
+    share_size = budget / SHARE_DIVISOR;
+    return true;
 }
 
 void tt_budget_admit(int module)

@@ -14,6 +14,9 @@ enum { TT_BUDGET_SLACK = 8 << 20 };
 enum { TT_RESERVE = -1 };
 
 void tt_budget_set(size_t budget);
+/* Takes back what is not yet used. Returns false for a greater budget, which the arena cannot hold.
+ */
+bool tt_budget_lower(size_t budget);
 /* Sets a share aside for the module, or a smaller one from the reserve if the pool lacks it. */
 void tt_budget_admit(int module);
 bool tt_budget_take(int payer, size_t size);

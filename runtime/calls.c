@@ -1,9 +1,11 @@
 #include "runtime/calls.h"
 
+#include "runtime/gaps.h"
 #include "runtime/lifecycle.h"
 #include "runtime/lock.h"
 #include "runtime/refresh.h"
 #include "runtime/registry.h"
+#include "runtime/system_calls.h"
 #include "runtime/threads.h"
 
 static const uint32_t nothing;
@@ -42,8 +44,14 @@ struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
                                               enum telltale_layer layer,
                                               struct telltale_function *function)
 {
-    if (tt_thread_is_paused() || !tt_wake() || !telltale_is_recording(module) ||
-        (layer == TELLTALE_LAYER_MPI && !tt_mpi_is_up()) || telltale_vforked())
+    if (!tt_wake() || !telltale_is_recording(module))
+        return NULL;
+    if (!telltale_has_tls()) {
+        tt_gap_report(TT_GAP_BLANK_THREAD, module->core_bit);
+        return NULL;
+    }
+    if (tt_thread_is_paused() || (layer == TELLTALE_LAYER_MPI && !tt_mpi_is_up()) ||
+        telltale_vforked())
         return NULL;
     struct telltale_thread *thread = telltale_current_thread();
     while (thread && is_under_way(thread->inside[layer].call, call, layer)) {
@@ -122,6 +130,9 @@ void tt_unsubscribe(const struct telltale_module *module)
 
 void telltale_announce(const struct telltale_call *call)
 {
+    /* Before an MPI call a subscriber may communicate, and other ranks would wait for it. */
+    if (call->layer != TELLTALE_LAYER_MPI && !tt_may_call(TT_CALLS_BASIC))
+        return;
     for (hook **next = before[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
         each(call);
 }
@@ -136,7 +147,8 @@ void telltale_report_end(const struct telltale_call *call)
 {
     hook *route = __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
     bool beneath = call->layer != TELLTALE_LAYER_MPI && telltale_may_be_beneath(TELLTALE_LAYER_MPI);
-    if (route && (beneath || !telltale_add_to_sums(call, telltale_is_file_call(call), route)))
+    if (route && (beneath || !telltale_add_to_sums(call, telltale_is_file_call(call), route)) &&
+        tt_may_call(TT_CALLS_BASIC))
         route(call);
     if (call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh))
         tt_refresh_now(call->layer == TELLTALE_LAYER_MPI);

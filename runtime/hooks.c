@@ -7,9 +7,10 @@
 
 #include "runtime/registry.h"
 #include "runtime/system.h"
+#include "runtime/system_calls.h"
 
 static bool in_hook;
-static TT_THREAD_LOCAL bool self_in_hook;
+static TT_THREAD_LOCAL bool self_in_hook, makes_system_calls;
 
 bool tt_hooks_try_to_begin(void)
 {
@@ -17,18 +18,22 @@ bool tt_hooks_try_to_begin(void)
         return false;
     telltale_pause();
     self_in_hook = true;
+    makes_system_calls = telltale_system_calls_begin();
     return true;
 }
 
 void tt_hooks_begin(void)
 {
     while (!tt_hooks_try_to_begin())
-        sched_yield();
+        if (tt_may_call(TT_CALLS_BASIC))
+            sched_yield();
 }
 
 void tt_hooks_end(void)
 {
-    self_in_hook = false;
+    if (makes_system_calls)
+        telltale_system_calls_end();
+    self_in_hook = makes_system_calls = false;
     telltale_resume();
     __atomic_clear(&in_hook, __ATOMIC_RELEASE);
 }
@@ -42,7 +47,7 @@ void tt_hooks_setup(bool begins)
 
 void tt_hooks_forked(void)
 {
-    in_hook = self_in_hook = false;
+    in_hook = self_in_hook = makes_system_calls = false;
 }
 
 bool telltale_read_source(const struct telltale_module *module, int64_t *values)
@@ -53,7 +58,8 @@ bool telltale_read_source(const struct telltale_module *module, int64_t *values)
     bool in_own_hook = self_in_hook;
     if (!in_own_hook)
         tt_hooks_begin();
-    bool estimated = telltale_is_recording(module) && module->source->read(values);
+    bool estimated =
+        makes_system_calls && telltale_is_recording(module) && module->source->read(values);
     if (!in_own_hook)
         tt_hooks_end();
     errno = saved;

@@ -1,5 +1,6 @@
 #include "runtime/identity.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -21,20 +22,28 @@ static struct {
     const char *words; /* each with its terminator */
     size_t size;
 } arguments;
-/* The working directory, and then the arguments if they fit: that saves touching the arena. */
-static char directory[2 * PATH_MAX];
+/* The arguments if they fit, and then the working directory: that saves touching the arena. */
+static char texts[2 * PATH_MAX];
+static const char *directory = "";
 
-void tt_identity_keep(char **argv)
+const char *tt_identity_keep_directory(void)
 {
-    if (syscall(SYS_getcwd, directory, PATH_MAX) < 0 || *directory != '/')
-        *directory = '\0';
+    /* A library's constructor may start MPI before the arguments are kept. */
+    char *room = texts + (arguments.words == texts ? arguments.size : PATH_MAX);
+    if (!*directory && syscall(SYS_getcwd, room, PATH_MAX) > 0 && *room == '/')
+        directory = room;
+    return directory;
+}
+
+void tt_identity_keep_arguments(char **argv)
+{
     /* getopt reorders the words, strtok cuts them, and daemons write their status over them. */
     size_t size = 0;
     for (char **word = argv; word && *word; word++)
         size += strlen(*word) + 1;
     if (!size)
         return;
-    char *copy = size <= PATH_MAX             ? directory + strlen(directory) + 1
+    char *copy = size <= PATH_MAX             ? texts
                  : size < TT_BUDGET_SLACK / 8 ? tt_arena_allocate_private(TT_RESERVE, size)
                                               : NULL;
     arguments.words = copy;
@@ -57,9 +66,10 @@ struct tt_subject tt_own_subject(void)
 
 const char *tt_program_name(void)
 {
-    const char *path = executable_path() ? executable_path()
-                       : arguments.size  ? arguments.words
-                                         : "unknown";
+    const char *path = executable_path()          ? executable_path()
+                       : arguments.size           ? arguments.words
+                       : *program_invocation_name ? program_invocation_name
+                                                  : "unknown";
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 

@@ -6,8 +6,10 @@
 #include "logutils/format/settings_rule.h"
 #include "runtime/launcher.h"
 
-/* Keeps what the application may change before the run starts. `argv` may be NULL. */
-void tt_identity_keep(char **argv);
+/* These keep what the application may change before the run starts. `argv` may be NULL. */
+void tt_identity_keep_arguments(char **argv);
+/* Returns the working directory as of its first call, or an empty text. */
+const char *tt_identity_keep_directory(void);
 /* The last part of the program's path. */
 const char *tt_program_name(void);
 /* This process, for the rules of the settings files. */

@@ -8,7 +8,9 @@
 #include "logutils/format/codec.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
+#include "runtime/budget.h"
 #include "runtime/clock.h"
+#include "runtime/gaps.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/loaded_objects.h"
@@ -22,9 +24,12 @@
 #include "runtime/spool_file.h"
 #include "runtime/symbols.h"
 #include "runtime/system.h"
+#include "runtime/system_calls.h"
 #include "runtime/threads.h"
 
-static enum { ASLEEP, AWAKE, STARTED, STOPPED } stage;
+/* A dormant process records nothing, unless MPI_Init wakes it. */
+static enum stage { ASLEEP, DORMANT, AWAKE, STARTED, STOPPED } stage;
+static bool has_all_settings, under_unknown_filter;
 static bool constructed, mpi_is_expected, mpi_is_up, has_world;
 static bool superseded;   /* then telltale_dispatch may be that of the other copy */
 static int64_t own_ticks; /* Telltale's, at start-up */
@@ -46,6 +51,12 @@ bool tt_has_world(void)
     return has_world;
 }
 
+bool tt_is_off(void)
+{
+    enum stage now = __atomic_load_n(&stage, __ATOMIC_ACQUIRE);
+    return now == DORMANT || now == STOPPED;
+}
+
 static bool is_recording(void)
 {
     return !superseded && __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
@@ -53,31 +64,73 @@ static bool is_recording(void)
 
 /* ---- Waking ---- */
 
-static void wake(void)
+static void enter_stage(enum stage next)
 {
-    tt_settings_load_for(tt_own_subject);
-    tt_registry_list();
-    superseded = tt_another_runtime_is_first();
-    /* A program that runs with another user's rights would write that user's files. */
-    if (tt_settings.disable.number || getauxval(AT_SECURE) || superseded ||
-        !tt_arena_create((size_t)tt_settings.memory.number)) {
-        __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
-        return;
-    }
-    tt_variables_keep();
+    __atomic_store_n(&stage, next, __ATOMIC_RELEASE);
+}
+
+static enum stage begin_recording(void)
+{
+    if (tt_settings.disable.number || !tt_arena_create((size_t)tt_settings.memory.number))
+        return STOPPED;
     process.first_tick = tt_clock_start();
-    telltale_dispatch.recording = tt_arena.recording;
+    __atomic_store_n(&telltale_dispatch.recording, tt_arena.recording, __ATOMIC_RELEASE);
     tt_threads_init();
     tt_registry_load();
     own_ticks = telltale_now() - process.first_tick;
-    __atomic_store_n(&stage, AWAKE, __ATOMIC_RELEASE);
+    return AWAKE;
+}
+
+/* Whether the process is off whatever the files say. Finding that out takes no system call. */
+static bool is_inert(void)
+{
+    superseded = tt_another_runtime_is_first();
+    tt_setting_resolve(&tt_settings.disable);
+    /* A program that runs with another user's rights would write that user's files. */
+    return tt_settings.disable.number || getauxval(AT_SECURE) || superseded;
+}
+
+/* The user's file outweighs a site that disables Telltale, but is not asked by every process. */
+static bool expects_log(void)
+{
+    const struct telltale_setting *serial = &tt_settings.serial;
+    return (serial->number &&
+            (!tt_settings.disable.number || tt_setting_is_from_environment(serial))) ||
+           tt_our_mpi_library_is_linked();
+}
+
+/* Reads the settings. A home folder may hang, so the user's file waits until a log is in sight. */
+static enum stage choose_stage(void)
+{
+    if (is_inert())
+        return STOPPED;
+    under_unknown_filter = tt_calls_inherit();
+    if (!tt_may_call(TT_CALLS_BASIC))
+        return STOPPED;
+    tt_variables_keep();
+    tt_settings_load_site_for(tt_own_subject);
+    if (!expects_log())
+        return tt_settings.disable.number || under_unknown_filter ? DORMANT : AWAKE;
+    if (tt_settings.serial.number && tt_serves_launcher(tt_program_name()))
+        return STOPPED;
+    tt_settings_load_user("");
+    has_all_settings = true;
+    return AWAKE;
+}
+
+static void wake(void)
+{
+    tt_symbols_init();
+    enum stage next = choose_stage();
+    tt_registry_list();
+    enter_stage(next == AWAKE ? begin_recording() : next);
 }
 
 bool tt_wake(void)
 {
     /* Before the C library is set up there is no environment to read. */
     if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
-        !tt_thread_is_paused()) {
+        telltale_has_tls() && !tt_thread_is_paused()) {
         int saved = errno;
         tt_lock();
         telltale_pause();
@@ -87,6 +140,45 @@ bool tt_wake(void)
         tt_unlock();
         errno = saved;
     }
+    return is_recording();
+}
+
+static void apply_late_settings(void)
+{
+    if (!tt_budget_lower((size_t)tt_settings.memory.number))
+        telltale_note(&tt_core_module,
+                      "TELLTALE_MEMORY=%s came too late from the user's file: in a program that "
+                      "loads MPI as it runs, only the environment and the site can raise it",
+                      tt_settings.memory.text);
+    tt_registry_select_again();
+}
+
+/* For a program that has loaded MPI as it ran, as Python does. */
+static void read_user_file_late(void)
+{
+    has_all_settings = true;
+    uint32_t followers = tt_registry_followers();
+    bool changed = tt_settings_load_user(tt_identity_keep_directory());
+    if (stage == DORMANT)
+        enter_stage(begin_recording());
+    else if (tt_settings.disable.number)
+        tt_give_up();
+    else if (changed)
+        apply_late_settings();
+    tt_gap_report(TT_GAP_LATE_START, tt_registry_followers() & ~followers);
+}
+
+bool tt_wake_for_mpi(const void *caller)
+{
+    if ((!tt_wake() && stage != DORMANT) || !tt_may_call(TT_CALLS_BASIC))
+        return false;
+    int saved = errno;
+    const char *soname;
+    tt_hooks_begin();
+    if (!has_all_settings && tt_mpi_library_bind(caller, &soname))
+        read_user_file_late();
+    tt_hooks_end();
+    errno = saved;
     return is_recording();
 }
 
@@ -132,7 +224,7 @@ static void finish_start(int64_t began)
     tt_own_run_record()->startup_time = own_ticks;
     tt_refresh_header();
     tt_refresh_start();
-    __atomic_store_n(&stage, STARTED, __ATOMIC_RELEASE);
+    enter_stage(STARTED);
 }
 
 static void open_spool(uint32_t flags)
@@ -203,7 +295,8 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
 {
     int64_t began = telltale_now();
     tt_hooks_begin();
-    if (is_recording() && !has_world && (facts->has_world || !mpi_is_up)) {
+    if (is_recording() && tt_may_call(TT_CALLS_BASIC) && !has_world &&
+        (facts->has_world || !mpi_is_up)) {
         start_rank(facts);
         bool first_time = !mpi_is_up;
         has_world = facts->has_world;
@@ -219,7 +312,7 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
 
 bool telltale_enable(struct telltale_module *module)
 {
-    if (tt_thread_is_paused() || !tt_wake())
+    if (!tt_wake() || tt_thread_is_paused())
         return telltale_is_recording(module);
     int saved = errno;
     tt_hooks_begin();
@@ -239,7 +332,7 @@ static void stop_recording(void)
 {
     __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
     tt_refresh_stop();
-    __atomic_store_n(&stage, STOPPED, __ATOMIC_RELEASE);
+    enter_stage(STOPPED);
 }
 
 void tt_give_up(void)
@@ -252,7 +345,10 @@ void tt_give_up(void)
 
 static bool is_started_process(void)
 {
-    return stage == STARTED && is_recording() && tt_arena_header()->pid == getpid();
+    if (stage != STARTED || !is_recording() || !telltale_has_tls())
+        return false;
+    pid_t pid = tt_own_pid();
+    return pid < 0 ? !telltale_vforked() : pid == tt_arena_header()->pid;
 }
 
 void tt_note_ending(enum tt_ending ending, int code)
@@ -289,7 +385,7 @@ const struct tt_launch *tt_stop(enum tt_ending ending, int code)
         stop_recording();
     }
     tt_hooks_end();
-    return stopping ? &launch : NULL;
+    return stopping && tt_may_call(TT_CALLS_BASIC) ? &launch : NULL;
 }
 
 /* ---- The process's own events ---- */
@@ -304,15 +400,20 @@ static void before_fork(void)
 static void after_fork_in_child(void)
 {
     int saved = errno;
+    tt_calls_forked();
     tt_lock_forked();
-    tt_spool_file_forget();
     tt_hooks_forked();
+    if (!tt_arena.base)
+        return;
+    tt_gaps_forked();
+    tt_spool_file_forget();
     tt_refresh_stop();
     tt_codecs_may_load = false;
     mpi_is_expected = mpi_is_up = has_world = false;
     *tt_arena.recording = 0;
     /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
-    stage = tt_arena_detach() && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
+    bool detached = tt_may_call(TT_CALLS_BASIC) && tt_arena_detach();
+    stage = detached && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
     if (stage == AWAKE) {
         *tt_arena_header() = (struct tt_spool_header){0};
         process = (struct telltale_process){.first_tick = telltale_now()};
@@ -333,6 +434,8 @@ static void after_fork_in_child(void)
 static void at_exit(int status, void *unused)
 {
     (void)unused;
+    if (telltale_has_tls() && !tt_may_call(TT_CALLS_BASIC))
+        tt_thread_forget_vfork();
     if (!is_started_process())
         return;
     /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
@@ -348,14 +451,13 @@ __attribute__((constructor(101))) static void construct(int argc, char **argv)
     (void)argc;
     int saved = errno;
     constructed = true;
-    tt_symbols_init();
-    if (tt_wake()) {
-        tt_identity_keep(argv);
-        if (tt_settings.serial.number && tt_serves_launcher(tt_program_name())) {
-            tt_give_up();
-        } else {
-            pthread_atfork(before_fork, NULL, after_fork_in_child);
-            on_exit(at_exit, NULL);
+    if (tt_wake() || stage == DORMANT) {
+        tt_identity_keep_arguments(argv);
+        pthread_atfork(before_fork, NULL, after_fork_in_child);
+        on_exit(at_exit, NULL);
+        /* An earlier constructor may have installed a filter. */
+        if (tt_may_call(TT_CALLS_BASIC) && !(stage == DORMANT && under_unknown_filter)) {
+            tt_identity_keep_directory();
             if (tt_settings.serial.number && stage == AWAKE)
                 start_serial(false);
         }

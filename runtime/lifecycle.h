@@ -1,4 +1,4 @@
-/* The life of a recorded process: asleep, awake, started, stopped. */
+/* The life of a recorded process: asleep, dormant or awake, started, stopped. */
 #ifndef TT_LIFECYCLE_H
 #define TT_LIFECYCLE_H
 
@@ -8,6 +8,11 @@
 /* Reads the settings and loads the built-in modules, once; it may be inside an allocator.
  * Returns whether the process is being recorded. */
 bool tt_wake(void);
+/* The same on entry to MPI_Init, which `caller` has called. It reads the user's file if that is
+ * still due, and says no where a seccomp filter forbids the core's system calls. */
+bool tt_wake_for_mpi(const void *caller);
+/* Whether the process has woken, and is dormant or stopped. Touches no thread-local storage. */
+bool tt_is_off(void);
 
 bool tt_mpi_is_up(void);
 /* Whether MPI_Init brought it up, and not only a session. */
@@ -30,7 +35,8 @@ void tt_give_up(void);
 
 /* Notes how the process is about to end. It goes on being recorded. */
 void tt_note_ending(enum tt_ending ending, int code);
-/* Ends the recording, and returns its launch; or NULL if there was none to end. */
+/* Ends the recording, and returns its launch; or NULL if there was none to end, or a seccomp
+ * filter leaves the log to recovery. */
 const struct tt_launch *tt_stop(enum tt_ending ending, int code);
 
 #endif

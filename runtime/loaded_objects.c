@@ -4,13 +4,15 @@
 #include <link.h>
 #include <string.h>
 
+#include <telltale/interpose.h>
+
 #include "logutils/format/mark.h"
 
 struct search {
     const char *name;
     const void *address;
     size_t limit, size;
-    bool past_us;
+    bool past_us, lenient;
     const void *found;
 };
 
@@ -57,8 +59,8 @@ static const void *dynamic_table(const struct dl_phdr_info *object, ElfW(Sxword)
     return holds(object, table) ? table : address_in(object, entry->d_un.d_ptr);
 }
 
-static const ElfW(Sym) *
-    find_symbol(const struct dl_phdr_info *object, const uint32_t *table, const char *name)
+static const ElfW(Sym) * find_symbol(const struct dl_phdr_info *object, const uint32_t *table,
+                                     const char *name, bool any_version)
 {
     enum { NOT_THE_DEFAULT_VERSION = 0x8000 };
     uint32_t hash = 5381, bucket_count = table[0], first = table[1], filter_words = table[2];
@@ -72,7 +74,7 @@ static const ElfW(Sym) *
             const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(object, DT_SYMTAB) + index;
             const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
             if (symbol->st_shndx != SHN_UNDEF &&
-                !(versions && versions[index] & NOT_THE_DEFAULT_VERSION) &&
+                (any_version || !(versions && versions[index] & NOT_THE_DEFAULT_VERSION)) &&
                 strcmp((const char *)dynamic_table(object, DT_STRTAB) + symbol->st_name, name) == 0)
                 return symbol;
         }
@@ -93,19 +95,41 @@ static int look_for_function(struct dl_phdr_info *object, size_t size, void *dat
         return 0;
     }
     const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
-    const ElfW(Sym) *symbol = table ? find_symbol(object, table, search->name) : NULL;
+    const ElfW(Sym) *symbol = table ? find_symbol(object, table, search->name, false) : NULL;
+    /* glibc 2.33 keeps __xstat and its kin only for the old programs that call them. */
+    if (!symbol && table && holds(object, (const void *)gnu_get_libc_version))
+        symbol = find_symbol(object, table, search->name, true);
     if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
         search->found = address_in(object, symbol->st_value);
-    return symbol || !table;
+    return search->lenient ? search->found != NULL : symbol || !table;
+}
+
+/* Returns whether that has settled the search. */
+static bool search_lasting(struct search *search)
+{
+    for (size_t i = 0; i < __atomic_load_n(&lasting_count, __ATOMIC_ACQUIRE); i++)
+        if (look_for_function(&lasting[i], sizeof *lasting, search))
+            return true;
+    return false;
 }
 
 void *tt_function_after_us(const char *name, size_t limit)
 {
     struct search quick = {.name = name, .limit = limit}, search = quick;
-    for (size_t i = 0; i < __atomic_load_n(&lasting_count, __ATOMIC_ACQUIRE); i++)
-        if (look_for_function(&lasting[i], sizeof *lasting, &quick))
-            return (void *)quick.found;
-    dl_iterate_phdr(look_for_function, &search);
+    if (search_lasting(&quick))
+        return (void *)quick.found;
+    if (telltale_has_tls())
+        dl_iterate_phdr(look_for_function, &search);
+    return (void *)search.found;
+}
+
+void *tt_function_without_loader(const char *name)
+{
+    struct search search = {.name = name, .limit = SIZE_MAX, .lenient = true};
+    if (!search_lasting(&search) && !search.past_us) {
+        search.past_us = true; /* the runtime comes after the C library */
+        search_lasting(&search);
+    }
     return (void *)search.found;
 }
 

@@ -13,6 +13,8 @@ size_t tt_object_count(void);
 /* The first plain definition of a function in the objects that were loaded after Telltale's,
  * among the first `limit` of the process. NULL if there is none, or it takes dlsym to tell. */
 void *tt_function_after_us(const char *name, size_t limit);
+/* The same up to the C library, with no lock. It passes over what takes dlsym to read. */
+void *tt_function_without_loader(const char *name);
 
 /* The soname of the object that holds the address, or NULL. */
 const char *tt_soname_at(const void *address);

@@ -4,6 +4,7 @@
 
 #include "runtime/signals.h"
 #include "runtime/system.h"
+#include "runtime/system_calls.h"
 
 static bool locked;
 static TT_THREAD_LOCAL struct {
@@ -16,7 +17,8 @@ void tt_lock(void)
     if (holder.depth == 0) {
         holder.mask = tt_block_signals();
         while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
-            syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
+            if (tt_may_call(TT_CALLS_BASIC))
+                syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
     }
     holder.depth++;
 }

@@ -100,7 +100,7 @@ static int forward_marked(const struct mpi_call *call, int64_t start)
 /* What the library reads and writes as it starts is not the application's I/O. */
 static int begin(const struct mpi_call *call, bool has_world)
 {
-    if (!tt_wake())
+    if (!tt_wake_for_mpi(call->caller))
         return forward(call);
     int saved = errno;
     telltale_pause();
@@ -137,6 +137,8 @@ static int init(const struct mpi_call *call)
 
 static int finalize(const struct mpi_call *call)
 {
+    if (tt_is_off())
+        return forward(call);
     int saved = errno;
     telltale_pause();
     int64_t start = telltale_now();

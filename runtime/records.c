@@ -250,6 +250,14 @@ void *telltale_append_record(const struct telltale_table *table, telltale_name n
     return record->values;
 }
 
+void telltale_discard_records(const struct telltale_table *table,
+                              bool (*unwanted)(const char *name))
+{
+    for (struct tt_record_entry *record = NULL; (record = tt_arena_next(record, TT_ENTRY_RECORD));)
+        if (record->entry.table == table->core_index && unwanted(telltale_name_text(record->name)))
+            tt_arena_finish(&record->entry, TT_ENTRY_UNFINISHED);
+}
+
 static void restart_record(struct tt_record_entry *record)
 {
     const struct telltale_table *table = tt_registry_table(record->entry.table)->table;

@@ -7,10 +7,12 @@
 #include "runtime/arena.h"
 #include "runtime/budget.h"
 #include "runtime/clock.h"
+#include "runtime/gaps.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/registry.h"
 #include "runtime/signals.h"
+#include "runtime/system_calls.h"
 
 #define NEVER INT64_MAX
 
@@ -31,7 +33,11 @@ void tt_refresh_stop(void)
 
 void tt_refresh_header(void)
 {
-    tt_clock_calibrate(tt_arena_header());
+    tt_gaps_publish();
+    if (tt_may_call(TT_CALLS_BASIC))
+        tt_clock_calibrate(tt_arena_header());
+    else if (tt_may_call(TT_CALLS_CLOCK))
+        tt_arena_header()->last_tick = telltale_now();
     tt_own_process_record()->memory = (int64_t)tt_budget_used();
     tt_arena_update_copy();
 }
@@ -53,7 +59,7 @@ void tt_refresh_now(bool safe)
     int saved = errno;
     uint64_t mask = tt_block_signals();
     if (tt_hooks_try_to_begin()) {
-        if (telltale_dispatch.next_refresh != NEVER)
+        if (telltale_dispatch.next_refresh != NEVER && tt_may_call(TT_CALLS_CLOCK))
             refresh(safe);
         tt_hooks_end();
     }

@@ -14,6 +14,7 @@
 #include "runtime/lock.h"
 #include "runtime/records.h"
 #include "runtime/selection.h"
+#include "runtime/system_calls.h"
 
 enum { MOST_TABLES = 256, MOST_NOTES = 64 };
 
@@ -36,6 +37,7 @@ enum state { LISTED, FAILED, LOADED, STARTED };
 static struct member {
     struct telltale_module *module;
     enum state state;
+    bool by_default;    /* it is on unless TELLTALE_MODULES says otherwise */
     const char *reason; /* why it is off */
     unsigned notes;
     struct tt_module_record *status; /* made when first needed */
@@ -119,6 +121,35 @@ void tt_registry_report(int module, enum tt_module_trouble trouble)
         __atomic_add_fetch(&status->dropped, 1, __ATOMIC_RELAXED);
 }
 
+void telltale_mark_incomplete(struct telltale_module *module)
+{
+    tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
+}
+
+bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate)
+{
+    bool any = false;
+    for (struct member *member = members + 1; member < members + member_count; member++) {
+        if (!(modules & member->module->core_bit) || member->state < LOADED)
+            continue;
+        any = true;
+        struct tt_module_record *status = may_allocate ? status_of(member) : member->status;
+        if (status)
+            TELLTALE_POKE(status->incomplete, 1);
+    }
+    return any;
+}
+
+uint32_t tt_registry_followers(void)
+{
+    uint32_t modules = 0;
+    for (const struct member *member = members; member < members + member_count; member++)
+        if (member->state >= LOADED && !(member->module->flags & TELLTALE_NEEDS_MPI) &&
+            (member->module->load || member->module->layers))
+            modules |= member->module->core_bit;
+    return modules;
+}
+
 void tt_registry_refuse(const char *name, const char *reason)
 {
     struct tt_module_record *status = tt_core_record(&tt_module_table, name);
@@ -186,7 +217,7 @@ static void load(struct member *member)
 {
     struct telltale_module *module = member->module;
     const char *fault = NULL;
-    if (module != &tt_core_module)
+    if (module != &tt_core_module && member->state == LISTED)
         tt_budget_admit((int)module->core_index);
     for (struct telltale_table *const *table = module->tables; table && *table && !fault; table++)
         if (!telltale_add_table(module, *table))
@@ -199,13 +230,21 @@ static void load(struct member *member)
         set_recording(module, true);
 }
 
-static void load_if_selected(struct member *member, bool by_default)
+/* Returns NULL if the module is selected. */
+static const char *why_left_out(const struct member *member)
 {
     enum tt_selection selection = tt_selection_of(tt_settings.modules.text, member->module->name);
-    if (selection == TT_WANTED || (selection == TT_UNMENTIONED && by_default))
+    if (selection == TT_WANTED || (selection == TT_UNMENTIONED && member->by_default))
+        return NULL;
+    return member->by_default ? "left out by TELLTALE_MODULES" : "not asked for";
+}
+
+static void load_if_selected(struct member *member, bool by_default)
+{
+    member->by_default = by_default;
+    member->reason = why_left_out(member);
+    if (!member->reason)
         load(member);
-    else
-        member->reason = by_default ? "left out by TELLTALE_MODULES" : "not asked for";
 }
 
 static struct member *enlist(struct telltale_module *module)
@@ -230,6 +269,31 @@ void tt_registry_load(void)
     load(&members[0]);
     for (size_t i = 1; i < member_count; i++)
         load_if_selected(&members[i], !(members[i].module->flags & TELLTALE_OPT_IN));
+}
+
+static bool is_any_name(const char *name)
+{
+    return name;
+}
+
+static void unload(struct member *member, const char *reason)
+{
+    switch_off(member, reason);
+    for (uint32_t i = 1; i < table_count; i++)
+        if (tables[i].module == (int)member->module->core_index)
+            telltale_discard_records(tables[i].table, is_any_name);
+}
+
+void tt_registry_select_again(void)
+{
+    for (struct member *member = members + 1; member < members + member_count; member++) {
+        if (member->state == LISTED)
+            load_if_selected(member, member->by_default);
+        else if (member->state == LOADED && why_left_out(member))
+            unload(member, why_left_out(member));
+        else if (member->state == LOADED && member->module->flags & TELLTALE_NEEDS_MPI)
+            load(member); /* it has recorded nothing yet, and takes its new settings this way */
+    }
 }
 
 static struct member *find_member(struct tt_word name)
@@ -280,6 +344,8 @@ void tt_registry_check_selection(void)
 
 void tt_registry_start(void)
 {
+    if (!tt_may_call(TT_CALLS_BASIC))
+        return;
     for (struct member *member = members; member < members + member_count; member++) {
         bool needs_mpi = member->module->flags & TELLTALE_NEEDS_MPI;
         if (member->state != LOADED || (needs_mpi && !tt_mpi_is_up()))
@@ -297,7 +363,7 @@ void tt_registry_start(void)
 void tt_registry_setup(bool begins)
 {
     static int depth; /* one wrapper of MPI_Init may lead to another */
-    if (begins ? depth++ : --depth)
+    if ((begins ? depth++ : --depth) || !tt_may_call(TT_CALLS_BASIC))
         return;
     for (struct member *member = members; member < members + member_count; member++)
         if (member->state >= LOADED && member->module->setup)
@@ -306,6 +372,8 @@ void tt_registry_setup(bool begins)
 
 void tt_registry_refresh(bool safe)
 {
+    if (!tt_may_call(TT_CALLS_BASIC))
+        return;
     for (struct member *member = members; member < members + member_count; member++)
         if (member->state == STARTED && member->module->refresh)
             member->module->refresh(safe);
@@ -314,6 +382,8 @@ void tt_registry_refresh(bool safe)
 /* Last first, since a module may read the source of one that started before it. */
 void tt_registry_stop(void)
 {
+    if (!tt_may_call(TT_CALLS_BASIC))
+        return;
     for (size_t i = member_count; i--;)
         if (members[i].state == STARTED && members[i].module->stop)
             members[i].module->stop();

@@ -20,6 +20,8 @@ const struct telltale_module *tt_registry_recording(size_t index);
 void tt_registry_list(void);
 /* Switches on those that TELLTALE_MODULES asks for. Allocates nothing. */
 void tt_registry_load(void);
+/* The same after the settings have changed. A module that is no longer wanted loses its records. */
+void tt_registry_select_again(void);
 /* Adds a plugin. Returns NULL, or why it was refused. */
 const char *tt_registry_add(struct telltale_module *module);
 /* Switches on a listed module that was merely not asked for. */
@@ -31,7 +33,8 @@ void tt_registry_check_selection(void);
 
 /* Puts the tables' schemas and the modules' states in the arena. */
 void tt_registry_describe(void);
-/* Starts the modules that have not started and now can. */
+/* Starts the modules that have not started and now can. Like the next three, it does nothing where
+ * a seccomp filter forbids the core's system calls. */
 void tt_registry_start(void);
 /* These calls come in pairs, which may nest. */
 void tt_registry_setup(bool begins);
@@ -43,6 +46,11 @@ void tt_registry_forked(void);
 
 enum tt_module_trouble { TT_MODULE_OVERFLOWED, TT_MODULE_DROPPED, TT_MODULE_INCOMPLETE };
 void tt_registry_report(int module, enum tt_module_trouble trouble);
+/* For the modules with these bits; returns whether any is on. Unless it `may_allocate`, it is safe
+ * in any thread or child, and passes over the modules that the arena does not yet describe. */
+bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate);
+/* The bits of the loaded modules that follow a process from its start, and not from the run's. */
+uint32_t tt_registry_followers(void);
 
 /* The descriptor of the pseudo-module RUN, for the core's own notes. */
 extern struct telltale_module tt_core_module;

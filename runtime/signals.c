@@ -6,13 +6,22 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/system_calls.h"
+
 static uint64_t signal_bit(int signal)
 {
     return UINT64_C(1) << (signal - 1);
 }
 
+/* No mask is this, since SIGKILL cannot be blocked. */
+#define ONLY_PAUSED UINT64_MAX
+
 uint64_t tt_block_signals(void)
 {
+    if (!telltale_system_calls_begin()) {
+        telltale_pause();
+        return ONLY_PAUSED;
+    }
     /* A blocked fault would end the process without its handler. */
     uint64_t old = 0, all = ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGSYS));
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &old, sizeof all);
@@ -21,7 +30,12 @@ uint64_t tt_block_signals(void)
 
 void tt_restore_signals(uint64_t mask)
 {
+    if (mask == ONLY_PAUSED) {
+        telltale_resume();
+        return;
+    }
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    telltale_system_calls_end();
 }
 
 void tt_discard_signal(int signal)
@@ -56,5 +70,5 @@ static bool has_small_stack(void)
 
 bool tt_is_confined(void)
 {
-    return is_in_handler() || has_small_stack();
+    return !tt_may_call(TT_CALLS_BASIC) || is_in_handler() || has_small_stack();
 }

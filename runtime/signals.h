@@ -5,12 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Where a seccomp filter forbids that, these two pause the thread instead, which keeps a handler's
+ * calls out of the core. */
 uint64_t tt_block_signals(void);
 void tt_restore_signals(uint64_t mask);
 /* Takes back a blocked signal that Telltale's own call has raised. */
 void tt_discard_signal(int signal);
 
-/* Whether the thread seems to be in a signal handler, or has too small a stack to write a log. */
+/* Whether the thread cannot write a log: it is under a seccomp filter, seems to be in a signal
+ * handler, or has too small a stack. */
 bool tt_is_confined(void);
 
 #endif

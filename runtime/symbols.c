@@ -53,20 +53,38 @@ static void *ask_loader(const char *name, const void *caller)
     return found ? found : tt_function_after_us(name, SIZE_MAX);
 }
 
+/* Among the objects that the program started with. It leaves errno alone. */
+static void *find_among_first(const char *name)
+{
+    tt_symbols_init();
+    void *found = find_linked(tt_linked_libc, name);
+    if (!found)
+        found = find_linked(tt_linked_mpi, name);
+    return found ? found : tt_function_after_us(name, objects_at_start);
+}
+
 void *telltale_resolve(struct telltale_symbol *symbol, const void *caller)
 {
-    int saved = errno;
-    tt_symbols_init();
-    void *next = find_linked(tt_linked_libc, symbol->name);
-    if (!next)
-        next = find_linked(tt_linked_mpi, symbol->name);
-    if (!next)
-        next = tt_function_after_us(symbol->name, objects_at_start);
-    if (!next)
+    void *next = find_among_first(symbol->name);
+    /* The loader cannot serve this thread. Another one may find a better answer. */
+    if (!next && !telltale_has_tls())
+        return tt_function_without_loader(symbol->name);
+    if (!next) {
+        int saved = errno;
         next = ask_loader(symbol->name, caller);
+        errno = saved;
+    }
     __atomic_store_n(&symbol->next, next, __ATOMIC_RELAXED);
-    errno = saved;
     return next;
+}
+
+void *tt_resolve_in_allocator(struct telltale_symbol *symbol)
+{
+    void *next = find_among_first(symbol->name);
+    if (!next)
+        next = tt_function_without_loader(symbol->name);
+    __atomic_store_n(&symbol->next, next, __ATOMIC_RELAXED);
+    return next ? next : telltale_resolve(symbol, NULL);
 }
 
 bool tt_mpi_library_is_linked(void)
@@ -79,6 +97,15 @@ static bool is_our_static_library(void)
 {
     extern char ompi_mpi_comm_world[] __attribute__((weak));
     return !ompi_mpi_comm_world == !find_linked(tt_linked_mpi, "ompi_mpi_comm_world");
+}
+
+bool tt_our_mpi_library_is_linked(void)
+{
+    if (tt_linked_mpi)
+        return is_our_static_library();
+    void *address = tt_function_after_us(MPI_LANDMARK, objects_at_start);
+    const char *soname = address ? tt_soname_at(address) : NULL;
+    return soname && strcmp(soname, TT_MPI_SONAME) == 0;
 }
 
 bool tt_mpi_library_bind(const void *caller, const char **soname)

@@ -14,9 +14,14 @@
 
 #include "logutils/format/settings_environment.h"
 #include "runtime/signals.h"
+#include "runtime/system_calls.h"
 
 int tt_open(const char *path, int flags)
 {
+    if (!tt_may_call(TT_CALLS_BASIC)) {
+        errno = EPERM;
+        return -1;
+    }
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
 }
 
@@ -44,6 +49,15 @@ void *tt_map(void *address, size_t size, int fd, size_t offset)
     long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                           address ? flags | MAP_FIXED : flags, fd, offset);
     return mapped == -1 ? NULL : (void *)mapped;
+}
+
+pid_t tt_own_pid(void)
+{
+    if (!telltale_system_calls_begin())
+        return -1;
+    pid_t pid = getpid();
+    telltale_system_calls_end();
+    return pid;
 }
 
 void tt_variables_keep(void)
@@ -101,7 +115,8 @@ void tt_say(const char *format, ...)
     line[length++] = '\n';
 
     uint64_t mask = tt_block_signals();
-    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+    if (tt_may_call(TT_CALLS_BASIC) && syscall(SYS_write, STDERR_FILENO, line, length) < 0 &&
+        (errno == EPIPE || errno == EFBIG))
         tt_discard_signal(errno == EPIPE ? SIGPIPE : SIGXFSZ);
     tt_restore_signals(mask);
 }

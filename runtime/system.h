@@ -12,13 +12,17 @@
 
 #define TT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-/* Descriptors are close-on-exec, and new files private. */
+/* Descriptors are close-on-exec, and new files private. It fails under a seccomp filter that
+ * forbids the core's calls. */
 int tt_open(const char *path, int flags);
 void tt_close(int fd);
 /* Reads the start of a file as a terminated text, and returns its length; 0 on failure. */
 size_t tt_read_text(const char *path, char *text, size_t size);
 /* Returns NULL on failure. With an address, it replaces what is there. */
 void *tt_map(void *address, size_t size, int fd, size_t offset);
+
+/* Or -1, if a seccomp filter forbids asking. */
+pid_t tt_own_pid(void);
 
 /* Copies the variables that are read later, in case the program writes over them. */
 void tt_variables_keep(void);

@@ -11,6 +11,7 @@
 #include "runtime/registry.h"
 #include "runtime/signals.h"
 #include "runtime/system.h"
+#include "runtime/system_calls.h"
 
 struct shard {
     struct tt_entry entry;
@@ -36,7 +37,7 @@ TT_THREAD_LOCAL struct telltale_thread *telltale_ready_thread;
 static TT_THREAD_LOCAL struct {
     struct seat *own;
     unsigned pauses;
-    pid_t vfork_parent;
+    pid_t vfork_parent; /* or -1, if a filter forbade asking */
 } self;
 
 /* Under the core's lock. */
@@ -77,6 +78,7 @@ static void take_seat(void)
     if (!self.own && (self.own = free_seats ? free_seats : create_seat())) {
         free_seats = self.own->next_free;
         taken_seats++;
+        tt_calls_note_thread();
         if (has_exit_key)
             pthread_setspecific(exit_key, self.own);
     }
@@ -119,7 +121,7 @@ static void leave_seat(void *seat)
     if (!TELLTALE_PEEK(*tt_arena.recording))
         return;
     uint64_t mask = pause_with_signals();
-    vacate(((struct seat *)seat)->shard, true);
+    vacate(((struct seat *)seat)->shard, tt_may_call(TT_CALLS_BASIC));
     tt_lock();
     self.own->next_free = free_seats;
     free_seats = self.own;
@@ -138,7 +140,7 @@ void tt_threads_init(void)
 
 bool tt_thread_may_write(void)
 {
-    if (!TELLTALE_PEEK(*tt_arena.recording) || telltale_vforked())
+    if (!TELLTALE_PEEK(*tt_arena.recording) || !telltale_has_tls() || telltale_vforked())
         return false;
     if (!self.own)
         take_seat();
@@ -175,7 +177,8 @@ struct telltale_thread *tt_thread_inner(struct telltale_thread *thread)
 
 struct telltale_thread *telltale_current_thread(void)
 {
-    if (self.pauses || !tt_wake() || !tt_thread_may_write())
+    if (!tt_wake() || !telltale_has_tls() || self.pauses || !tt_may_call(TT_CALLS_CLOCK) ||
+        !tt_thread_may_write())
         return NULL;
     return telltale_ready_thread = tt_thread_own();
 }
@@ -187,6 +190,8 @@ void *telltale_thread_state(struct telltale_thread *thread, struct telltale_modu
     void **state = &thread->states[module->core_index];
     if (*state)
         return *state;
+    if (module->thread_start && !tt_may_call(TT_CALLS_BASIC))
+        return NULL;
     void *left = shard_of(thread)->left_states[module->core_index];
     *state = left ? left : telltale_allocate_essential(module, module->thread_state_size);
     if (*state && module->thread_start) {
@@ -224,17 +229,29 @@ void *tt_prepare_vfork(void)
 {
     static struct telltale_symbol vfork = {.name = "vfork"};
     void *next = telltale_next(&vfork, NULL);
+    if (tt_is_off() || !telltale_has_tls())
+        return next;
     if (!self.vfork_parent)
-        self.vfork_parent = getpid();
+        self.vfork_parent = tt_own_pid();
     telltale_ready_thread = NULL;
     return next;
 }
 
 bool telltale_vforked(void)
 {
-    if (self.vfork_parent && self.vfork_parent == getpid())
+    if (self.vfork_parent > 0 && self.vfork_parent == tt_own_pid())
         self.vfork_parent = 0;
     return self.vfork_parent;
+}
+
+void tt_thread_forget_vfork(void)
+{
+    self.vfork_parent = 0;
+}
+
+bool telltale_keeps_state(void)
+{
+    return !tt_is_off() && telltale_has_tls() && !telltale_vforked();
 }
 
 /* The parent went on writing to the spool file until the child had copied it. */

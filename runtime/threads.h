@@ -21,6 +21,9 @@ struct telltale_thread *tt_thread_own(void);
 
 /* Before vfork. Returns the function to go on to. */
 void *tt_prepare_vfork(void);
+/* Where no child of vfork may come. Under a seccomp filter, its parent cannot tell that it is back.
+ */
+void tt_thread_forget_vfork(void);
 void tt_threads_forked(void);
 
 #endif

@@ -52,8 +52,33 @@ TELLTALE_INLINE void *telltale_next(struct telltale_symbol *symbol, const void *
  * The loader binds to such a symbol, while the linker and dlsym do not see it. */
 #define TELLTALE_EXPORT_MPI(wrapper, name) __asm__(".symver " #wrapper ", " #name "@TT")
 
+/* ---- Where a wrapper may find itself ---- */
+
+/* False in a thread that a raw clone has given blank thread-local storage, as sandboxes do. Not
+ * even errno can be used there. The C library starts each thread's block with a pointer. */
+TELLTALE_INLINE bool telltale_has_tls(void)
+{
+    uintptr_t first_word = 1;
+#if defined(__x86_64__)
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(first_word));
+#elif defined(__aarch64__)
+    const uintptr_t *block = (const uintptr_t *)__builtin_thread_pointer();
+    first_word = block ? TELLTALE_PEEK(*block) : 0;
+#endif
+    return first_word;
+}
+
 /* Whether this is a child of vfork, which runs in its parent's memory and must change nothing. */
 TELLTALE_PUBLIC bool telltale_vforked(void);
+/* Whether a wrapper should keep its module's tables true, even for a call that it does not record.
+ * Not in a process that is off, a child of vfork, or a thread without thread-local storage. */
+TELLTALE_PUBLIC bool telltale_keeps_state(void);
+
+/* A seccomp filter may kill the process for a system call that the program did not foresee. So a
+ * wrapper makes its own between these two; or, if the first says no, neither them nor the second.
+ */
+TELLTALE_PUBLIC bool telltale_system_calls_begin(void);
+TELLTALE_PUBLIC void telltale_system_calls_end(void);
 
 /* ---- The core's state, as far as the inline steps need it ---- */
 
@@ -104,14 +129,21 @@ TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
     return TELLTALE_PEEK(*telltale_dispatch.recording) & module->core_bit;
 }
 
-/* Whether the thread can record the call as things stand. */
+/* The calling thread if it is ready, or NULL. Touches no thread-local storage while the module is
+ * off. */
+TELLTALE_INLINE struct telltale_thread *telltale_thread_for(const struct telltale_module *module)
+{
+    return TELLTALE_MOSTLY(telltale_is_recording(module)) && TELLTALE_MOSTLY(telltale_has_tls())
+               ? TELLTALE_PEEK(telltale_ready_thread)
+               : NULL;
+}
+
+/* Whether that thread can record the call as things stand. */
 TELLTALE_INLINE bool telltale_is_ready(const struct telltale_thread *thread,
-                                       const struct telltale_module *module,
                                        enum telltale_layer layer,
                                        const struct telltale_function *function)
 {
-    return TELLTALE_MOSTLY(thread) && TELLTALE_MOSTLY(telltale_is_recording(module)) &&
-           TELLTALE_MOSTLY(!thread->inside[layer].call) &&
+    return TELLTALE_MOSTLY(thread) && TELLTALE_MOSTLY(!thread->inside[layer].call) &&
            TELLTALE_MOSTLY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
 }
 
@@ -136,8 +168,8 @@ TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
                                     const struct telltale_module *module, enum telltale_layer layer,
                                     struct telltale_function *function)
 {
-    struct telltale_thread *thread = telltale_ready_thread;
-    if (TELLTALE_RARELY(!telltale_is_ready(thread, module, layer, function))) {
+    struct telltale_thread *thread = telltale_thread_for(module);
+    if (TELLTALE_RARELY(!telltale_is_ready(thread, layer, function))) {
         call->core_seal = 0;
         thread = telltale_enter_slowly(call, module, layer, function);
         if (!thread)
@@ -194,10 +226,10 @@ TELLTALE_INLINE bool telltale_describe_plain(struct telltale_call *known,
                                              enum telltale_layer layer,
                                              const struct telltale_function *function)
 {
-    struct telltale_thread *thread = telltale_ready_thread;
+    struct telltale_thread *thread = telltale_thread_for(module);
     *known = (struct telltale_call){
         .thread = thread, .function = function, .layer = layer, .peer = -1, .weight = 1};
-    return TELLTALE_MOSTLY(telltale_is_ready(thread, module, layer, function)) &&
+    return TELLTALE_MOSTLY(telltale_is_ready(thread, layer, function)) &&
            TELLTALE_MOSTLY(!thread->inside[TELLTALE_LAYER_MPI].call) &&
            TELLTALE_MOSTLY(!(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer));
 }

@@ -155,7 +155,8 @@ struct telltale_source {
 };
 
 /* Every hook is optional. The calls that a hook makes are not recorded, except in the two event
- * hooks, which run in the application's stead: like a wrapper, they must keep errno. */
+ * hooks, which run in the application's stead: like a wrapper, they must keep errno. Under a
+ * seccomp filter that forbids Telltale's system calls, only `before_call` of MPI still runs. */
 struct telltale_module {
     uint32_t abi;     /* TELLTALE_ABI */
     uint32_t version; /* of the module's tables */
@@ -181,7 +182,8 @@ struct telltale_module {
     /* In the child of a fork. Names and records stay valid; the records count from 0 again. */
     void (*forked)(void);
     /* Brackets MPI_Init and Telltale's own start, whose I/O is not the application's. `start` comes
-     * between the two, so a plugin hears only of the end. */
+     * between the two, so a plugin hears only of the end. In a program that loads MPI as it runs,
+     * the user's file may have changed a built-in module's settings just before. */
     void (*setup)(bool begins);
     /* A thread has first used the module's thread state, which an ended thread may have left. */
     void (*thread_start)(struct telltale_thread *thread, void *state);
@@ -229,6 +231,9 @@ TELLTALE_PUBLIC bool telltale_add_table(struct telltale_module *module,
 TELLTALE_PUBLIC void telltale_note(struct telltale_module *module, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Says in the log that the module's totals may be too low. Give the reason in a note. */
+TELLTALE_PUBLIC void telltale_mark_incomplete(struct telltale_module *module);
+
 /* ---- Names and records ---- */
 
 /* Stores a text, once. Returns 0 when the module's budget is spent. */
@@ -265,6 +270,10 @@ static inline void *telltale_record_or_overflow(struct telltale_thread *thread,
 /* A new record in a table of events. Returns NULL, and counts the loss, when it does not fit. */
 TELLTALE_PUBLIC void *telltale_append_record(const struct telltale_table *table,
                                              telltale_name name);
+
+/* Leaves the table's records with such names out of the log. Pointers to them stay valid. */
+TELLTALE_PUBLIC void telltale_discard_records(const struct telltale_table *table,
+                                              bool (*unwanted)(const char *name));
 
 /* Zeroed memory from the module's budget, never freed and not logged; or NULL. */
 TELLTALE_PUBLIC void *telltale_allocate(struct telltale_module *module, size_t size);

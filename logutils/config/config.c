@@ -127,6 +127,16 @@ static int print_link_flags(void)
     return TT_SUCCESS;
 }
 
+/* Such a program would have to read the file to learn that it should. */
+static void check_serial(void)
+{
+    const struct telltale_setting *serial = &tt_settings.serial;
+    if (serial->number && serial->origin == tt_settings_file(1))
+        status =
+            tt_complain("programs without MPI do not read %s for %s; set it in the environment",
+                        serial->origin, serial->name);
+}
+
 static int config(int count, char **operands)
 {
     (void)count, (void)operands;
@@ -144,6 +154,7 @@ static int config(int count, char **operands)
     print_lists(modules);
     for (size_t i = 0; tt_settings_complaint(i); i++)
         status = tt_complain("%s", tt_settings_complaint(i));
+    check_serial();
     /* Without the runtime, its modules' settings would all seem unknown. */
     char runtime[PATH_MAX];
     if (tt_find_runtime(runtime))

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sched.h>
 
+#include "modules/io/exclusions.h"
 #include "modules/io/kernel.h"
 
 struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE];
@@ -31,8 +32,7 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
  * first; reading the status that it left makes that order plain to the compiler too. */
 TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 {
-    struct tt_descriptor *entry =
-        tt_may_change_descriptors() ? tt_descriptor_entry(descriptor) : NULL;
+    struct tt_descriptor *entry = telltale_keeps_state() ? tt_descriptor_entry(descriptor) : NULL;
     int highest = TELLTALE_PEEK(highest_known);
     while (entry && descriptor > highest &&
            !__atomic_compare_exchange_n(&highest_known, &highest, descriptor, true,
@@ -86,8 +86,12 @@ void tt_descriptor_opened_unrecorded(int descriptor)
 void tt_adoption_begin(bool *adopting)
 {
     enum { PATIENCE = 1000 };
-    for (int try = 0; __atomic_test_and_set(adopting, __ATOMIC_ACQUIRE) && try < PATIENCE; try++)
-        sched_yield();
+    for (int try = 0; __atomic_test_and_set(adopting, __ATOMIC_ACQUIRE) && try < PATIENCE; try++) {
+        if (telltale_system_calls_begin()) {
+            sched_yield();
+            telltale_system_calls_end();
+        }
+    }
 }
 
 void tt_adoption_end(bool *adopting)
@@ -123,8 +127,11 @@ void tt_descriptor_duplicated(int original, int duplicate)
     static uint32_t openings;
     struct tt_descriptor *from = tt_descriptor_at(original);
     struct tt_descriptor *to = original == duplicate ? NULL : claim(duplicate);
-    if (!to)
+    if (!to) {
+        if (original != duplicate)
+            tt_descriptor_forget(duplicate);
         return;
+    }
     enum tt_descriptor_status status = from ? tt_descriptor_status(from) : TT_UNKNOWN;
     if (status == TT_RECORDED) {
         /* Of threads that duplicate it at once, the first gives the number. */
@@ -144,14 +151,14 @@ void tt_descriptor_duplicated(int original, int duplicate)
 
 void tt_descriptor_share_offset(int descriptor)
 {
-    if (tt_descriptor_is(descriptor, TT_RECORDED) && tt_may_change_descriptors())
+    if (tt_descriptor_is(descriptor, TT_RECORDED) && telltale_keeps_state())
         TELLTALE_POKE(tt_descriptor_at(descriptor)->shares_offset, true);
 }
 
 void tt_descriptor_set_flags(int descriptor, int flags)
 {
     struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;
-    if (!changed || tt_descriptor_status(changed) != TT_RECORDED || !tt_may_change_descriptors())
+    if (!changed || tt_descriptor_status(changed) != TT_RECORDED || !telltale_keeps_state())
         return;
     uint32_t opening = TELLTALE_PEEK(changed->opening);
     TELLTALE_POKE(changed->appends, flags & O_APPEND);
@@ -160,21 +167,42 @@ void tt_descriptor_set_flags(int descriptor, int flags)
             TELLTALE_POKE(entry->appends, flags & O_APPEND);
 }
 
+/* A thread without thread-local storage may or may not share the descriptors. To forget one is
+ * right either way, since the kernel is then asked. */
+static bool may_forget(void)
+{
+    return !telltale_has_tls() || telltale_keeps_state();
+}
+
 void tt_descriptor_forget(int descriptor)
 {
     struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && tt_may_change_descriptors())
+    if (entry && tt_descriptor_status(entry) != TT_UNKNOWN && may_forget())
         tt_descriptor_set_status(entry, TT_UNKNOWN);
 }
 
 void tt_descriptors_forget(unsigned first, unsigned last)
 {
-    if (!tt_may_change_descriptors())
-        return;
     struct tt_descriptor *entry;
     for (int64_t descriptor = (int64_t)first - 1;
-         (entry = next_known(&descriptor)) && descriptor <= last;)
+         (entry = next_known(&descriptor)) && descriptor <= last && may_forget();)
         tt_descriptor_set_status(entry, TT_UNKNOWN);
+}
+
+void tt_descriptors_exclude_anew(void)
+{
+    for (int descriptor = 0; descriptor <= TELLTALE_PEEK(highest_known); descriptor++) {
+        struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+        if (!entry)
+            continue;
+        TELLTALE_POKE(entry->state, NULL);
+        if (tt_descriptor_status(entry) == TT_IGNORED ||
+            tt_name_is_excluded(telltale_name_text(entry->file.name)))
+            tt_descriptor_set_status(entry, TT_UNKNOWN);
+        if (!entry->stream.recorded ||
+            tt_name_is_excluded(telltale_name_text(entry->stream.file.name)))
+            TELLTALE_POKE(entry->stream.stream, NULL);
+    }
 }
 
 void tt_descriptors_share_offsets(void)

@@ -101,12 +101,6 @@ static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status st
     return (entry ? tt_descriptor_status(entry) : TT_UNKNOWN) == status;
 }
 
-/* A thread that is ready to record is no child of vfork. */
-static inline bool tt_may_change_descriptors(void)
-{
-    return telltale_ready_thread || !telltale_vforked();
-}
-
 /* The descriptor beneath a stream, or -1 if the stream is in memory. This is fileno, without
  * passing its wrapper. */
 static inline int tt_stream_descriptor(const FILE *stream)
@@ -122,7 +116,8 @@ void tt_adoption_end(bool *adopting);
 /* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
 struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);
 
-/* The rest may be called while nothing is recorded, and does nothing in a child of vfork. */
+/* The rest may be called while nothing is recorded, and does nothing unless telltale_keeps_state.
+ */
 
 /* A new descriptor, with O_APPEND or not among its flags. With no file it is ignored. */
 void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
@@ -137,6 +132,8 @@ void tt_descriptor_set_flags(int descriptor, int flags);
 /* Call these before the kernel frees the numbers for another thread. */
 void tt_descriptor_forget(int descriptor);
 void tt_descriptors_forget(unsigned first, unsigned last);
+/* After TELLTALE_EXCLUDE has changed: forgets those that were excluded, or are now. */
+void tt_descriptors_exclude_anew(void);
 /* After a fork, in both processes. */
 void tt_descriptors_share_offsets(void);
 

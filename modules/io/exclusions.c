@@ -19,12 +19,19 @@ struct telltale_setting tt_exclude_setting = {
 
 enum { MOST_RULES = 128 };
 
-static struct rule {
-    const char *text; /* a folder or an ending, within the setting's text */
-    uint32_t length;
-    bool is_ending, excludes;
-} rules[MOST_RULES] TELLTALE_SET_AT_LOAD;
-static size_t rule_count;
+struct rules {
+    size_t count;
+    struct rule {
+        const char *text; /* a folder or an ending, within the setting's text */
+        uint32_t length;
+        bool is_ending, excludes;
+    } list[MOST_RULES];
+};
+
+/* New rules are made beside those in force, which other threads may be reading. */
+static struct rules first_rules TELLTALE_SET_AT_LOAD, other_rules;
+static const struct rules *in_force;
+static enum tt_exclusions_change change;
 /* By a path's first letter, whether any rule can match it. */
 static bool may_match[UINT8_MAX + 1] TELLTALE_SET_AT_LOAD;
 
@@ -53,12 +60,12 @@ static bool is_none(struct entry entry)
            strncasecmp(entry.text, "none", entry.length) == 0;
 }
 
-static bool add_rule(struct entry entry)
+static bool add_rule(struct rules *rules, struct entry entry)
 {
     const char *text = entry.text + (*entry.text == '+' || *entry.text == '-');
     const char *end = entry.text + entry.length;
     bool is_ending = *text == '*';
-    if (rule_count == MOST_RULES || (!is_ending && *text != '/'))
+    if (rules->count == MOST_RULES || (!is_ending && *text != '/'))
         return false;
     text += is_ending;
     if (memchr(text, '*', (size_t)(end - text)))
@@ -69,21 +76,21 @@ static bool add_rule(struct entry entry)
         memset(may_match, true, sizeof may_match);
     else
         may_match[(uint8_t)text[1]] = true;
-    rules[rule_count++] = (struct rule){.text = text,
-                                        .length = (uint32_t)(end - text),
-                                        .is_ending = is_ending,
-                                        .excludes = *entry.text != '-'};
+    rules->list[rules->count++] = (struct rule){.text = text,
+                                                .length = (uint32_t)(end - text),
+                                                .is_ending = is_ending,
+                                                .excludes = *entry.text != '-'};
     return true;
 }
 
-static void add_rules(struct telltale_module *module, const char *list)
+static void add_rules(struct rules *rules, struct telltale_module *module, const char *list)
 {
     for (struct entry entry; (entry = next_entry(&list)).length;)
-        if (!is_none(entry) && !add_rule(entry))
+        if (!is_none(entry) && !add_rule(rules, entry))
             telltale_note(module, "TELLTALE_EXCLUDE: '%.*s' is ignored: %s", (int)entry.length,
                           entry.text,
-                          rule_count == MOST_RULES ? "there are too many entries"
-                                                   : "give a full path, or an ending like *.pyc");
+                          rules->count == MOST_RULES ? "there are too many entries"
+                                                     : "give a full path, or an ending like *.pyc");
 }
 
 static bool replaces_default(const char *list)
@@ -94,6 +101,25 @@ static bool replaces_default(const char *list)
     return false;
 }
 
+/* Whether `all` has each rule of `some` that excludes, or each that makes an exception. */
+static bool has_all(const struct rules *all, const struct rules *some, bool excluding)
+{
+    for (const struct rule *rule = some->list; rule < some->list + some->count; rule++) {
+        bool found = rule->excludes != excluding;
+        for (const struct rule *twin = all->list; twin < all->list + all->count && !found; twin++)
+            found = twin->excludes == excluding && twin->is_ending == rule->is_ending &&
+                    twin->length == rule->length && !memcmp(twin->text, rule->text, rule->length);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+enum tt_exclusions_change tt_exclusions_change(void)
+{
+    return change;
+}
+
 void tt_exclusions_load(struct telltale_module *module)
 {
     static const char *loaded;
@@ -101,10 +127,16 @@ void tt_exclusions_load(struct telltale_module *module)
     if (list == loaded)
         return;
     loaded = list;
-    rule_count = 0;
+    struct rules *rules = in_force == &first_rules ? &other_rules : &first_rules;
+    rules->count = 0;
     if (!replaces_default(list))
-        add_rules(module, SYSTEM_FOLDERS);
-    add_rules(module, list);
+        add_rules(rules, module, SYSTEM_FOLDERS);
+    add_rules(rules, module, list);
+    if (in_force)
+        change = has_all(rules, in_force, true) && has_all(in_force, rules, false)
+                     ? TT_EXCLUSIONS_MORE
+                     : TT_EXCLUSIONS_FEWER;
+    __atomic_store_n(&in_force, rules, __ATOMIC_RELEASE);
 }
 
 static bool matches(const struct rule *rule, const char *path, size_t length)
@@ -127,8 +159,14 @@ bool tt_path_is_excluded(const char *path, size_t length)
     if (!may_match[(uint8_t)path[1]])
         return false;
     const struct rule *best = NULL;
-    for (const struct rule *rule = rules; rule < rules + rule_count; rule++)
+    const struct rules *rules = __atomic_load_n(&in_force, __ATOMIC_ACQUIRE);
+    for (const struct rule *rule = rules->list; rule < rules->list + rules->count; rule++)
         if (matches(rule, path, length) && (!best || outranks(rule, best)))
             best = rule;
     return best && best->excludes;
+}
+
+bool tt_name_is_excluded(const char *name)
+{
+    return *name == '/' && tt_path_is_excluded(name, strlen(name));
 }

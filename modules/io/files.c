@@ -147,3 +147,22 @@ bool tt_file_identify_failed(struct tt_file *file, int folder, const char *path,
     *file = (struct tt_file){.failed = true, .mount = &tt_no_mount};
     return true;
 }
+
+bool tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)
+{
+    tt_exclusions_load(files->module);
+    enum tt_exclusions_change change = tt_exclusions_change();
+    if (*applied || change == TT_EXCLUSIONS_SAME)
+        return false;
+    *applied = true;
+    for (size_t i = 0; i < 1 << RECENT_BITS; i++)
+        TELLTALE_POKE(recent_names[i], 0);
+    tt_descriptors_exclude_anew();
+    telltale_discard_records(files->table, tt_name_is_excluded);
+    if (change == TT_EXCLUSIONS_FEWER) {
+        telltale_mark_incomplete(files->module);
+        telltale_note(files->module, "the user's TELLTALE_EXCLUDE was read at MPI_Init, so earlier "
+                                     "calls on the files that it lets in are missing");
+    }
+    return true;
+}

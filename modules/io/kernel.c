@@ -10,14 +10,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <telltale/interpose.h>
+
 /* Returns the negated error number on failure, as the kernel does. */
 static long ask(long number, long first, long second, long third, long fourth)
 {
+    if (!telltale_system_calls_begin())
+        return -EPERM;
     int saved = errno;
     long result = syscall(number, first, second, third, fourth, -1L, 0L);
     if (result == -1)
         result = -errno;
     errno = saved;
+    telltale_system_calls_end();
     return result;
 }
 

@@ -1,5 +1,6 @@
 /* The I/O modules' own system calls. They pass no wrapper, are no cancellation points, keep errno,
- * and are safe in a signal handler and inside an allocator. */
+ * and are safe in a signal handler and inside an allocator. Where a seccomp filter forbids them,
+ * they fail. */
 #ifndef TT_IO_KERNEL_H
 #define TT_IO_KERNEL_H
 

@@ -22,7 +22,7 @@ void *tt_libc_resolve(struct tt_libc_function *function)
     void *next = telltale_resolve(&function->symbol, NULL);
     /* glibc 2.33 hides __xstat and its kin from dlsym, while old programs still call them. */
     static const char *const old_versions[] = {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"};
-    if (!next && strstr(function->symbol.name, "xstat")) {
+    if (!next && strstr(function->symbol.name, "xstat") && telltale_has_tls()) {
         for (size_t i = 0; !next && i < sizeof old_versions / sizeof *old_versions; i++)
             next = dlvsym(RTLD_NEXT, function->symbol.name, old_versions[i]);
         TELLTALE_POKE(function->symbol.next, next);

@@ -21,6 +21,8 @@ static struct submission *submission_of(const struct aiocb *request)
 
 static void submit(const struct aiocb *request)
 {
+    if (!telltale_current_thread())
+        return;
     struct submission *submission = submission_of(request);
     __atomic_store_n(&submission->start, telltale_now(), __ATOMIC_RELAXED);
     __atomic_store_n(&submission->request, request, __ATOMIC_RELEASE);

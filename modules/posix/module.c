@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "modules/io/exclusions.h"
-#include "modules/posix/call.h"
+#include "modules/posix/recent.h"
 
 static const struct telltale_counter counters[] = {TT_POSIX_COUNTERS(TELLTALE_ROW)};
 
@@ -42,6 +42,13 @@ static const char *load(void)
     return NULL;
 }
 
+static void setup(bool begins)
+{
+    static bool applied;
+    if (begins && tt_files_exclude_anew(&tt_posix_files, &applied))
+        tt_recent_forget();
+}
+
 static const char *start(void)
 {
     tt_libc_resolve_all();
@@ -57,6 +64,7 @@ struct telltale_module tt_posix_module = {
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,
     .start = start,
+    .setup = setup,
     .forked = tt_descriptors_share_offsets,
 };
 TELLTALE_MODULE(tt_posix_module);

@@ -15,3 +15,9 @@ void tt_recent_add(struct tt_posix_state *state, telltale_name name)
     __atomic_store_n(tt_recent_slot(state->base.thread, state->path, state->path_size), state,
                      __ATOMIC_RELEASE);
 }
+
+void tt_recent_forget(void)
+{
+    for (size_t i = 0; i < 1 << TT_RECENT_BITS; i++)
+        TELLTALE_POKE(tt_recent_states[i], NULL);
+}

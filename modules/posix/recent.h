@@ -12,6 +12,7 @@ extern struct tt_posix_state *tt_recent_states[1 << TT_RECENT_BITS]
 
 /* After an open of the file with that name. */
 void tt_recent_add(struct tt_posix_state *state, telltale_name name);
+void tt_recent_forget(void);
 
 TELLTALE_INLINE struct tt_posix_state **tt_recent_slot(const struct telltale_thread *thread,
                                                        const char *path, size_t size)

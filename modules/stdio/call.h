@@ -39,7 +39,7 @@ static inline bool tt_stream_appends(const FILE *stream)
     return stream->_flags & IS_APPENDING;
 }
 
-/* ---- The table of streams. Neither does anything in a child of vfork. ---- */
+/* ---- The table of streams. Neither does anything unless telltale_keeps_state. ---- */
 
 /* With no file the stream is ignored. */
 void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position);

@@ -32,6 +32,13 @@ static const char *load(void)
     return NULL;
 }
 
+static void setup(bool begins)
+{
+    static bool applied;
+    if (begins)
+        tt_files_exclude_anew(&tt_stdio_files, &applied);
+}
+
 static const char *start(void)
 {
     tt_libc_resolve_all();
@@ -47,5 +54,6 @@ struct telltale_module tt_stdio_module = {
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,
     .start = start,
+    .setup = setup,
 };
 TELLTALE_MODULE(tt_stdio_module);

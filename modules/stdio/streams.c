@@ -5,16 +5,19 @@
 
 int64_t tt_stream_position(FILE *stream)
 {
+    if (!telltale_system_calls_begin())
+        return -1;
     int saved = errno;
     int64_t position = ftello(stream);
     errno = saved;
+    telltale_system_calls_end();
     return position;
 }
 
 void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position)
 {
     struct tt_descriptor *holder =
-        tt_may_change_descriptors() ? tt_descriptor_entry(tt_stream_descriptor(stream)) : NULL;
+        telltale_keeps_state() ? tt_descriptor_entry(tt_stream_descriptor(stream)) : NULL;
     if (!holder)
         return;
     struct tt_stream *entry = &holder->stream;
@@ -32,7 +35,7 @@ void tt_stream_forget(FILE *stream)
 {
     int descriptor = tt_stream_descriptor(stream);
     struct tt_descriptor *holder = tt_descriptor_at(descriptor);
-    if (holder && tt_may_change_descriptors())
+    if (holder && telltale_keeps_state())
         __atomic_store_n(&holder->stream.stream, NULL, __ATOMIC_RELEASE);
     tt_descriptor_forget(descriptor);
 }

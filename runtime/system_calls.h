@@ -1,0 +1,56 @@
+/* Which system calls Telltale may make of its own. Under a seccomp filter, one that the program did
+ * not foresee can kill it. Everything here is safe in a signal handler. */
+#ifndef TT_SYSTEM_CALLS_H
+#define TT_SYSTEM_CALLS_H
+
+#include <telltale/interpose.h>
+
+/* seccomp_filter.c lists the calls of each set. */
+enum tt_call_set {
+    TT_CALLS_BASIC = 1,   /* files, memory, signals and the kernel's counters */
+    TT_CALLS_PROCESS = 2, /* starting a process, and waiting for it */
+    TT_CALLS_PERF = 4,    /* opening perf events */
+    TT_CALLS_CLOCK = 8,   /* telltale_now */
+    TT_CALLS_ALL = 15,
+};
+
+/* Whether the calling thread may make the calls of all these sets. It takes no system call. In a
+ * process that the environment disables, and before the runtime has woken, none is allowed. */
+bool tt_may_call(unsigned sets);
+
+/* Whether it may do all that the core does, and start a helper process too. */
+static inline bool tt_may_start_process(void)
+{
+    return tt_may_call(TT_CALLS_BASIC | TT_CALLS_PROCESS);
+}
+
+/* Learns what a filter from before exec forbids, with only the calls that the loader has just made.
+ * Returns whether there is one that Telltale has not seen and that may be a sandbox's. */
+bool tt_calls_inherit(void);
+/* The calling thread is alive now, and so spared by any filter that another thread installs for
+ * itself later. A thread that was never noted may be that one's child. */
+void tt_calls_note_thread(void);
+void tt_calls_forked(void);
+
+/* ---- Around the installing of a filter ---- */
+
+/* Whether the basic calls are forbidden to all threads, so that no filter can make a difference. */
+bool tt_calls_are_ruled_out(void);
+
+struct tt_restriction {
+    unsigned sets;
+    enum { TT_ONE_THREAD, TT_ALL_THREADS, TT_VFORK_CHILD } scope;
+    /* For going back. */
+    unsigned forbidden_before;
+    bool has_left_word;
+    uint64_t word_before[2];
+};
+
+/* Forbids the sets, waits for the calls that are under way, and leaves word for after an exec. */
+void tt_restriction_begin(struct tt_restriction *restriction);
+/* Makes that final, or takes it back. */
+void tt_restriction_end(const struct tt_restriction *restriction, bool installed);
+/* For a filter of all threads, from one that has no thread-local storage. */
+void tt_restrict_everything(void);
+
+#endif
