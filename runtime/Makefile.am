@@ -12,6 +12,7 @@ libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed 
 libtelltale_la_LIBADD = logutils/format/libformat.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 libtelltale_la_SOURCES = \
+	runtime/address_sanitizer.c \
 	runtime/arena.c \
 	runtime/arena.h \
 	runtime/budget.c \
@@ -45,6 +46,8 @@ libtelltale_la_SOURCES = \
 	runtime/refresh.h \
 	runtime/registry.c \
 	runtime/registry.h \
+	runtime/sanitizers.c \
+	runtime/sanitizers.h \
 	runtime/scheduler.c \
 	runtime/scheduler.h \
 	runtime/seccomp_filter.c \
@@ -66,5 +69,7 @@ libtelltale_la_SOURCES = \
 	runtime/system_calls.h \
 	runtime/threads.c \
 	runtime/threads.h \
+	runtime/valgrind.c \
+	runtime/valgrind.h \
 	runtime/vfork.S \
 	runtime/zlib_loader.c

@@ -11,6 +11,7 @@
 #include "logutils/format/file_io.h"
 #include "runtime/budget.h"
 #include "runtime/lock.h"
+#include "runtime/sanitizers.h"
 #include "runtime/system.h"
 
 enum {
@@ -60,6 +61,7 @@ bool tt_arena_create(size_t budget)
     entries_end = sizeof(struct tt_spool_header);
     private_start = ready = capacity;
     tt_budget_set(budget);
+    tt_sanitizers_add_root(tt_arena.base, capacity);
     return true;
 }
 
@@ -147,6 +149,7 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
                                  MREMAP_MAYMOVE | MREMAP_FIXED, tt_arena.base + start) != -1;
     if (attached) {
         file.path = path;
+        telltale_ignore_races(tt_arena.base + start, end - start);
     } else {
         file.end = file.start = 0;
         tt_arena_header()->copied_size = 0;
@@ -188,6 +191,7 @@ bool tt_arena_detach(void)
         if (syscall(SYS_mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
                     tt_arena.base + file.start) == -1)
             return false;
+        telltale_ignore_races(tt_arena.base + file.start, size);
     }
     memset(&file, 0, sizeof file);
     ready = capacity;

@@ -7,6 +7,7 @@
 #include "runtime/registry.h"
 #include "runtime/system_calls.h"
 #include "runtime/threads.h"
+#include "runtime/valgrind.h"
 
 static const uint32_t nothing;
 struct telltale_dispatch telltale_dispatch = {.recording = &nothing, .next_refresh = INT64_MAX};
@@ -26,7 +27,9 @@ static bool is_under_way(const struct telltale_call *outer, const struct telltal
     /* On another stack, a signal handler's or a fibre's, the seal may not be there to read. */
     if (depth <= 0 || depth > SAME_STACK)
         return layer != TELLTALE_LAYER_MPI;
-    return *(const volatile uintptr_t *)&outer->core_seal == ~(uintptr_t)outer;
+    uintptr_t seal = *(const volatile uintptr_t *)&outer->core_seal;
+    tt_valgrind_take_as_defined(&seal, sizeof seal);
+    return seal == ~(uintptr_t)outer;
 }
 
 /* It is written once, so that subscribers can read it as any other field. */

@@ -19,6 +19,7 @@
 #include "runtime/records.h"
 #include "runtime/refresh.h"
 #include "runtime/registry.h"
+#include "runtime/sanitizers.h"
 #include "runtime/shutdown/shutdown.h"
 #include "runtime/signals.h"
 #include "runtime/spool_file.h"
@@ -26,6 +27,7 @@
 #include "runtime/system.h"
 #include "runtime/system_calls.h"
 #include "runtime/threads.h"
+#include "runtime/valgrind.h"
 
 /* A dormant process records nothing, unless MPI_Init wakes it. */
 static enum stage { ASLEEP, DORMANT, AWAKE, STARTED, STOPPED } stage;
@@ -121,6 +123,8 @@ static enum stage choose_stage(void)
 static void wake(void)
 {
     tt_symbols_init();
+    tt_sanitizers_bypass();
+    tt_valgrind_init();
     enum stage next = choose_stage();
     tt_registry_list();
     enter_stage(next == AWAKE ? begin_recording() : next);

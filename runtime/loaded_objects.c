@@ -3,6 +3,10 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <telltale/interpose.h>
 
@@ -58,6 +62,8 @@ static const void *dynamic_table(const struct dl_phdr_info *object, ElfW(Sxword)
     const void *table = (const void *)entry->d_un.d_ptr;
     return holds(object, table) ? table : address_in(object, entry->d_un.d_ptr);
 }
+
+/* ---- Functions ---- */
 
 static const ElfW(Sym) * find_symbol(const struct dl_phdr_info *object, const uint32_t *table,
                                      const char *name, bool any_version)
@@ -153,6 +159,76 @@ size_t tt_object_count(void)
     dl_iterate_phdr(count_object, &count);
     return count;
 }
+
+/* ---- The runtime's own object ---- */
+
+static int look_for_self(struct dl_phdr_info *object, size_t size, void *own)
+{
+    (void)size;
+    if (!holds(object, (const void *)look_for_self))
+        return 0;
+    *(struct dl_phdr_info *)own = (struct dl_phdr_info){.dlpi_addr = object->dlpi_addr,
+                                                        .dlpi_phdr = object->dlpi_phdr,
+                                                        .dlpi_phnum = object->dlpi_phnum};
+    return 1;
+}
+
+/* It has no segments if the runtime is part of the program, whose memory is not Telltale's. */
+static struct dl_phdr_info own_library(void)
+{
+    struct dl_phdr_info own = {0};
+    dl_iterate_phdr(look_for_self, &own);
+    return (uintptr_t)own.dlpi_phdr == getauxval(AT_PHDR) ? (struct dl_phdr_info){0} : own;
+}
+
+void tt_visit_own_variables(void (*visit)(const void *memory, size_t size))
+{
+    struct dl_phdr_info own = own_library();
+    for (size_t i = 0; i < own.dlpi_phnum; i++)
+        if (own.dlpi_phdr[i].p_type == PT_LOAD && own.dlpi_phdr[i].p_flags & PF_W)
+            visit(address_in(&own, own.dlpi_phdr[i].p_vaddr), own.dlpi_phdr[i].p_memsz);
+}
+
+/* As the loader does, it leaves out a last page that is also for variables. */
+static bool protect_relocated(const struct dl_phdr_info *object, int protection)
+{
+    uintptr_t page = getauxval(AT_PAGESZ);
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        uintptr_t start = (uintptr_t)address_in(object, object->dlpi_phdr[i].p_vaddr);
+        uintptr_t end = (start + object->dlpi_phdr[i].p_memsz) & -page;
+        if (object->dlpi_phdr[i].p_type == PT_GNU_RELRO)
+            return syscall(SYS_mprotect, start & -page, end - (start & -page), protection) == 0;
+    }
+    return true;
+}
+
+static void rebind(const struct dl_phdr_info *object, ElfW(Sxword) table, ElfW(Sxword) size,
+                   void *(*choose)(const char *name))
+{
+    const ElfW(Rela) *relocations = dynamic_table(object, table);
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const char *names = dynamic_table(object, DT_STRTAB);
+    size_t count = relocations ? dynamic_entry(object, size)->d_un.d_val / sizeof *relocations : 0;
+    for (size_t i = 0; i < count; i++) {
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        bool is_call = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx == SHN_UNDEF;
+        void *function = is_call ? choose(names + symbol->st_name) : NULL;
+        if (function)
+            *(void **)address_in(object, relocations[i].r_offset) = function;
+    }
+}
+
+void tt_rebind_own_calls(void *(*choose)(const char *name))
+{
+    struct dl_phdr_info own = own_library();
+    if (!own.dlpi_phnum || !protect_relocated(&own, PROT_READ | PROT_WRITE))
+        return;
+    rebind(&own, DT_JMPREL, DT_PLTRELSZ, choose);
+    rebind(&own, DT_RELA, DT_RELASZ, choose);
+    protect_relocated(&own, PROT_READ);
+}
+
+/* ---- Names and notes ---- */
 
 static int look_for_soname(struct dl_phdr_info *object, size_t size, void *data)
 {

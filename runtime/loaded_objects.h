@@ -16,6 +16,11 @@ void *tt_function_after_us(const char *name, size_t limit);
 /* The same up to the C library, with no lock. It passes over what takes dlsym to read. */
 void *tt_function_without_loader(const char *name);
 
+/* These two do nothing where the runtime is part of the program. */
+void tt_visit_own_variables(void (*visit)(const void *memory, size_t size));
+/* Points the runtime's calls of other libraries at what `choose` gives, unless that is NULL. */
+void tt_rebind_own_calls(void *(*choose)(const char *name));
+
 /* The soname of the object that holds the address, or NULL. */
 const char *tt_soname_at(const void *address);
 

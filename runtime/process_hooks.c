@@ -212,10 +212,3 @@ TELLTALE_PUBLIC void _Exit(int status)
     static struct telltale_symbol symbol = {"_Exit", NULL};
     exit_at_once(&symbol, status);
 }
-
-/* A program built with AddressSanitizer otherwise refuses to start under any preload. */
-TELLTALE_PUBLIC const char *__asan_default_options(void);
-__attribute__((weak)) const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
-}

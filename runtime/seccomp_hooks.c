@@ -15,6 +15,7 @@
 #include "runtime/system.h"
 #include "runtime/system_calls.h"
 #include "runtime/threads.h"
+#include "runtime/valgrind.h"
 
 enum { MOST_WORDS = 7, NEW_LISTENER = 1 << 3 /* a flag that old headers lack */ };
 
@@ -53,6 +54,8 @@ static bool is_readable(const void *memory, size_t size)
     uintptr_t page = getauxval(AT_PAGESZ), start = (uintptr_t)memory & -page;
     if (!start || start + page + size < start)
         return false;
+    if (tt_is_under_valgrind()) /* which would complain of the call */
+        return true;
     for (; start < (uintptr_t)memory + size; start += page)
         if (syscall(SYS_rt_sigprocmask, -1L, start, NULL, sizeof(uint64_t)) && errno == EFAULT)
             return false;

@@ -48,7 +48,10 @@ void *tt_map(void *address, size_t size, int fd, size_t offset)
     int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
     long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                           address ? flags | MAP_FIXED : flags, fd, offset);
-    return mapped == -1 ? NULL : (void *)mapped;
+    if (mapped == -1)
+        return NULL;
+    telltale_ignore_races((void *)mapped, size);
+    return (void *)mapped;
 }
 
 pid_t tt_own_pid(void)

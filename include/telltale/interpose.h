@@ -80,6 +80,11 @@ TELLTALE_PUBLIC bool telltale_keeps_state(void);
 TELLTALE_PUBLIC bool telltale_system_calls_begin(void);
 TELLTALE_PUBLIC void telltale_system_calls_end(void);
 
+/* Helgrind and DRD take atomic accesses for races. This has them pass over memory that a module has
+ * mapped itself, or reads without its lock. The runtime's variables and records need no such call.
+ */
+TELLTALE_PUBLIC void telltale_ignore_races(const void *memory, size_t size);
+
 /* ---- The core's state, as far as the inline steps need it ---- */
 
 enum { TELLTALE_MOST_MODULES = 32 };

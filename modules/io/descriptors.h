@@ -106,7 +106,11 @@ static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status st
 static inline int tt_stream_descriptor(const FILE *stream)
 {
     enum { IS_FILE = 0x2000 }; /* glibc's _IO_IS_FILEBUF, which is part of its ABI */
-    return stream && stream->_flags & IS_FILE && stream->_fileno >= 0 ? stream->_fileno : -1;
+    if (TELLTALE_MOSTLY(stream && stream->_flags & IS_FILE && stream->_fileno >= 0))
+        return stream->_fileno;
+    if (stream)
+        telltale_ignore_races(stream, sizeof *stream);
+    return -1;
 }
 
 /* Threads that find an entry unknown take turns to adopt it, by its flag `adopting`. */

@@ -99,7 +99,10 @@ void *tt_kernel_map(size_t size)
 {
     long address =
         ask(SYS_mmap, 0, (long)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
-    return address < 0 ? NULL : (void *)address;
+    if (address < 0)
+        return NULL;
+    telltale_ignore_races((void *)address, size);
+    return (void *)address;
 }
 
 void tt_kernel_unmap(void *memory, size_t size)

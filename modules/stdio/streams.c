@@ -16,6 +16,8 @@ int64_t tt_stream_position(FILE *stream)
 
 void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position)
 {
+    if (stream)
+        telltale_ignore_races(stream, sizeof *stream);
     struct tt_descriptor *holder =
         telltale_keeps_state() ? tt_descriptor_entry(tt_stream_descriptor(stream)) : NULL;
     if (!holder)
