@@ -51,23 +51,24 @@ static const short process_calls[] = {
 
 static const short perf_calls[] = {SYS_perf_event_open}, clock_calls[] = {SYS_clock_gettime};
 
+enum outcome { ALLOWED = 1, FAILS = 2, SUPERVISED = 4, HARMS = 8 };
+
 #define CALLS(array) array, TT_COUNT(array)
 static const struct group {
     const short *calls;
     size_t count;
     unsigned sets;
-    bool may_fail; /* an error is noticed, and does no harm */
+    unsigned enough; /* one of these outcomes must be possible, and none but these and an error */
 } groups[] = {
-    {CALLS(essential_calls), TT_CALLS_BASIC, false},
-    {CALLS(other_basic_calls), TT_CALLS_BASIC, true},
-    {CALLS(process_calls), TT_CALLS_PROCESS, false},
-    {CALLS(perf_calls), TT_CALLS_PERF, true},
-    {CALLS(clock_calls), TT_CALLS_CLOCK | TT_CALLS_BASIC, false},
+    {CALLS(essential_calls), TT_CALLS_BASIC, ALLOWED},
+    {CALLS(other_basic_calls), TT_CALLS_BASIC, ALLOWED | FAILS},
+    {CALLS(process_calls), TT_CALLS_PROCESS, ALLOWED},
+    /* A supervisor of this one call is there to grant events. */
+    {CALLS(perf_calls), TT_CALLS_PERF, ALLOWED | FAILS | SUPERVISED},
+    {CALLS(clock_calls), TT_CALLS_CLOCK | TT_CALLS_BASIC, ALLOWED},
 };
 
 /* ---- The filter's program ---- */
-
-enum outcome { ALLOWED = 1, FAILS = 2, HARMS = 4 };
 
 struct run {
     const struct sock_fprog *filter;
@@ -83,11 +84,13 @@ struct value {
 
 static enum outcome outcome_of(struct value result)
 {
-    enum { LOG = 0x7ffc0000 }; /* SECCOMP_RET_LOG, which old headers lack */
+    enum { LOG = 0x7ffc0000, USER_NOTIF = 0x7fc00000 }; /* actions that old headers lack */
     uint32_t action = result.bits & ~SECCOMP_RET_DATA;
     if (result.known && (action == SECCOMP_RET_ALLOW || action == LOG))
         return ALLOWED;
-    /* An error of 0 feigns success. A tracer or a supervisor may do anything. */
+    if (result.known && action == USER_NOTIF)
+        return SUPERVISED;
+    /* An error of 0 feigns success, and a tracer may do anything. */
     return result.known && action == SECCOMP_RET_ERRNO && result.bits != action ? FAILS : HARMS;
 }
 
@@ -173,7 +176,7 @@ unsigned tt_filter_forbids(const struct sock_fprog *filter)
     for (const struct group *group = groups; group < groups + TT_COUNT(groups); group++) {
         for (size_t i = 0; i < group->count && ~forbidden & group->sets; i++) {
             unsigned outcomes = outcomes_of(filter, group->calls[i]);
-            if (outcomes & HARMS || !(outcomes & ALLOWED || group->may_fail))
+            if (outcomes & ~(group->enough | FAILS) || !(outcomes & group->enough))
                 forbidden |= group->sets;
         }
     }
