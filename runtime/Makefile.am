@@ -21,6 +21,8 @@ libtelltale_la_SOURCES = \
 	runtime/calls.h \
 	runtime/clock.c \
 	runtime/clock.h \
+	runtime/exec_hooks.c \
+	runtime/exec_hooks.h \
 	runtime/gaps.c \
 	runtime/gaps.h \
 	runtime/hooks.c \

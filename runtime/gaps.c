@@ -15,6 +15,8 @@ static const char *const notes[TT_GAPS] = {
         "a child is missing, whose seccomp filter forbade Telltale's system calls",
     [TT_GAP_LATE_START] = "what came before MPI_Init is missing from the modules that only then "
                           "could be switched on",
+    [TT_GAP_SHARED_CALLER] =
+        "the MPI calls of shared libraries are missing, since the MPI library is static",
 };
 
 static uint32_t unpublished[TT_GAPS];

@@ -160,6 +160,25 @@ size_t tt_object_count(void)
     return count;
 }
 
+/* The symbols that the hash table leaves out come first, and are the imports. */
+static int look_for_import(struct dl_phdr_info *object, size_t size, void *is_wanted)
+{
+    (void)size;
+    const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const char *names = dynamic_table(object, DT_STRTAB);
+    for (uint32_t i = 1; table && i < table[1]; i++)
+        if (symbols[i].st_shndx == SHN_UNDEF &&
+            ((bool (*)(const char *))is_wanted)(names + symbols[i].st_name))
+            return 1;
+    return 0;
+}
+
+bool tt_any_library_imports(bool (*is_wanted)(const char *name))
+{
+    return dl_iterate_phdr(look_for_import, (void *)is_wanted);
+}
+
 /* ---- The runtime's own object ---- */
 
 static int look_for_self(struct dl_phdr_info *object, size_t size, void *own)

@@ -16,6 +16,9 @@ void *tt_function_after_us(const char *name, size_t limit);
 /* The same up to the C library, with no lock. It passes over what takes dlsym to read. */
 void *tt_function_without_loader(const char *name);
 
+/* Whether a library calls a function that it does not define, and whose name is wanted. */
+bool tt_any_library_imports(bool (*is_wanted)(const char *name));
+
 /* These two do nothing where the runtime is part of the program. */
 void tt_visit_own_variables(void (*visit)(const void *memory, size_t size));
 /* Points the runtime's calls of other libraries at what `choose` gives, unless that is NULL. */

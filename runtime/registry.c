@@ -10,10 +10,12 @@
 #include "runtime/arena.h"
 #include "runtime/budget.h"
 #include "runtime/calls.h"
+#include "runtime/gaps.h"
 #include "runtime/lifecycle.h"
 #include "runtime/lock.h"
 #include "runtime/records.h"
 #include "runtime/selection.h"
+#include "runtime/symbols.h"
 #include "runtime/system_calls.h"
 
 enum { MOST_TABLES = 256, MOST_NOTES = 64 };
@@ -138,6 +140,15 @@ bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate)
             TELLTALE_POKE(status->incomplete, 1);
     }
     return any;
+}
+
+static uint32_t modules_that_need_mpi(void)
+{
+    uint32_t modules = 0;
+    for (const struct member *member = members; member < members + member_count; member++)
+        if (member->module->flags & TELLTALE_NEEDS_MPI)
+            modules |= member->module->core_bit;
+    return modules;
 }
 
 uint32_t tt_registry_followers(void)
@@ -384,6 +395,8 @@ void tt_registry_stop(void)
 {
     if (!tt_may_call(TT_CALLS_BASIC))
         return;
+    if (tt_mpi_is_up() && tt_mpi_calls_pass_unseen())
+        tt_gap_report(TT_GAP_SHARED_CALLER, modules_that_need_mpi());
     for (size_t i = member_count; i--;)
         if (members[i].state == STARTED && members[i].module->stop)
             members[i].module->stop();

@@ -108,6 +108,16 @@ bool tt_our_mpi_library_is_linked(void)
     return soname && strcmp(soname, TT_MPI_SONAME) == 0;
 }
 
+static bool is_linked_mpi_function(const char *name)
+{
+    return strncmp(name, "MPI_", 4) == 0 && find_linked(tt_linked_mpi, name);
+}
+
+bool tt_mpi_calls_pass_unseen(void)
+{
+    return tt_linked_mpi && tt_any_library_imports(is_linked_mpi_function);
+}
+
 bool tt_mpi_library_bind(const void *caller, const char **soname)
 {
     *soname = NULL;

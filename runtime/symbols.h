@@ -16,5 +16,8 @@ bool tt_mpi_library_bind(const void *caller, const char **soname);
 bool tt_mpi_library_is_linked(void);
 /* The same for the one that this build serves. Unlike binding, it allocates nothing. */
 bool tt_our_mpi_library_is_linked(void);
+/* Whether the MPI library is static, and a shared library calls it, which the linker cannot wrap.
+ */
+bool tt_mpi_calls_pass_unseen(void);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "runtime/arena.h"
 #include "runtime/budget.h"
+#include "runtime/exec_hooks.h"
 #include "runtime/lifecycle.h"
 #include "runtime/lock.h"
 #include "runtime/registry.h"
@@ -229,6 +230,7 @@ void *tt_prepare_vfork(void)
 {
     static struct telltale_symbol vfork = {.name = "vfork"};
     void *next = telltale_next(&vfork, NULL);
+    tt_before_spawn();
     if (tt_is_off() || !telltale_has_tls())
         return next;
     if (!self.vfork_parent)

@@ -251,7 +251,7 @@ NOT_WRAPPED = {
         |tc(flow|flush)|fsopen|open_tree|vmsplice|tee""",
     "found by its descriptor on first use": r"open_by_handle_at",
     "libc's inner workings, which no header declares": r"_IO_(?!getc$|putc$).*|__vfscanf|__statfs",
-    "reached only from inlined calls": r"__w?(u|under|over)flow",
+    "only looks ahead, or for wide characters": r"__(w(u|over)|w?under)flow",
     "wide characters, whose bytes are not known": r""".*(get|put)w(c|s|char)(_unlocked)?(_chk)?
         |.*w(printf|scanf)(_chk)?""",
     "only asks about a stream or request": r"""f(tello?|getpos)(64)?|__f(read|writ)(ing|able)

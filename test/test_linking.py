@@ -172,6 +172,32 @@ def test_ld_run_path_still_counts_unless_the_command_has_a_run_path(sandbox, wra
     assert "/given" in run_path(sandbox) and "$ORIGIN" not in run_path(sandbox)
 
 
+@pytest.fixture
+def adding(build, sandbox):
+    """The words for a site's compiler that shows that it adds those given first."""
+    (sandbox.work / "mpicc").symlink_to(build.wrappers.parent / "wrapper")
+
+    def run(added, *words, **env):
+        real = sandbox.home / "mpicc"
+        real.write_text(f'#!/bin/sh\n[ "$1" = -show ] && echo {added} || printf "%s\\n" "$@"\n')
+        real.chmod(0o755)
+        env["PATH"] = f"{sandbox.work}:{sandbox.home}"
+        return sandbox.run("mpicc", *words, env=env).stdout.splitlines()
+
+    return run
+
+
+def test_ld_run_path_stays_hidden_by_the_mpi_librarys_run_path(sandbox, adding):
+    assert "/mine" in adding("cc -lmpi", "a.o", LD_RUN_PATH="/mine")
+    words = adding("cc -Wl,-rpath -Wl,/mpi/lib -lmpi", "a.o", LD_RUN_PATH="/mine")
+    assert words == [*link_flags(sandbox), "a.o"]
+
+
+def test_a_link_that_only_the_compiler_knows_to_be_static(sandbox, adding):
+    assert adding("cc -static -lmpi", "a.o") == ["a.o", *link_flags(sandbox, "--static", "all")]
+    assert adding("cc /mpi/libmpi.a", "a.o") == ["a.o", *link_flags(sandbox, "--static", "mpi")]
+
+
 def test_queries_and_errors_are_the_real_compilers(build, sandbox, wrapped):
     for words in (["-show"], ["--version"], ["absent.c"], ["-static", "absent.o"]):
         real = sandbox.run(build.mpi_tool("mpicc"), *words, status=None)
@@ -297,6 +323,18 @@ def test_static_mpi_library(build, sandbox, wrapped, objects):
 
     check_run(sandbox, preload=True, env={"TELLTALE_SERIAL": 1})
     assert [path for path in sandbox.spool_dir.rglob("*") if path.is_file()] == []
+
+
+def test_a_shared_library_that_calls_a_static_mpi_library(build, sandbox, wrapped, objects):
+    need_static_mpi(sandbox)
+    source = sandbox.folder / "solver.c"
+    source.write_text("int MPI_Barrier(int); int f(int c) { return MPI_Barrier(c); }")
+    solver = build.compile(source, "-shared", "-fPIC", mpi=False)
+    for libraries in ([], ["-Wl,--no-as-needed", solver]):
+        wrapped("mpicc", "-static-mpi", objects, *libraries, "-lm")
+        log = check_run(sandbox).log
+        assert log.modules["MPI"]["MODULE_INCOMPLETE"] == 2 * bool(libraries)
+        assert ("calls of shared libraries" in " ".join(log.notes)) == bool(libraries)
 
 
 @pytest.mark.parametrize("linker", ["gold", "lld"])

@@ -249,3 +249,22 @@ os.write(1, b"%f\\n" % sum(os.times()[:4]))
     assert node(log)["PROC_NODE_MEMORY"] == os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     assert log.record("NET", "eth0", table="ports")["NET_LINK_SPEED"] == 1_000_000
     assert (log.total("task-clock") or 0) / 1e9 < 1.25 * whole_time + 0.05
+
+
+def test_memory_just_before_an_exec(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    script = "import os; kept = b'x' * (200 << 20); os.execvp('true', ['true'])"
+    log = sandbox.telltale("run", sys.executable, "-c", script).log
+    assert 200 * MIB < process(log)["PROC_MAX_RSS"] < 300 * MIB
+
+
+def test_readings_go_on_after_a_stop(build, sandbox):
+    """The energy cannot be read at the first stop, and Telltale's own work is left out."""
+    program = build.compile("proc_stops.c", f"-I{build.prefix}/include")
+    env = write_trees(sandbox, {"cray/pm_counters/energy": ("1000 J", "N/A", "1750 J")})
+    log = sandbox.launch(program, ranks=1, env=env).log
+    assert node(log)["PROC_F_ENERGY"] == 750
+    record = process(log)
+    assert 0.2 <= record["PROC_F_CHILDREN_TIME"] < 0.3
+    if Path("/proc/self/io").exists():
+        assert 2 * MIB <= record["PROC_BYTES_WRITTEN"] < 2 * MIB + 2000

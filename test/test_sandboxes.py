@@ -255,7 +255,7 @@ def test_every_wrapper_goes_straight_on(build, sandbox, storage, env):
     listing = subprocess.check_output(["nm", "-D", "--defined-only", build.runtime], text=True)
     exported = re.findall(r" [TW] (?!telltale_|tt_|P?MPI)(\w+)", listing)
     names = sorted(set(exported) - {"_exit", "_Exit", "mmap", "mmap64"})
-    assert {"read", "fprintf", "vfork", "prctl", "aio_read"} <= set(names)
+    assert {"read", "fprintf", "vfork", "prctl", "aio_read", "execl"} <= set(names)
     source = sandbox.folder / "idle.c"
     source.write_text(
         "#define RTLD_NEXT ((void *)-1)\nvoid *dlsym(void *, const char *);\n"
@@ -263,7 +263,7 @@ def test_every_wrapper_goes_straight_on(build, sandbox, storage, env):
         "static volatile int idle, reached;\n"
         + "".join(STAND_IN.format(name) for name in names)
         + "\nvoid call_every_function(long any) { idle = 1;\n"
-        + "".join(f"{name}(any, any, any, any, any, any, any);\n" for name in names)
+        + "".join(f"{name}(any, any, any, any, any, any, 0L);\n" for name in names)
         + f"idle = 0; if (reached != {len(names)}) __builtin_trap(); }}\n"
     )
     flags = ["-w", "-fno-builtin", "-fno-stack-protector", "-Wl,-z,now"]

@@ -80,6 +80,10 @@ TELLTALE_PUBLIC bool telltale_keeps_state(void);
 TELLTALE_PUBLIC bool telltale_system_calls_begin(void);
 TELLTALE_PUBLIC void telltale_system_calls_end(void);
 
+/* Has `hook` called before vfork, posix_spawn, system and popen, which run no fork handlers. There
+ * is one such hook, and it may not use thread-local storage. */
+TELLTALE_PUBLIC void telltale_watch_spawns(void (*hook)(void));
+
 /* Helgrind and DRD take atomic accesses for races. This has them pass over memory that a module has
  * mapped itself, or reads without its lock. The runtime's variables and records need no such call.
  */

@@ -177,7 +177,8 @@ struct telltale_module {
     /* Called about once a second from an intercepted call, with signals blocked. Unless `safe`,
      * that call may have come from a signal handler or an allocator. */
     void (*refresh)(bool safe);
-    /* The last chance to update records. Never overlaps `start` or `refresh`. */
+    /* Brings the records up to date for the log. More `refresh` and `stop` may follow, so it ends
+     * no measurement. Never overlaps `start` or `refresh`. */
     void (*stop)(void);
     /* In the child of a fork. Names and records stay valid; the records count from 0 again. */
     void (*forked)(void);

@@ -1,9 +1,14 @@
 #include "logutils/link/request.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "logutils/format/words.h"
 
@@ -120,6 +125,30 @@ static void read_word(struct reading *reading, const char *word, int depth)
     }
 }
 
+/* The wrappers of MPI libraries show their own words, which a site or a variable may have chosen.
+ */
+static struct reading read_added_words(char *compiler)
+{
+    struct reading added = {0};
+    int status = -1, shown = memfd_create("shown", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, shown, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    if (shown >= 0 && posix_spawnp(&child, compiler, &actions, NULL,
+                                   (char *[]){compiler, "-show", NULL}, environ) == 0)
+        waitpid(child, &status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    FILE *words = status == 0 && lseek(shown, 0, SEEK_SET) == 0 ? fdopen(shown, "r") : NULL;
+    if (words)
+        read_response_file(&added, words, 0);
+    else if (shown >= 0)
+        close(shown);
+    return added;
+}
+
 struct tt_link_request tt_read_request(int count, char *const *words)
 {
     struct reading reading = {0};
@@ -128,13 +157,20 @@ struct tt_link_request tt_read_request(int count, char *const *words)
         read_word(&reading, words[i], 0);
         before_mpi += !reading.names_mpi;
     }
+    bool links_program = reading.has_input && !reading.refused && !*reading.awaiting;
+    if (links_program) {
+        struct reading added = read_added_words(words[0]);
+        reading.all_static |= added.all_static;
+        reading.mpi_static |= added.mpi_static;
+        reading.has_run_path |= added.has_run_path;
+    }
     enum tt_static parts = reading.all_static   ? TT_STATIC_ALL
                            : reading.mpi_static ? TT_STATIC_MPI
                                                 : TT_STATIC_NONE;
     /* The shared runtime must precede every library that it wraps. An archive comes as late as it
      * can, so that the program's own libraries are searched as they would have been. */
     return (struct tt_link_request){
-        .links_program = reading.has_input && !reading.refused && !*reading.awaiting,
+        .links_program = links_program,
         .reads_pipe = reading.reads_pipe,
         .has_run_path = reading.has_run_path,
         .parts = parts,

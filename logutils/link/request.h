@@ -14,7 +14,7 @@ struct tt_link_request {
     int flags_go_before; /* an index of the words */
 };
 
-/* `words` start with the compiler's name. */
+/* `words` start with the compiler's name. For a link, it also asks the compiler what it adds. */
 struct tt_link_request tt_read_request(int count, char *const *words);
 
 #endif

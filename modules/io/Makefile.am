@@ -7,6 +7,7 @@ modules_io_libio_la_SOURCES = \
 	modules/io/descriptors.c modules/io/descriptors.h \
 	modules/io/exclusions.c modules/io/exclusions.h \
 	modules/io/files.c modules/io/files.h \
+	modules/io/gap.c modules/io/gap.h \
 	modules/io/kernel.c modules/io/kernel.h \
 	modules/io/libc.c modules/io/libc.h \
 	modules/io/mounts.c modules/io/mounts.h \

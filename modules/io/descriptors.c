@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "modules/io/exclusions.h"
+#include "modules/io/gap.h"
 #include "modules/io/kernel.h"
 
 struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE];
@@ -107,6 +108,8 @@ static void adopt(struct telltale_module *module, int descriptor)
     struct tt_file file;
     bool recorded = tt_file_identify(&file, module, descriptor, "", descriptor);
     struct tt_descriptor *entry = claim(descriptor);
+    if (!entry && recorded)
+        tt_io_gap(module, TT_NO_ENTRY);
     if (!entry)
         return;
     tt_adoption_begin(&entry->adopting);

@@ -25,6 +25,10 @@ struct tt_stream {
     /* Where the last scanf ended, in the buffer and in the file. */
     const char *scanned_to;
     int64_t scanned_position;
+    /* Where the last timed call ended, likewise: see inlined.c. */
+    const char *mark;
+    int64_t marked_position;
+    bool marked_writing, shared; /* by threads */
     bool recorded, adopting;
 };
 
@@ -43,6 +47,7 @@ struct __attribute__((aligned(64))) tt_descriptor {
 
 /* Pages are mapped as needed. Descriptors from 2^24 on are not recorded. */
 enum { TT_DESCRIPTORS_PER_PAGE = 1 << 9, TT_DESCRIPTOR_PAGES = 1 << 15 };
+#define TT_NO_ENTRY "descriptors are missing, for which Telltale's table had no room"
 extern struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE]
     __attribute__((visibility("hidden")));
 
@@ -138,7 +143,7 @@ void tt_descriptor_forget(int descriptor);
 void tt_descriptors_forget(unsigned first, unsigned last);
 /* After TELLTALE_EXCLUDE has changed: forgets those that were excluded, or are now. */
 void tt_descriptors_exclude_anew(void);
-/* After a fork, in both processes. */
+/* After a fork, in both processes, and before any other child is started. */
 void tt_descriptors_share_offsets(void);
 
 #endif

@@ -13,17 +13,22 @@
 #include <telltale/interpose.h>
 
 /* Returns the negated error number on failure, as the kernel does. */
-static long ask(long number, long first, long second, long third, long fourth)
+static long ask_fully(long number, long first, long second, long third, long fourth, long fifth)
 {
     if (!telltale_system_calls_begin())
         return -EPERM;
     int saved = errno;
-    long result = syscall(number, first, second, third, fourth, -1L, 0L);
+    long result = syscall(number, first, second, third, fourth, fifth, 0L);
     if (result == -1)
         result = -errno;
     errno = saved;
     telltale_system_calls_end();
     return result;
+}
+
+static long ask(long number, long first, long second, long third, long fourth)
+{
+    return ask_fully(number, first, second, third, fourth, 0);
 }
 
 int64_t tt_kernel_offset(int descriptor)
@@ -48,6 +53,18 @@ int64_t tt_kernel_block_size(const char *path)
 {
     struct statfs status = {0};
     return ask(SYS_statfs, (long)path, (long)&status, 0, 0) < 0 ? -1 : status.f_bsize;
+}
+
+int64_t tt_kernel_cached_block_size(const char *path)
+{
+#ifdef STATX_TYPE
+    struct statx status = {0};
+    if (ask_fully(SYS_statx, AT_FDCWD, (long)path, AT_STATX_DONT_SYNC, 0, (long)&status) == 0)
+        return status.stx_blksize;
+#else
+    (void)path;
+#endif
+    return -1;
 }
 
 size_t tt_kernel_working_directory(char *path, size_t capacity)
@@ -98,7 +115,7 @@ void tt_kernel_close(int descriptor)
 void *tt_kernel_map(size_t size)
 {
     long address =
-        ask(SYS_mmap, 0, (long)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+        ask_fully(SYS_mmap, 0, (long)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     if (address < 0)
         return NULL;
     telltale_ignore_races((void *)address, size);

@@ -7,11 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These four return -1 on failure. */
+/* These five return -1 on failure. */
 int64_t tt_kernel_offset(int descriptor);
 int64_t tt_kernel_size(int descriptor);
 int tt_kernel_status_flags(int descriptor);
 int64_t tt_kernel_block_size(const char *path);
+int64_t tt_kernel_cached_block_size(const char *path); /* asks no server */
 
 /* These two return the length of the path, which they do not terminate: `capacity` if it is cut
  * short, and 0 if there is none. A socket, a pipe and a file in memory have none. */

@@ -14,7 +14,7 @@ enum {
 };
 
 struct entry {
-    const char *point, *type;
+    const char *point, *type, *options;
     size_t length; /* of the point; 0 for the root */
     char *labels;  /* room for both */
     bool described;
@@ -78,6 +78,7 @@ static struct table *parse(char *text, size_t length)
         take_field(&text);
         struct entry entry = {.point = take_field(&text), .labels = labels};
         entry.type = take_field(&text);
+        entry.options = take_field(&text);
         if (entry.point[0] != '/')
             continue;
         entry.length = entry.point[1] ? strlen(entry.point) : 0;
@@ -122,12 +123,26 @@ static bool is_automounter(const struct entry *entry)
     return strcmp(entry->type, "autofs") == 0;
 }
 
+/* The value of an option such as ",wsize=", or -1. */
+static int64_t option(const struct entry *entry, const char *key)
+{
+    const char *digit = strstr(entry->options, key);
+    int64_t value = digit ? 0 : -1;
+    for (digit = digit ? digit + strlen(key) : ""; *digit >= '0' && *digit <= '9'; digit++)
+        value = 10 * value + (*digit - '0');
+    return value;
+}
+
+/* statfs would reach every server of Lustre, make an automounter mount, and wait for a server of
+ * NFS or FUSE that has hung and that the program itself may not need. */
 static int64_t block_size(const struct entry *entry)
 {
-    /* Asking Lustre would reach every server, and asking an automounter would mount. */
-    if (strcmp(entry->type, "lustre") == 0)
-        return LUSTRE_STRIPE_SIZE;
-    int64_t size = is_automounter(entry) ? -1 : tt_kernel_block_size(entry->point);
+    const char *type = entry->type;
+    int64_t size = strcmp(type, "lustre") == 0     ? LUSTRE_STRIPE_SIZE
+                   : is_automounter(entry)         ? -1
+                   : strncmp(type, "nfs", 3) == 0  ? option(entry, ",wsize=")
+                   : strncmp(type, "fuse", 4) == 0 ? tt_kernel_cached_block_size(entry->point)
+                                                   : tt_kernel_block_size(entry->point);
     return size > 0 ? size : TELLTALE_UNAVAILABLE;
 }
 

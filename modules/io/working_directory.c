@@ -1,9 +1,10 @@
-/* Remembers the working directory, and wraps the functions that change it. */
+/* Remembers the working directory, and wraps the functions that change it or walk a tree. */
 #include "modules/io/working_directory.h"
 
 #include <fts.h>
 #include <ftw.h>
 
+#include "modules/io/gap.h"
 #include "modules/io/kernel.h"
 #include "modules/io/libc.h"
 
@@ -37,6 +38,21 @@ void tt_working_directory_forget(void)
         continue;
 }
 
+static struct telltale_module *walks_module;
+
+void tt_watch_walks(struct telltale_module *module)
+{
+    walks_module = module;
+}
+
+static void begin_walk(bool changes_directory)
+{
+    if (changes_directory)
+        __atomic_store_n(&unwatched, true, __ATOMIC_RELAXED);
+    if (walks_module)
+        tt_io_gap(walks_module, "the calls by which ftw, nftw or fts walked a tree are missing");
+}
+
 #define CHANGES(name, parameters, arguments)  \
     TT_WRAPPER(int, name, META, parameters)   \
     {                                         \
@@ -45,16 +61,17 @@ void tt_working_directory_forget(void)
         return result;                        \
     }
 
-#define WALKS(type, name, parameters, arguments, changes)         \
-    TT_WRAPPER(type, name, META, parameters)                      \
-    {                                                             \
-        if (changes)                                              \
-            __atomic_store_n(&unwatched, true, __ATOMIC_RELAXED); \
-        return TT_NEXT(name) arguments;                           \
+#define WALKS(type, name, parameters, arguments, changes) \
+    TT_WRAPPER(type, name, META, parameters)              \
+    {                                                     \
+        begin_walk(changes);                              \
+        return TT_NEXT(name) arguments;                   \
     }
 #define NFTW(name)                                                          \
     WALKS(int, name, (const char *path, void *visit, int depth, int flags), \
           (path, visit, depth, flags), (flags & FTW_CHDIR))
+#define FTW(name) \
+    WALKS(int, name, (const char *path, void *visit, int depth), (path, visit, depth), false)
 #define FTS_OPEN(name)                                                                           \
     WALKS(void *, name, (char *const *paths, int flags, void *compare), (paths, flags, compare), \
           !(flags & (FTS_NOCHDIR | FTS_LOGICAL)))
@@ -64,6 +81,8 @@ CHANGES(chdir, (const char *path), (path))
 CHANGES(fchdir, (int descriptor), (descriptor))
 CHANGES(chroot, (const char *path), (path))
 CHANGES(daemon, (int keep_directory, int keep_streams), (keep_directory, keep_streams))
+FTW(ftw)
+FTW(ftw64)
 NFTW(nftw)
 NFTW(nftw64)
 FTS_OPEN(fts_open)

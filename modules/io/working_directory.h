@@ -8,6 +8,9 @@
  * is not stored. */
 telltale_name tt_working_directory(struct telltale_module *module, char *scratch, size_t capacity);
 
+/* The module whose totals lack what the C library does when it walks a tree. */
+void tt_watch_walks(struct telltale_module *module);
+
 /* Call it after anything that may have changed the directory or its path. */
 void tt_working_directory_forget(void);
 

@@ -19,6 +19,10 @@ struct tt_access {
 void tt_posix_count_read(struct tt_posix_call *call, const struct tt_access *access);
 void tt_posix_count_write(struct tt_posix_call *call, const struct tt_access *access);
 
+/* Marks the module as incomplete if a request of POSIX AIO has not given its result. */
+void tt_requests_check(void);
+void tt_requests_forked(void);
+
 /* ---- The steps of counting ---- */
 
 /* The counters of one direction. The compiler turns them into constant offsets. */

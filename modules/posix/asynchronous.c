@@ -14,6 +14,9 @@ static struct submission {
     int64_t start;
 } submissions[1 << SUBMISSION_BITS];
 
+/* Reads and writes on recorded files that aio_return has not yet counted. */
+static int64_t unfetched;
+
 static struct submission *submission_of(const struct aiocb *request)
 {
     return &submissions[(uintptr_t)request * 0x9E3779B97F4A7C15U >> (64 - SUBMISSION_BITS)];
@@ -21,11 +24,27 @@ static struct submission *submission_of(const struct aiocb *request)
 
 static void submit(const struct aiocb *request)
 {
-    if (!telltale_current_thread())
+    if (!telltale_is_recording(&tt_posix_module) || !telltale_current_thread())
         return;
+    if (tt_descriptor_recorded(&tt_posix_module, request->aio_fildes))
+        __atomic_add_fetch(&unfetched, 1, __ATOMIC_RELAXED);
     struct submission *submission = submission_of(request);
     __atomic_store_n(&submission->start, telltale_now(), __ATOMIC_RELAXED);
     __atomic_store_n(&submission->request, request, __ATOMIC_RELEASE);
+}
+
+void tt_requests_check(void)
+{
+    if (TELLTALE_PEEK(unfetched) <= 0)
+        return;
+    telltale_mark_incomplete(&tt_posix_module);
+    telltale_note(&tt_posix_module, "asynchronous requests are missing, whose result was not "
+                                    "fetched while their descriptor was open");
+}
+
+void tt_requests_forked(void)
+{
+    unfetched = 0;
 }
 
 static int64_t take_start(const struct aiocb *request, int64_t otherwise)
@@ -41,6 +60,7 @@ static void end_request(struct tt_posix_call *call, const struct aiocb *request,
 {
     struct tt_posix_record *record = tt_posix_record_of(call);
     bool writes = request->aio_lio_opcode == LIO_WRITE;
+    __atomic_sub_fetch(&unfetched, 1, __ATOMIC_RELAXED);
     telltale_stop_clock(&call->core);
     int64_t called = call->core.start, submitted = take_start(request, called);
     int64_t since = writes ? record->write_end : record->read_end;
@@ -73,7 +93,8 @@ static bool is_finished_access(const struct aiocb *request)
     TT_WRAPPER(int, name, META, (int mode, struct aiocb *const *requests, int count, void *event)) \
     {                                                                                              \
         for (int i = 0; (mode == LIO_WAIT || mode == LIO_NOWAIT) && i < count; i++)                \
-            submit(requests[i]);                                                                   \
+            if (requests[i] && requests[i]->aio_lio_opcode != LIO_NOP)                             \
+                submit(requests[i]);                                                               \
         return TT_NEXT(name)(mode, requests, count, event);                                        \
     }
 

@@ -2,6 +2,9 @@
 #include <pthread.h>
 
 #include "modules/io/exclusions.h"
+#include "modules/io/gap.h"
+#include "modules/io/working_directory.h"
+#include "modules/posix/access.h"
 #include "modules/posix/recent.h"
 
 static const struct telltale_counter counters[] = {TT_POSIX_COUNTERS(TELLTALE_ROW)};
@@ -39,6 +42,8 @@ static __attribute__((constructor)) void watch_forks(void)
 static const char *load(void)
 {
     tt_exclusions_load(&tt_posix_module);
+    telltale_watch_spawns(tt_descriptors_share_offsets);
+    tt_watch_walks(&tt_posix_module);
     return NULL;
 }
 
@@ -55,6 +60,13 @@ static const char *start(void)
     return NULL;
 }
 
+static void forked(void)
+{
+    tt_descriptors_share_offsets();
+    tt_io_gaps_forked();
+    tt_requests_forked();
+}
+
 struct telltale_module tt_posix_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
@@ -65,6 +77,7 @@ struct telltale_module tt_posix_module = {
     .load = load,
     .start = start,
     .setup = setup,
-    .forked = tt_descriptors_share_offsets,
+    .stop = tt_requests_check,
+    .forked = forked,
 };
 TELLTALE_MODULE(tt_posix_module);

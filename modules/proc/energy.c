@@ -17,6 +17,7 @@ static struct counter {
     struct tt_meter_kind kind;
     struct tt_meter meter;
     int error;
+    bool lacks_last; /* the latest reading failed, and was to be the last */
     bool noted;
 } counters[MOST_COUNTERS];
 static size_t counter_count;
@@ -110,19 +111,21 @@ static void note_failure(struct counter *counter)
         telltale_note(&tt_proc_module, "no energy: only root may read the counters");
     else
         telltale_note(&tt_proc_module, "%s %s", counter->path,
-                      counter->error ? "cannot be read as a number"
-                                     : tt_meter_fault(&counter->meter));
+                      counter->error || counter->lacks_last ? "cannot be read as a number"
+                                                            : tt_meter_fault(&counter->meter));
 }
 
-/* A reading that fails between the first and the last is passed over. */
+/* A reading that fails between the first and the last is passed over. More may follow one that was
+ * to be the last. */
 static void read_counter(struct counter *counter, int root, bool last)
 {
     uint64_t reading;
     int error = tt_file_number(root, counter->path, &reading);
     if (!error)
         tt_meter_update(&counter->meter, &counter->kind, reading, tt_seconds());
-    else if (last || !counter->meter.started)
+    else if (!counter->meter.started)
         counter->error = error;
+    counter->lacks_last = error && (last || counter->lacks_last);
 }
 
 static double joules_of(enum domain domain)
@@ -132,7 +135,7 @@ static double joules_of(enum domain domain)
     for (const struct counter *counter = counters; counter < counters + counter_count; counter++) {
         if (counter->domain != domain)
             continue;
-        if (failed(counter))
+        if (failed(counter) || counter->lacks_last)
             return tt_unavailable_real();
         joules += (double)counter->meter.total * counter->joules;
         found = true;
@@ -147,7 +150,7 @@ void tt_energy_read(struct tt_node_record *record, bool last)
     for (struct counter *counter = counters; counter < counters + counter_count; counter++) {
         if (!failed(counter))
             read_counter(counter, root, last);
-        if (failed(counter) && !counter->noted)
+        if ((failed(counter) || counter->lacks_last) && !counter->noted)
             note_failure(counter);
         gaps += counter->meter.state == TT_METER_LATE;
     }

@@ -1,7 +1,7 @@
 /* The kernel's account of a process's reads and writes, which shows what no wrapper saw.
  *
  * It covers the same programs as usage.c. Like the wrappers, it leaves out MPI_Init and
- * Telltale's own start. */
+ * Telltale's own work. */
 #include <stdio.h>
 #include <sys/resource.h>
 
@@ -80,6 +80,12 @@ static bool has_waited_for_child(void)
     return getrusage(RUSAGE_CHILDREN, &children) == 0 && children.ru_maxrss > 0;
 }
 
+static bool may_have_had_threads(void)
+{
+    extern char __libc_single_threaded __attribute__((weak)); /* from glibc 2.32 on */
+    return !&__libc_single_threaded || !__libc_single_threaded;
+}
+
 void tt_io_load(void)
 {
     at_load = read_process();
@@ -113,6 +119,11 @@ void tt_io_read(struct tt_proc_record *record)
     bool is_floor = !io.failed && !is_rank && has_waited_for_child();
     if (is_floor)
         io = read_living_threads();
+    if (is_floor && may_have_had_threads()) {
+        telltale_mark_incomplete(&tt_proc_module);
+        telltale_note(&tt_proc_module, "the reads and writes of ended threads may be missing in a "
+                                       "process that has waited for a child");
+    }
     if (is_rank)
         add(&io, -1, &at_load);
     add(&io, -1, &of_setups);

@@ -63,9 +63,16 @@ static void refresh(bool safe)
     take_reading(false);
 }
 
+/* It may be called again, after more refreshes. */
 static void stop(void)
 {
     take_reading(true);
+}
+
+static void setup(bool begins)
+{
+    tt_usage_setup(begins);
+    tt_io_setup(begins);
 }
 
 static void forked(void)
@@ -88,6 +95,6 @@ struct telltale_module tt_proc_module = {
     .refresh = refresh,
     .stop = stop,
     .forked = forked,
-    .setup = tt_io_setup,
+    .setup = setup,
 };
 TELLTALE_MODULE(tt_proc_module);

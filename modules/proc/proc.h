@@ -54,6 +54,7 @@ extern struct telltale_module tt_proc_module;
 /* The `load` functions note what the kernel has charged to the process before this program. */
 void tt_usage_load(void);
 void tt_usage_forked(void);
+void tt_usage_setup(bool begins);
 void tt_usage_read(struct tt_proc_record *record);
 
 void tt_io_load(void);

@@ -12,9 +12,11 @@
 #include "modules/system/files.h"
 
 static struct baseline {
-    struct rusage self, children;
-    int64_t waited; /* nanoseconds */
-    bool wait_known;
+    struct rusage self;
+    double children; /* seconds, with those of Telltale's and MPI_Init's own */
+    double at_setup; /* the program's part of them when a setup began */
+    int64_t waited;  /* nanoseconds */
+    bool wait_known, in_setup;
 } before TELLTALE_SET_AT_LOAD;
 
 /* The fields are time run, time waited and turns. Without these statistics all three are 0. */
@@ -28,17 +30,6 @@ static bool read_wait(int64_t *waited)
     return strtoll(rest, NULL, 10) > 0;
 }
 
-void tt_usage_load(void)
-{
-    getrusage(RUSAGE_SELF, &before.self);
-    getrusage(RUSAGE_CHILDREN, &before.children);
-}
-
-void tt_usage_forked(void)
-{
-    before = (struct baseline){0};
-}
-
 static double seconds_between(struct timeval start, struct timeval end)
 {
     return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_usec - start.tv_usec) / 1e6;
@@ -48,8 +39,34 @@ static double children_time(void)
 {
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
-    return seconds_between(before.children.ru_utime, children.ru_utime) +
-           seconds_between(before.children.ru_stime, children.ru_stime);
+    return seconds_between((struct timeval){0}, children.ru_utime) +
+           seconds_between((struct timeval){0}, children.ru_stime);
+}
+
+void tt_usage_load(void)
+{
+    getrusage(RUSAGE_SELF, &before.self);
+    before.children = children_time();
+}
+
+void tt_usage_forked(void)
+{
+    before = (struct baseline){0};
+}
+
+void tt_usage_setup(bool begins)
+{
+    before.in_setup = begins;
+    if (begins)
+        before.at_setup = children_time() - before.children;
+    else
+        before.children = children_time() - before.at_setup;
+}
+
+static double programs_children_time(void)
+{
+    double seconds = before.in_setup ? before.at_setup : children_time() - before.children;
+    return seconds > 1e-7 ? seconds : 0; /* less is an error of rounding */
 }
 
 /* This one counts from the start of the run: ranks crowd each other while they are launched. */
@@ -92,7 +109,7 @@ void tt_usage_read(struct tt_proc_record *record)
     getrusage(RUSAGE_SELF, &self);
     record->user_time = seconds_between(start->ru_utime, self.ru_utime);
     record->system_time = seconds_between(start->ru_stime, self.ru_stime);
-    record->children_time = is_rank ? children_time() : tt_unavailable_real();
+    record->children_time = is_rank ? programs_children_time() : tt_unavailable_real();
     record->minor_faults = self.ru_minflt - start->ru_minflt;
     record->major_faults = self.ru_majflt - start->ru_majflt;
     record->voluntary_switches = self.ru_nvcsw - start->ru_nvcsw;

@@ -4,6 +4,7 @@
 #define TT_STDIO_CALL_H
 
 #include "modules/io/descriptors.h"
+#include "modules/io/gap.h"
 #include "modules/io/libc.h"
 #include "modules/stdio/counters.h"
 
@@ -49,6 +50,20 @@ void tt_stream_forget(FILE *stream);
 /* ftello, keeping errno. */
 int64_t tt_stream_position(FILE *stream);
 
+/* Brings the records of the streams that are still open up to date. For the `stop` hook. */
+void tt_streams_settle(void);
+/* Calls `flush` for all streams, and keeps count of the thread's inlined calls across that. */
+int tt_streams_flush_all(int (*flush)(FILE *));
+
+/* ---- Inlined calls ---- */
+
+void tt_stream_mark(struct tt_stream *entry, const FILE *stream);
+/* Counts what went by unseen since the mark, as one call for each byte. */
+void tt_stream_catch_up(struct tt_stream *entry, const FILE *stream, struct tt_stdio_state *state);
+/* In place of tt_stdio_begin, for what inlined calls use at the end of the buffer. */
+bool tt_stdio_begin_inlined(struct tt_stdio_call *call, struct telltale_function *function,
+                            FILE *stream);
+
 /* ---- Calls ---- */
 
 /* Points a call that has been entered at the stream's file, unless that is not recorded. */
@@ -63,9 +78,13 @@ TELLTALE_INLINE bool tt_stdio_begin(struct tt_stdio_call *call, struct telltale_
         return false;
     struct tt_descriptor *holder = tt_descriptor_at(descriptor);
     bool known = holder && __atomic_load_n(&holder->stream.stream, __ATOMIC_ACQUIRE) == stream;
-    if ((known && !holder->stream.recorded) ||
-        !telltale_enter(&call->core, &tt_stdio_module, TELLTALE_LAYER_STDIO, function))
+    if (known && !holder->stream.recorded)
         return false;
+    if (!telltale_enter(&call->core, &tt_stdio_module, TELLTALE_LAYER_STDIO, function)) {
+        if (known) /* or this call would pass for inlined ones */
+            TELLTALE_POKE(holder->stream.mark, NULL);
+        return false;
+    }
     struct tt_file_state *state =
         known ? __atomic_load_n(&holder->stream.state, __ATOMIC_ACQUIRE) : NULL;
     if (TELLTALE_RARELY(!state || state->thread != call->core.thread)) {
@@ -89,6 +108,16 @@ TELLTALE_INLINE int64_t tt_stdio_advance(const struct tt_stdio_call *call, int64
 
 /* Asks the stream for its position, if it has one. */
 void tt_stdio_take_position(const struct tt_stdio_call *call);
+
+/* For a call that may fill, empty or move the buffer. */
+TELLTALE_INLINE void tt_stdio_start_clock(struct tt_stdio_call *call)
+{
+    /* Every fprintf comes here, and mostly finds the buffer as the last call left it. */
+    const char *mark = TELLTALE_PEEK(call->entry->mark);
+    if (mark != call->stream->_IO_write_ptr || !TELLTALE_PEEK(call->entry->marked_writing))
+        tt_stream_catch_up(call->entry, call->stream, call->state);
+    telltale_start_clock(&call->core);
+}
 
 /* Ends a call whose clock was started, and hands it the bytes that were carried. */
 void tt_stdio_leave_timed(struct tt_stdio_call *call);

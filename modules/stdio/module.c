@@ -55,5 +55,7 @@ struct telltale_module tt_stdio_module = {
     .load = load,
     .start = start,
     .setup = setup,
+    .stop = tt_streams_settle,
+    .forked = tt_io_gaps_forked,
 };
 TELLTALE_MODULE(tt_stdio_module);

@@ -129,6 +129,7 @@ TT_WRAPPER(int, fclose, META, (FILE * stream))
     bool flushes = stream->_IO_write_ptr > stream->_IO_write_base;
     telltale_start_clock(&call.core);
     int result = TT_NEXT(fclose)(stream);
+    call.stream = NULL;
     struct tt_stdio_record *record = tt_stdio_record_of(&call);
     record->meta_time += telltale_stop_clock(&call.core);
     if (result == 0) {

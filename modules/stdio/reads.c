@@ -16,7 +16,7 @@ TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
     if (TELLTALE_RARELY(size > limit - next || size < 0 || !may_go_untimed(call))) {
         call->mark = next;
         call->limit = limit;
-        telltale_start_clock(&call->core);
+        tt_stdio_start_clock(call);
     }
 }
 
@@ -78,11 +78,36 @@ static size_t word_size(int result, const FILE *stream)
     return result != EOF || !(stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN)) ? sizeof result : 0;
 }
 
+/* A line may hold a NUL, and then goes on to its newline, or fills the room. */
+static size_t line_size(const char *line, int room, const FILE *stream)
+{
+    size_t length = strlen(line), most = (size_t)room - 1;
+    if (TELLTALE_MOSTLY(length && line[length - 1] == '\n') || length == most)
+        return length;
+    /* What follows the end of a last line is stale, and cannot be searched. */
+    if (stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))
+        return length;
+    const char *newline = memchr(line + length, '\n', most - length);
+    return newline ? (size_t)(newline - line) + 1 : most;
+}
+
+TT_WRAPPER(int, __uflow, READ, (FILE * stream))
+{
+    struct tt_stdio_call call;
+    if (!tt_stdio_begin_inlined(&call, TT_FUNCTION(__uflow), stream))
+        return TT_NEXT(__uflow)(stream);
+    prepare(&call, TT_SIZE_UNKNOWN);
+    int result = TT_NEXT(__uflow)(stream);
+    end_timed(&call, result != EOF);
+    return result;
+}
+
 TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
 {
     struct tt_stdio_call call;
     if (!tt_stdio_begin(&call, TT_FUNCTION(ungetc), stream))
         return TT_NEXT(ungetc)(character, stream);
+    tt_stream_catch_up(call.entry, stream, call.state);
     int result = TT_NEXT(ungetc)(character, stream);
     struct tt_stdio_record *record = tt_stdio_record_of(&call);
     if (result != EOF && record->bytes_read > 0) {
@@ -90,6 +115,7 @@ TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
         call.state->carried_in--;
         tt_stdio_advance(&call, -1);
     }
+    tt_stream_mark(call.entry, stream);
     telltale_leave(&call.core);
     return result;
 }
@@ -99,6 +125,9 @@ TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
 /* Returns the position before the call, or -1 for a pipe or a terminal. */
 static int64_t prepare_scan(struct tt_stdio_call *call)
 {
+    tt_stream_catch_up(call->entry, call->stream, call->state);
+    if (TELLTALE_PEEK(call->entry->shared))
+        tt_io_gap(&tt_stdio_module, "the bytes of scanf may be off where threads share a stream");
     const char *next = call->stream->_IO_read_ptr;
     int64_t position = TELLTALE_PEEK(call->entry->position);
     if (!next || next != TELLTALE_PEEK(call->entry->scanned_to) ||
@@ -114,6 +143,7 @@ static int64_t taken_from_buffer(const struct tt_stdio_call *call)
     const FILE *stream = call->stream;
     if (stream->_IO_read_end == call->limit && stream->_IO_read_ptr >= call->mark)
         return stream->_IO_read_ptr - call->mark;
+    tt_io_gap(&tt_stdio_module, "scanf on a pipe may have read more bytes than were counted");
     return (call->limit - call->mark) + (stream->_IO_read_ptr - stream->_IO_read_base);
 }
 
@@ -166,7 +196,7 @@ static int64_t bytes_scanned(struct tt_stdio_call *call, int64_t before)
          (items, room, size, number, stream), stream, size * number, size * result)
 #define CHARACTER(name) READ(int, name, (FILE *stream), (stream), stream, 1, result != EOF)
 #define LINE(name, parameters, arguments) \
-    READ(char *, name, parameters, arguments, stream, size, result ? strlen(result) : 0)
+    READ(char *, name, parameters, arguments, stream, size, result ? line_size(result, size, stream) : 0)
 #define DELIMITED(name) \
     READ(ssize_t, name, (char **line, size_t *size, int delimiter, FILE *stream), \
          (line, size, delimiter, stream), stream, TT_SIZE_UNKNOWN, result)

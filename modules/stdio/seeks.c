@@ -5,7 +5,7 @@ static bool begin(struct tt_stdio_call *call, struct telltale_function *function
 {
     if (!tt_stdio_begin(call, function, stream))
         return false;
-    telltale_start_clock(&call->core);
+    tt_stdio_start_clock(call);
     return true;
 }
 
@@ -35,15 +35,26 @@ static void end_flush(struct tt_stdio_call *call, bool failed)
     tt_stdio_leave_timed(call);
 }
 
-#define CALL(name, KIND, end, parameters, arguments)             \
-    TT_WRAPPER(int, name, KIND, parameters)                      \
+#define MOVE(name, parameters, arguments)                        \
+    TT_WRAPPER(int, name, META, parameters)                      \
     {                                                            \
         struct tt_stdio_call call;                               \
         bool recorded = begin(&call, TT_FUNCTION(name), stream); \
         int result = TT_NEXT(name) arguments;                    \
         if (recorded)                                            \
-            end(&call, result != 0);                             \
+            end_seek(&call, result != 0);                        \
         return result;                                           \
+    }
+
+#define FLUSH(name)                                                                      \
+    TT_WRAPPER(int, name, WRITE, (FILE * stream))                                        \
+    {                                                                                    \
+        struct tt_stdio_call call;                                                       \
+        if (!begin(&call, TT_FUNCTION(name), stream))                                    \
+            return stream ? TT_NEXT(name)(stream) : tt_streams_flush_all(TT_NEXT(name)); \
+        int result = TT_NEXT(name)(stream);                                              \
+        end_flush(&call, result != 0);                                                   \
+        return result;                                                                   \
     }
 
 TT_WRAPPER(void, rewind, META, (FILE * stream))
@@ -57,10 +68,9 @@ TT_WRAPPER(void, rewind, META, (FILE * stream))
 
 // clang-format off
 #define SEEK(name) \
-    CALL(name, META, end_seek, (FILE *stream, off_t offset, int whence), (stream, offset, whence))
+    MOVE(name, (FILE *stream, off_t offset, int whence), (stream, offset, whence))
 #define SET_POSITION(name) \
-    CALL(name, META, end_seek, (FILE *stream, const void *position), (stream, position))
-#define FLUSH(name) CALL(name, WRITE, end_flush, (FILE *stream), (stream))
+    MOVE(name, (FILE *stream, const void *position), (stream, position))
 
 SEEK(fseek)
 SEEK(fseeko)

@@ -1,5 +1,6 @@
 /* Knows which file each stream stands for. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "modules/stdio/call.h"
 
@@ -29,16 +30,111 @@ void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position
         entry->file = *file;
     entry->state = NULL;
     entry->position = position > 0 ? position : 0;
-    entry->scanned_to = NULL;
+    entry->scanned_to = entry->mark = NULL;
+    entry->shared = false;
     __atomic_store_n(&entry->stream, stream, __ATOMIC_RELEASE);
+}
+
+/* Those functions use a buffer of their own, and no wrapper sees them. */
+static bool is_wide(const FILE *stream)
+{
+    return stream && stream->_mode > 0;
+}
+
+#define WIDE "the calls on streams of wide characters are missing"
+
+/* The entry of a stream that is recorded, or NULL. */
+static struct tt_stream *recorded_entry(FILE *stream)
+{
+    struct tt_descriptor *holder = tt_descriptor_at(tt_stream_descriptor(stream));
+    return holder && __atomic_load_n(&holder->stream.stream, __ATOMIC_ACQUIRE) == stream &&
+                   holder->stream.recorded
+               ? &holder->stream
+               : NULL;
+}
+
+/* glibc's list of open streams. The table's pointers may dangle, if a close passed no wrapper. */
+static void visit_open_streams(void (*visit)(struct tt_stream *entry, FILE *stream))
+{
+    extern void _IO_list_lock(void), _IO_list_unlock(void);
+    extern FILE *_IO_iter_begin(void);
+    _IO_list_lock();
+    for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain) {
+        struct tt_stream *entry = recorded_entry(stream);
+        if (entry)
+            visit(entry, stream);
+    }
+    _IO_list_unlock();
+}
+
+static void catch_up(struct tt_stream *entry, FILE *stream)
+{
+    struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
+    if (state)
+        tt_stream_catch_up(entry, stream, (struct tt_stdio_state *)state);
+}
+
+static void mark_wide(void)
+{
+    telltale_mark_incomplete(&tt_stdio_module);
+    telltale_note(&tt_stdio_module, WIDE);
+}
+
+static void settle(struct tt_stream *entry, FILE *stream)
+{
+    const struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
+    if (is_wide(stream))
+        mark_wide();
+    if (state && !state->thread->inside[TELLTALE_LAYER_STDIO].call)
+        catch_up(entry, stream);
+}
+
+void tt_streams_settle(void)
+{
+    if (is_wide(stdin) || is_wide(stdout) || is_wide(stderr))
+        mark_wide();
+    visit_open_streams(settle);
+}
+
+static bool is_own(const struct tt_stream *entry)
+{
+    const struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
+    return state && state->thread == telltale_ready_thread;
+}
+
+static void catch_up_own(struct tt_stream *entry, FILE *stream)
+{
+    if (is_own(entry))
+        catch_up(entry, stream);
+}
+
+static void mark_own(struct tt_stream *entry, FILE *stream)
+{
+    if (is_own(entry))
+        tt_stream_mark(entry, stream);
+}
+
+int tt_streams_flush_all(int (*flush)(FILE *))
+{
+    if (!telltale_is_recording(&tt_stdio_module) || !telltale_current_thread())
+        return flush(NULL);
+    visit_open_streams(catch_up_own);
+    int result = flush(NULL);
+    visit_open_streams(mark_own);
+    return result;
 }
 
 void tt_stream_forget(FILE *stream)
 {
     int descriptor = tt_stream_descriptor(stream);
     struct tt_descriptor *holder = tt_descriptor_at(descriptor);
-    if (holder && telltale_keeps_state())
+    if (holder && is_wide(stream) && (holder->stream.recorded || descriptor <= STDERR_FILENO))
+        tt_io_gap(&tt_stdio_module, WIDE);
+    if (holder && telltale_keeps_state()) {
+        if (recorded_entry(stream))
+            catch_up_own(&holder->stream, stream);
         __atomic_store_n(&holder->stream.stream, NULL, __ATOMIC_RELEASE);
+    }
     tt_descriptor_forget(descriptor);
 }
 
@@ -84,8 +180,10 @@ bool tt_stdio_attach(struct tt_stdio_call *call, FILE *stream)
 {
     int descriptor = tt_stream_descriptor(stream);
     struct tt_descriptor *holder = tt_descriptor_entry(descriptor);
-    if (!holder)
+    if (!holder) {
+        tt_io_gap(&tt_stdio_module, TT_NO_ENTRY);
         return false;
+    }
     struct tt_stream *entry = &holder->stream;
     if (__atomic_load_n(&entry->stream, __ATOMIC_ACQUIRE) != stream)
         adopt_once(call->core.thread, stream, entry);
@@ -95,7 +193,8 @@ bool tt_stdio_attach(struct tt_stdio_call *call, FILE *stream)
     call->stream = stream;
     call->entry = entry;
     call->state = tt_file_state(&tt_stdio_files, call->core.thread, &entry->file, descriptor);
-    __atomic_store_n(&entry->state, (struct tt_file_state *)call->state, __ATOMIC_RELEASE);
+    if (__atomic_exchange_n(&entry->state, (struct tt_file_state *)call->state, __ATOMIC_SEQ_CST))
+        __atomic_store_n(&entry->shared, true, __ATOMIC_SEQ_CST);
     return call->state != NULL;
 }
 
@@ -108,6 +207,8 @@ void tt_stdio_take_position(const struct tt_stdio_call *call)
 
 void tt_stdio_leave_timed(struct tt_stdio_call *call)
 {
+    if (call->stream)
+        tt_stream_mark(call->entry, call->stream);
     struct tt_stdio_state *state = call->state;
     call->core.bytes_out = state->carried_out;
     state->carried_out = 0;

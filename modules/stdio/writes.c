@@ -20,7 +20,7 @@ TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
     if (TELLTALE_RARELY(size > stream->_IO_write_end - next || size < 0 || needs_position ||
                         !may_go_untimed(call))) {
         call->mark = needs_position ? NULL : next;
-        telltale_start_clock(&call->core);
+        tt_stdio_start_clock(call);
     }
 }
 
@@ -79,6 +79,18 @@ TELLTALE_INLINE void end(struct tt_stdio_call *call, int64_t bytes, bool failed)
         end(&call, (int64_t)(moved), failed);                                 \
         return result;                                                        \
     }
+
+/* With EOF it only empties the buffer. */
+TT_WRAPPER(int, __overflow, WRITE, (FILE * stream, int character))
+{
+    struct tt_stdio_call call;
+    if (!tt_stdio_begin_inlined(&call, TT_FUNCTION(__overflow), stream))
+        return TT_NEXT(__overflow)(stream, character);
+    prepare(&call, TT_SIZE_UNKNOWN);
+    int result = TT_NEXT(__overflow)(stream, character);
+    end_timed(&call, result != EOF && character != EOF, result == EOF);
+    return result;
+}
 
 /* A variadic function cannot be forwarded, so it goes on as its form with a va_list. */
 #define PRINT(name, list_name, parameters, arguments, stream)                                      \
