@@ -65,12 +65,17 @@ pid_t tt_own_pid(void)
 
 void tt_variables_keep(void)
 {
-    tt_environment_keep("TELLTALE_ HOME USER LOGNAME OMP_NUM_THREADS "
-                        /* launcher.c */
-                        "OMPI_COMM_ OMPI_NUM_ OMPI_MCA_orte_pre PMI_ PMIX_NAMESPACE PMIX_RANK "
-                        "MPI_LOCAL PALS_ ALPS_ "
-                        /* scheduler.c */
-                        "SLURM_ PBS_ LSB_ COBALT_ FLUX_ SGE_ JOB_ QUEUE NHOSTS NSLOTS");
+    // clang-format off
+    static const tt_prefix prefixes[] = {
+        /* scheduler.c */
+        "SLURM_", "PBS_", "LSB_", "COBALT_", "FLUX_", "SGE_", "JOB_", "QUEUE=", "NHOSTS=", "NSLOTS=",
+        /* launcher.c */
+        "OMPI_COMM_", "OMPI_NUM_", "OMPI_MCA_orte_pre", "PMI_", "PMIX_NAMESPACE=", "PMIX_RANK=",
+        "MPI_LOCAL", "PALS_", "ALPS_",
+        /* The settings, and the run's record */
+        "TELLTALE_", "HOME=", "USER=", "LOGNAME=", "OMP_NUM_THREADS=", ""};
+    // clang-format on
+    tt_environment_keep(prefixes);
 }
 
 const char *tt_variable(const char *name)

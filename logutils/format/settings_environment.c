@@ -36,21 +36,20 @@ const char *tt_lasting_text(const char *text)
 
 /* ---- Variables ---- */
 
-static bool has_prefix_among(const char *variable, const char *prefixes)
+static bool has_prefix_among(const char *variable, const tt_prefix *prefixes)
 {
-    for (struct tt_word word; tt_next_word(&prefixes, &word);)
-        if (*variable == *word.start && strncmp(variable, word.start, word.length) == 0)
+    for (; **prefixes; prefixes++)
+        if (memcmp(variable, *prefixes, 2) == 0 && !strncmp(variable, *prefixes, strlen(*prefixes)))
             return true;
     return false;
 }
 
-void tt_environment_keep(const char *prefixes)
+void tt_environment_keep(const tt_prefix *prefixes)
 {
     /* Every process comes here, and most variables can be told by their first two letters. */
     uint32_t second_letters[32] = {0};
-    const char *list = prefixes;
-    for (struct tt_word word; tt_next_word(&list, &word);)
-        second_letters[word.start[0] & 31] |= 1U << (word.start[1] & 31);
+    for (const tt_prefix *prefix = prefixes; **prefix; prefix++)
+        second_letters[(*prefix)[0] & 31] |= 1U << ((*prefix)[1] & 31);
     for (char **each = environ; each && *each && store.kept_count < MOST_KEPT; each++)
         if (**each && second_letters[**each & 31] & 1U << ((*each)[1] & 31) &&
             has_prefix_among(*each, prefixes))

@@ -4,8 +4,10 @@
 #ifndef TT_SETTINGS_ENVIRONMENT_H
 #define TT_SETTINGS_ENVIRONMENT_H
 
-/* Copies the variables whose names start with one of these words. */
-void tt_environment_keep(const char *prefixes);
+typedef char tt_prefix[20];
+
+/* Copies the variables whose names start with one of these. An empty one ends the list. */
+void tt_environment_keep(const tt_prefix *prefixes);
 /* Takes what getenv gave for the name. Returns that, or the kept value if the program has written
  * over the variable. An empty value is NULL. */
 const char *tt_environment_recall(const char *name, const char *value);
