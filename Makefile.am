@@ -64,6 +64,7 @@ include logutils/python/Makefile.am
 if WITH_MPI
 include runtime/Makefile.am
 include runtime/shutdown/Makefile.am
+include logutils/helper/Makefile.am
 include modules/io/Makefile.am
 include modules/mpi/Makefile.am
 include modules/mpiio/Makefile.am

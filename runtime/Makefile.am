@@ -9,7 +9,7 @@ libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
 	-Wl,-z,now -Wl,--sort-section=alignment -Wl,-fini=tt_none \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
-libtelltale_la_LIBADD = logutils/format/libformat.la $(MODULE_LIBRARIES)
+libtelltale_la_LIBADD = logutils/format/libwriting.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 libtelltale_la_SOURCES = \
 	runtime/address_sanitizer.c \
@@ -21,6 +21,7 @@ libtelltale_la_SOURCES = \
 	runtime/calls.h \
 	runtime/clock.c \
 	runtime/clock.h \
+	runtime/crc32.c \
 	runtime/exec_hooks.c \
 	runtime/exec_hooks.h \
 	runtime/gaps.c \
@@ -73,5 +74,4 @@ libtelltale_la_SOURCES = \
 	runtime/threads.h \
 	runtime/valgrind.c \
 	runtime/valgrind.h \
-	runtime/vfork.S \
-	runtime/zlib_loader.c
+	runtime/vfork.S

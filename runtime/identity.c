@@ -92,7 +92,9 @@ void tt_identify_process(void)
     header->version = TT_SPOOL_VERSION;
     header->header_size = sizeof *header;
     header->pid = getpid();
-    header->process_start = tt_process_status(header->pid).start;
+    header->process_start = tt_process_status(TT_SELF).start;
+    struct stat namespace;
+    header->pid_namespace = stat("/proc/self/ns/pid", &namespace) == 0 ? namespace.st_ino : 0;
     snprintf(header->host, sizeof header->host, "%s", system.nodename);
     tt_read_text("/proc/sys/kernel/random/boot_id", header->boot_id, sizeof header->boot_id);
     header->boot_id[strcspn(header->boot_id, "\n")] = '\0';
@@ -187,5 +189,6 @@ void tt_identify_run(const struct tt_launch *launch)
         .ended_by = TELLTALE_UNAVAILABLE,
     };
     tt_scheduler_describe(run);
-    *tt_own_process_record() = (struct tt_process_record){.pid = header->pid, .start = run->start};
+    *tt_own_process_record() = (struct tt_process_record){
+        .pid = header->pid, .pid_namespace = (int64_t)header->pid_namespace, .start = run->start};
 }

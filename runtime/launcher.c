@@ -195,12 +195,15 @@ void tt_launch_identify(struct tt_launch *launch, int ranks, const struct tt_spo
         launch->rank = number(launcher->rank);
         launch->ranks = number(launcher->ranks);
         launch->local_rank = number(launcher->local_rank);
-        launch->mixed = number("OMPI_NUM_APP_CTX") > 1 || number("SLURM_HET_SIZE") > 1;
+        launch->has_launcher = true;
     }
     if (ranks == 1 || (ranks < 0 && (!launcher || launch->ranks == 1))) {
         *launch = (struct tt_launch){.ranks = 1, .key_is_unique = true};
         add_process(&hash, process);
     } else if (launcher) {
+        /* Open MPI does not take the scheduler's variables to other nodes, and needs none. */
+        if (add_variables(&unused, launcher->unique))
+            hash = (struct hash){{0}};
         add_variables(&hash, launcher->identity);
         launch->key_is_unique = launcher->add_identity ? launcher->add_identity(&hash, process)
                                                        : add_variables(&unused, launcher->unique);

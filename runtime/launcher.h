@@ -6,7 +6,7 @@
 
 struct tt_launch {
     int rank, ranks, local_rank; /* -1 where unknown */
-    bool mixed;                  /* it is known to start several programs */
+    bool has_launcher;           /* one that is known, so the key tells this launch from others */
     char key[TT_ID_DIGITS + 1];  /* the same in all its processes */
     bool key_is_unique;          /* no other launch, at any time, has that key */
 };

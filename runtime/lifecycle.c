@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-#include "logutils/format/codec.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
 #include "runtime/budget.h"
@@ -20,6 +19,8 @@
 #include "runtime/refresh.h"
 #include "runtime/registry.h"
 #include "runtime/sanitizers.h"
+#include "runtime/shutdown/helper.h"
+#include "runtime/shutdown/roll_call.h"
 #include "runtime/shutdown/shutdown.h"
 #include "runtime/signals.h"
 #include "runtime/spool_file.h"
@@ -238,6 +239,7 @@ static void open_spool(uint32_t flags)
     tt_identify_run(&launch);
     tt_registry_describe();
     tt_spool_file_open();
+    tt_helper_locate();
 }
 
 static void start_serial(bool forked)
@@ -250,11 +252,7 @@ static void start_serial(bool forked)
     bool first = !forked && tt_is_first_of_command();
     process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
     open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
-    /* Asking loads them, which its children could not. */
-    if (!tt_is_collected_by_run()) {
-        tt_codec_available(TT_CODEC_ZLIB);
-        tt_codec_available((enum tt_codec)tt_arena_header()->codec);
-    }
+    tt_shutdown_prepare_serial();
     /* One that is about to get a rank starts its modules as that rank. */
     if (forked || !tt_mpi_library_is_linked())
         start_modules();
@@ -266,13 +264,12 @@ static void start_serial(bool forked)
 
 static void start_rank(const struct tt_mpi_facts *facts)
 {
-    tt_codecs_may_load = true; /* MPI needs the loader too */
     tt_launch_identify(&launch, facts->has_world ? facts->ranks : -1, tt_arena_header());
     process.rank = facts->has_world ? facts->rank : launch.rank > 0 ? launch.rank : 0;
     process.ranks = facts->has_world ? facts->ranks : launch.ranks > 0 ? launch.ranks : 1;
     process.node_leader = launch.local_rank >= 0 ? launch.local_rank == 0 : process.rank == 0;
     process.thread_multiple = facts->thread_multiple;
-    open_spool(0);
+    open_spool(tt_settings.writer.number == TT_WRITER_SPOOL ? TT_SPOOL_SILENT : 0);
 
     struct tt_run_record *run = tt_own_run_record();
     run->thread_level = telltale_intern_essential(facts->thread_level);
@@ -290,6 +287,8 @@ void tt_expect_mpi(void)
         mpi_is_expected = true;
         tt_identify_process();
         start_rank(&(struct tt_mpi_facts){.thread_multiple = true});
+        if (!launch.key_is_unique)
+            tt_roll_call_prepare();
         own_ticks += telltale_now() - began;
     }
     tt_hooks_end();
@@ -307,8 +306,7 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
         __atomic_store_n(&mpi_is_up, true, __ATOMIC_RELEASE);
         start_modules();
         report_complaints(first_time && process.rank == 0 && !facts->spawned);
-        if (process.node_leader)
-            tt_recover_earlier_jobs();
+        tt_shutdown_prepare(&launch, has_world);
         finish_start(began);
     }
     tt_hooks_end();
@@ -347,7 +345,7 @@ void tt_give_up(void)
     }
 }
 
-static bool is_started_process(void)
+bool tt_is_started_process(void)
 {
     if (stage != STARTED || !is_recording() || !telltale_has_tls())
         return false;
@@ -355,41 +353,62 @@ static bool is_started_process(void)
     return pid < 0 ? !telltale_vforked() : pid == tt_arena_header()->pid;
 }
 
-void tt_note_ending(enum tt_ending ending, int code)
+static void set_ending(enum tt_ending ending, int code)
 {
-    struct tt_spool_header *header = is_started_process() ? tt_arena_header() : NULL;
-    if (!header || header->ending)
+    struct tt_spool_header *header = tt_arena_header();
+    /* MPICH 5's MPI_Abort can return, and the rank get further before it is killed. */
+    if (header->ending)
         return;
     header->ending = ending;
     header->exit_code = code;
     /* Without MPI, or with sessions alone, to exit is the normal end. */
-    if (ending == TT_ENDING_EXITED && !has_world)
+    if (ending == (has_world ? TT_ENDING_FINALIZED : TT_ENDING_EXITED))
         header->flags |= TT_SPOOL_FINISHED;
-    tt_refresh_now(false);
 }
 
-const struct tt_launch *tt_stop(enum tt_ending ending, int code)
+void tt_note_ending(enum tt_ending ending, int code)
 {
-    if (!is_started_process())
-        return NULL;
-    tt_hooks_begin();
-    bool stopping = stage == STARTED;
-    if (stopping) {
-        struct tt_spool_header *header = tt_arena_header();
-        start_modules();
-        tt_registry_stop();
-        if (!header->ending) {
-            header->ending = ending;
-            header->exit_code = code;
-        }
-        /* MPICH 5's MPI_Abort can return, and the rank get this far before it is killed. */
-        if (header->ending != TT_ENDING_ABORTED && (ending == TT_ENDING_FINALIZED || !has_world))
-            header->flags |= TT_SPOOL_FINISHED;
-        tt_refresh_header();
-        stop_recording();
+    if (tt_is_started_process()) {
+        set_ending(ending, code);
+        tt_refresh_now(false);
     }
+}
+
+static void stop_modules(enum tt_ending ending, int code)
+{
+    tt_hooks_begin();
+    start_modules();
+    tt_registry_stop();
+    tt_refresh_header();
+    set_ending(ending, code);
     tt_hooks_end();
-    return stopping && tt_may_call(TT_CALLS_BASIC) ? &launch : NULL;
+}
+
+void tt_note_finalized(void)
+{
+    stop_modules(TT_ENDING_FINALIZED, 0);
+}
+
+void tt_end_process(int status, bool is_orderly)
+{
+    static pid_t ended;
+    if (!tt_is_started_process())
+        return;
+    const struct tt_spool_header *header = tt_arena_header();
+    bool is_past_mpi = header->ending == TT_ENDING_FINALIZED || !has_world;
+    /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
+    if (!is_past_mpi || tt_thread_is_paused() || !tt_may_call(TT_CALLS_BASIC) ||
+        __atomic_exchange_n(&ended, header->pid, __ATOMIC_ACQ_REL) == header->pid) {
+        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+        return;
+    }
+    tt_shutdown_before_exit();
+    if (is_orderly && !tt_is_confined())
+        stop_modules(TT_ENDING_EXITED, status & 0xff);
+    else
+        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+    stop_recording();
+    tt_shutdown_at_exit();
 }
 
 /* ---- The process's own events ---- */
@@ -412,7 +431,7 @@ static void after_fork_in_child(void)
     tt_gaps_forked();
     tt_spool_file_forget();
     tt_refresh_stop();
-    tt_codecs_may_load = false;
+    tt_shutdown_forked();
     mpi_is_expected = mpi_is_up = has_world = false;
     *tt_arena.recording = 0;
     /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
@@ -440,13 +459,7 @@ static void at_exit(int status, void *unused)
     (void)unused;
     if (telltale_has_tls() && !tt_may_call(TT_CALLS_BASIC))
         tt_thread_forget_vfork();
-    if (!is_started_process())
-        return;
-    /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
-    if (has_world || tt_thread_is_paused() || tt_is_confined())
-        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
-    else if (tt_stop(TT_ENDING_EXITED, status & 0xff))
-        tt_shutdown_at_exit();
+    tt_end_process(status, true);
 }
 
 /* The priority puts it before the constructors of a program that holds the runtime itself. */

@@ -33,10 +33,13 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts);
 /* The process is not to be recorded after all. */
 void tt_give_up(void);
 
+/* Whether the run has started, and this is its process and not a child of vfork. */
+bool tt_is_started_process(void);
 /* Notes how the process is about to end. It goes on being recorded. */
 void tt_note_ending(enum tt_ending ending, int code);
-/* Ends the recording, and returns its launch; or NULL if there was none to end, or a seccomp
- * filter leaves the log to recovery. */
-const struct tt_launch *tt_stop(enum tt_ending ending, int code);
+/* The application is done with MPI. Brings the records up to date for the log, and goes on. */
+void tt_note_finalized(void);
+/* Ends the recording, and sees to the log. It is safe wherever _exit is, unless `is_orderly`. */
+void tt_end_process(int status, bool is_orderly);
 
 #endif

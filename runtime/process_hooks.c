@@ -13,7 +13,8 @@
 #include "runtime/launcher.h"
 #include "runtime/lifecycle.h"
 #include "runtime/mpi_functions.h"
-#include "runtime/shutdown/shutdown.h"
+#include "runtime/shutdown/finalize.h"
+#include "runtime/shutdown/roll_call.h"
 #include "runtime/symbols.h"
 #include "runtime/system.h"
 #include "runtime/threads.h"
@@ -117,10 +118,12 @@ static int begin(const struct mpi_call *call, bool has_world)
         .has_world = has_world, .thread_multiple = true, .init_ticks = telltale_now() - start};
     if (result == MPI_SUCCESS && tt_wake()) {
         facts.library = library_version();
-        if (!has_world || learn_world(&facts))
+        if (!has_world || learn_world(&facts)) {
             tt_start_with_mpi(&facts);
-        else
+        } else {
+            tt_roll_call_withdraw();
             tt_give_up();
+        }
     }
     tt_hooks_setup(false);
     telltale_resume();
@@ -140,14 +143,14 @@ static int finalize(const struct mpi_call *call)
     if (tt_is_off())
         return forward(call);
     int saved = errno;
-    telltale_pause();
-    int64_t start = telltale_now();
-    const struct tt_launch *launch = tt_has_world() ? tt_stop(TT_ENDING_FINALIZED, 0) : NULL;
-    if (launch)
-        tt_shutdown_in_finalize(launch, start);
-    telltale_resume();
+    if (!tt_finalize_enter())
+        return forward(call);
     errno = saved;
-    return forward(call);
+    int result = forward(call);
+    saved = errno;
+    tt_finalize_leave();
+    errno = saved;
+    return result;
 }
 
 static int abort_job(const struct mpi_call *call)
@@ -194,7 +197,7 @@ WRAPPERS(Session_finalize, finalize_session)
 static _Noreturn void exit_at_once(struct telltale_symbol *symbol, int status)
 {
     void (*next)(int) = telltale_next(symbol, NULL);
-    tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+    tt_end_process(status, false);
     if (next)
         next(status);
     for (;;)

@@ -258,6 +258,32 @@ void telltale_discard_records(const struct telltale_table *table,
             tt_arena_finish(&record->entry, TT_ENTRY_UNFINISHED);
 }
 
+/* UCX and C++ flush the standard streams at every exit, which is news only if bytes move. */
+static uint64_t fingerprint(const struct tt_record_entry *record)
+{
+    const struct telltale_table *table = tt_registry_table(record->entry.table)->table;
+    bool only_bytes = strncmp(telltale_name_text(record->name), "<STD", strlen("<STD")) == 0;
+    bool counts_calls = false;
+    uint64_t sum = 0, column = 0;
+    for (const struct telltale_counter *counter = table->counters;
+         counter < table->counters + table->counter_count; counter++) {
+        bool counts = !only_bytes || counter->role == TELLTALE_ROLE_BYTES_OUT ||
+                      counter->role == TELLTALE_ROLE_BYTES_IN;
+        counts_calls |= counter->role == TELLTALE_ROLE_CALLS;
+        for (uint32_t i = 0; i < counter->length || i == 0; i++, column++)
+            sum += counts ? (uint64_t)TELLTALE_PEEK(record->values[column]) * (2 * column + 1) : 0;
+    }
+    return counts_calls ? sum : 0;
+}
+
+uint64_t tt_records_fingerprint(void)
+{
+    uint64_t sum = 0;
+    for (struct tt_record_entry *record = NULL; (record = tt_arena_next(record, TT_ENTRY_RECORD));)
+        sum += fingerprint(record) * (tt_arena_offset(record) | 1);
+    return sum;
+}
+
 static void restart_record(struct tt_record_entry *record)
 {
     const struct telltale_table *table = tt_registry_table(record->entry.table)->table;

@@ -7,6 +7,9 @@
 /* The process's record of that name in one of the core's own tables. Never NULL. */
 void *tt_core_record(const struct telltale_table *table, const char *name);
 
+/* A sum that changes with every call that is recorded. */
+uint64_t tt_records_fingerprint(void);
+
 /* In the child of a fork: the records count from 0 again. */
 void tt_records_forked(void);
 

@@ -34,7 +34,8 @@ void tt_refresh_stop(void)
 void tt_refresh_header(void)
 {
     tt_gaps_publish();
-    if (tt_may_call(TT_CALLS_BASIC))
+    /* What the log has in nanoseconds must come out the same when later work is added to it. */
+    if (tt_may_call(TT_CALLS_BASIC) && tt_arena_header()->ending != TT_ENDING_FINALIZED)
         tt_clock_calibrate(tt_arena_header());
     else if (tt_may_call(TT_CALLS_CLOCK))
         tt_arena_header()->last_tick = telltale_now();

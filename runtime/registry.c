@@ -34,7 +34,7 @@ extern struct telltale_module *const __start_tt_modules[]
 extern struct telltale_module *const __stop_tt_modules[]
     __attribute__((weak, visibility("hidden")));
 
-enum state { LISTED, FAILED, LOADED, STARTED };
+enum state { LISTED, FAILED, LOADED, STARTED, STOPPED };
 
 static struct member {
     struct telltale_module *module;
@@ -377,7 +377,7 @@ void tt_registry_setup(bool begins)
     if ((begins ? depth++ : --depth) || !tt_may_call(TT_CALLS_BASIC))
         return;
     for (struct member *member = members; member < members + member_count; member++)
-        if (member->state >= LOADED && member->module->setup)
+        if (member->state >= LOADED && member->state != STOPPED && member->module->setup)
             member->module->setup(begins);
 }
 
@@ -397,15 +397,30 @@ void tt_registry_stop(void)
         return;
     if (tt_mpi_is_up() && tt_mpi_calls_pass_unseen())
         tt_gap_report(TT_GAP_SHARED_CALLER, modules_that_need_mpi());
-    for (size_t i = member_count; i--;)
+    for (size_t i = member_count; i--;) {
         if (members[i].state == STARTED && members[i].module->stop)
             members[i].module->stop();
+        /* A plugin may count on one `stop`, and on MPI being there until then. */
+        if (members[i].state == STARTED && i > (size_t)(__stop_tt_modules - __start_tt_modules) &&
+            !(members[i].module->flags & TELLTALE_PAST_FINALIZE)) {
+            set_recording(members[i].module, false);
+            members[i].state = STOPPED;
+        }
+    }
+}
+
+void tt_registry_note_stopped(void)
+{
+    for (struct member *member = members; member < members + member_count; member++)
+        if (member->state == STOPPED && !(member->module->flags & TELLTALE_NEEDS_MPI))
+            telltale_note(member->module,
+                          "stopped in MPI_Finalize, after which the process went on");
 }
 
 void tt_registry_roll_call(int64_t entered, int64_t left)
 {
     for (struct member *member = members; member < members + member_count; member++)
-        if (member->state == STARTED && member->module->roll_call)
+        if (member->state >= STARTED && member->module->roll_call)
             member->module->roll_call(entered, left);
 }
 
@@ -414,8 +429,8 @@ void tt_registry_forked(void)
     for (struct member *member = members; member < members + member_count; member++) {
         if (member->state < LOADED)
             continue;
-        if (member->module->flags & TELLTALE_NEEDS_MPI) {
-            if (member->state == STARTED)
+        if (member->module->flags & TELLTALE_NEEDS_MPI || member->state == STOPPED) {
+            if (member->state >= STARTED)
                 switch_off(member, "a child of an MPI process");
             continue;
         }

@@ -39,7 +39,10 @@ void tt_registry_start(void);
 /* These calls come in pairs, which may nest. */
 void tt_registry_setup(bool begins);
 void tt_registry_refresh(bool safe);
+/* The built-in modules go on recording, and are stopped again at exit. */
 void tt_registry_stop(void);
+/* Has the log say which modules did not. */
+void tt_registry_note_stopped(void);
 void tt_registry_roll_call(int64_t entered, int64_t left);
 /* In the child of a fork. */
 void tt_registry_forked(void);

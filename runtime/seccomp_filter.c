@@ -41,10 +41,14 @@ static const short other_basic_calls[] = {
 };
 
 static const short process_calls[] = {
-    SYS_clone, SYS_dup3, SYS_execve, SYS_exit, SYS_exit_group, SYS_pipe2, SYS_ppoll, SYS_setsid,
-    SYS_wait4, SYS_waitid,
-#ifdef SYS_poll
-    SYS_dup2, SYS_poll,
+    SYS_chdir, SYS_clone, SYS_dup3, SYS_execve, SYS_exit, SYS_exit_group, SYS_memfd_create,
+    SYS_pipe2, SYS_ppoll, SYS_prctl, SYS_setpriority, SYS_setsid, SYS_symlinkat, SYS_wait4,
+};
+
+static const short mpi_io_calls[] = {
+    SYS_fstatfs, SYS_getrandom, SYS_pwritev, SYS_sysinfo, SYS_umask, SYS_writev,
+#ifdef SYS_readlink
+    SYS_readlink,
 #endif
 };
 /* clang-format on */
@@ -64,6 +68,7 @@ static const struct group {
     {CALLS(other_basic_calls), TT_CALLS_BASIC, ALLOWED | FAILS},
     {CALLS(process_calls), TT_CALLS_PROCESS, ALLOWED},
     /* A supervisor of this one call is there to grant events. */
+    {CALLS(mpi_io_calls), TT_CALLS_MPI_IO, true},
     {CALLS(perf_calls), TT_CALLS_PERF, ALLOWED | FAILS | SUPERVISED},
     {CALLS(clock_calls), TT_CALLS_CLOCK | TT_CALLS_BASIC, ALLOWED},
 };

@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
+#include "logutils/format/file_io.h"
+#include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/recovery/user_folders.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
 #include "runtime/lock.h"
@@ -25,23 +27,20 @@ static bool make_folder(void)
     const char *setting = tt_settings.spool_dir.text;
     if (*setting != '/' && !getcwd(parent, sizeof parent))
         return false;
-    int length = snprintf(folder, sizeof folder, "%s%s%s/" TT_SPOOL_FOLDER_PREFIX "%u", parent,
-                          *parent ? "/" : "", setting, geteuid());
-    struct stat status;
+    size_t used = strlen(parent);
     errno = ENAMETOOLONG;
-    if (length >= (int)sizeof folder || (mkdir(folder, 0700) != 0 && errno != EEXIST) ||
-        lstat(folder, &status) != 0)
-        return false;
-    errno = EPERM;
-    return tt_is_own_spool_folder(&status);
+    return (size_t)snprintf(parent + used, sizeof parent - used, "%s%s", used ? "/" : "", setting) <
+               sizeof parent - used &&
+           tt_make_spool_folder(folder, sizeof folder, parent);
 }
 
-/* The time tells apart the programs that one process runs in turn. */
+/* The tick tells apart the programs that one process runs in turn, and processes that have the same
+ * id in different namespaces. */
 static void spell_path(char name[PATH_MAX])
 {
     const struct tt_spool_header *header = tt_arena_header();
     snprintf(name, PATH_MAX, "%s/%s-%d-%" PRId64 TT_SPOOL_SUFFIX, folder, header->launch,
-             header->pid, header->anchor_time);
+             header->pid, telltale_process()->first_tick);
 }
 
 static bool create(void)
@@ -94,6 +93,23 @@ bool tt_spool_file_is_whole(void)
     return *path && !(tt_arena_header()->flags & TT_SPOOL_FULL) && access(path, F_OK) == 0;
 }
 
+const char *tt_spool_file_folder(void)
+{
+    return *path ? folder : "";
+}
+
+bool tt_spool_file_keep_logged(const struct tt_buffer *image)
+{
+    char name[PATH_MAX + sizeof TT_LOGGED_SUFFIX];
+    snprintf(name, sizeof name, "%s" TT_LOGGED_SUFFIX, path);
+    int fd = tt_spool_file_is_whole() ? tt_open(name, O_WRONLY | O_CREAT | O_EXCL) : -1;
+    bool kept = fd >= 0 && tt_write_at(fd, image->data, image->size, 0);
+    if (fd >= 0 && !kept)
+        unlink(name);
+    tt_close(fd);
+    return kept;
+}
+
 int tt_spool_file_open_folder(void)
 {
     return *path ? tt_open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) : -1;
@@ -109,8 +125,10 @@ void tt_spool_file_close(void)
 void tt_spool_file_remove(void)
 {
     tt_arena_set_path(NULL);
-    if (*path)
-        unlink(path);
+    int parent = tt_spool_file_open_folder();
+    if (parent >= 0)
+        tt_spool_remove(parent, strrchr(path, '/') + 1);
+    tt_close(parent);
 }
 
 void tt_spool_file_forget(void)

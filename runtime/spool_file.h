@@ -2,14 +2,18 @@
 #ifndef TT_SPOOL_FILE_H
 #define TT_SPOOL_FILE_H
 
-#include <stdbool.h>
+#include "logutils/format/bytes.h"
 
 /* Creates it, or renames it after the header's launch has changed. A failure costs only recovery,
  * and is noted in the log. */
 void tt_spool_file_open(void);
 /* Whether it holds all of the process's records. */
 bool tt_spool_file_is_whole(void);
-/* A descriptor of the user's folder in which it lies, or -1. */
+/* The user's folder in which it lies; empty if there is no file. */
+const char *tt_spool_file_folder(void);
+/* Stores an earlier state of the memory beside it. */
+bool tt_spool_file_keep_logged(const struct tt_buffer *image);
+/* A descriptor of that folder, or -1. */
 int tt_spool_file_open_folder(void);
 /* Leaves it to recovery, though the process goes on. */
 void tt_spool_file_close(void);

@@ -70,7 +70,7 @@ void tt_variables_keep(void)
         /* scheduler.c */
         "SLURM_", "PBS_", "LSB_", "COBALT_", "FLUX_", "SGE_", "JOB_", "QUEUE=", "NHOSTS=", "NSLOTS=",
         /* launcher.c */
-        "OMPI_COMM_", "OMPI_NUM_", "OMPI_MCA_orte_pre", "PMI_", "PMIX_NAMESPACE=", "PMIX_RANK=",
+        "OMPI_COMM_", "OMPI_MCA_orte_pre", "PMI_", "PMIX_NAMESPACE=", "PMIX_RANK=",
         "MPI_LOCAL", "PALS_", "ALPS_",
         /* The settings, and the run's record */
         "TELLTALE_", "HOME=", "USER=", "LOGNAME=", "OMP_NUM_THREADS=", ""};
@@ -97,7 +97,7 @@ struct tt_process_status tt_process_status(pid_t pid)
     struct tt_process_status status = {.parent = 0};
     char path[64], line[1024];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    tt_read_text(path, line, sizeof line);
+    tt_read_text(pid == TT_SELF ? "/proc/self/stat" : path, line, sizeof line);
     const char *name = strchr(line, '('), *field = strrchr(line, ')');
     if (name && field > name)
         snprintf(status.name, sizeof status.name, "%.*s", (int)(field - name - 1), name + 1);

@@ -39,6 +39,8 @@ struct tt_process_status {
     pid_t parent;
     uint64_t start; /* in the kernel's ticks since boot */
 };
+/* /proc may be that of another namespace, where the process has another id. */
+enum { TT_SELF = -1 };
 struct tt_process_status tt_process_status(pid_t pid);
 
 /* One line on stderr. A closed pipe there raises no signal. */

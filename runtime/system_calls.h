@@ -11,7 +11,8 @@ enum tt_call_set {
     TT_CALLS_PROCESS = 2, /* starting a process, and waiting for it */
     TT_CALLS_PERF = 4,    /* opening perf events */
     TT_CALLS_CLOCK = 8,   /* telltale_now */
-    TT_CALLS_ALL = 15,
+    TT_CALLS_MPI_IO = 16, /* what the MPI libraries add to write a file */
+    TT_CALLS_ALL = 31,
 };
 
 /* Whether the calling thread may make the calls of all these sets. It takes no system call. In a

@@ -20,6 +20,8 @@ test_unit_clocks_test_LDADD = $(LDADD) -lm
 unit_tests += test/unit/blocks_test
 test_unit_blocks_test_SOURCES = test/unit/blocks_test.c modules/heap/blocks.c
 unit_tests += test/unit/loader_lock_test
+unit_tests += test/unit/revision_test
+test_unit_revision_test_LDADD = logutils/format/recovery/librecovery.la $(LDADD)
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 

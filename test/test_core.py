@@ -101,20 +101,22 @@ def test_writers_and_compression(sandbox, program, writer, compression):
 
 
 @pytest.mark.parametrize("writer", ["mpiio", "spool"])
-def test_without_zlib_only_the_spool_writer_cannot_compress(sandbox, without_zlib, program, writer):
+def test_a_program_that_cannot_load_zlib_has_a_compressed_log(sandbox, without_zlib, program, writer):
     if "libz.so" in sandbox.run("ldd", program).stdout:
         pytest.skip("this MPI library needs zlib itself")
     log = sandbox.launch(*without_zlib, program, "plain", env={"TELLTALE_WRITER": writer}).log
-    assert (b"RUN_WRITER" in log.path.read_bytes()) == (writer == "spool")
+    assert b"RUN_WRITER" not in log.path.read_bytes()
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
-    assert ("could not load zlib" in " ".join(log.notes)) == (writer == "spool")
 
 
-def test_a_command_under_run_is_given_no_zlib(sandbox):
-    sandbox.build.mpi_tool("mpicc")
-    maps = sandbox.telltale("run", "cat", "/proc/self/maps").stdout
-    assert "libtelltale.so" in maps
-    assert "libz.so" not in maps
+@pytest.mark.parametrize("ranks", [None, 1])
+def test_a_program_gets_its_own_zlib(build, sandbox, ranks):
+    shared = ("own_zlib.c", "-shared", "-fPIC")
+    zlib = build.compile(*shared, "-DZLIB", "-Wl,-soname,libz.so.1", mpi=False, name="libz.so.1")
+    user = build.compile(*shared, "-DUSER", zlib, f"-Wl,-rpath,{zlib.parent}", mpi=False)
+    program = build.compile("own_zlib.c", mpi=False)
+    job = sandbox.launch(program, user, ranks=ranks, env={"TELLTALE_SERIAL": 1})
+    assert (job.stdout, job.log.run["RUN_PROCESSES"]) == ("42\n", 1)
 
 
 def test_log_file_replaces_only_an_older_plain_file(sandbox, program):
@@ -140,7 +142,7 @@ def test_a_wrong_setting_gets_one_line_and_the_default(sandbox, program):
     notes = "\n".join(job.log.notes)
     assert "did you mean MPI?" in notes and "did you mean TELLTALE_LOG_DIR?" in notes
     assert "TELLTALE_WRITER" in notes and "TELLTALE_SHUTDOWN_WAIT" in notes
-    assert job.log.run["RUN_WRITER"] == "posix"
+    assert job.log.run["RUN_WRITER"] == "mpiio"
 
 
 def test_disable_makes_it_inert(sandbox, program):
@@ -190,33 +192,23 @@ def per_rank(sandbox, *scripts):
 
 
 def test_ranks_with_different_settings(sandbox, program):
-    other = "TELLTALE_MODULES=-mpi TELLTALE_COMPRESSION=bzip2 TELLTALE_WRITER=mpiio"
+    other = "TELLTALE_MODULES=-mpi TELLTALE_COMPRESSION=bzip2 TELLTALE_WRITER=posix"
     command = per_rank(sandbox, ":", f"export {other} TELLTALE_LOG_DIR=/nonexistent")
     job = sandbox.run(*command, program, "plain")
-    assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "posix")
+    assert (job.stdout, job.stderr, job.log.run["RUN_WRITER"]) == (RESULT, "", "mpiio")
     mpi = job.log.modules["MPI"]
     assert (mpi["MODULE_ON"], mpi["MODULE_OFF"]) == (1, 1)
     assert "TELLTALE_MODULES" in mpi["MODULE_REASON"]
     assert {record.rank for record in job.log.records("MPI")} == {0}
 
 
-@pytest.mark.parametrize("absent", [0, 1])
-def test_a_rank_without_the_library(sandbox, program, absent):
-    command = per_rank(sandbox, *("unset LD_PRELOAD" if r == absent else ":" for r in (0, 1)))
-    job = sandbox.run(*command, program, "plain", env={"TELLTALE_SHUTDOWN_WAIT": "0.2"})
-    assert job.stdout.startswith(RESULT)
-    assert (job.log.run["RUN_RANKS"], job.log.run["RUN_PROCESSES"]) == (2, 1)
-    record = job.log.record("MPI", "MPI_Allreduce")
-    assert (record.rank, record["MPI_CALLS"]) == (1 - absent, 10)
-
-
 @pytest.mark.parametrize("spool", ["kept", "none"])
-def test_a_rank_that_misses_the_roll_call(sandbox, program, spool):
+def test_a_rank_that_is_later_than_the_limit(sandbox, program, spool):
     env = {"TELLTALE_SHUTDOWN_WAIT": "0.1"} | (
         {"TELLTALE_SPOOL_DIR": spool} if spool == "none" else {}
     )
     log = sandbox.launch(program, "late_rank", env=env).log
-    assert (log.run["RUN_WRITER"], log.run["RUN_UNFINISHED"]) == ("spool", 0)
+    assert (log.run["RUN_WRITER"], log.run["RUN_UNFINISHED"]) == ("mpiio", 0)
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
 
 
@@ -224,6 +216,7 @@ def test_a_launch_of_two_programs(sandbox, program):
     second = sandbox.launch_command(program, "from_atexit", ranks=1)[1:]
     job = sandbox.run(*sandbox.launch_command(program, "plain", ranks=1), ":", *second)
     assert (job.stdout, job.log.total("MPI_CALLS", "MPI_Allreduce")) == (RESULT, 20)
+    assert job.log.run["RUN_WRITER"] == "mpiio"
 
 
 def test_sessions_alone(sandbox, program):
@@ -250,17 +243,19 @@ def test_shutdown_across_nodes_does_not_hang(sandbox, nodes, program, writer):
         assert (job.log.run["RUN_HOSTS"], job.log.run["RUN_RANKS_PER_NODE"]) == (2, 2)
 
 
-@pytest.mark.parametrize(("group", "writer"), [(4, "posix"), (2, "mpiio"), (1, "mpiio")])
-def test_mpi_io_serves_several_groups_on_several_nodes(sandbox, nodes, program, group, writer):
+@pytest.mark.parametrize("group", [4, 2, 1])
+def test_mpi_io_serves_any_number_of_writers(sandbox, nodes, program, group):
     command = [*nodes.on(0), sandbox.build.command, "run", *nodes.mpiexec(2), program, "plain"]
     log = sandbox.run(*command, env={"TELLTALE_RANKS_PER_WRITER": group}).log
-    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == (writer, 40)
+    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == ("mpiio", 40)
     assert not any("MPI-IO" in note for note in log.notes)
 
 
-def test_writers_on_one_node_need_no_mpi_io(sandbox, program):
-    log = sandbox.launch(program, "plain", env={"TELLTALE_RANKS_PER_WRITER": 1}).log
-    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == ("posix", 20)
+@pytest.mark.parametrize("writer", [None, "auto"])
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_mpi_io_serves_the_smallest_jobs(sandbox, program, ranks, writer):
+    log = sandbox.launch(program, "plain", ranks=ranks, env={"TELLTALE_WRITER": writer}).log
+    assert (log.run["RUN_WRITER"], log.total("MPI_CALLS", "MPI_Allreduce")) == ("mpiio", 10 * ranks)
     assert not any("MPI-IO" in note for note in log.notes)
 
 

@@ -6,12 +6,14 @@ Each function that Telltale calls is made to fail. With TEST_THOROUGH=1, so is e
 import collections
 import contextlib
 import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import Sandbox
+from harness.watch import until
 
 
 def result_on(ranks):
@@ -95,7 +97,7 @@ def assert_harmless(sandbox, faults):
 
 
 @pytest.mark.parametrize("where", [{"FAULT_RANK": 0}, {}], ids=["one rank", "all ranks"])
-@pytest.mark.parametrize("writer", ["auto", "mpiio"])
+@pytest.mark.parametrize("writer", ["posix", "mpiio"])
 def test_each_call_fails_in_turn(sandbox, writer, where):
     calls = calls_made(sandbox, 0, TELLTALE_WRITER=writer)
     assert {"PMPI_Ibarrier", "renameat2", "mkdir"} <= set(calls)
@@ -106,8 +108,40 @@ def test_each_call_fails_in_turn(sandbox, writer, where):
 def test_each_call_of_the_spool_writer_fails_in_turn(sandbox):
     env = {"TELLTALE_WRITER": "spool", "TELLTALE_SPOOL_DIR": "none"}
     calls = calls_made(sandbox, 0, **env) - calls_made(sandbox, 0)
-    assert "fsync" in calls
+    assert "pwrite" in calls
     assert_harmless(sandbox, faults_of(calls, TELLTALE_WRITER="spool"))
+
+
+@pytest.mark.parametrize("case", ["first_is_killed", "script"])
+def test_each_call_of_recovery_fails_in_turn(build, sandbox, one_library, case):
+    """A second recovery must then find all that the first has not logged, and nothing twice."""
+    if case == "script":
+        script = "printf 123 >a; dd if=/dev/zero of=b bs=1020 count=1 status=none; kill -9 $$"
+        sandbox.launch("sh", "-c", script, ranks=None, env={"TELLTALE_SERIAL": 1}, status=None)
+    else:
+        sandbox.launch(build.compile("endings.c"), case, status=None)
+    until(lambda: "running" not in sandbox.telltale("status").stdout)
+    folders = sandbox.spool_dir, sandbox.log_dir
+    for folder in folders:
+        shutil.copytree(folder, f"{folder}-before")
+
+    def recover(**fault):
+        for folder in folders:
+            shutil.rmtree(folder)
+            shutil.copytree(f"{folder}-before", folder)
+        preload = build.compile("faults.c", "-shared", "-fPIC", mpi=False)
+        env = {"LD_PRELOAD": preload, "FAULT_OWNER": "bin/telltale", **fault}
+        assert sandbox.telltale("recover", env=env, status=None).returncode in (0, 1, -9), fault
+        sandbox.telltale("recover")
+        (path,) = sandbox.log_paths()
+        assert sandbox.read(path).digest("POSIX")["POSIX_BYTES_WRITTEN"] == 1023, fault
+
+    recover(FAULT_TRACE=sandbox.folder / "trace")
+    calls = collections.Counter((sandbox.folder / "trace").read_text().split())
+    assert {"fsync", "unlinkat", "malloc"} <= set(calls)
+    kills = [each_of(calls, name, FAULT_KILLS=1) for name in ("fsync", "unlinkat")]
+    for fault in faults_of(calls) + kills[0] + kills[1]:
+        recover(**fault)
 
 
 def test_a_rank_that_gives_up_still_answers_a_slower_one(sandbox):
@@ -205,7 +239,7 @@ def test_a_file_size_limit_raises_no_signal(sandbox, writer):
 
 @pytest.mark.parametrize("options", ["size=4k", "ro"])
 @pytest.mark.parametrize(
-    ("folder", "writer"), [("log_dir", "mpiio"), ("log_dir", "posix"), ("spool_dir", "auto")]
+    ("folder", "writer"), [("log_dir", "mpiio"), ("log_dir", "posix"), ("spool_dir", "mpiio")]
 )
 def test_a_full_or_read_only_folder(build, sandbox, folder, writer, options):
     sandbox.env["TELLTALE_WRITER"] = writer

@@ -165,7 +165,7 @@ def test_standard_streams_and_streams_in_memory(sandbox):
             record["STDIO_BYTES_READ"],
         )
         for record in log.records("STDIO")
-        if record["STDIO_OPENS"] and record.name != str(sandbox.folder / "script")
+        if record["STDIO_OPENS"] and os.path.dirname(record.name) != str(sandbox.folder)
     }
     assert moved == {"<STDOUT>": (1, 3, 0), "<STDERR>": (1, 5, 0), "<STDIN>": (1, 0, 6 * 1999 + 2)}
 

@@ -14,7 +14,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.cluster import Cluster
+from harness.watch import files_in, logs_published, until
+
 NOBODY = 65534
+JOB = {"COBALT_JOBID": 1}
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for other users")
 
 
@@ -27,14 +31,6 @@ def spool_files(folder):
     return sorted(folder.rglob("*.spool"))
 
 
-def until(condition, pause=0.02):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(pause)
-    return result
-
-
 def wait_until_dead(sandbox, *prefix):
     until(lambda: "running" not in sandbox.run(*prefix, sandbox.build.command, "status").stdout)
 
@@ -43,6 +39,13 @@ def kill_job(sandbox, case="end_sigkill", **options):
     job = sandbox.launch(sandbox.build.compile("mpi_cases.c"), case, status=None, **options)
     wait_until_dead(sandbox)
     assert not job.paths
+
+
+def dead_rank(sandbox):
+    """A spool file, outside the spool, of a rank that made ten MPI_Allreduce calls."""
+    kill_job(sandbox, ranks=1, env=JOB)
+    (path,) = spool_files(sandbox.spool_dir)
+    return path.rename(sandbox.work / path.name)
 
 
 @pytest.mark.parametrize(
@@ -78,9 +81,23 @@ def test_run_recovers_by_itself(build, sandbox):
 
 def test_the_next_job_clears_up_after_a_dead_one(sandbox, program):
     kill_job(sandbox)
-    logs = sandbox.launch(program, "plain").logs
+    sandbox.launch(program, "plain")
+    until(lambda: not files_in(sandbox.spool_dir))
+    logs = [sandbox.read(path) for path in sandbox.log_paths()]
     assert sorted(log.run["RUN_UNFINISHED"] for log in logs) == [0, 2]
-    assert not spool_files(sandbox.spool_dir)
+
+
+def test_the_next_job_does_not_pay_for_that(sandbox, program):
+    """Reading 100 MB of spool files would show in its memory and in its I/O."""
+    model = dead_rank(sandbox)
+    with model.open("ab") as file:
+        file.write(bytes(50 << 20))
+    Cluster(model, nodes=1, ranks_per_node=2).write_node(0, sandbox.spool_dir)
+    logs = sandbox.launch(program, "plain", ranks=1).logs
+    (log,) = [log for log in logs if log.run["RUN_EXECUTABLE"] == str(program)]
+    own = log.record("PROC", table="processes")
+    assert max(own["PROC_MAX_RSS"], own["PROC_BYTES_READ"]) < 50 << 20
+    until(lambda: len(sandbox.log_paths()) == 2)
 
 
 def hanging_ranks(sandbox, *prefix):
@@ -107,7 +124,7 @@ def test_a_live_job_is_seen_and_left_alone(sandbox, program):
     (sandbox.work / "go").touch()
     assert job.communicate(timeout=60) == ("100\n", "")
     (path,) = sandbox.log_paths()
-    assert sandbox.read(path).run["RUN_WRITER"] == "posix"
+    assert sandbox.read(path).run["RUN_WRITER"] == "mpiio"
 
 
 def test_the_log_names_the_call_that_each_rank_was_in(sandbox, program):
@@ -203,6 +220,70 @@ def test_a_part_waits_for_the_node_that_writes(sandbox):
     assert (log.run["RUN_PROCESSES"], list(sandbox.log_dir.iterdir())) == (2, [log.path])
 
 
+def test_a_live_writer_keeps_its_lock_however_old(sandbox):
+    kill_job(sandbox)
+    lock = sandbox.log_dir / f".telltale-{spool_files(sandbox.spool_dir)[0].name[:12]}.lock"
+    lock.write_text(socket.gethostname())
+    os.utime(lock, (0, 0))
+    with lock.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert not sandbox.telltale("recover").paths
+    assert sandbox.telltale("recover").log.run["RUN_PROCESSES"] == 2
+
+
+def test_a_writer_that_lost_its_lock_cannot_replace_the_log(build, sandbox):
+    """It stands still, as on a node that is cut off, with its log written and not yet named."""
+    kill_job(sandbox, ranks=3)
+    folders = spread_over_nodes(sandbox)
+    recover = [build.command, "recover", "--spool-dir"]
+    (path,) = sandbox.run(*recover, folders[0]).paths
+    stop = build.compile("stop_in_fsync.c", "-shared", "-fPIC", mpi=False)
+    env = {"LD_PRELOAD": stop, "TELLTALE_LOG_DIR": None}
+    stalled = sandbox.start(*recover, folders[1], env=env)
+    os.waitpid(stalled.pid, os.WUNTRACED)
+    (lock,) = sandbox.log_dir.glob("*.lock")
+    lock.write_text("another-node")
+    os.utime(lock, (0, 0))
+
+    sandbox.run(*recover, folders[2])
+    stalled.send_signal(signal.SIGCONT)
+    assert (stalled.wait(60), sandbox.read(path).run["RUN_PROCESSES"]) == (1, 2)
+    sandbox.run(*recover, folders[1])
+    assert sandbox.read(path).total("MPI_CALLS", "MPI_Allreduce") == 30
+
+
+def recover_nodes(sandbox, cluster, nodes):
+    for node in nodes:
+        cluster.write_node(node, sandbox.folder / f"node{node}")
+        sandbox.telltale("recover", "--job", 1, "--spool-dir", sandbox.folder / f"node{node}")
+
+
+def test_a_large_run_is_merged_by_its_first_node_and_its_last(sandbox):
+    """Its records are more than one batch of the merge."""
+    cluster = Cluster(dead_rank(sandbox), nodes=25, ranks_per_node=128)
+    with logs_published(sandbox.log_dir) as names:
+        recover_nodes(sandbox, cluster, random.Random(1).sample(range(25), 25))
+    (path,) = sandbox.log_dir.iterdir()
+    log = sandbox.read(path)
+    assert (names, len(log.hosts), log.run["RUN_PROCESSES"]) == ([path.name] * 2, 25, 3200)
+    assert sorted(r.rank for r in log.records("MPI", "MPI_Allreduce")) == list(range(3200))
+    assert log.digest("MPI")["MPI_CALLS"] == log.total("MPI_CALLS")
+
+
+def test_a_large_run_that_has_lost_a_node(sandbox):
+    recover_nodes(sandbox, Cluster(dead_rank(sandbox), nodes=4, ranks_per_node=100), range(3))
+    (path,) = sandbox.log_paths()
+    next_epilog = ["recover", "--job", 2, "--spool-dir", sandbox.folder / "node2"]
+    sandbox.telltale(*next_epilog)
+    assert sandbox.read(path).run["RUN_PROCESSES"] == 100
+
+    (waiting,) = sandbox.log_dir.glob("*.nodes")
+    os.utime(waiting, (0, 0))
+    sandbox.telltale(*next_epilog, env={"TELLTALE_LOG_DIR": None})
+    assert sandbox.read(path).run["RUN_PROCESSES"] == 300
+    assert list(sandbox.log_dir.iterdir()) == [path] and not files_in(sandbox.folder / "node2")
+
+
 def test_nothing_is_removed_before_the_log_is_safe(sandbox, program):
     gone = sandbox.folder / "gone"
     job = sandbox.launch(program, "plain", env={"TELLTALE_LOG_DIR": gone})
@@ -292,3 +373,24 @@ def test_root_acts_with_the_owners_rights_alone(sandbox, open_folder):
     assert (path.stat().st_uid, sandbox.read(path).run["RUN_UID"]) == (NOBODY, NOBODY)
     assert [(p.name, p.read_text()) for p in protected.iterdir()] == [("victim", "precious")]
     assert sorted(p.name for p in folder.iterdir()) == ["link.spool", "pipe.spool"]
+
+
+@needs_root
+def test_another_user_has_taken_the_spool_folders_name(sandbox):
+    taken = sandbox.spool_dir / "telltale-0"
+    taken.mkdir(0o777)
+    os.chown(taken, NOBODY, NOBODY)
+    sandbox.launch(sandbox.build.compile("mpi_cases.c"), "end_sigkill", status=None, env=JOB)
+    job = sandbox.telltale("recover", "--job", 1, status=1)
+    assert "telltale-0: passed over" in job.stderr and not list(taken.iterdir())
+    assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 20
+
+
+def test_a_log_tree_that_has_run_out(build, site):
+    shutil.rmtree(site.sandbox.log_dir)
+    (site.sandbox.log_dir / f"{time.localtime().tm_year - 1}/01/01").mkdir(parents=True)
+    program = shutil.copy(build.compile("lifecycle.c"), site.folder)
+    runtime = next(site.prefix.rglob("libtelltale.so"))
+    command = site.sandbox.launch_command(program, "plain", preload=[runtime])
+    job = site.run_as(NOBODY, *command, env={"HOME": site.sandbox.work})
+    assert job.stderr.count("\n") == 1 and "has run out of days" in job.stderr

@@ -6,6 +6,7 @@ spool file of one rank of `lifecycle killed_with_early_io`. All ran in /mnt/run 
 
 import gzip
 import os
+import zlib
 
 import pytest
 
@@ -49,6 +50,21 @@ def test_spool_file(sandbox, unpack):
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 10
     written = [log.total("POSIX_BYTES_WRITTEN", f"/mnt/run/{name}") for name in ("early", "late")]
     assert written == [3 + 4, 6]
+
+
+def test_a_piece_that_waits_in_a_log_folder(sandbox, unpack):
+    """As docs/log-format.md describes it, with that spool file."""
+    image = unpack(sandbox.work, "*.spool").read_bytes()
+    packed = zlib.compress(image)
+    sizes = [
+        bytes([size & 127 | 128, size >> 7 & 127 | 128, size >> 14])
+        for size in (len(image), len(packed))
+    ]
+    piece = sandbox.log_dir / ".telltale-88543b2e1a82-abcdef.telltale-piece"
+    piece.write_bytes(b"TTPIECE1\0" + b"".join(sizes) + packed)
+    (sandbox.spool_dir / f"telltale-{os.geteuid()}").mkdir(0o700)
+    log = sandbox.telltale("recover", "--log-dir", sandbox.log_dir).log
+    assert log.total("MPI_CALLS", "MPI_Allreduce") == 10 and not piece.exists()
 
 
 def test_catalog(sandbox, unpack):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.watch import files_in
+
 TREE = """
 import os, subprocess, sys
 
@@ -74,13 +76,7 @@ def test_under_a_site_wide_preload_they_write_nothing_unless_asked(sandbox):
     command = ["dash", "-c", "printf abc >data; dd if=data of=copy status=none; true"]
     assert not sandbox.launch(*command, ranks=None).paths
     assert not list(sandbox.spool_dir.iterdir())
-    asked = {"TELLTALE_SERIAL": "1"}
-    assert not sandbox.launch(*command, ranks=None, env=asked).paths  # the shell left by _exit
-    log = next(
-        log
-        for log in sandbox.launch("true", ranks=None, env=asked).logs
-        if "dd" in log.names("RUN")
-    )
+    log = sandbox.launch(*command, ranks=None, env={"TELLTALE_SERIAL": "1"}).log
     assert written(log, sandbox) == {"data": 3, "copy": 3}
 
 
@@ -90,8 +86,8 @@ def test_under_a_site_wide_preload_they_write_nothing_unless_asked(sandbox):
 def test_a_fork_at_an_awkward_moment(build, sandbox, case):
     program = build.compile("awkward_moments.c", "-Wl,-z,now", mpi=False)
     for setting in ("DISABLE", "VERBOSE", "SERIAL"):
-        sandbox.launch(program, case, ranks=None, env={f"TELLTALE_{setting}": "1"}, status=7)
-    assert written(sandbox.telltale("recover").log, sandbox) == {"data": 5}
+        job = sandbox.launch(program, case, ranks=None, env={f"TELLTALE_{setting}": "1"}, status=7)
+    assert written(job.log, sandbox) == {"data": 5}
 
 
 def test_a_child_of_fork_loads_no_library(build, sandbox):
@@ -107,27 +103,18 @@ def zeros(name, size):
 NO_SPOOL = {"TELLTALE_SERIAL": "1", "TELLTALE_SPOOL_DIR": "none"}
 
 
-def test_with_neither_zlib_nor_a_spool_there_is_a_log(sandbox, without_zlib):
-    log = sandbox.launch(*without_zlib, *zeros("data", 3), ranks=None, env=NO_SPOOL).log
-    assert written(log, sandbox) == {"data": 3}
-    assert "could not load zlib" in " ".join(log.notes)
-
-
-def test_a_process_that_cannot_read_its_runs_log_writes_another(sandbox, without_zlib):
+def test_with_neither_zlib_nor_a_spool_there_is_one_log(sandbox, without_zlib):
     script = f"{shlex.join(zeros('first', 3))}; {shlex.join(without_zlib + zeros('second', 4))}"
-    logs = sandbox.launch("dash", "-c", f"{script}; true", ranks=None, env=NO_SPOOL).logs
-    files = sorted(file for log in logs for file in written(log, sandbox).items())
-    assert files == [("first", 3), ("second", 4)]
-    assert len({log.run["RUN_ID"] for log in logs}) == 2
+    log = sandbox.launch("dash", "-c", f"{script}; true", ranks=None, env=NO_SPOOL).log
+    assert written(log, sandbox) == {"first": 3, "second": 4}
 
 
 @pytest.mark.parametrize(
     "case", ["exit_from_allocator", "exit_on_small_stack", "exit_on_signal_stack"]
 )
-def test_an_exit_at_an_awkward_moment_leaves_the_log_to_recovery(build, sandbox, case):
+def test_an_exit_at_an_awkward_moment(build, sandbox, case):
     program = build.compile("awkward_moments.c", "-Wl,-z,now", mpi=False)
-    sandbox.launch(program, case, ranks=None, env={"TELLTALE_SERIAL": "1"}, status=7)
-    log = sandbox.telltale("recover").log
+    log = sandbox.launch(program, case, ranks=None, env={"TELLTALE_SERIAL": "1"}, status=7).log
     assert (written(log, sandbox), log.run["RUN_EXIT_CODE"]) == ({"data": 5}, 7)
 
 
@@ -166,3 +153,53 @@ def test_a_process_that_outlives_the_command_is_added_once(sandbox):
     log = sandbox.read(first.path)
     assert (first.run["RUN_PROCESSES"], log.run["RUN_PROCESSES"]) == (1, 2)
     assert written(log, sandbox).items() >= {"early": 2, "late": 3}.items()
+
+
+def test_processes_with_one_id_in_many_namespaces(sandbox):
+    sandbox.build.mpi_tool("mpicc")
+    apart = ["unshare", "--pid", "--fork", "--mount-proc"]
+    if sandbox.run(*apart, "true", status=None).returncode:
+        pytest.skip("this user cannot make PID namespaces")
+    # They start at once, and all live until the last has started.
+    each = "printf abc >file$0; while ! [ -e file1 -a -e file4 -a -e file8 ]; do :; done"
+    script = f"for i in 1 2 3 4 5 6 7 8; do {shlex.join([*apart, 'dash', '-c', each])} $i & done; wait"
+    log = sandbox.telltale("run", "dash", "-c", script).log
+    assert written(log, sandbox) == {f"file{i}": 3 for i in range(1, 9)}
+    assert [r["PROCESS_PID"] for r in log.records("RUN", "dash")].count(1) == 8
+
+
+LONG_SCRIPT = """
+i=0
+while [ $i -lt {commands} ]; do
+    i=$((i + 1))
+    dd if=/dev/zero of=own$i bs=3 count=1 status=none
+    case $i in *00) ls "$TELLTALE_SPOOL_DIR"/* >>listings; echo >>listings ;; esac
+done
+exit 9
+"""
+
+
+@pytest.mark.parametrize(("shell", "under_run"), [("dash", True), ("bash", False)])
+def test_a_long_script_is_folded_and_its_totals_stay_exact(sandbox, shell, under_run):
+    """There are more files than a folded table has names for."""
+    commands, sampled = 1800, 18
+    sandbox.build.mpi_tool("mpicc")
+    script = [shell, "-c", LONG_SCRIPT.format(commands=commands)]
+    if under_run:
+        log = sandbox.telltale("run", *script, status=9).log
+    else:
+        log = sandbox.launch(*script, ranks=None, env={"TELLTALE_SERIAL": 1}, status=9).log
+    listings = (sandbox.work / "listings").read_text().split("\n\n")
+    assert min(listing.count(".spool") for listing in listings[sampled // 2 : sampled]) < 500
+
+    assert (log.run["RUN_PROCESSES"], log.run["RUN_EXIT_CODE"]) == (1 + commands + sampled, 9)
+    assert log.run["RUN_COMMAND"].startswith(shell) and "were folded" in " ".join(log.notes)
+    processes = log.records("RUN", table="processes")
+    assert len(processes) < 600 and sum(r.processes for r in processes if r.name == "dd") == commands
+    files = [r for r in log.records("POSIX") if r.name.startswith((f"{sandbox.work}/own", "<other"))]
+    assert sum(record["POSIX_BYTES_WRITTEN"] for record in files) == 3 * commands
+    assert log.digest("POSIX")["POSIX_BYTES_WRITTEN"] == log.total("POSIX_BYTES_WRITTEN")
+    assert log.digest("RUN", "processes").processes == log.run["RUN_PROCESSES"]
+    assert not files_in(sandbox.spool_dir)
+    for command in "summary", "report":
+        sandbox.telltale(command, log.path)

@@ -208,13 +208,13 @@ def test_names_that_another_user_has_taken_do_not_stop_recovery(build, site):
 def test_rules_choose_by_user_executable_and_size(build, sandbox):
     settings = sandbox.home / "site.conf"
     settings.write_text(
-        "[user alice]\nDISABLE = 1\n[executable ring and ranks >= 2]\nWRITER = mpiio\n"
+        "[user alice]\nDISABLE = 1\n[executable ring and ranks >= 2]\nWRITER = posix\n"
         "[not executable ring]\nDISABLE = 1\n"
     )
     sandbox.env.update(TELLTALE_SITE_CONFIG=settings, USER="bob")
     ring = build.compile("ring.c")
-    assert sandbox.launch(ring).log.run["RUN_WRITER"] == "mpiio"
-    assert sandbox.launch(ring, ranks=1).log.run["RUN_WRITER"] == "posix"
+    assert sandbox.launch(ring).log.run["RUN_WRITER"] == "posix"
+    assert sandbox.launch(ring, ranks=1).log.run["RUN_WRITER"] == "mpiio"
     assert sandbox.launch(ring, env={"USER": "alice"}).paths == []
     assert sandbox.launch(shutil.copy(ring, sandbox.work / "other")).paths == []
 

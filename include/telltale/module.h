@@ -144,6 +144,9 @@ enum telltale_module_flag {
     TELLTALE_OPT_IN = 1,     /* off unless TELLTALE_MODULES names it */
     TELLTALE_EVERY_CALL = 2, /* wants an event for each call, so none is sampled */
     TELLTALE_NEEDS_MPI = 4,  /* starts, records and gets events only once MPI is initialized */
+    /* Goes on recording after `stop` in MPI_Finalize, and gets a second `stop` at exit. Built-in
+     * modules always do. */
+    TELLTALE_PAST_FINALIZE = 8,
 };
 
 /* Running totals of the whole process, such as its cycles, that other modules may read. */

@@ -1,10 +1,17 @@
-# The one encoder, decoder and merger, which the runtime and the tools share.
-noinst_LTLIBRARIES += logutils/format/libformat.la
+# The one encoder, decoder and merger. The runtime has all but the reading of logs, which needs zlib.
+noinst_LTLIBRARIES += logutils/format/libformat.la logutils/format/libwriting.la
+logutils_format_libformat_la_LIBADD = logutils/format/libwriting.la -lz
+logutils_format_libformat_la_SOURCES = \
+	logutils/format/expand.c \
+	logutils/format/familiar.c \
+	logutils/format/familiar.h \
+	logutils/format/log_reader.c \
+	logutils/format/log_reader.h
+
 format_flags = -DTT_SYSCONFDIR='"$(sysconfdir)"'
 LINT_FLAGS += $(format_flags)
-logutils_format_libformat_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
-logutils_format_libformat_la_LIBADD = -lz
-logutils_format_libformat_la_SOURCES = \
+logutils_format_libwriting_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
+logutils_format_libwriting_la_SOURCES = \
 	logutils/format/bytes.c \
 	logutils/format/bytes.h \
 	logutils/format/codec.c \
@@ -19,16 +26,12 @@ logutils_format_libformat_la_SOURCES = \
 	logutils/format/digest.h \
 	logutils/format/error.c \
 	logutils/format/error.h \
-	logutils/format/familiar.c \
-	logutils/format/familiar.h \
 	logutils/format/file_io.c \
 	logutils/format/file_io.h \
 	logutils/format/huffman.c \
 	logutils/format/huffman.h \
 	logutils/format/index.c \
 	logutils/format/index.h \
-	logutils/format/log_reader.c \
-	logutils/format/log_reader.h \
 	logutils/format/log_writer.c \
 	logutils/format/log_writer.h \
 	logutils/format/mark.h \

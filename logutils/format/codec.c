@@ -2,12 +2,8 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
-#include <zlib.h>
 
 #include "logutils/format/deflate.h"
-
-bool tt_codecs_may_load = true;
 
 static struct {
     int (*compress)(char *to, unsigned *to_size, const char *from, unsigned from_size,
@@ -28,21 +24,6 @@ static void load_bzip2(void)
     dlerror(); /* not the application's */
 }
 
-static struct {
-    void *(*create)(void);
-    int (*expand)(void *state, const void *from, size_t from_size, void *to, size_t to_size,
-                  size_t *taken, size_t *actual_size);
-    void (*destroy)(void *state);
-} libdeflate;
-
-void tt_codec_prefer_libdeflate(void)
-{
-    void *library = dlopen("libdeflate.so.0", RTLD_LAZY | RTLD_LOCAL);
-    if (library && (libdeflate.expand = dlsym(library, "libdeflate_zlib_decompress_ex")) &&
-        (libdeflate.destroy = dlsym(library, "libdeflate_free_decompressor")))
-        libdeflate.create = dlsym(library, "libdeflate_alloc_decompressor");
-}
-
 const char *tt_codec_name(enum tt_codec codec)
 {
     static const char *const names[] = {"none", "zlib", "bzip2"};
@@ -53,17 +34,14 @@ bool tt_codec_available(enum tt_codec codec)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (codec != TT_CODEC_BZIP2)
-        return codec == TT_CODEC_NONE || (codec == TT_CODEC_ZLIB && zlibVersion());
-    if (tt_codecs_may_load)
-        pthread_once(&once, load_bzip2);
+        return codec == TT_CODEC_NONE || codec == TT_CODEC_ZLIB;
+    pthread_once(&once, load_bzip2);
     return bzip2.compress && bzip2.expand;
 }
 
 enum tt_codec tt_codec_or_next_best(enum tt_codec codec)
 {
-    return tt_codec_available(codec)           ? codec
-           : tt_codec_available(TT_CODEC_ZLIB) ? TT_CODEC_ZLIB
-                                               : TT_CODEC_NONE;
+    return tt_codec_available(codec) ? codec : TT_CODEC_ZLIB;
 }
 
 static void compress_by_bzip2(struct tt_buffer *out, const void *raw, size_t raw_size)
@@ -89,37 +67,8 @@ void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, si
         compress_by_bzip2(out, raw, raw_size);
 }
 
-bool tt_expand_quickly(struct tt_input *input, void *raw, size_t room, size_t *raw_size)
+bool tt_expand_bzip2(const void *stored, size_t stored_size, void *raw, size_t raw_size)
 {
-    void *state = libdeflate.create ? libdeflate.create() : NULL;
-    if (!state)
-        return false;
-    size_t taken;
-    bool whole = libdeflate.expand(state, input->next, tt_input_left(input), raw, room, &taken,
-                                   raw_size) == 0;
-    libdeflate.destroy(state);
-    input->next += whole ? taken : 0;
-    return whole;
-}
-
-bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void *raw,
-               size_t raw_size)
-{
-    if (!tt_codec_available(codec))
-        return false;
-    struct tt_input input = tt_input_of(stored, stored_size);
-    size_t expanded;
-    if (codec == TT_CODEC_ZLIB && tt_expand_quickly(&input, raw, raw_size, &expanded))
-        return expanded == raw_size;
-    if (codec == TT_CODEC_ZLIB) {
-        uLongf size = raw_size;
-        return uncompress(raw, &size, stored, stored_size) == Z_OK && size == raw_size;
-    }
-    if (codec == TT_CODEC_BZIP2) {
-        unsigned size = (unsigned)raw_size;
-        return !bzip2.expand(raw, &size, stored, (unsigned)stored_size, 0, 0) && size == raw_size;
-    }
-    if (stored_size == raw_size && raw_size)
-        memcpy(raw, stored, raw_size);
-    return stored_size == raw_size;
+    unsigned size = (unsigned)raw_size;
+    return !bzip2.expand(raw, &size, stored, (unsigned)stored_size, 0, 0) && size == raw_size;
 }

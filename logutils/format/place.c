@@ -69,6 +69,12 @@ void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_r
              name_part(tt_run_text(run, "RUN_LAUNCH"), "0", TT_LOG_ID_DIGITS).text);
 }
 
+void tt_hidden_prefix(char hidden[TT_HIDDEN_SIZE], const char *launch)
+{
+    snprintf(hidden, TT_HIDDEN_SIZE, TT_HIDDEN_START "%s",
+             name_part(launch, "0", TT_LOG_ID_DIGITS).text);
+}
+
 static int stem_length(const char *path)
 {
     size_t length = strlen(path), suffix = strlen(TT_LOG_SUFFIX);
@@ -108,7 +114,7 @@ bool tt_place_choose(struct tt_place *place, const struct tt_destination *destin
 {
     char ending[TT_LOG_ENDING_SIZE];
     tt_log_name_ending(ending, run);
-    snprintf(place->hidden, sizeof place->hidden, ".telltale-%.*s", TT_LOG_ID_DIGITS, ending);
+    tt_hidden_prefix(place->hidden, tt_run_text(run, "RUN_LAUNCH"));
     place->temporary[0] = '\0';
     place->replace_before = 0;
     bool chosen = *destination->file
@@ -125,11 +131,46 @@ static mode_t log_mode(const char *folder)
     return stat(folder, &status) == 0 && (status.st_mode & site) == site ? 0640 : 0600;
 }
 
+static bool folder_of(char folder[PATH_MAX], const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    int length = slash && slash > path ? (int)(slash - path) : 1;
+    return format_path(folder, "%.*s", length, slash ? path : ".");
+}
+
 void tt_place_folder(char folder[PATH_MAX], const struct tt_place *place)
 {
-    const char *slash = strrchr(place->path, '/');
-    int length = slash && slash > place->path ? (int)(slash - place->path) : 1;
-    format_path(folder, "%.*s", length, slash ? place->path : ".");
+    folder_of(folder, place->path);
+}
+
+bool tt_destination_folder(char folder[PATH_MAX], const struct tt_destination *destination,
+                           int64_t start)
+{
+    return *destination->file ? folder_of(folder, destination->file)
+                              : tt_log_folder(folder, destination->directory, start);
+}
+
+static bool has_year_folder(const char *folder)
+{
+    enum { YEARS_BACK = 10 };
+    int year = local_time(time(NULL) * (int64_t)SECOND).tm_year + 1900;
+    char path[PATH_MAX];
+    for (int ago = 0; ago <= YEARS_BACK; ago++)
+        if (format_path(path, "%s/%04d/01/01", folder, year - ago) && access(path, F_OK) == 0)
+            return true;
+    return false;
+}
+
+bool tt_fail_to_create(struct telltale_error *error, const char *folder)
+{
+    int cause = errno;
+    bool ran_out = cause == EACCES && has_year_folder(folder);
+    errno = cause;
+    return ran_out ? tt_fail(error, TELLTALE_UNREADABLE,
+                             "the log tree %.150s has run out of days, and its owner must run "
+                             "`telltale log-tree`",
+                             folder)
+                   : tt_fail_system(error, "cannot create a file in %s", folder);
 }
 
 int tt_place_create(struct tt_place *place, struct telltale_error *error)
@@ -141,7 +182,7 @@ int tt_place_create(struct tt_place *place, struct telltale_error *error)
         fd = mkostemps(place->temporary, (int)strlen(TT_TEMPORARY_SUFFIX), O_CLOEXEC);
     if (fd < 0) {
         place->temporary[0] = '\0';
-        tt_fail_system(error, "cannot create a file in %s", folder);
+        tt_fail_to_create(error, folder);
     } else {
         fchmod(fd, log_mode(folder));
     }

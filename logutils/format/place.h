@@ -14,9 +14,18 @@ struct tt_destination {
     const char *file;      /* TELLTALE_LOG_FILE, absolute; or empty */
 };
 
+/* How the name of a run's log ends, unless the user chose it: its launch's id and the suffix. */
+enum { TT_LOG_ID_DIGITS = 12, TT_LOG_ENDING_SIZE = TT_LOG_ID_DIGITS + sizeof TT_LOG_SUFFIX };
+void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_record *run);
+
+/* How the names of a launch's working files in the log's folder start. */
+#define TT_HIDDEN_START ".telltale-"
+enum { TT_HIDDEN_SIZE = sizeof TT_HIDDEN_START + TT_LOG_ID_DIGITS };
+void tt_hidden_prefix(char hidden[TT_HIDDEN_SIZE], const char *launch);
+
 /* A log on its way. */
 struct tt_place {
-    char hidden[32]; /* how the names of the launch's working files in that folder start */
+    char hidden[TT_HIDDEN_SIZE];
     char temporary[PATH_MAX];
     char path[PATH_MAX];
     char spare[PATH_MAX];   /* the name to take if another run has `path` */
@@ -26,10 +35,11 @@ struct tt_place {
 /* The folder for logs of runs that start at that time (nanoseconds since 1970):
  * DIRECTORY/YEAR/MONTH/DAY if that exists, else DIRECTORY. */
 bool tt_log_folder(char folder[PATH_MAX], const char *directory, int64_t start);
-
-/* How the name of a run's log ends, unless the user chose it: its launch's id and the suffix. */
-enum { TT_LOG_ID_DIGITS = 12, TT_LOG_ENDING_SIZE = TT_LOG_ID_DIGITS + sizeof TT_LOG_SUFFIX };
-void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_record *run);
+/* The same, or the folder of the destination's file. */
+bool tt_destination_folder(char folder[PATH_MAX], const struct tt_destination *destination,
+                           int64_t start);
+/* Reports, by errno, that no file could be created in a folder for logs. */
+bool tt_fail_to_create(struct telltale_error *error, const char *folder);
 
 /* Chooses the names for the run, given its record. */
 bool tt_place_choose(struct tt_place *place, const struct tt_destination *destination,

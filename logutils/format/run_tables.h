@@ -61,10 +61,12 @@ enum tt_ending {
 #define TT_PROCESS_COUNTERS(X) \
     X(pid, INTEGER, "PROCESS_PID", NONE, FIRST, "Process id.") \
     X(start, TIMESTAMP, "PROCESS_START", SECONDS, MIN_NONZERO, "When Telltale woke in the process.") \
-    X(time, DURATION, "PROCESS_F_TIME", SECONDS, SUM, "From then to MPI_Finalize, or the last sign of life.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(time, DURATION, "PROCESS_F_TIME", SECONDS, SUM, "From then to its end or last sign of life, without the time in MPI_Finalize.", .role = TELLTALE_ROLE_HEADLINE) \
     X(init_time, DURATION, "PROCESS_F_MPI_INIT_TIME", SECONDS, SUM, "Time in MPI_Init.", .role = TELLTALE_ROLE_HEADLINE) \
     X(ending, INTEGER, "PROCESS_ENDING", NONE, MAX, "How it ended: " TT_ENDING_HELP) \
-    X(memory, INTEGER, "PROCESS_TELLTALE_MEMORY", BYTES, MAX, "Memory taken from Telltale's budget.")
+    X(memory, INTEGER, "PROCESS_TELLTALE_MEMORY", BYTES, MAX, "Memory taken from Telltale's budget.") \
+    X(finalize_time, DURATION, "PROCESS_F_MPI_FINALIZE_TIME", SECONDS, SUM, "Time in MPI_Finalize, waiting for other ranks too, but not in the program's callbacks.") \
+    X(pid_namespace, INTEGER, "PROCESS_PID_NAMESPACE", NONE, FIRST, "Inode of the namespace that its process id belongs to.")
 
 #define TT_MODULE_COUNTERS(X) \
     X(on, INTEGER, "MODULE_ON", COUNT, SUM, "Processes in which the module was on.") \

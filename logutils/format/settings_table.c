@@ -23,17 +23,22 @@ struct tt_settings tt_settings = {
                .least = 64 << 10, .greatest = 2.0 * (1 << 30)},
     .compression = {"TELLTALE_COMPRESSION", TELLTALE_SETTING_CHOICE, "zlib",
                     "How logs are compressed.", .choices = TT_CODEC_NAMES},
-    .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "auto",
-               "How the log is written. auto is mpiio for several groups of ranks on several "
-               "nodes, otherwise posix. spool makes no MPI call, and must be set on all ranks.",
+    .writer = {"TELLTALE_WRITER", TELLTALE_SETTING_CHOICE, "mpiio",
+               "How the log is written: mpiio (or auto), posix for plain writes, or spool, which "
+               "makes no MPI call.",
                .choices = "auto mpiio posix spool"},
     .ranks_per_writer =
         {"TELLTALE_RANKS_PER_WRITER", TELLTALE_SETTING_NUMBER, "256",
          "The most ranks whose records one rank compresses and writes, from 1 to 4096.", .least = 1,
          .greatest = 4096},
     .shutdown_wait = {"TELLTALE_SHUTDOWN_WAIT", TELLTALE_SETTING_NUMBER, "300",
-                      "Seconds that a rank waits for the others in MPI_Finalize, up to a day.",
+                      "Seconds that a rank waits for a step of the collective write, up to a day. "
+                      "A rank that is merely late is always waited for.",
                       .greatest = 86400},
+    .log_wait = {"TELLTALE_LOG_WAIT", TELLTALE_SETTING_NUMBER, "10",
+                 "Seconds that a job waits for its log's folder, from 1 to a day; then its records "
+                 "stay in the spool.",
+                 .least = 1, .greatest = 86400},
     .serial = {"TELLTALE_SERIAL", TELLTALE_SETTING_FLAG, "0",
                "Also logs processes that do not use MPI, as `telltale run` does."},
     .site_config = {"TELLTALE_SITE_CONFIG", TELLTALE_SETTING_PATH, "",

@@ -16,6 +16,7 @@ struct reading {
     size_t size;
     struct tt_spool_header header;
     struct tt_set *set;
+    const struct tt_set *known;
     struct tt_table *tables[TT_MOST_TABLES];
     bool copied[TT_MOST_TABLES]; /* some of the table's records are only a copy */
     struct tt_buffer name;
@@ -38,7 +39,7 @@ size_t tt_spool_entry_from(const void *image, size_t size, size_t offset)
 static const void *entry_at(const void *image, size_t size, uint64_t offset,
                             enum tt_entry_kind kind, size_t least_size)
 {
-    if (offset < sizeof(struct tt_spool_header) || offset % 8 || offset >= size ||
+    if (offset < TT_SHORTEST_SPOOL_HEADER || offset % 8 || offset >= size ||
         size - offset < least_size)
         return NULL;
     const struct tt_entry *entry = (const void *)((const uint8_t *)image + offset);
@@ -93,8 +94,8 @@ static void read_table(struct reading *reading, size_t offset)
         table->stored_size > table->entry.size - sizeof *table)
         return;
     struct telltale_error error;
-    reading->tables[table->entry.table] =
-        tt_get_schema(tt_input_of(table->stored, table->stored_size), reading->set, NULL, &error);
+    reading->tables[table->entry.table] = tt_get_schema(
+        tt_input_of(table->stored, table->stored_size), reading->set, reading->known, &error);
     if (!reading->tables[table->entry.table])
         tt_run_note(reading->set, "a table was left out: %s", error.message);
 }
@@ -198,7 +199,10 @@ static void complete_run(struct reading *reading, struct telltale_record *run)
 
     struct telltale_record *process = tt_process_record(reading->set);
     uint64_t start = (uint64_t)tt_run_integer(process, "PROCESS_START");
-    tt_run_set_integer(process, "PROCESS_F_TIME", (int64_t)((uint64_t)header->last_tick - start));
+    int64_t finalizing = tt_run_integer(process, "PROCESS_F_MPI_FINALIZE_TIME");
+    uint64_t life = (uint64_t)header->last_tick - start;
+    tt_run_set_integer(process, "PROCESS_F_TIME",
+                       (int64_t)(finalizing == TELLTALE_UNAVAILABLE ? life : life - finalizing));
     tt_run_set_integer(process, "PROCESS_ENDING", ending);
 }
 
@@ -253,24 +257,28 @@ static void convert_ticks(const struct tt_spool_header *header, const struct tt_
     }
 }
 
-const struct tt_spool_header *tt_spool_header(const void *image, size_t size,
-                                              struct telltale_error *error)
+bool tt_spool_header(struct tt_spool_header *header, const void *image, size_t size,
+                     struct telltale_error *error)
 {
-    const struct tt_spool_header *header = image;
-    if (size < sizeof *header || memcmp(header->magic, TT_SPOOL_MAGIC, sizeof header->magic) != 0)
+    *header = (struct tt_spool_header){0};
+    if (size >= sizeof *header)
+        memcpy(header, image, sizeof *header);
+    if (header->header_size < sizeof *header)
+        header->pid_namespace = 0;
+    if (memcmp(header->magic, TT_SPOOL_MAGIC, sizeof header->magic) != 0)
         tt_fail(error, TELLTALE_FOREIGN, "it is not a spool file");
     else if (header->version != TT_SPOOL_VERSION)
         tt_fail(error, TELLTALE_UNSUPPORTED,
                 "it has spool version %u, which needs a later Telltale", header->version);
-    else if (header->header_size < sizeof *header || header->header_size % 8 || header->rank < 0 ||
-             header->anchor_time < 0 || header->anchor_time > INT64_MAX / 2 ||
+    else if (header->header_size < TT_SHORTEST_SPOOL_HEADER || header->header_size % 8 ||
+             header->rank < 0 || header->anchor_time < 0 || header->anchor_time > INT64_MAX / 2 ||
              header->host[sizeof header->host - 1] || header->boot_id[sizeof header->boot_id - 1] ||
              header->launch[TT_ID_DIGITS] ||
              strspn(header->launch, "0123456789abcdef") != TT_ID_DIGITS)
         tt_fail(error, TELLTALE_DAMAGED, "its header is damaged");
     else
-        return header;
-    return NULL;
+        return true;
+    return false;
 }
 
 static bool read_all(struct reading *reading, struct telltale_error *error)
@@ -290,13 +298,12 @@ static bool read_all(struct reading *reading, struct telltale_error *error)
 }
 
 struct tt_set *tt_spool_records(const void *image, size_t size, bool whole,
-                                struct telltale_error *error)
+                                const struct tt_set *known, struct telltale_error *error)
 {
-    const struct tt_spool_header *header = tt_spool_header(image, size, error);
-    if (!header)
+    struct reading reading = {.image = image, .size = size, .known = known};
+    if (!tt_spool_header(&reading.header, image, size, error))
         return NULL;
-    struct reading reading = {
-        .image = image, .size = size, .header = *header, .set = tt_set_create()};
+    reading.set = tt_set_create();
     if (whole) {
         reading.header.flags &= ~(uint32_t)TT_SPOOL_FULL;
         reading.header.copied_size = 0;

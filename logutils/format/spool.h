@@ -12,6 +12,8 @@
 
 #define TT_SPOOL_MAGIC "TTSPOOL"
 #define TT_SPOOL_SUFFIX ".spool"
+/* After a spool file's name: its contents at the moment that the ranks wrote their log. */
+#define TT_LOGGED_SUFFIX ".logged"
 /* Each user's files lie in SPOOL_DIR/telltale-UID. */
 #define TT_SPOOL_FOLDER_PREFIX "telltale-"
 enum { TT_SPOOL_VERSION = 1, TT_SPOOL_LAYERS = 4, TT_LONGEST_TEXT = 4 << 20, TT_ID_DIGITS = 32 };
@@ -24,6 +26,9 @@ enum tt_spool_flag {
     TT_SPOOL_FIRST = 4,     /* the process is the one that `telltale run` started */
     TT_SPOOL_SERIAL = 8,    /* the process has no rank */
     TT_SPOOL_FINISHED = 16, /* the process reached its normal end */
+    TT_SPOOL_SILENT = 32,   /* the rank will take no part in the collective write */
+    TT_SPOOL_IN_FINALIZE = 64,
+    TT_SPOOL_UNCHANGED = 128, /* the process exited with nothing to add to its log */
 };
 
 struct tt_spool_header {
@@ -42,7 +47,10 @@ struct tt_spool_header {
     double nanoseconds_per_tick;
     int64_t last_tick; /* the latest sign of life */
     char launch[40], boot_id[40], host[72];
+    /* A header may end here, and what it lacks is then 0. */
+    uint64_t pid_namespace;
 };
+#define TT_SHORTEST_SPOOL_HEADER offsetof(struct tt_spool_header, pid_namespace)
 
 enum tt_entry_kind {
     TT_ENTRY_UNFINISHED = 1,
@@ -111,16 +119,17 @@ static inline bool tt_survives_fork(const struct telltale_counter *counter)
     return counter->merge == TELLTALE_MERGE_FIRST;
 }
 
-/* Checks the header, and returns it. */
-const struct tt_spool_header *tt_spool_header(const void *image, size_t size,
-                                              struct telltale_error *error);
+/* Copies the image's header, and checks it. */
+bool tt_spool_header(struct tt_spool_header *header, const void *image, size_t size,
+                     struct telltale_error *error);
 /* The text of a name that has no parent, or NULL. */
 const char *tt_spool_text(const void *image, size_t size, telltale_name name);
 
 /* The process's records as a log holds them: threads merged, ticks converted, and the tables of
  * RUN completed from the header. Trusts nothing. The image is aligned to 8 bytes. It is `whole` if
- * it is a process's own memory, which lacks nothing that its file may. */
+ * it is a process's own memory, which lacks nothing that its file may. Schemas that `known`, which
+ * may be NULL, already has are shared. */
 struct tt_set *tt_spool_records(const void *image, size_t size, bool whole,
-                                struct telltale_error *error);
+                                const struct tt_set *known, struct telltale_error *error);
 
 #endif

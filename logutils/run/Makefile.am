@@ -1,4 +1,6 @@
 telltale_SOURCES += \
+	logutils/run/folder_check.c \
+	logutils/run/folder_check.h \
 	logutils/run/launcher.c \
 	logutils/run/launcher.h \
 	logutils/run/run.c \

@@ -16,10 +16,11 @@
 #include "logutils/config/known_modules.h"
 #include "logutils/explain/summary.h"
 #include "logutils/format/recovery/recovery.h"
-#include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/recovery/user_folders.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/settings.h"
 #include "logutils/format/words.h"
+#include "logutils/run/folder_check.h"
 #include "logutils/run/launcher.h"
 #include "logutils/run/run_logs.h"
 
@@ -168,6 +169,12 @@ static void report_failure(const struct tt_outcome *outcome, void *told)
     *(bool *)told |= outcome->kind == TT_FAILED;
 }
 
+static void recover_folder(int folder, const void *recovery)
+{
+    tt_recover_folder(recovery, folder);
+    tt_recover_waiting(recovery, folder);
+}
+
 /* What died on this node, and the processes that did not use MPI. */
 static void recover_command(const char *token, int status)
 {
@@ -176,15 +183,12 @@ static void recover_command(const char *token, int status)
         .token = token,
         .writer = "recover",
         .patience = 5,
+        .hurries = true,
         .command = {WIFSIGNALED(status) ? TT_ENDING_KILLED : TT_ENDING_EXITED, WEXITSTATUS(status)},
         .report = report_failure,
         .context = &told,
     };
-    int folder = tt_spool_folder_open(tt_settings.spool_dir.text, geteuid());
-    if (folder < 0)
-        return;
-    tt_recover_folder(&recovery, folder);
-    close(folder);
+    tt_each_own_spool_folder(tt_settings.spool_dir.text, recover_folder, &recovery);
 }
 
 static int supervise(const char *runtime, char **command, const struct tt_destination *destination)
@@ -192,6 +196,8 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t start = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    if (log_file && tt_log_folder_answers(destination, start) && !can_create(destination->file))
+        return tt_complain("cannot write '%s': %s", log_file, strerror(errno));
     uint64_t chance;
     if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) != sizeof chance)
         chance = (uint64_t)getpid();
@@ -201,7 +207,10 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
 
     tt_preload_everywhere(runtime, command);
     int status;
-    if (tt_child_run(command, &status)) {
+    bool started = tt_child_run(command, &status);
+    if (started && !tt_log_folder_answers(destination, start)) {
+        tt_say("the log's folder does not answer; `telltale recover` can make the log later");
+    } else if (started) {
         recover_command(token, status);
         report_logs(destination, token, start);
     }
@@ -231,11 +240,8 @@ static int run(int count, char **command)
     struct tt_destination destination = anchor_settings(here);
     setenv(tt_settings.serial.name, "1", 0);
 
-    if (!tt_inside_launcher(command)) {
-        if (log_file && !can_create(destination.file))
-            return tt_complain("cannot write '%s': %s", log_file, strerror(errno));
+    if (!tt_inside_launcher(command))
         return supervise(runtime, command, &destination);
-    }
     /* Each rank would make a token of its own, so rank 0 names the log instead; unless an outer
      * `telltale run` is going to. */
     if (!*tt_settings.run_token.text)

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "logutils/cli/command.h"
+#include "logutils/cli/dated_folders.h"
 #include "logutils/cli/escape.h"
 #include "logutils/cli/message.h"
 #include "logutils/format/place.h"
@@ -15,18 +16,21 @@ static const char *spool_dir, *log_dir, *job, *uid;
 struct visit {
     const char *path;
     int status;
+    bool has_found_any;
 };
 
 static void report(const struct tt_outcome *outcome, void *context)
 {
     struct visit *visit = context;
+    visit->has_found_any |= outcome->kind != TT_LIVE;
     switch (outcome->kind) {
     case TT_LOGGED:
         tt_print_escaped(&tt_stdout, outcome->subject);
         tt_print_char(&tt_stdout, '\n');
         break;
     case TT_HANDED_OVER:
-        tt_say("another node is writing a log in %s, and will add this node's part",
+        tt_say("this node's part waits in %s for another node to add it to the log; if none "
+               "does, run `telltale recover` here again",
                outcome->subject);
         break;
     case TT_LIVE:
@@ -46,8 +50,8 @@ static int recover_folder(int folder, const char *path)
 {
     enum { DAY = 24 * 3600 };
     const char *usual = *tt_settings.log_dir.text ? tt_settings.log_dir.text : NULL;
-    struct visit visit = {path, TT_SUCCESS};
-    const struct tt_recovery recovery = {
+    struct visit visit = {path, TT_SUCCESS, false};
+    struct tt_recovery recovery = {
         .job = job,
         .log_dir = log_dir,
         .spare_log_dir = log_dir ? NULL : usual,
@@ -57,10 +61,13 @@ static int recover_folder(int folder, const char *path)
         .context = &visit,
     };
     tt_recover_folder(&recovery, folder);
+    /* With nothing else to do, it is being asked to stop waiting for other nodes. */
+    recovery.hurries = !job && !visit.has_found_any;
+    tt_recover_waiting(&recovery, folder);
     char day[PATH_MAX];
     for (int64_t ago = 0; ago <= DAY && (log_dir || usual); ago += DAY)
         if (tt_log_folder(day, log_dir ? log_dir : usual, (time(NULL) - ago) * 1000000000))
-            tt_recover_pieces(&recovery, day);
+            tt_recover_log_folder(&recovery, day);
     return visit.status;
 }
 
@@ -69,6 +76,12 @@ static int recover(int count, char **operands)
     (void)count;
     (void)operands;
     tt_settings_load();
+    if (*tt_settings.log_dir.text && !log_dir)
+        tt_log_tree_keep_up(tt_settings.log_dir.text, time(NULL));
+    /* Other nodes, and later commands, find waiting parts by this path. */
+    static char absolute[PATH_MAX];
+    if (log_dir && *log_dir != '/' && realpath(log_dir, absolute))
+        log_dir = absolute;
     int status = tt_visit_spool_folders(spool_dir ? spool_dir : tt_settings.spool_dir.text, uid,
                                         recover_folder);
     return status == TT_NOTHING_TO_DO ? TT_SUCCESS : status;

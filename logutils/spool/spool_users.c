@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 #include "logutils/cli/message.h"
 #include "logutils/cli/output.h"
 #include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/recovery/user_folders.h"
 #include "logutils/format/settings.h"
 
 /* The user can stop the child, or send it to a file system that hangs; an epilog must end. */
@@ -63,12 +65,13 @@ static int visit_as(uid_t user, int folder, const char *path, visitor *visit)
     _exit(status);
 }
 
-static int visit_user(const char *spool_dir, uid_t user, visitor *visit)
+static int visit_user(const char *spool_dir, const char *name, uid_t user, visitor *visit)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" TT_SPOOL_FOLDER_PREFIX "%u", spool_dir, user);
-    int folder = tt_spool_folder_open(spool_dir, user);
-    if (folder < 0 && errno == ENOENT)
+    snprintf(path, sizeof path, "%s/%s", spool_dir, name);
+    int folder = tt_open_owned_folder(AT_FDCWD, path, user);
+    /* That somebody has taken the name costs the user nothing, but root should hear of it. */
+    if (folder < 0 && (errno == ENOENT || (geteuid() != 0 && user == geteuid())))
         return TT_NOTHING_TO_DO;
     if (folder < 0)
         return tt_complain("%s: passed over: %s", path,
@@ -88,32 +91,24 @@ static bool spells_uid(const char *text, uid_t *user)
     return strcmp(spelled, text) == 0;
 }
 
-static bool names_user(const char *name, uid_t *user)
-{
-    size_t prefix = strlen(TT_SPOOL_FOLDER_PREFIX);
-    return strncmp(name, TT_SPOOL_FOLDER_PREFIX, prefix) == 0 && spells_uid(name + prefix, user);
-}
-
 int tt_visit_spool_folders(const char *spool_dir, const char *only_uid, visitor *visit)
 {
-    struct stat status;
     if (tt_is_no_spool(spool_dir))
         return TT_NOTHING_TO_DO;
-    if (stat(spool_dir, &status) != 0)
-        return tt_complain("spool folder %s: %s", spool_dir, strerror(errno));
     uid_t only = geteuid();
     if (only_uid && !spells_uid(only_uid, &only))
         return tt_misuse("'%s' is not a user id", only_uid);
-    if (only_uid || geteuid() != 0)
-        return visit_user(spool_dir, only, visit);
+    bool takes_all = !only_uid && geteuid() == 0;
     struct dirent **entries;
     int count = scandir(spool_dir, &entries, NULL, alphasort), result = TT_NOTHING_TO_DO;
     if (count < 0)
         return tt_complain("spool folder %s: %s", spool_dir, strerror(errno));
     for (int i = 0; i < count; i++) {
         uid_t user;
-        int outcome = names_user(entries[i]->d_name, &user) ? visit_user(spool_dir, user, visit)
-                                                            : TT_NOTHING_TO_DO;
+        const char *name = entries[i]->d_name;
+        int outcome = tt_names_spool_folder(name, &user) && (takes_all || user == only)
+                          ? visit_user(spool_dir, name, user, visit)
+                          : TT_NOTHING_TO_DO;
         if (result != TT_FAILURE && outcome != TT_NOTHING_TO_DO)
             result = outcome;
         free(entries[i]);

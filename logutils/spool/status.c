@@ -46,6 +46,18 @@ static void print_line(const struct tt_spool_file *file, int64_t since, const ch
     tt_print_escaped(&tt_stdout, function);
 }
 
+static const char *state_of(const struct tt_spool_file *file)
+{
+    const struct tt_spool_header *header = &file->header;
+    if (file->live && header->flags & TT_SPOOL_IN_FINALIZE)
+        return "in MPI_Finalize";
+    if (file->live && header->ending == TT_ENDING_FINALIZED)
+        return "in its own code, after MPI_Finalize";
+    return header->ending ? tt_ending_name(header->ending)
+           : file->live   ? "in its own code"
+                          : "dead";
+}
+
 static void print_process(const struct tt_spool_file *file, const struct tt_set *records)
 {
     const struct tt_table *inside =
@@ -61,10 +73,7 @@ static void print_process(const struct tt_spool_file *file, const struct tt_set 
     }
     if (calls)
         return;
-    const char *state = file->header.ending == TT_ENDING_FINALIZED && file->live ? "in MPI_Finalize"
-                        : file->header.ending ? tt_ending_name(file->header.ending)
-                        : file->live          ? "in its own code"
-                                              : "dead";
+    const char *state = state_of(file);
     print_line(file, last, state, NULL);
     tt_print_char(&tt_stdout, '\n');
 }

@@ -107,10 +107,10 @@ static uint64_t body_size(int ranks)
 static void shut_down(struct tt_team *team)
 {
     struct tt_set *records = records_of(team->rank, team->size), *summed = tt_reduce(team, records);
-    tt_gather_group(team, records, group_size);
+    struct tt_buffer body = {0};
+    tt_gather_group(team, records, group_size, TT_CODEC_ZLIB, &body);
     if (team->rank % group_size == 0)
-        tt_encode_body(&bodies[team->rank / group_size], records, TT_CODEC_ZLIB);
-    tt_set_destroy(records);
+        bodies[team->rank / group_size] = body;
     digest = team->rank ? digest : summed;
 }
 
@@ -124,7 +124,8 @@ static void read_model(const char *path)
     if (fd < 0 || fstat(fd, &status) != 0)
         err(1, "%s", path);
     size_t size = (size_t)status.st_size;
-    model = tt_spool_records(mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0), size, true, &error);
+    model =
+        tt_spool_records(mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0), size, true, NULL, &error);
     const struct tt_table *files = model ? tt_set_find_named(model, "POSIX", "files", false) : NULL;
     for (size_t i = 0; files && i < files->count; i++)
         if (telltale_record_role(files->records[i], TELLTALE_ROLE_BYTES_OUT) > 0)

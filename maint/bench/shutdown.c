@@ -1,5 +1,5 @@
 /* shutdown FILES: each rank writes that many files, half of which all ranks share. Rank 0 prints
- * the milliseconds that its MPI_Finalize then takes. */
+ * the milliseconds that its MPI_Finalize then takes. Built with KILLED, it dies instead. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -35,6 +35,9 @@ int main(int argc, char **argv)
         }
     }
     MPI_Barrier(MPI_COMM_WORLD);
+#ifdef KILLED
+    abort();
+#endif
     double start = milliseconds();
     MPI_Finalize();
     if (rank == 0)

@@ -190,7 +190,7 @@ struct telltale_module tt_heap_module = {
     .version = 1,
     .name = "HEAP",
     .help = "Heap memory and page faults, by the call path that allocated it.",
-    .flags = TELLTALE_OPT_IN,
+    .flags = TELLTALE_OPT_IN | TELLTALE_PAST_FINALIZE,
     .tables = (struct telltale_table *const[]){&tt_site_table, &tt_object_table, NULL},
     .settings = (struct telltale_setting *const[]){&most_blocks, &tt_fault_period, &tt_load_period,
                                                    &tt_sysfs_root, NULL},

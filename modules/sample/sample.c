@@ -154,7 +154,7 @@ static struct telltale_module module = {
     .version = 1,
     .name = "SAMPLE",
     .help = "Samples of every thread's call path.",
-    .flags = TELLTALE_OPT_IN,
+    .flags = TELLTALE_OPT_IN | TELLTALE_PAST_FINALIZE,
     .tables = (struct telltale_table *const[]){&path_table, &tt_object_table, NULL},
     .settings = (struct telltale_setting *const[]){&tt_sample_event, &tt_sample_rate,
                                                    &tt_sample_period, NULL},

@@ -1,6 +1,7 @@
 #include "runtime/shutdown/reduction.h"
 
 #include "logutils/format/digest.h"
+#include "logutils/format/log_writer.h"
 #include "logutils/format/section.h"
 
 /* A group holds at most GROUP_MEMORY. Past AMPLE_MEMORY a larger one compresses no better, so it
@@ -73,17 +74,6 @@ static void fold_summary(void *summary, const struct tt_buffer *message, uint32_
     tt_summary_fold(summary, message);
 }
 
-static void append_records(void *own, const struct tt_buffer *message, uint32_t processes)
-{
-    (void)processes;
-    struct tt_set *records = own, *theirs = tt_set_create();
-    if (theirs && (message->failed || !tt_get_sections(tt_input_of(message->data, message->size),
-                                                       theirs, records, SIZE_MAX, NULL)))
-        theirs->failed = true;
-    tt_set_append(records, theirs);
-    tt_set_destroy(theirs);
-}
-
 static struct tt_plan *agree_on_plan(struct tt_team *team, struct tt_set *records)
 {
     struct tt_plan *plan = tt_plan_create(records);
@@ -114,16 +104,67 @@ struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records)
     return NULL;
 }
 
-int tt_group_size(int ranks, int64_t limit, size_t most_memory)
+int tt_group_size(int ranks, int64_t limit, size_t mean_memory)
 {
     for (int size = 1;; size *= 2) {
         size_t room = ranks / size > FEW_WRITERS ? GROUP_MEMORY : AMPLE_MEMORY;
-        if (2 * size > limit || most_memory > room / 2 / (size_t)size)
+        if (2 * size > limit || mean_memory > room / 2 / (size_t)size)
             return size;
     }
 }
 
-void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size)
+/* ---- Gathering a group. Where its ranks hold more than the mean, blocks are encoded on the way,
+ * which bounds the memory without a further writer. ---- */
+
+struct gathering {
+    struct tt_buffer *blocks; /* of lower ranks than the records */
+    struct tt_set *records;
+    enum tt_codec codec;
+};
+
+static void encode_gathered(struct gathering *gathering)
 {
-    fold_up(team, group_size, records, (struct cargo){put_set, append_records});
+    tt_encode_body(gathering->blocks, gathering->records, gathering->codec);
+    tt_set_destroy(gathering->records);
+    gathering->records = tt_set_create();
+}
+
+static void put_gathered(struct tt_buffer *message, const void *own)
+{
+    const struct gathering *gathering = own;
+    message->failed |= gathering->blocks->failed;
+    tt_put_varint(message, gathering->blocks->size);
+    tt_put_bytes(message, gathering->blocks->data, gathering->blocks->size);
+    tt_put_set(message, gathering->records);
+}
+
+static void append_gathered(void *own, const struct tt_buffer *message, uint32_t processes)
+{
+    (void)processes;
+    struct gathering *gathering = own;
+    struct tt_input input = tt_input_of(message->data, message->failed ? 0 : message->size);
+    struct tt_input blocks = tt_get_part(&input);
+    struct tt_set *theirs = tt_set_create();
+    if (theirs &&
+        (input.failed || !tt_get_sections(input, theirs, gathering->records, SIZE_MAX, NULL)))
+        theirs->failed = true;
+    bool is_full =
+        theirs && gathering->records && gathering->records->memory + theirs->memory > GROUP_MEMORY;
+    if (is_full || tt_input_left(&blocks))
+        encode_gathered(gathering);
+    tt_put_bytes(gathering->blocks, blocks.next, tt_input_left(&blocks));
+    tt_set_append(gathering->records, theirs);
+    tt_set_destroy(theirs);
+}
+
+void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size,
+                     enum tt_codec codec, struct tt_buffer *body)
+{
+    struct gathering gathering = {body, records, codec};
+    fold_up(team, group_size, &gathering, (struct cargo){put_gathered, append_gathered});
+    if (team->rank % group_size == 0)
+        tt_encode_body(body, gathering.records, codec);
+    else
+        tt_buffer_free(body);
+    tt_set_destroy(gathering.records);
 }

@@ -3,6 +3,7 @@
 #ifndef TT_REDUCTION_H
 #define TT_REDUCTION_H
 
+#include "logutils/format/codec.h"
 #include "logutils/format/set.h"
 #include "runtime/shutdown/team.h"
 
@@ -13,9 +14,10 @@ struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records);
 /* From rank 0, into the others' empty buffers. */
 void tt_broadcast(struct tt_team *team, struct tt_buffer *message);
 
-/* A power of two up to `limit`, for a run whose fullest rank holds that many bytes. */
-int tt_group_size(int ranks, int64_t limit, size_t most_memory);
-/* Collects the records of each group in those of its first rank. */
-void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size);
+/* A power of two up to `limit`, for a run whose ranks hold that many bytes on average. */
+int tt_group_size(int ranks, int64_t limit, size_t mean_memory);
+/* Gives each group's first rank the blocks of the group's records, and destroys `records`. */
+void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size,
+                     enum tt_codec codec, struct tt_buffer *body);
 
 #endif

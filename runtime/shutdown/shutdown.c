@@ -1,19 +1,32 @@
 #include "runtime/shutdown/shutdown.h"
 
-#include "logutils/format/error.h"
-#include "logutils/format/recovery/recovery.h"
-#include "logutils/format/recovery/spool_folder.h"
+#include "logutils/format/recovery/roll_file.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
+#include "runtime/records.h"
+#include "runtime/registry.h"
+#include "runtime/shutdown/finalize.h"
+#include "runtime/shutdown/helper.h"
+#include "runtime/shutdown/local_files.h"
+#include "runtime/shutdown/roll_call.h"
 #include "runtime/shutdown/together.h"
 #include "runtime/spool_file.h"
 #include "runtime/system.h"
 
-/* What the user is told: at most one line for a job. */
-struct voice {
-    bool silent;
-    const char *trouble; /* what is already known to stand in the way of the log, or NULL */
-};
+static struct state {
+    struct tt_launch serial; /* of a rank's wrapper scripts and children; its key may be empty */
+    bool is_logged;
+    uint64_t fingerprint;    /* of the records as they were logged */
+    struct tt_buffer logged; /* the memory as it was logged, where no spool file keeps that */
+    int64_t finalized_at;
+    bool has_spoken; /* a job gets at most one line, and some rank has given it */
+    bool folder_hangs;
+} state;
+
+void tt_shutdown_forked(void)
+{
+    state = (struct state){0};
+}
 
 static void announce(const char *path)
 {
@@ -21,121 +34,188 @@ static void announce(const char *path)
         tt_say("log: %s", path);
 }
 
-/* Only rank 0 complains. Where another process will do the writing, it must foresee the failure. */
-static void tell_user(const struct tt_outcome *outcome, void *context)
+static void complain(const char *cause, bool is_in_spool)
 {
-    struct voice *voice = context;
-    const char *trouble = outcome->kind == TT_LIVE ? voice->trouble : outcome->cause;
-    if (voice->silent)
-        return;
-    if (outcome->kind == TT_LOGGED && outcome->has_first_rank)
-        announce(outcome->subject);
-    else if (trouble && telltale_process()->rank == 0)
-        tt_say("no log: %s%s", trouble,
-               outcome->subject
-                   ? "; `telltale recover --log-dir DIR` on the job's nodes can still make it"
-                   : "");
-    voice->silent = true;
+    tt_say("no log: %s%s", cause,
+           is_in_spool ? "; `telltale recover --log-dir DIR` on the job's nodes can still make it"
+                       : "");
 }
 
-static void recover_on_this_node(const struct tt_recovery *recovery)
+/* ---- The start ---- */
+
+static void recover_other_launches(void)
 {
+    const char *launch = tt_arena_header()->launch;
     int folder = tt_spool_file_open_folder();
-    if (folder >= 0)
-        tt_recover_folder(recovery, folder);
+    if (folder >= 0 && tt_has_other_launches(folder, launch, state.serial.key))
+        tt_helper_send(
+            &(struct tt_request){.task = TT_TASK_RECOVER, .serial_launch = state.serial.key},
+            false);
     tt_close(folder);
+}
+
+void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world)
+{
+    if (tt_settings.serial.number)
+        tt_launch_identify_serial(&state.serial, tt_arena_header());
+    if (!tt_helper_is_usable())
+        telltale_note(&tt_core_module,
+                      TT_HELPER_NAME " cannot be started, so only `telltale recover` adds what is "
+                                     "done after MPI_Finalize");
+    if (has_world)
+        tt_finalize_prepare();
+    if (has_world ? tt_roll_call_begin(launch) : telltale_process()->node_leader)
+        recover_other_launches();
+}
+
+/* By chance, since counting the files would cost each process more than it saves. */
+void tt_shutdown_prepare_serial(void)
+{
+    enum { ONE_IN = 64 };
+    int64_t now = telltale_now();
+    if (*tt_spool_file_folder() && (tt_hash(TT_HASH_START, &now, sizeof now) >> 32) % ONE_IN == 0)
+        tt_helper_send(&(struct tt_request){.task = TT_TASK_COLLECT}, false);
+}
+
+/* ---- In MPI_Finalize ---- */
+
+static struct tt_buffer own_memory(void)
+{
+    return (struct tt_buffer){.data = tt_arena.base, .size = tt_arena_size()};
+}
+
+/* Adding later work to merged records takes each rank's records as they were logged. That is not
+ * needed where the log can be made anew from one node's files. */
+static struct tt_set *take_records(struct telltale_error *error)
+{
+    struct tt_buffer image = own_memory();
+    state.fingerprint = tt_records_fingerprint();
+    if (!tt_roll_call_is_local()) {
+        tt_put_bytes(&state.logged, image.data, image.size);
+        image = state.logged.failed ? image : state.logged;
+    }
+    struct tt_set *records = tt_spool_records(image.data, image.size, true, NULL, error);
+    if (state.logged.failed || (state.logged.size && tt_spool_file_keep_logged(&state.logged)))
+        tt_buffer_free(&state.logged);
+    return records;
+}
+
+void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
+{
+    static struct tt_writing writing;
+    struct tt_team team;
+    int64_t before_roll_call = telltale_now();
+    enum tt_presence presence = tt_roll_call_result();
+    if (presence == TT_SOME_ABSENT || !tt_team_gather(&team, presence == TT_ALL_PRESENT)) {
+        if (!(tt_arena_header()->flags & TT_SPOOL_SILENT))
+            telltale_note(&tt_core_module,
+                          "the ranks did not write the log together: one lacks Telltale or has "
+                          "failed, or not all nodes reach the same log folder");
+        return;
+    }
+    writing.began = began + telltale_now() - before_roll_call;
+    tt_write_begin(&writing, &team);
+    all_are_here();
+    state.is_logged = tt_write_together(&writing, take_records(&writing.error));
+    tt_team_dismiss(&team);
+    state.folder_hangs = writing.folder_hangs;
+    state.has_spoken = state.is_logged || !team.broken;
+    if (team.rank == 0 && state.is_logged)
+        announce(writing.place.path);
+    else if (team.rank == 0 && state.has_spoken)
+        complain(writing.error.message, *tt_spool_file_folder());
+}
+
+void tt_shutdown_after_finalize(void)
+{
+    state.finalized_at = telltale_now();
+}
+
+/* ---- At exit ---- */
+
+/* A process that only exits is not worth rewriting the log for. */
+static bool has_lingered(void)
+{
+    enum { MOMENT = 20000000 /* ns */, SHARE_DIVISOR = 1000 };
+    int64_t life = state.finalized_at - telltale_process()->first_tick;
+    return telltale_nanoseconds(telltale_now() - state.finalized_at - life / SHARE_DIVISOR) >
+           MOMENT;
+}
+
+void tt_shutdown_before_exit(void)
+{
+    if (state.is_logged && !has_lingered() && tt_records_fingerprint() == state.fingerprint)
+        tt_arena_header()->flags |= TT_SPOOL_UNCHANGED;
+    else if (state.finalized_at)
+        tt_registry_note_stopped();
+}
+
+/* Returns whether the records are safe in the log's folder. */
+static bool finish(const struct tt_request *request, bool has_first_rank)
+{
+    struct tt_answer answer = tt_helper_ask(request);
+    bool is_kept = !request->image || *tt_spool_file_folder();
+    bool is_serial = tt_arena_header()->flags & TT_SPOOL_SERIAL;
+    if (!state.has_spoken && (!is_serial || tt_settings.verbose.number)) {
+        if (answer.letter == TT_FINISH_LOGGED && *answer.text)
+            announce(answer.text);
+        else if (answer.letter == TT_FINISH_FAILED && *answer.text)
+            complain(answer.text, is_kept);
+        else if (answer.letter <= TT_HELPER_HANGS && has_first_rank)
+            complain(answer.letter == TT_NO_HELPER ? TT_HELPER_NAME " cannot be started"
+                                                   : "it is not finished within TELLTALE_LOG_WAIT",
+                     is_kept);
+    }
+    state.folder_hangs |= answer.letter == TT_HELPER_HANGS;
+    return answer.letter == TT_FINISH_LOGGED;
+}
+
+static void hand_in_memory(void)
+{
+    const struct tt_buffer image = own_memory();
+    const struct tt_request request = {.task = TT_TASK_FINISH,
+                                       .entry = tt_roll_call_own_entry(),
+                                       .image = &image,
+                                       .logged = &state.logged};
+    bool is_needed = request.entry || !(tt_arena_header()->flags & TT_SPOOL_UNCHANGED);
+    if (!state.folder_hangs && (!is_needed || finish(&request, telltale_process()->rank == 0)))
+        tt_spool_file_remove();
 }
 
 /* Each process closes its file and then looks at the others, so the last one finds all closed. */
-static void write_through_spool(struct voice voice)
+static void hand_in_node(int folder)
 {
-    const struct tt_spool_header *header = tt_arena_header();
-    const struct tt_recovery recovery = {
-        .launch = header->launch, .writer = "spool", .report = tell_user, .context = &voice};
-    struct telltale_error error;
-    const char *folder = telltale_name_text(header->log_dir);
-    if (!voice.trouble && !header->log_file && access(folder, X_OK) != 0) {
-        tt_fail_system(&error, "cannot create a file in %s", folder);
-        voice.trouble = error.message;
-    }
-    if (!tt_spool_file_is_whole() && tt_recover_image(&recovery, tt_arena.base, tt_arena_size()))
-        tt_spool_file_remove();
-    tt_spool_file_close();
-    recover_on_this_node(&recovery);
-}
-
-static void recover_all_but(const char *launch)
-{
-    recover_on_this_node(
-        &(struct tt_recovery){.spared_launch = launch, .writer = "recover", .time_limit = 0.5});
-}
-
-static void write_ranks_log(const struct tt_launch *launch, int64_t began)
-{
-    static struct tt_place place;
-    struct telltale_error error;
-    struct tt_team team;
-    int64_t before_roll_call = telltale_now();
-    if (tt_settings.writer.number == TT_WRITER_SPOOL || launch->mixed || !tt_team_gather(&team)) {
-        write_through_spool((struct voice){0});
+    const char *launch = tt_arena_header()->launch;
+    struct tt_local_files files = tt_local_files(folder, launch, true);
+    if (files.live)
         return;
-    }
-    bool written =
-        tt_write_together(&team, began + telltale_now() - before_roll_call, &place, &error);
-    tt_team_dismiss(&team);
-    if (written && team.rank == 0)
-        announce(place.path);
-    if (written)
-        tt_spool_file_remove();
-    else
-        write_through_spool((struct voice){.trouble = team.broken ? NULL : error.message});
-}
-
-void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began)
-{
-    write_ranks_log(launch, began);
-    /* The ranks' wrapper scripts and children come second, once the ranks' files are in their log.
-     */
-    if (tt_settings.serial.number && telltale_process()->node_leader && !tt_spool_file_is_whole())
-        recover_all_but(NULL);
-}
-
-/* Else each of a script's commands would open the files of all before it. */
-static bool leave_to_parent(void)
-{
-    tt_spool_file_close();
-    int folder = tt_spool_file_open_folder();
-    bool recorded = folder >= 0 && tt_spool_is_recording(folder, getppid());
-    tt_close(folder);
-    return recorded;
-}
-
-bool tt_is_collected_by_run(void)
-{
-    return *tt_settings.run_token.text && tt_launched_rank() < 0 && tt_spool_file_is_whole();
+    bool is_done = !(tt_arena_header()->flags & TT_SPOOL_SERIAL) && !files.changed &&
+                   !(files.dead && *tt_roll_read(folder, launch).entry);
+    if (is_done)
+        tt_local_files_remove(folder, launch);
+    if (!state.folder_hangs &&
+        (!is_done || (*state.serial.key && tt_has_local_files(folder, state.serial.key))))
+        finish(&(struct tt_request){.task = TT_TASK_FINISH, .serial_launch = state.serial.key},
+               files.has_first_rank);
 }
 
 void tt_shutdown_at_exit(void)
 {
-    bool serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
-         supervised = *tt_settings.run_token.text;
-    if (serial && tt_is_collected_by_run())
+    bool is_serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
+         is_supervised = *tt_settings.run_token.text, is_whole = tt_spool_file_is_whole();
+    /* `telltale run` logs those on its own node, once and not after each of them. */
+    if (is_serial && is_supervised && is_whole && tt_launched_rank() < 0)
         return;
-    telltale_pause();
-    if (!serial || !tt_spool_file_is_whole() || !leave_to_parent()) {
-        write_through_spool((struct voice){.silent = serial && !tt_settings.verbose.number});
-        /* A shell leaves by _exit, where no log can be written. */
-        if (serial && !supervised)
-            recover_all_but(NULL);
+    if (!is_whole)
+        hand_in_memory();
+    tt_spool_file_close();
+    int folder = tt_spool_file_open_folder();
+    /* Else each of a script's commands would open the files of all before it. */
+    if (folder >= 0 &&
+        !(is_serial && tt_is_recording_locally(folder, getppid(), tt_arena_header()->launch))) {
+        hand_in_node(folder);
+        if (is_serial && !is_supervised)
+            recover_other_launches();
     }
-    telltale_resume();
-}
-
-void tt_recover_earlier_jobs(void)
-{
-    /* What this command did without MPI is not over, and must not take the name of the ranks' log.
-     */
-    struct tt_launch own;
-    tt_launch_identify_serial(&own, tt_arena_header());
-    recover_all_but(tt_settings.serial.number ? own.key : NULL);
+    tt_close(folder);
 }

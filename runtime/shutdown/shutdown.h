@@ -1,18 +1,27 @@
-/* From a stopped process's records to the run's log. */
+/* From a process's records to the run's log: with the other ranks in MPI_Finalize, and through the
+ * helper for whatever is left at exit. */
 #ifndef TT_SHUTDOWN_H
 #define TT_SHUTDOWN_H
 
 #include "runtime/launcher.h"
 
-/* With the other ranks if they all come, and else through the spool. `began` is a tick. */
-void tt_shutdown_in_finalize(const struct tt_launch *launch, int64_t began);
-/* Through the spool, with no MPI call. */
-void tt_shutdown_at_exit(void);
-/* `telltale run` logs the non-MPI processes on its own node, once and not after each of them. */
-bool tt_is_collected_by_run(void);
+/* Just after MPI_Init, or the first session's start. Calls the roll. It also has the logs of this
+ * user's dead jobs on this node made, so that their files do not pile up where no epilog does it.
+ */
+void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world);
+/* At the start of a process without MPI. Now and then it has the ended ones' files packed. */
+void tt_shutdown_prepare_serial(void);
 
-/* Makes the logs of this user's dead jobs on this node, so that their spool files do not pile up
- * where no epilog does it. Usually there are none. */
-void tt_recover_earlier_jobs(void);
+/* Writes the log if all ranks come. `began` is a tick. `all_are_here` runs just before the records
+ * are taken. */
+void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void));
+void tt_shutdown_after_finalize(void);
+
+/* These two allocate nothing. The first comes before the modules' last update. */
+void tt_shutdown_before_exit(void);
+void tt_shutdown_at_exit(void);
+
+/* In the child of a fork. */
+void tt_shutdown_forked(void);
 
 #endif

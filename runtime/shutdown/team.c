@@ -1,5 +1,6 @@
 #include "runtime/shutdown/team.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +9,10 @@
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
 #include "runtime/registry.h"
+#include "runtime/shutdown/roll_call.h"
 
 /* Steps after the first wait for work and not for the application, so a limit of 0 cannot apply. */
 enum { LEAST_STEP_WAIT = 1 /* second */, LARGEST_PART = 1 << 30 };
-
-#ifdef MPICH
-static const bool is_mpich = true;
-#else
-static const bool is_mpich = false;
-#endif
 
 /* MPI may write to these long after a step has been given up, so they are never on the stack. */
 static int64_t given[TT_MOST_AGREED], taken[TT_MOST_AGREED];
@@ -28,18 +24,28 @@ static double seconds_since(int64_t tick)
     return (double)telltale_nanoseconds(telltale_now() - tick) / 1e9;
 }
 
-/* Polls for as long as a step of a small run takes. Then it sleeps for a small share of the time
- * waited so far: the cores may be needed. */
-static enum outcome await(MPI_Request *request, double seconds)
+static double step_wait(void)
 {
-    static const double eager = 0.003, longest_nap = 0.01; /* seconds */
-    int64_t start = telltale_now();
-    for (;;) {
+    double wait = tt_settings.shutdown_wait.number;
+    return wait > LEAST_STEP_WAIT ? wait : LEAST_STEP_WAIT;
+}
+
+/* Polls for as long as a step of a small run takes. Then it sleeps for a small share of the time
+ * waited so far: the cores may be needed. Time in which the job was suspended does not count. */
+static enum outcome await(MPI_Request *request, double seconds, bool heeds_withdrawal)
+{
+    static const double eager = 0.003, longest_nap = 0.01, longest_turn = 0.5; /* seconds */
+    int64_t previous = telltale_now();
+    for (double waited = 0;;) {
         int done = 0, result = tt_mpi.Test(request, &done, MPI_STATUS_IGNORE);
-        double waited = seconds_since(start);
         if (done)
             return result == MPI_SUCCESS ? SUCCEEDED : FAILED;
-        if (waited > seconds)
+        double turn = seconds_since(previous);
+        previous = telltale_now();
+        waited += turn < longest_turn ? turn : longest_turn;
+        if (result != MPI_SUCCESS && isinf(seconds))
+            seconds = waited + step_wait();
+        if (waited > seconds || (heeds_withdrawal && tt_roll_call_is_withdrawn(waited)))
             return UNFINISHED;
         double nap = waited / 32 < longest_nap ? waited / 32 : longest_nap;
         if (waited < eager)
@@ -49,22 +55,25 @@ static enum outcome await(MPI_Request *request, double seconds)
     }
 }
 
-static double step_wait(void)
+static bool carry_on(struct tt_team *team, bool succeeded)
 {
-    double wait = tt_settings.shutdown_wait.number;
-    return wait > LEAST_STEP_WAIT ? wait : LEAST_STEP_WAIT;
+    team->broken = !succeeded;
+    if (team->broken)
+        tt_roll_call_withdraw();
+    return succeeded;
 }
 
 static bool finish(struct tt_team *team, int started, MPI_Request *request)
 {
-    team->broken = started != MPI_SUCCESS || await(request, step_wait()) != SUCCEEDED;
-    return !team->broken;
+    return carry_on(team, started == MPI_SUCCESS && await(request, step_wait(), true) == SUCCEEDED);
 }
 
-static enum outcome barrier(MPI_Comm comm, double seconds)
+static enum outcome barrier(MPI_Comm comm, double seconds, bool heeds_withdrawal)
 {
     MPI_Request request;
-    return tt_mpi.Ibarrier(comm, &request) == MPI_SUCCESS ? await(&request, seconds) : UNFINISHED;
+    return tt_mpi.Ibarrier(comm, &request) == MPI_SUCCESS
+               ? await(&request, seconds, heeds_withdrawal)
+               : UNFINISHED;
 }
 
 /* Long enough for ranks that first run into a step's limit. */
@@ -73,13 +82,14 @@ static double patience(void)
     return step_wait() + 2;
 }
 
-/* Whether all ranks go on after a step that this one entered at that tick, and has completed. A
- * late rank completes a step that the others have given up, but they never enter this barrier. One
- * that was held up later stays out, since the others may have left it. An error at its end is
- * ignored, as the others then go on. */
-static bool confirm(MPI_Comm comm, int64_t entered)
+/* Whether all ranks go on after a step that this one entered at that tick, and has completed. Ranks
+ * that gave the step up never enter this barrier. An error at its end is ignored, as the others
+ * then go on. If the ranks could not be counted, the wait needs a limit; one that was held up then
+ * stays out, since the others may have left. */
+static bool confirm(const struct tt_team *team, MPI_Comm comm, int64_t entered)
 {
-    return seconds_since(entered) < patience() - 1 && barrier(comm, patience()) != UNFINISHED;
+    return (team->counted || seconds_since(entered) < patience() - 1) &&
+           barrier(comm, team->counted ? INFINITY : patience(), true) != UNFINISHED;
 }
 
 /* ---- Gathering ---- */
@@ -97,7 +107,7 @@ static bool set_handlers_aside(struct tt_team *team)
             return false;
         /* MPICH reports this where none was set and the world's serves. Restoring it would end
          * that. */
-        if (is_mpich && predefined_comm(i) == MPI_COMM_SELF &&
+        if (TT_IS_MPICH && predefined_comm(i) == MPI_COMM_SELF &&
             team->handlers[i] == MPI_ERRORS_ARE_FATAL)
             break;
         team->handlers_kept++;
@@ -115,41 +125,43 @@ static void restore_handlers(struct tt_team *team)
     }
 }
 
-static bool roll_call(void)
+/* Every callback of the application's has run, so the world's next collective is this one. */
+static bool wait_for_all(const struct tt_team *team)
 {
     int64_t began = telltale_now();
-    if (barrier(MPI_COMM_WORLD, tt_settings.shutdown_wait.number) != SUCCEEDED)
+    if (barrier(MPI_COMM_WORLD, team->counted ? INFINITY : tt_settings.shutdown_wait.number,
+                true) != SUCCEEDED)
         return false;
     int64_t entered = telltale_now();
-    if (!confirm(MPI_COMM_WORLD, began))
+    if (!confirm(team, MPI_COMM_WORLD, began))
         return false;
     tt_registry_roll_call(entered, telltale_now());
     return true;
 }
 
-/* Creating the communicator has no time limit, so all that can fail alone comes before the roll
- * call. MPI_Comm_idup would have one, but runs the callbacks of the application's attributes. */
+/* Creating the communicator has no time limit, so all that can fail alone comes before the wait.
+ * MPI_Comm_idup would have one, but runs the callbacks of the application's attributes. */
 static bool assemble(struct tt_team *team)
 {
     MPI_Group group;
     if (tt_mpi.Comm_group(MPI_COMM_WORLD, &group) != MPI_SUCCESS)
         return false;
-    bool present = roll_call();
-    team->broken =
-        !present || tt_mpi.Comm_create(MPI_COMM_WORLD, group, &team->comm) != MPI_SUCCESS;
-    tt_mpi.Group_free(&group);
-    if (!team->broken)
+    bool present = wait_for_all(team);
+    if (present &&
+        carry_on(team, tt_mpi.Comm_create(MPI_COMM_WORLD, group, &team->comm) == MPI_SUCCESS))
         tt_mpi.Comm_set_errhandler(team->comm, MPI_ERRORS_RETURN);
+    tt_mpi.Group_free(&group);
     return present;
 }
 
-bool tt_team_gather(struct tt_team *team)
+bool tt_team_gather(struct tt_team *team, bool counted)
 {
-    *team = (struct tt_team){.rank = telltale_process()->rank, .size = telltale_process()->ranks};
-    bool present = set_handlers_aside(team) && assemble(team);
-    if (!present)
-        restore_handlers(team);
-    return present;
+    *team = (struct tt_team){
+        .rank = telltale_process()->rank, .size = telltale_process()->ranks, .counted = counted};
+    if (set_handlers_aside(team) && assemble(team))
+        return true;
+    restore_handlers(team);
+    return carry_on(team, false);
 }
 
 /* ---- Agreeing ---- */
@@ -179,8 +191,7 @@ bool tt_team_commit(struct tt_team *team, bool ready)
     int64_t entered = telltale_now();
     if (!tt_team_all(team, ready))
         return false;
-    team->broken = !confirm(team->comm, entered);
-    return !team->broken;
+    return carry_on(team, confirm(team, team->comm, entered));
 }
 
 uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value)
@@ -282,12 +293,12 @@ static void part_evenly(struct tt_team *team)
  * nobody answers. The team's own communicator will not do, as its collectives are out of step. */
 static void wait_for_others_to_give_up(void)
 {
-    barrier(MPI_COMM_WORLD, patience());
+    barrier(MPI_COMM_WORLD, patience(), false);
 }
 
 void tt_team_dismiss(struct tt_team *team)
 {
-    if (is_mpich)
+    if (TT_IS_MPICH)
         part_evenly(team);
     if (team->broken)
         wait_for_others_to_give_up();

@@ -1,7 +1,7 @@
 /* The ranks at shutdown, and the few ways in which they talk.
  *
- * Every step but creating the communicator has a time limit. After a failed step the team is
- * `broken` on this rank: further steps do nothing, and the others run into the limit. */
+ * After a failed step the team is `broken` on this rank: further steps do nothing, and it withdraws
+ * from the roll call, which ends the others' waits. Most steps also have a time limit. */
 #ifndef TT_TEAM_H
 #define TT_TEAM_H
 
@@ -11,15 +11,16 @@
 struct tt_team {
     int rank, size;
     bool broken;
-    MPI_Comm comm;              /* private, and returns its errors */
+    bool counted;  /* all ranks were found present, and so none is ever given up for being slow */
+    MPI_Comm comm; /* private, and returns its errors */
     MPI_Errhandler handlers[2]; /* the application's, of the world and of self */
     int handlers_kept;
 };
 
-/* The roll call, and then the private communicator. Returns whether all ranks are there. If so,
- * no error reaches the application's handlers until the team is dismissed. The exception is a fatal
- * handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
-bool tt_team_gather(struct tt_team *team);
+/* Waits for all ranks, and makes the private communicator. Returns whether all ranks are there. If
+ * so, no error reaches the application's handlers until the team is dismissed. The exception is a
+ * fatal handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
+bool tt_team_gather(struct tt_team *team, bool counted);
 /* A broken team's ranks wait here for one another, within the limit. */
 void tt_team_dismiss(struct tt_team *team);
 

@@ -8,6 +8,7 @@
 #include "logutils/format/error.h"
 #include "logutils/format/file_io.h"
 #include "runtime/system.h"
+#include "runtime/system_calls.h"
 
 /* ---- MPI-IO ---- */
 
@@ -65,17 +66,30 @@ static bool choose_writers(const struct tt_team *team, int group_size, MPI_Group
     return succeeded(result, "MPI_Group_range_incl", error);
 }
 
-static bool suits_mpiio(const struct tt_part *part, struct telltale_error *error)
+/* Where MPI-IO is known to end the job, or cannot serve. */
+static bool suits_mpiio(const struct tt_extent *part, struct telltale_error *error)
 {
-    /* ROMIO takes what precedes a colon for the name of a file system. */
-    if (!tt_mpi.has_files || strchr(part->path, ':') || part->size > INT_MAX)
-        return tt_fail(error, TELLTALE_UNSUPPORTED,
-                       "this MPI library, path or size does not suit MPI-IO");
+    enum { LONGEST_OPEN_MPI_PATH = 224 }; /* it adds suffixes in a buffer of 256 bytes */
+    const struct {
+        bool applies;
+        const char *cause;
+    } hazards[] = {
+        {!tt_mpi.has_files, "this MPI library has none"},
+        {strchr(part->path, ':'), "ROMIO takes what precedes a colon for a file system's name"},
+        {!TT_IS_MPICH && strlen(part->path) > LONGEST_OPEN_MPI_PATH,
+         "Open MPI aborts on so long a path"},
+        {part->lacks_locks, "the file system has no locks, without which ROMIO aborts"},
+        {!tt_may_call(TT_CALLS_MPI_IO), "a seccomp filter forbids some of its system calls"},
+        {part->size > INT_MAX, "one writer has over 2 GiB"},
+    };
+    for (size_t i = 0; i < TT_COUNT(hazards); i++)
+        if (hazards[i].applies)
+            return tt_fail(error, TELLTALE_UNSUPPORTED, "%s", hazards[i].cause);
     return tt_size_allowed(part->offset + part->size) ||
            tt_fail_system(error, "cannot write the log");
 }
 
-static bool write_and_close(MPI_File *file, const struct tt_part *part,
+static bool write_and_close(MPI_File *file, const struct tt_extent *part,
                             struct telltale_error *error)
 {
     MPI_Status status;
@@ -88,7 +102,7 @@ static bool write_and_close(MPI_File *file, const struct tt_part *part,
 
 /* These collectives cannot be given a time limit, so the ranks agree before each that all will
  * enter it. A handle that only some ranks got cannot be freed, and is left. */
-bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_part *part,
+bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_extent *part,
                        struct telltale_error *error)
 {
     bool everyone = group_size == 1, idle = team->rank % group_size != 0;
@@ -118,7 +132,7 @@ bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_par
 
 /* ---- Plain calls ---- */
 
-bool tt_write_plainly(const struct tt_part *part, struct telltale_error *error)
+bool tt_write_plainly(const struct tt_extent *part, struct telltale_error *error)
 {
     int fd = tt_open(part->path, O_WRONLY | O_NOFOLLOW);
     bool written = fd >= 0 && tt_write_at(fd, part->bytes, part->size, part->offset);
@@ -130,7 +144,7 @@ bool tt_write_plainly(const struct tt_part *part, struct telltale_error *error)
     return written || tt_fail_system(error, "cannot write %s", part->path);
 }
 
-bool tt_check_part(const struct tt_part *part, struct telltale_error *error)
+bool tt_check_extent(const struct tt_extent *part, struct telltale_error *error)
 {
     uint8_t found[8 << 10];
     int fd = tt_open(part->path, O_RDONLY | O_NOFOLLOW);

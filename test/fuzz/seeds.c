@@ -5,7 +5,7 @@
 #include "logutils/convert/log_copy.h"
 #include "logutils/format/digest.h"
 #include "logutils/format/log_writer.h"
-#include "logutils/format/recovery/piece.h"
+#include "logutils/format/recovery/packing.h"
 #include "logutils/format/run_tables.h"
 #include "logutils/format/section.h"
 #include "test/fuzz/fuzz.h"
@@ -67,7 +67,7 @@ static void save_log(const char *path, const struct tt_set *digest, const struct
 
 static void save_logs(const struct tt_buffer *image)
 {
-    struct tt_set *records = tt_spool_records(image->data, image->size, true, NULL);
+    struct tt_set *records = tt_spool_records(image->data, image->size, true, NULL, NULL);
     require(records, "the spool seed is sound");
     struct tt_set *digest = tt_digest_create(records, 0);
     save_log("log/none", digest, records, TT_CODEC_NONE);
@@ -160,17 +160,39 @@ static struct tt_buffer some_image(void)
     return image;
 }
 
+static void save_part(const struct tt_buffer *image)
+{
+    struct tt_node_part part = {0};
+    struct tt_packing packing = {.part = &part};
+    struct tt_buffer bytes = {0};
+    const struct tt_image both = {.bytes = *image, .logged = *image};
+    require(tt_pack(&packing, &both, NULL) && tt_pack(&packing, &both, NULL) &&
+                tt_packing_finish(&packing, NULL),
+            "the spool seed is packed");
+    tt_part_store(&bytes, &part);
+    save("spool/part", &bytes);
+    tt_part_free(&part);
+}
+
+static void save_piece(const struct tt_buffer *image)
+{
+    struct tt_buffer piece = {0};
+    tt_put_text(&piece, "TTPIECE1"); /* its terminator says that the image was a file */
+    tt_put_varint(&piece, image->size);
+    tt_put_varint(&piece, image->size);
+    tt_put_bytes(&piece, image->data, image->size);
+    save("spool/piece", &piece);
+}
+
 int main(int count, char **arguments)
 {
-    struct tt_buffer image = some_image(), piece = {0};
+    struct tt_buffer image = some_image();
     for (int i = 1; i < count; i++)
         save_converted(arguments[i]);
     save_sections();
     save_logs(&image);
-    tt_piece_add(&piece, image.data, image.size, false);
-    ((struct tt_spool_header *)image.data)->rank = 1;
-    tt_piece_add(&piece, image.data, image.size, true);
-    save("spool/piece", &piece);
+    save_part(&image);
+    save_piece(&image);
     save("spool/image", &image);
     return 0;
 }

@@ -1,27 +1,43 @@
-/* Spool files and pieces, as far as a digest. No log is written, since the input says where. */
+/* Spool files, nodes' parts and pieces, as far as a digest. No log is written, since the input says
+ * where. */
 #include "logutils/format/digest.h"
+#include "logutils/format/recovery/folding.h"
+#include "logutils/format/recovery/packing.h"
 #include "logutils/format/recovery/piece.h"
 #include "test/fuzz/fuzz.h"
 
+/* An image counts twice, for the merger to have work. */
+static void pack_twice(struct tt_node_part *part, const uint8_t *data, size_t size)
+{
+    struct tt_packing packing = {.part = part, .first_is_due = true};
+    struct tt_image image = {0};
+    tt_put_bytes(&image.bytes, data, size);
+    if (tt_pack(&packing, &image, NULL)) {
+        image.whole = true;
+        tt_pack(&packing, &image, NULL);
+    }
+    tt_packing_finish(&packing, NULL);
+    tt_buffer_free(&image.bytes);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct tt_processes list = {0};
-    struct tt_buffer input = {0};
-    struct telltale_error error;
-    tt_put_bytes(&input, data, size);
-    /* An image counts twice, for the merger to have work. */
-    if (!tt_piece_unpack(&input, &list, &error) &&
-        tt_processes_add(&list, data, size, false, &error))
-        tt_processes_add(&list, data, size, true, &error);
-    tt_processes_settle(&list, (struct tt_command_end){0});
+    struct tt_node_part part = {0};
+    if (!tt_part_load(&part, tt_input_of(data, size), NULL, NULL) &&
+        !tt_piece_load(&part, tt_input_of(data, size)))
+        pack_twice(&part, data, size);
 
     struct tt_set *records = tt_set_create();
-    for (size_t i = 0; i < list.count; i++)
-        if (list.all[i].records)
-            tt_set_append(records, list.all[i].records);
-    tt_set_destroy(tt_digest_create(records, (uint32_t)list.count));
+    struct tt_process process, folded = {0};
+    for (size_t i = 0; i < part.count && tt_part_get(&part, i, &process, NULL); i++) {
+        tt_set_append(records, process.records);
+        if (!process.folded && tt_can_fold(&process))
+            tt_fold(&folded, &process);
+        tt_process_free(&process);
+    }
+    tt_set_destroy(tt_digest_create(records, (uint32_t)part.count));
     tt_set_destroy(records);
-    tt_processes_free(&list);
-    tt_buffer_free(&input);
+    tt_process_free(&folded);
+    tt_part_free(&part);
     return 0;
 }

@@ -6,6 +6,7 @@
  *   FAULT_LIES=1       skips the call instead, and reports success
  *   FAULT_STALLS=1     holds the MPI call up instead, until the others have given up
  *   FAULT=completion   is an MPI_Test that completes its request, and then reports an error
+ *   FAULT_OWNER=FILE   takes the calls of that program instead of the runtime's
  *   FAULT_SLOW=NAME    delays that MPI function on every rank
  */
 #define _GNU_SOURCE
@@ -41,6 +42,11 @@ static bool lies_in(const void *address, const char *library)
 {
     Dl_info object;
     return dladdr(address, &object) && strstr(object.dli_fname, library);
+}
+
+static const char *owner(void)
+{
+    return getenv("FAULT_OWNER") ? getenv("FAULT_OWNER") : "libtelltale";
 }
 
 static void trace(const char *name)
@@ -88,12 +94,12 @@ static bool is_telltales_and_due(const char *name)
     int count = backtrace(frames, 40);
     while (frame < count && lies_in(frames[frame], "faults"))
         frame++;
-    bool own = frame < count && lies_in(frames[frame], "libtelltale");
-    while (frame < count && lies_in(frames[frame], "libtelltale"))
+    bool own = frame < count && lies_in(frames[frame], owner());
+    while (frame < count && lies_in(frames[frame], owner()))
         frame++;
     own = own && frame < count &&
           (lies_in(frames[frame], "lifecycle") || lies_in(frames[frame], "ld-linux") ||
-           lies_in(frames[frame], "libc.so"));
+           lies_in(frames[frame], "libc.so") || lies_in(frames[frame], "faults"));
     bool due = own && is_due(name);
     errno = saved;
     busy = false;
@@ -125,7 +131,7 @@ static uintptr_t runtime_start, runtime_end;
 
 static int find_runtime(struct dl_phdr_info *object, size_t size, void *unused)
 {
-    if (!strstr(object->dlpi_name, "libtelltale"))
+    if (!getenv("FAULT_OWNER") && !strstr(object->dlpi_name, "libtelltale"))
         return 0;
     runtime_start = object->dlpi_addr;
     for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
@@ -169,12 +175,23 @@ static word failure_of(const char *name)
     return MPI_FAILURE;
 }
 
+/* On the stack, this tells Telltale's callbacks from the MPI library's calls of its wrappers. */
+static function *telltales_callback;
+static __attribute__((optimize("O0"))) word call_back(WORDS)
+{
+    return telltales_callback(PASS);
+}
+
 /* A real failure of a blocking collective comes after the ranks have met in it. */
 static word call_mpi(int slot, WORDS)
 {
     const char *name = slots[slot].name;
     if (!world && strcmp(name, "PMPI_Ibarrier") == 0)
         world = a;
+    if (strcmp(name, "PMPI_Comm_create_keyval") == 0) {
+        telltales_callback = (function *)b;
+        b = (word)call_back;
+    }
     if (getenv("FAULT_SLOW") && strcmp(getenv("FAULT_SLOW"), name) == 0)
         usleep(50000);
     if (!is_due(name)) {
@@ -235,7 +252,7 @@ __attribute__((constructor)) static void prepare(void)
 
 /* clang-format off */
 ALLOCATOR(calloc) ALLOCATOR(malloc) ALLOCATOR(realloc)
-LIBC(access, -1) LIBC(close, -1) LIBC(closedir, -1) LIBC(deflate, -5) LIBC(fchmod, -1)
+LIBC(access, -1) LIBC(close, -1) LIBC(closedir, -1) LIBC(fstatat, -1) LIBC(fchmod, -1)
 LIBC(fcntl, -1) LIBC(fdopendir, 0) LIBC(flock, -1) LIBC(fstat, -1) LIBC(fsync, -1)
 LIBC(futimens, -1) LIBC(getcwd, 0) LIBC(getrlimit, -1) LIBC(getrusage, -1) LIBC(getsid, -1)
 LIBC(getsockopt, -1) LIBC(ioctl, -1) LIBC(kill, -1) LIBC(link, -1) LIBC(localtime_r, 0)
@@ -244,5 +261,5 @@ LIBC(on_exit, -1) LIBC(open, -1) LIBC(openat, -1) LIBC(opendir, 0) LIBC(pread, -
 LIBC(dlopen, 0) LIBC(pthread_getattr_np, ENOMEM) LIBC(pthread_sigmask, EINVAL) LIBC(sched_yield, -1)
 LIBC(sigaction, -1) LIBC(sigprocmask, -1)
 LIBC(pthread_key_create, EAGAIN) LIBC(pthread_setspecific, ENOMEM) LIBC(pwrite, -1) LIBC(read, -1)
-LIBC(readdir, 0) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
-LIBC(sysconf, -1) LIBC(uname, -1) LIBC(uncompress, -4) LIBC(unlink, -1) LIBC(unlinkat, -1)
+LIBC(readdir, 0) LIBC(renameat, -1) LIBC(rename, -1) LIBC(renameat2, -1) LIBC(sched_getaffinity, -1) LIBC(stat, -1)
+LIBC(sysconf, -1) LIBC(uname, -1) LIBC(write, -1) LIBC(mkdtemp, 0) LIBC(unlink, -1) LIBC(unlinkat, -1)

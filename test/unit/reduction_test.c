@@ -2,6 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "logutils/format/container.h"
+#include "logutils/format/section.h"
 #include "runtime/shutdown/reduction.h"
 #include "test/unit/records.h"
 #include "test/unit/simulated_team.h"
@@ -32,14 +34,27 @@ static struct tt_set *records_of(int rank)
     return set;
 }
 
+/* Adds the group's records to `body`, out of the blocks that its first rank gets. */
+static void gather(struct tt_team *team, struct tt_set *records)
+{
+    struct tt_buffer blocks = {0};
+    struct tt_block_header header;
+    tt_gather_group(team, records, GROUP, TT_CODEC_NONE, &blocks);
+    tt_set_table(body, file_schema());
+    for (size_t at = 0; at < blocks.size && !blocks.failed; at += header.stored_size) {
+        assert_true(tt_load_block_header(blocks.data + at, &header));
+        at += TT_BLOCK_HEADER_SIZE;
+        assert_true(tt_get_sections(tt_input_of(blocks.data + at, header.stored_size), body, NULL,
+                                    SIZE_MAX, NULL));
+    }
+    tt_buffer_free(&blocks);
+}
+
 static void reduce(struct tt_team *team)
 {
     struct tt_set *records = records_of(team->rank), *result = tt_reduce(team, records);
-    tt_gather_group(team, records, GROUP);
+    gather(team, records);
     digest = team->rank ? digest : result;
-    if (team->rank % GROUP == 0)
-        tt_set_append(body, records);
-    tt_set_destroy(records);
 }
 
 static struct load run_team(int ranks, void (*each_rank)(struct tt_team *))
@@ -162,6 +177,28 @@ static void traffic_grows_with_the_logarithm(void **state)
     assert_true(digest->memory <= 2 * digest_memory);
 }
 
+enum { HEAVY_FILES = 50000 }; /* about 14 MiB, so that no two such ranks fit into a group */
+
+static void gather_heavy_ranks(struct tt_team *team)
+{
+    struct tt_set *records = tt_set_create();
+    char name[32];
+    for (int i = 0; i < (team->rank % 3 ? 1 : HEAVY_FILES); i++) {
+        snprintf(name, sizeof name, "file %d", i);
+        add_file(records, team->rank, name, (struct file){.bytes = i});
+    }
+    gather(team, records);
+}
+
+static void a_group_over_its_memory_still_has_one_writer(void **state)
+{
+    (void)state;
+    run_team(GROUP, gather_heavy_ranks);
+    assert_int_equal(body->tables->count, 3 * HEAVY_FILES + 5);
+    for (size_t i = 1; i < body->tables->count; i++)
+        assert_true(body->tables->records[i - 1]->rank <= body->tables->records[i]->rank);
+}
+
 static void groups_are_bounded_and_few(void **state)
 {
     (void)state;
@@ -179,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_number_of_ranks),
         cmocka_unit_test(a_failed_rank_fails_the_digest_and_blocks_nobody),
+        cmocka_unit_test(a_group_over_its_memory_still_has_one_writer),
         cmocka_unit_test(groups_are_bounded_and_few),
         cmocka_unit_test(similar_names_stay_apart),
         cmocka_unit_test(traffic_grows_with_the_logarithm),

@@ -3,14 +3,14 @@
 #ifndef TT_RECOVERY_H
 #define TT_RECOVERY_H
 
-#include "logutils/format/recovery/processes.h"
+#include "logutils/format/recovery/packing.h"
 
 enum tt_outcome_kind {
     TT_LOGGED,      /* `subject` is the log */
-    TT_HANDED_OVER, /* another node will add these to its log in the folder `subject` */
+    TT_HANDED_OVER, /* the node's part waits for the other nodes' in the log folder `subject` */
     TT_LIVE,        /* the launch `subject` still runs */
-    TT_FAILED,      /* `subject` is a spool file, which stays; "." for all; NULL for an image */
-    TT_DISCARDED,   /* the spool file `subject` has failed for a week, and is gone */
+    TT_FAILED, /* `subject` is a file of the spool, which stays; "." for all; NULL for an image */
+    TT_DISCARDED, /* the file `subject` has failed for a week, and is gone */
 };
 
 struct tt_outcome {
@@ -23,11 +23,12 @@ struct tt_recovery {
     /* Each of these that is not NULL narrows the choice of launches. */
     const char *launch, *token, *job;
     const char *spared_launch; /* is passed over; or NULL */
-    const char *log_dir;       /* instead of where each run wanted its log; or NULL */
+    const char *log_dir;       /* absolute, instead of where each run wanted its log; or NULL */
     const char *spare_log_dir; /* for when that cannot be written to; or NULL */
     const char *writer;        /* as the log names it */
     double patience;           /* seconds to wait for ranks to die, and for another writer */
-    double time_limit;         /* seconds after which no further launch is begun; or 0 */
+    bool at_exit;              /* the launch is ending in order, so its other nodes will follow */
+    bool hurries;              /* parts that wait for other nodes' are merged without them */
     /* With an ending, the command is over, and what it left running in the background is not
      * waited for. */
     struct tt_command_end command;
@@ -38,8 +39,16 @@ struct tt_recovery {
 /* Recovers the dead launches in one user's spool folder. */
 void tt_recover_folder(const struct tt_recovery *recovery, int folder);
 /* Adds one process to its run's log, from its own memory. Returns whether it is safe. */
-bool tt_recover_image(const struct tt_recovery *recovery, const void *image, size_t size);
-/* Finishes the logs whose writer died while pieces were waiting in that folder. */
-void tt_recover_pieces(const struct tt_recovery *recovery, const char *folder);
+bool tt_recover_image(const struct tt_recovery *recovery, const struct tt_image *image,
+                      const char *roster_entry);
+/* Finishes the logs for which this node's parts are waiting. */
+void tt_recover_waiting(const struct tt_recovery *recovery, int folder);
+/* The same for all the user's parts in a log folder. */
+void tt_recover_log_folder(const struct tt_recovery *recovery, const char *path);
+
+/* For the steps of a recovery. */
+void tt_report(const struct tt_recovery *recovery, struct tt_outcome outcome);
+/* Returns whether there is patience left, and if so sleeps a moment. Start `waited` at 0. */
+bool tt_keep_waiting(const struct tt_recovery *recovery, double *waited);
 
 #endif

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,12 +39,10 @@ int tt_open_owned(int folder, const char *name, uid_t owner, uint64_t *size)
     return fd;
 }
 
-int tt_spool_folder_open(const char *spool_dir, uid_t user)
+int tt_open_owned_folder(int folder, const char *name, uid_t owner)
 {
-    char path[PATH_MAX];
     struct stat status;
-    snprintf(path, sizeof path, "%s/" TT_SPOOL_FOLDER_PREFIX "%u", spool_dir, user);
-    return open_if_owned(AT_FDCWD, path, user, S_IFDIR, &status);
+    return open_if_owned(folder, name, owner, S_IFDIR, &status);
 }
 
 static int open_spool_file(int folder, const char *name, struct stat *status)
@@ -64,16 +63,17 @@ static bool is_live(int fd, const struct tt_spool_header *header)
            (header->pid > 0 && (kill(header->pid, 0) == 0 || errno == EPERM));
 }
 
-static bool examine(int folder, const char *name, struct tt_spool_file *file)
+bool tt_spool_examine(int folder, const char *name, struct tt_spool_file *file)
 {
     struct stat status;
-    int fd = open_spool_file(folder, name, &status);
+    int fd = tt_has_suffix(name, TT_SPOOL_SUFFIX) ? open_spool_file(folder, name, &status) : -1;
     if (fd < 0)
         return false;
+    struct tt_spool_header stored;
     *file = (struct tt_spool_file){.changed = status.st_mtime};
-    snprintf(file->name, sizeof file->name, "%s", name);
-    file->sound = tt_read_at(fd, &file->header, sizeof file->header, 0) &&
-                  tt_spool_header(&file->header, sizeof file->header, NULL);
+    memcpy(file->name, name, strnlen(name, NAME_MAX));
+    file->sound = tt_read_at(fd, &stored, sizeof stored, 0) &&
+                  tt_spool_header(&file->header, &stored, sizeof stored, NULL);
     if (!file->sound)
         memset(&file->header, 0, sizeof file->header);
     /* A process takes its lock just after it has made its file. */
@@ -82,69 +82,68 @@ static bool examine(int folder, const char *name, struct tt_spool_file *file)
     return true;
 }
 
+/* Not by readdir, which allocates. */
+bool tt_each_name(int folder, const char *prefix, tt_name_visitor *visit, void *context)
+{
+    _Alignas(struct dirent64) char entries[1024];
+    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    long size = 0;
+    bool going = true;
+    while (going && (size = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0) {
+        for (long at = 0; going && at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            const char *name = entries + at + offsetof(struct dirent64, d_name);
+            at += entry->d_reclen;
+            if (strncmp(name, prefix, strlen(prefix)) == 0 && strcmp(name, ".") != 0 &&
+                strcmp(name, "..") != 0)
+                going = visit(folder, name, context);
+        }
+    }
+    close(fd);
+    return size >= 0;
+}
+
+static bool list_file(int folder, const char *name, void *files)
+{
+    struct tt_spool_file file;
+    if (tt_spool_examine(folder, name, &file))
+        tt_put_bytes(files, &file, sizeof file);
+    return true;
+}
+
 static int compare_files(const void *left, const void *right)
 {
     const struct tt_spool_file *one = left, *other = right;
+    const uint64_t keys[][2] = {
+        {one->header.process_start, other->header.process_start},
+        {one->header.pid_namespace, other->header.pid_namespace},
+        {(uint64_t)one->header.pid, (uint64_t)other->header.pid},
+        {(uint64_t)one->header.anchor_time, (uint64_t)other->header.anchor_time},
+    };
     int order = strcmp(one->header.launch, other->header.launch);
-    if (order == 0 && one->header.anchor_time != other->header.anchor_time)
-        return one->header.anchor_time < other->header.anchor_time ? -1 : 1;
+    for (size_t i = 0; i < TT_COUNT(keys) && !order; i++)
+        order = (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
     return order ? order : strcmp(one->name, other->name);
-}
-
-static DIR *open_entries(int folder, struct telltale_error *error)
-{
-    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *entries = fd < 0 ? NULL : fdopendir(fd);
-    if (!entries) {
-        tt_fail_system(error, "cannot list the spool folder");
-        if (fd >= 0)
-            close(fd);
-    }
-    return entries;
 }
 
 bool tt_spool_list(struct tt_spool_list *list, int folder, const char *launch,
                    struct telltale_error *error)
 {
     *list = (struct tt_spool_list){0};
-    DIR *entries = open_entries(folder, error);
-    if (!entries)
-        return false;
     struct tt_buffer files = {0};
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        struct tt_spool_file file;
-        if (tt_has_suffix(entry->d_name, TT_SPOOL_SUFFIX) &&
-            (!launch || strncmp(entry->d_name, launch, strlen(launch)) == 0) &&
-            examine(folder, entry->d_name, &file))
-            tt_put_bytes(&files, &file, sizeof file);
-    }
-    closedir(entries);
-    if (files.failed) {
+    bool listed = tt_each_name(folder, launch ? launch : "", list_file, &files) ||
+                  tt_fail_system(error, "cannot list the spool folder");
+    if (!listed || files.failed) {
         tt_buffer_free(&files);
-        return tt_fail_memory(error);
+        return listed && tt_fail_memory(error);
     }
     *list = (struct tt_spool_list){(struct tt_spool_file *)files.data,
                                    files.size / sizeof *list->files};
     if (list->count)
         qsort(list->files, list->count, sizeof *list->files, compare_files);
     return true;
-}
-
-bool tt_spool_is_recording(int folder, pid_t pid)
-{
-    char part[16];
-    size_t length = (size_t)snprintf(part, sizeof part, "-%d-", pid);
-    bool live = false;
-    DIR *entries = open_entries(folder, NULL);
-    for (const struct dirent *entry; entries && !live && (entry = readdir(entries));) {
-        struct tt_spool_file file;
-        live = strlen(entry->d_name) > TT_ID_DIGITS &&
-               strncmp(entry->d_name + TT_ID_DIGITS, part, length) == 0 &&
-               examine(folder, entry->d_name, &file) && file.live;
-    }
-    if (entries)
-        closedir(entries);
-    return live;
 }
 
 size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first)
@@ -154,6 +153,16 @@ size_t tt_spool_launch_size(const struct tt_spool_list *list, size_t first)
            strcmp(list->files[end].header.launch, list->files[first].header.launch) == 0)
         end++;
     return end - first;
+}
+
+void tt_spool_remove(int folder, const char *name)
+{
+    char logged[NAME_MAX + 1];
+    if (strlen(name) + sizeof TT_LOGGED_SUFFIX <= sizeof logged) {
+        stpcpy(stpcpy(logged, name), TT_LOGGED_SUFFIX);
+        unlinkat(folder, logged, 0);
+    }
+    unlinkat(folder, name, 0);
 }
 
 bool tt_spool_has_failed_for(int folder, const char *name, time_t seconds)
@@ -170,11 +179,11 @@ bool tt_spool_has_failed_for(int folder, const char *name, time_t seconds)
     return !first && time(NULL) - status.st_mtime > seconds;
 }
 
-bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,
+bool tt_read_owned(int folder, const char *name, uid_t owner, struct tt_buffer *image,
                    struct telltale_error *error)
 {
     struct stat status;
-    int fd = open_spool_file(folder, name, &status);
+    int fd = open_if_owned(folder, name, owner, S_IFREG, &status);
     if (fd < 0)
         return tt_fail_system(error, "cannot open it");
     bool read = true;
@@ -190,11 +199,19 @@ bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,
     return read;
 }
 
+bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,
+                   struct telltale_error *error)
+{
+    struct stat status;
+    return fstat(folder, &status) == 0 ? tt_read_owned(folder, name, status.st_uid, image, error)
+                                       : tt_fail_system(error, "cannot open it");
+}
+
 struct tt_set *tt_spool_read_records(int folder, const char *name, struct telltale_error *error)
 {
     struct tt_buffer image = {0};
     struct tt_set *records = tt_spool_read(folder, name, &image, error)
-                                 ? tt_spool_records(image.data, image.size, false, error)
+                                 ? tt_spool_records(image.data, image.size, false, NULL, error)
                                  : NULL;
     tt_buffer_free(&image);
     return records;

@@ -1,0 +1,89 @@
+#include "logutils/format/recovery/roll_file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "logutils/format/file_io.h"
+#include "logutils/format/spool.h"
+
+#define SUFFIX ".roll"
+
+struct name {
+    char text[TT_ID_DIGITS + sizeof SUFFIX];
+};
+
+static struct name name_of(const char *launch)
+{
+    struct name name = {""};
+    memcpy(mempcpy(name.text, launch, strnlen(launch, TT_ID_DIGITS)), SUFFIX, sizeof SUFFIX);
+    return name;
+}
+
+static int open_roll(int folder, const char *launch, int flags)
+{
+    return openat(folder, name_of(launch).text, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+}
+
+bool tt_roll_create(int folder, const char *launch)
+{
+    int fd = open_roll(folder, launch, O_WRONLY | O_CREAT | O_EXCL);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+bool tt_roll_append(int folder, const char *launch, const char *text)
+{
+    enum { ROOM = 4096 };
+    int fd = tt_size_allowed(ROOM) ? open_roll(folder, launch, O_WRONLY | O_APPEND) : -1;
+    bool written = fd >= 0 && write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+    if (fd >= 0)
+        close(fd);
+    return written;
+}
+
+bool tt_roll_mark(int folder, const char *launch, enum tt_verdict verdict)
+{
+    return tt_roll_append(folder, launch, (const char[]){(char)verdict, '\0'});
+}
+
+struct tt_roll tt_roll_read(int folder, const char *launch)
+{
+    char text[1024] = "";
+    int fd = open_roll(folder, launch, O_RDONLY);
+    bool known = fd >= 0 && read(fd, text, sizeof text - 1) >= 0;
+    if (fd >= 0)
+        close(fd);
+    struct tt_roll roll = {.verdict = known ? TT_UNDECIDED : TT_UNKNOWABLE};
+    size_t length = 0;
+    for (const char *at = text; known && *at; at++) {
+        if ((*at == '-' || (*at >= '0' && *at <= '9')) && length + 1 < sizeof roll.entry)
+            roll.entry[length++] = *at;
+        else if (*at == TT_NOT_ALL || (*at == TT_CANCELLED && roll.verdict == TT_UNDECIDED))
+            roll.verdict = TT_NOT_ALL;
+        else if (*at != TT_CANCELLED && roll.verdict != TT_NOT_ALL)
+            roll.verdict = (enum tt_verdict) * at;
+    }
+    return roll;
+}
+
+bool tt_roll_take_turn(int folder, const char *launch, double seconds)
+{
+    struct stat status;
+    const struct name name = name_of(launch);
+    return fstatat(folder, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+           (difftime(time(NULL), status.st_mtime) >= seconds &&
+            utimensat(folder, name.text, NULL, AT_SYMLINK_NOFOLLOW) == 0);
+}
+
+void tt_roll_remove(int folder, const char *launch)
+{
+    unlinkat(folder, name_of(launch).text, 0);
+}
+
+void tt_roll_entry(char entry[32], int rank, int count)
+{
+    snprintf(entry, 32, "%d-%d", rank, count);
+}
