@@ -8,6 +8,7 @@ import signal
 import termios
 
 import pytest
+from harness.hung import hung_folder
 
 
 @pytest.fixture(scope="module")
@@ -129,12 +130,18 @@ def test_tree_that_has_run_out_and_program_with_more_rights(site, ring):
 def test_spool_folder(build, preloaded):
     none = {"TELLTALE_SPOOL_DIR": "none"}
     assert "A killed job leaves no log" in notes(preloaded, env=none)
-    assert "nothing to write" in problem(preloaded, env={**none, "TELLTALE_WRITER": "spool"})
     assert "No such file" in notes(preloaded, env={"TELLTALE_SPOOL_DIR": "absent"})
     preloaded.launch(build.compile("mpi_cases.c"), "end_sigkill", status=None)
     assert "not yet in a log: 2" in notes(preloaded)
-    (preloaded.spool_dir / f"telltale-{os.geteuid()}").chmod(0o777)
-    assert "only you can write" in notes(preloaded)
+    unsafe = preloaded.spool_dir / f"telltale-{os.geteuid()}"
+    unsafe.chmod(0o777)
+    assert f"Spool files go to {unsafe}-" in preloaded.telltale("doctor").stdout
+
+
+def test_log_folder_that_hangs(preloaded):
+    with hung_folder(preloaded) as folder:
+        env = {"TELLTALE_LOG_DIR": folder, "TELLTALE_LOG_WAIT": 1}
+        assert "does not answer" in problem(preloaded, env=env)
 
 
 def test_program_that_lacks_the_runtime_or_gets_it_too_late(build, sandbox, ring):

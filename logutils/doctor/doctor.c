@@ -12,7 +12,9 @@
 #include "logutils/cli/installation.h"
 #include "logutils/cli/message.h"
 #include "logutils/config/known_modules.h"
+#include "logutils/format/bytes.h"
 #include "logutils/format/settings.h"
+#include "logutils/helper/request.h"
 
 static const char *ranks_text, *launcher;
 static bool self_test;
@@ -104,6 +106,20 @@ static bool find_program(char path[PATH_MAX], const char *name)
     return is_program(path, "", 0, name);
 }
 
+static void check_helper(const char *runtime)
+{
+    static const char *const places[] = {"/" PACKAGE, "/.." /* in a build folder */};
+    char path[2 * PATH_MAX];
+    for (size_t i = 0; i < TT_COUNT(places); i++) {
+        snprintf(path, sizeof path, "%.*s%s/" TT_HELPER_NAME,
+                 (int)(strrchr(runtime, '/') - runtime), runtime, places[i]);
+        if (access(path, X_OK) == 0)
+            return;
+    }
+    tt_verdict(TT_PROBLEM, "lib/" PACKAGE "/" TT_HELPER_NAME " is missing, or cannot be run. Work "
+                           "after MPI_Finalize then waits for `telltale recover`.");
+}
+
 static bool read_ranks(void)
 {
     char *end;
@@ -132,6 +148,7 @@ static int doctor(int count, char **operands)
     tt_verdict(TT_FINE, "%s serves programs that use " TT_MPI_SONAME ".", runtime);
     launcher = launcher ? launcher : TT_MPIEXEC " -n 2";
 #endif
+    check_helper(runtime);
     check_settings();
     tt_check_log_folder();
     tt_check_spool_folder();

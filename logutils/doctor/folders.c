@@ -11,8 +11,10 @@
 #include "logutils/cli/dated_folders.h"
 #include "logutils/doctor/doctor.h"
 #include "logutils/format/place.h"
+#include "logutils/format/recovery/user_folders.h"
 #include "logutils/format/settings.h"
 #include "logutils/format/spool.h"
+#include "logutils/run/folder_check.h"
 
 enum { SMALL_LOG = 64 << 10 };
 
@@ -46,16 +48,23 @@ static const char *remedy(int error)
 void tt_check_log_folder(void)
 {
     const struct telltale_setting *setting = &tt_settings.log_file;
+    const struct tt_destination destination = {
+        *tt_settings.log_dir.text ? tt_settings.log_dir.text : ".", setting->text};
+    int64_t now = time(NULL) * INT64_C(1000000000);
     char folder[PATH_MAX];
+    if (!tt_log_folder_answers(&destination, now)) {
+        tt_verdict(TT_PROBLEM, "The file system of %s does not answer. Records wait in the spool.",
+                   *destination.file ? destination.file : destination.directory);
+        return;
+    }
     if (*setting->text) {
         const char *slash = strrchr(setting->text, '/');
         snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - setting->text) + 1 : 1,
                  slash ? setting->text : ".");
     } else {
         setting = &tt_settings.log_dir;
-        const char *directory = *setting->text ? setting->text : ".";
-        tt_log_folder(folder, directory, time(NULL) * INT64_C(1000000000));
-        const char *warning = tt_log_tree_warning(directory, time(NULL));
+        tt_log_folder(folder, destination.directory, now);
+        const char *warning = tt_log_tree_warning(destination.directory, time(NULL));
         if (warning)
             tt_verdict(TT_NOTE,
                        "The log tree %s. Its owner can extend it with `telltale log-tree`.",
@@ -86,21 +95,12 @@ static void count_spool_files(const char *folder)
 void tt_check_spool_folder(void)
 {
     const struct telltale_setting *setting = &tt_settings.spool_dir;
-    bool essential = tt_settings.writer.number == TT_WRITER_SPOOL;
-    enum tt_verdict verdict = essential ? TT_PROBLEM : TT_NOTE;
-    const char *loss =
-        essential ? "The spool writer has nothing to write from" : "A killed job leaves no log";
+    const char *loss = "A killed job leaves no log";
     char own[PATH_MAX];
-    snprintf(own, sizeof own, "%s/" TT_SPOOL_FOLDER_PREFIX "%u", setting->text, geteuid());
-    struct stat status;
-    bool exists = lstat(own, &status) == 0;
-
     if (tt_is_no_spool(setting->text)) {
-        tt_verdict(verdict, "%s: %s=none (%s).", loss, setting->name, tt_origin_of(setting));
-    } else if (exists && !tt_is_own_spool_folder(&status)) {
-        tt_verdict(verdict, "%s: %s must be a folder that only you can write to.", loss, own);
-    } else if (!takes_a_file(exists ? own : setting->text)) {
-        tt_verdict(verdict, "%s: cannot write to %s: %m (%s: %s).%s", loss, setting->text,
+        tt_verdict(TT_NOTE, "%s: %s=none (%s).", loss, setting->name, tt_origin_of(setting));
+    } else if (!tt_make_spool_folder(own, sizeof own, setting->text) || !takes_a_file(own)) {
+        tt_verdict(TT_NOTE, "%s: cannot write to %s: %m (%s: %s).%s", loss, setting->text,
                    setting->name, tt_origin_of(setting), remedy(errno));
     } else {
         tt_verdict(TT_FINE, "Spool files go to %s.", own);

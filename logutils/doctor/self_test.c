@@ -98,8 +98,6 @@ void tt_self_test(const char *launcher)
     setenv(tt_settings.shutdown_wait.name, "30", 0);
     /* As in a large job, several ranks write through MPI-IO, which may not suit the file system. */
     setenv(tt_settings.ranks_per_writer.name, "1", 1);
-    if (tt_settings.writer.number == TT_WRITER_AUTO)
-        setenv(tt_settings.writer.name, "mpiio", 1);
     bool ran = launch(launcher, program, runtime);
 
     struct tt_destination destination = {.directory = directory, .file = ""};
