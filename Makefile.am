@@ -18,7 +18,7 @@ TESTS =
 INSTALL_STEPS = manual
 # What clang-tidy needs beyond the common flags, such as the macros of one target.
 LINT_FLAGS =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs
 
 pkginclude_HEADERS = \
 	include/telltale/annotate.f90 \

@@ -45,6 +45,9 @@ def test_lammps(build, sandbox):
         assert job.log.record("MPI", "MPI_Allreduce", rank=rank)["MPI_CALLS"] == 90
     assert job.log.record("MPI", "MPI_Send", rank=0)["MPI_BYTES_SENT"] == 30_074_840
     assert_messages_balance(job.log)
+    assert job.log.run["RUN_WRITER"] == "mpiio"
+    summary = sandbox.telltale("summary", job.log.path).stdout
+    assert "2 ranks" in summary and "MPI_Send" in summary and "log.lammps" in summary
 
 
 def test_samples_name_the_pair_computation_of_lammps(build, sandbox):
