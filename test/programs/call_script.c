@@ -92,7 +92,8 @@ int main(int argc, char **argv)
     MPI_Finalize();
 
     /* UCX flushes it at exit, which is no call of the script. */
-    stdout = fopen("/dev/null", "w");
+    if (!freopen("/dev/null", "w", stdout))
+        return 1;
     FILE *report = fopen(argv[2], "w");
     for (int line = 0; line < count; line++)
         fprintf(report, "%d %d\n", (int)results[line], errors[line]);
