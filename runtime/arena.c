@@ -16,7 +16,7 @@
 
 enum {
     CACHE_LINE = 64,
-    LEAST_CHUNK = 16 << 10,
+    LEAST_CHUNK = 8 << 10,
     LARGEST_CHUNK = 256 << 10,
     BYTES_PER_BUCKET = 1024
 };
@@ -63,6 +63,22 @@ bool tt_arena_create(size_t budget)
     tt_budget_set(budget);
     tt_sanitizers_add_root(tt_arena.base, capacity);
     return true;
+}
+
+/* One system call costs less than a fault for each page. Before Linux 5.14 it does nothing. */
+static void prefault(void *start, size_t size)
+{
+    enum { POPULATE_WRITE = 23 }; /* which old headers lack */
+    syscall(SYS_madvise, start, size, POPULATE_WRITE);
+}
+
+void tt_arena_prefault(void)
+{
+    enum { USED_AT_START = 32 << 10, SMALL_INDEX = 64 << 10 };
+    /* The buckets end where the entries begin. Of many buckets, most pages stay unused. */
+    size_t index_size = (size_t)(tt_arena.base - (uint8_t *)tt_arena.buckets);
+    size_t before = index_size <= SMALL_INDEX ? index_size : 0;
+    prefault(tt_arena.base - before, before + USED_AT_START);
 }
 
 size_t tt_arena_size(void)
@@ -140,9 +156,14 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
     size_t early = round_up(__atomic_load_n(&entries_end, __ATOMIC_SEQ_CST), page_size);
     size_t start = alone ? 0 : early, end = chunk_end(early);
     tt_arena_header()->copied_size = start;
-    bool attached = claim_space(fd, 0, end) && write_at(fd, tt_arena.base, early, 0);
+    bool attached = claim_space(fd, 0, end) && (alone || write_at(fd, tt_arena.base, early, 0));
     /* Mapped elsewhere first, since a failure in place could leave a hole where records were. */
     void *mapped = attached ? tt_map(NULL, end - start, fd, start) : NULL;
+    /* Not by a write, which the process's next program would find in the kernel's account. */
+    if (mapped && alone) {
+        prefault(mapped, early);
+        memcpy(mapped, tt_arena.base, early);
+    }
     file.start = start;
     __atomic_store_n(&file.end, end, __ATOMIC_SEQ_CST); /* first, as in extend_file */
     attached = mapped && syscall(SYS_mremap, mapped, end - start, end - start,
@@ -185,9 +206,9 @@ bool tt_arena_detach(void)
         void *copy = tt_map(NULL, size, -1, 0);
         if (!copy)
             return false;
-        if (used > file.start)
-            memcpy(copy, tt_arena.base + file.start,
-                   (used < file.end ? used : file.end) - file.start);
+        size_t filled = used > file.start ? (used < file.end ? used : file.end) - file.start : 0;
+        prefault(copy, filled);
+        memcpy(copy, tt_arena.base + file.start, filled);
         if (syscall(SYS_mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
                     tt_arena.base + file.start) == -1)
             return false;

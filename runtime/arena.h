@@ -15,6 +15,8 @@ extern struct tt_arena {
 } tt_arena;
 
 bool tt_arena_create(size_t budget);
+/* Maps the pages that the start of a run is about to fill. */
+void tt_arena_prefault(void);
 
 static inline void *tt_arena_at(uint32_t offset)
 {

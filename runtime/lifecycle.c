@@ -247,6 +247,8 @@ static void start_serial(bool forked)
     int64_t began = telltale_now();
     tt_hooks_begin();
     tt_registry_setup(true);
+    if (!forked)
+        tt_arena_prefault();
     tt_identify_process();
     tt_launch_identify_serial(&launch, tt_arena_header());
     bool first = !forked && tt_is_first_of_command();

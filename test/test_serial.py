@@ -53,6 +53,15 @@ def test_a_tree_of_processes_is_one_log(sandbox):
     assert not list(sandbox.spool_dir.rglob("*.spool"))
 
 
+@pytest.mark.parametrize("shell", ["dash", "bash"])
+def test_spool_files_are_no_part_of_the_kernels_count_of_writes(sandbox, shell):
+    """That count survives the exec of a forked child, and those of `env`."""
+    sandbox.build.mpi_tool("mpicc")
+    script = f"env env {shlex.join(zeros('data', 3))}; true"
+    log = sandbox.telltale("run", shell, "-c", script).log
+    assert (log.total("PROC_BYTES_WRITTEN"), log.total("PROC_WRITES")) == (3, 1)
+
+
 def test_a_killed_command(sandbox):
     sandbox.build.mpi_tool("mpicc")
     log = sandbox.telltale("run", "sh", "-c", "kill -9 $$", status=-signal.SIGKILL).log
