@@ -9,7 +9,7 @@
 
 #define ONE 4294967296.0 /* in the fixed point of nanoseconds_per_tick */
 
-/* Enough for a rate within 0.1%. Each refresh measures it again, over the whole run so far. */
+/* Enough for a rate within about 0.1%. Each refresh measures it again, over the run so far. */
 enum { SHORTEST_CALIBRATION = 40000 /* ns */ };
 
 struct telltale_clock telltale_clock = {.nanoseconds_per_tick = (uint64_t)ONE};

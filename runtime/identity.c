@@ -96,8 +96,10 @@ void tt_identify_process(void)
     struct stat namespace;
     header->pid_namespace = stat("/proc/self/ns/pid", &namespace) == 0 ? namespace.st_ino : 0;
     snprintf(header->host, sizeof header->host, "%s", system.nodename);
-    tt_read_text("/proc/sys/kernel/random/boot_id", header->boot_id, sizeof header->boot_id);
-    header->boot_id[strcspn(header->boot_id, "\n")] = '\0';
+    static char boot_id[sizeof header->boot_id]; /* a forked child has its parent's */
+    if (!*boot_id && tt_read_text("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id))
+        boot_id[strcspn(boot_id, "\n")] = '\0';
+    memcpy(header->boot_id, boot_id, sizeof boot_id);
     tt_clock_calibrate(header);
 }
 

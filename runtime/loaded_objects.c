@@ -187,6 +187,7 @@ static int look_for_self(struct dl_phdr_info *object, size_t size, void *own)
     if (!holds(object, (const void *)look_for_self))
         return 0;
     *(struct dl_phdr_info *)own = (struct dl_phdr_info){.dlpi_addr = object->dlpi_addr,
+                                                        .dlpi_name = object->dlpi_name,
                                                         .dlpi_phdr = object->dlpi_phdr,
                                                         .dlpi_phnum = object->dlpi_phnum};
     return 1;
@@ -198,6 +199,11 @@ static struct dl_phdr_info own_library(void)
     struct dl_phdr_info own = {0};
     dl_iterate_phdr(look_for_self, &own);
     return (uintptr_t)own.dlpi_phdr == getauxval(AT_PHDR) ? (struct dl_phdr_info){0} : own;
+}
+
+const char *tt_own_library_path(void)
+{
+    return own_library().dlpi_name;
 }
 
 void tt_visit_own_variables(void (*visit)(const void *memory, size_t size))

@@ -19,6 +19,8 @@ void *tt_function_without_loader(const char *name);
 /* Whether a library calls a function that it does not define, and whose name is wanted. */
 bool tt_any_library_imports(bool (*is_wanted)(const char *name));
 
+/* As the loader was given it. NULL where the runtime is part of the program. */
+const char *tt_own_library_path(void);
 /* These two do nothing where the runtime is part of the program. */
 void tt_visit_own_variables(void (*visit)(const void *memory, size_t size));
 /* Points the runtime's calls of other libraries at what `choose` gives, unless that is NULL. */

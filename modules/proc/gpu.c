@@ -19,21 +19,26 @@ static const struct driver {
 };
 enum { DRIVERS = sizeof drivers / sizeof *drivers };
 
-static unsigned loaded; /* a bit for each driver */
 static uint64_t readings;
 
 void tt_gpu_start(void)
 {
-    int root = tt_sysfs_open(".");
-    loaded = 0;
     readings = 0;
+}
+
+/* A bit for each. */
+static unsigned loaded_drivers(void)
+{
+    int root = tt_sysfs_open(".");
+    unsigned loaded = 0;
     for (unsigned index = 0; index < DRIVERS; index++)
         if (tt_file_exists(root, drivers[index].folder))
             loaded |= 1U << index;
     tt_file_close(root);
+    return loaded;
 }
 
-static bool names_a_gpu(const char *text)
+static bool names_a_gpu(const char *text, unsigned loaded)
 {
     for (unsigned index = 0; index < DRIVERS; index++)
         if (loaded & 1U << index && strstr(text, drivers[index].mapping))
@@ -44,6 +49,9 @@ static bool names_a_gpu(const char *text)
 /* 1, 0 or TELLTALE_UNAVAILABLE. */
 static int64_t maps_a_gpu(void)
 {
+    unsigned loaded = loaded_drivers();
+    if (!loaded)
+        return 0;
     /* Each piece follows the end of the one before, in case a name lies across them. */
     static char text[LONGEST_MAPPING + 4096 + 1];
     char *piece = text + LONGEST_MAPPING;
@@ -52,7 +60,7 @@ static int64_t maps_a_gpu(void)
     long length;
     while ((length = tt_file_read(maps, piece, sizeof text - LONGEST_MAPPING - 1)) > 0) {
         piece[length] = '\0';
-        if (names_a_gpu(text))
+        if (names_a_gpu(text, loaded))
             break;
         memmove(text, text + length, LONGEST_MAPPING);
     }
@@ -65,6 +73,6 @@ void tt_gpu_read(struct tt_proc_record *record, bool last)
     /* The list of mappings is long, so it is searched ever more rarely, and not at the start. */
     uint64_t earlier = readings++;
     bool due = last || (earlier && !(earlier & (earlier - 1)));
-    if (loaded && due && record->used_gpu != 1)
+    if (due && record->used_gpu != 1)
         record->used_gpu = maps_a_gpu();
 }

@@ -1,6 +1,5 @@
 #include "runtime/shutdown/helper.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -19,6 +18,7 @@
 #include "logutils/format/words.h"
 #include "runtime/arena.h"
 #include "runtime/identity.h"
+#include "runtime/loaded_objects.h"
 #include "runtime/signals.h"
 #include "runtime/spool_file.h"
 #include "runtime/system.h"
@@ -44,15 +44,14 @@ static struct {
 
 void tt_helper_locate(void)
 {
-    Dl_info runtime;
-    const char *slash = !*runtime_folder && dladdr(&launch, &runtime) && runtime.dli_fname
-                            ? strrchr(runtime.dli_fname, '/')
-                            : NULL;
+    static bool located; /* the child of a fork cannot use the loader */
+    const char *path = located ? NULL : tt_own_library_path();
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    located = true;
     /* In a static program the runtime has no file of its own. */
     if (slash && strncmp(slash, "/libtelltale", strlen("/libtelltale")) == 0)
         snprintf(runtime_folder, sizeof runtime_folder, "%s/%.*s",
-                 *runtime.dli_fname == '/' ? "" : tt_identity_keep_directory(),
-                 (int)(slash - runtime.dli_fname), runtime.dli_fname);
+                 *path == '/' ? "" : tt_identity_keep_directory(), (int)(slash - path), path);
 }
 
 static bool lies_in(const char *folder, const char *below)
