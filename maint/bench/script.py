@@ -3,7 +3,8 @@
 
 Runs a loop of commands bare and recorded in turn, and keeps the least times. Those of a recorded
 loop include writing its log. CPU time and peak memory cover every process, also those that fold the
-records of ended ones in the background. The exit status is 1 if a figure misses its target.
+records of ended ones in the background. Peak memory survives exec, so it is never below that of
+this script. The exit status is 1 if a figure misses its target.
 """
 
 from __future__ import annotations
