@@ -14,12 +14,7 @@
 #include "runtime/sanitizers.h"
 #include "runtime/system.h"
 
-enum {
-    CACHE_LINE = 64,
-    LEAST_CHUNK = 8 << 10,
-    LARGEST_CHUNK = 256 << 10,
-    BYTES_PER_BUCKET = 1024
-};
+enum { CACHE_LINE = 64, LEAST_CHUNK = 8 << 10, LARGEST_CHUNK = 256 << 10, BYTES_PER_BUCKET = 1024 };
 
 struct tt_arena tt_arena TELLTALE_SET_AT_LOAD;
 

@@ -171,7 +171,9 @@ def test_processes_with_one_id_in_many_namespaces(sandbox):
         pytest.skip("this user cannot make PID namespaces")
     # They start at once, and all live until the last has started.
     each = "printf abc >file$0; while ! [ -e file1 -a -e file4 -a -e file8 ]; do :; done"
-    script = f"for i in 1 2 3 4 5 6 7 8; do {shlex.join([*apart, 'dash', '-c', each])} $i & done; wait"
+    script = (
+        f"for i in 1 2 3 4 5 6 7 8; do {shlex.join([*apart, 'dash', '-c', each])} $i & done; wait"
+    )
     log = sandbox.telltale("run", "dash", "-c", script).log
     assert written(log, sandbox) == {f"file{i}": 3 for i in range(1, 9)}
     assert [r["PROCESS_PID"] for r in log.records("RUN", "dash")].count(1) == 8
@@ -204,8 +206,12 @@ def test_a_long_script_is_folded_and_its_totals_stay_exact(sandbox, shell, under
     assert (log.run["RUN_PROCESSES"], log.run["RUN_EXIT_CODE"]) == (1 + commands + sampled, 9)
     assert log.run["RUN_COMMAND"].startswith(shell) and "were folded" in " ".join(log.notes)
     processes = log.records("RUN", table="processes")
-    assert len(processes) < 600 and sum(r.processes for r in processes if r.name == "dd") == commands
-    files = [r for r in log.records("POSIX") if r.name.startswith((f"{sandbox.work}/own", "<other"))]
+    assert (
+        len(processes) < 600 and sum(r.processes for r in processes if r.name == "dd") == commands
+    )
+    files = [
+        r for r in log.records("POSIX") if r.name.startswith((f"{sandbox.work}/own", "<other"))
+    ]
     assert sum(record["POSIX_BYTES_WRITTEN"] for record in files) == 3 * commands
     assert log.digest("POSIX")["POSIX_BYTES_WRITTEN"] == log.total("POSIX_BYTES_WRITTEN")
     assert log.digest("RUN", "processes").processes == log.run["RUN_PROCESSES"]

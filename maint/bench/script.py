@@ -104,7 +104,9 @@ def main() -> int:
             for _ in range(arguments.rounds)
         ]
         met.append(report(f"{shell}: {command}", pairs, arguments.commands))
-    print(f"Targets: {TARGET_MILLISECONDS:g} ms added, {TARGET_MEGABYTES} MB of spool and of memory")
+    print(
+        f"Targets: {TARGET_MILLISECONDS:g} ms added, {TARGET_MEGABYTES} MB of spool and of memory"
+    )
     return not all(met)
 
 
