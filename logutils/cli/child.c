@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "logutils/cli/message.h"
@@ -36,12 +37,23 @@ static void fill_awaited(sigset_t *signals)
         sigaddset(signals, number);
 }
 
-static int await(pid_t child, const sigset_t *signals)
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int await(pid_t child, const sigset_t *signals, tt_child_watcher *watch)
 {
     int status = 0;
+    double start = seconds_now();
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
-        int number = sigwaitinfo(signals, &info);
+        double pause = watch ? watch(seconds_now() - start) : 0;
+        const struct timespec limit = {(time_t)pause,
+                                       (long)((pause - (double)(time_t)pause) * 1e9)};
+        int number = watch ? sigtimedwait(signals, &info, &limit) : sigwaitinfo(signals, &info);
         /* A key on the terminal reaches the child too, and launchers take a second interrupt as
          * an order to skip their clean-up. */
         bool from_keyboard = (number == SIGINT || number == SIGQUIT) && info.si_code == SI_KERNEL;
@@ -52,6 +64,11 @@ static int await(pid_t child, const sigset_t *signals)
 }
 
 bool tt_child_run(char *const *command, int *status)
+{
+    return tt_child_run_watched(command, status, NULL);
+}
+
+bool tt_child_run_watched(char *const *command, int *status, tt_child_watcher *watch)
 {
     sigset_t awaited, inherited_mask;
     fill_awaited(&awaited);
@@ -77,7 +94,7 @@ bool tt_child_run(char *const *command, int *status)
     char byte;
     bool started = read(failure[0], &byte, 1) != 1;
     close(failure[0]);
-    *status = await(child, &awaited);
+    *status = await(child, &awaited, watch);
     return started;
 }
 

@@ -12,6 +12,11 @@ int tt_child_exec(char *const *command);
  * to do. */
 bool tt_child_run(char *const *command, int *status);
 
+/* Is given the seconds since the command started, and returns those until its next call. */
+typedef double tt_child_watcher(double elapsed);
+/* The same, calling `watch` now and then while the command runs. */
+bool tt_child_run_watched(char *const *command, int *status, tt_child_watcher *watch);
+
 /* Dies of the signal that ended the child, or returns its exit status. */
 int tt_child_end_alike(int status);
 

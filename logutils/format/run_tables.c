@@ -119,6 +119,14 @@ void tt_run_note_missing_codec(struct tt_set *set, enum tt_codec codec)
     tt_run_note(set, "a process could not load %s, so the log may be larger", tt_codec_name(codec));
 }
 
+bool tt_run_end_is_open(const struct telltale_record *run)
+{
+    int64_t open = tt_run_integer(run, "RUN_END_IS_OPEN"),
+            ending = tt_run_integer(run, "RUN_ENDING");
+    return open == TELLTALE_UNAVAILABLE ? ending == TT_ENDING_KILLED || ending == TT_ENDING_ABORTED
+                                        : open > 0;
+}
+
 const char *tt_ending_name(int64_t ending)
 {
     static const char *const names[] = {

@@ -56,7 +56,10 @@ enum tt_ending {
     X(writer, TEXT, "RUN_WRITER", NONE, FIRST, "What wrote the log: mpiio, posix, spool or recover.") \
     X(startup_time, DURATION, "RUN_STARTUP_TIME", SECONDS, MAX, "Telltale's own time at start-up, on the slowest rank.") \
     X(shutdown_time, DURATION, "RUN_SHUTDOWN_TIME", SECONDS, MAX, "Telltale's own time at shutdown on rank 0, without the roll call and the final write.") \
-    X(ended_by, TIMESTAMP, "RUN_ENDED_BY", SECONDS, MAX, "When recovery found an unfinished run over: the latest that it can have ended.")
+    X(ended_by, TIMESTAMP, "RUN_ENDED_BY", SECONDS, MAX, "When a run that was cut short was found to be over: the latest that it can have ended.") \
+    X(end_is_open, INTEGER, "RUN_END_IS_OPEN", NONE, MAX, "1 if a process died unseen, so that RUN_END and all times are lower bounds.") \
+    X(command_signal, INTEGER, "RUN_COMMAND_SIGNAL", NONE, MAX, "Signal that killed the command of `telltale run` when this run was cut short.") \
+    X(command_status, INTEGER, "RUN_COMMAND_STATUS", NONE, MAX, "That command's exit status, if it exited instead.")
 
 #define TT_PROCESS_COUNTERS(X) \
     X(pid, INTEGER, "PROCESS_PID", NONE, FIRST, "Process id.") \
@@ -66,7 +69,8 @@ enum tt_ending {
     X(ending, INTEGER, "PROCESS_ENDING", NONE, MAX, "How it ended: " TT_ENDING_HELP) \
     X(memory, INTEGER, "PROCESS_TELLTALE_MEMORY", BYTES, MAX, "Memory taken from Telltale's budget.") \
     X(finalize_time, DURATION, "PROCESS_F_MPI_FINALIZE_TIME", SECONDS, SUM, "Time in MPI_Finalize, waiting for other ranks too, but not in the program's callbacks.") \
-    X(pid_namespace, INTEGER, "PROCESS_PID_NAMESPACE", NONE, FIRST, "Inode of the namespace that its process id belongs to.")
+    X(pid_namespace, INTEGER, "PROCESS_PID_NAMESPACE", NONE, FIRST, "Inode of the namespace that its process id belongs to.") \
+    X(silent_time, DURATION, "PROCESS_F_SILENT_TIME", SECONDS, SUM, "Time that a killed process lived on after it last read the system's counters.")
 
 #define TT_MODULE_COUNTERS(X) \
     X(on, INTEGER, "MODULE_ON", COUNT, SUM, "Processes in which the module was on.") \
@@ -112,6 +116,9 @@ void tt_run_set_text(struct tt_set *set, struct telltale_record *record, const c
 /* Adds a remark by the core to a digest, or to the records of a process. */
 void tt_run_note(struct tt_set *set, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void tt_run_note_missing_codec(struct tt_set *set, enum tt_codec codec);
+
+/* Whether the run may have gone on after RUN_END. It also knows logs that lack RUN_END_IS_OPEN. */
+bool tt_run_end_is_open(const struct telltale_record *run);
 
 /* "finalized", "exited", "killed", "aborted" or "unknown". */
 const char *tt_ending_name(int64_t ending);

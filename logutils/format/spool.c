@@ -196,6 +196,8 @@ static void complete_run(struct reading *reading, struct telltale_record *run)
     tt_run_set_integer(run, "RUN_EXIT_CODE", has_code ? header->exit_code : TELLTALE_UNAVAILABLE);
     tt_run_set_integer(run, "RUN_PROCESSES", 1);
     tt_run_set_integer(run, "RUN_UNFINISHED", !finished);
+    tt_run_set_integer(run, "RUN_COMMAND_SIGNAL", TELLTALE_UNAVAILABLE);
+    tt_run_set_integer(run, "RUN_COMMAND_STATUS", TELLTALE_UNAVAILABLE);
 
     struct telltale_record *process = tt_process_record(reading->set);
     uint64_t start = (uint64_t)tt_run_integer(process, "PROCESS_START");
@@ -263,8 +265,8 @@ bool tt_spool_header(struct tt_spool_header *header, const void *image, size_t s
     *header = (struct tt_spool_header){0};
     if (size >= sizeof *header)
         memcpy(header, image, sizeof *header);
-    if (header->header_size < sizeof *header)
-        header->pid_namespace = 0;
+    if (header->header_size >= TT_SHORTEST_SPOOL_HEADER && header->header_size < sizeof *header)
+        memset((char *)header + header->header_size, 0, sizeof *header - header->header_size);
     if (memcmp(header->magic, TT_SPOOL_MAGIC, sizeof header->magic) != 0)
         tt_fail(error, TELLTALE_FOREIGN, "it is not a spool file");
     else if (header->version != TT_SPOOL_VERSION)

@@ -49,6 +49,8 @@ struct tt_spool_header {
     char launch[40], boot_id[40], host[72];
     /* A header may end here, and what it lacks is then 0. */
     uint64_t pid_namespace;
+    /* Written by `telltale run`, in nanoseconds since 1970: the last time, and the first. */
+    int64_t seen_alive, seen_dead;
 };
 #define TT_SHORTEST_SPOOL_HEADER offsetof(struct tt_spool_header, pid_namespace)
 

@@ -5,4 +5,6 @@ telltale_SOURCES += \
 	logutils/run/launcher.h \
 	logutils/run/run.c \
 	logutils/run/run_logs.c \
-	logutils/run/run_logs.h
+	logutils/run/run_logs.h \
+	logutils/run/watch.c \
+	logutils/run/watch.h

@@ -23,6 +23,7 @@
 #include "logutils/run/folder_check.h"
 #include "logutils/run/launcher.h"
 #include "logutils/run/run_logs.h"
+#include "logutils/run/watch.h"
 
 static const char *log_file, *more_modules;
 static bool as_agent;
@@ -176,7 +177,7 @@ static void recover_folder(int folder, const void *recovery)
 }
 
 /* What died on this node, and the processes that did not use MPI. */
-static void recover_command(const char *token, int status)
+static void recover_command(const char *token, int status, int64_t end)
 {
     bool told = false;
     const struct tt_recovery recovery = {
@@ -184,7 +185,8 @@ static void recover_command(const char *token, int status)
         .writer = "recover",
         .patience = 5,
         .hurries = true,
-        .command = {WIFSIGNALED(status) ? TT_ENDING_KILLED : TT_ENDING_EXITED, WEXITSTATUS(status)},
+        .command = {WIFSIGNALED(status) ? TT_ENDING_KILLED : TT_ENDING_EXITED,
+                    WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), end},
         .report = report_failure,
         .context = &told,
     };
@@ -193,9 +195,7 @@ static void recover_command(const char *token, int status)
 
 static int supervise(const char *runtime, char **command, const struct tt_destination *destination)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t start = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    int64_t start = tt_time_now();
     if (log_file && tt_log_folder_answers(destination, start) && !can_create(destination->file))
         return tt_complain("cannot write '%s': %s", log_file, strerror(errno));
     uint64_t chance;
@@ -207,11 +207,13 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
 
     tt_preload_everywhere(runtime, command);
     int status;
-    bool started = tt_child_run(command, &status);
+    bool started = tt_child_run_watched(command, &status, tt_watch_processes);
+    int64_t end = tt_time_now();
+    tt_watch_processes(0);
     if (started && !tt_log_folder_answers(destination, start)) {
         tt_say("the log's folder does not answer; `telltale recover` can make the log later");
     } else if (started) {
-        recover_command(token, status);
+        recover_command(token, status, end);
         report_logs(destination, token, start);
     }
     return tt_child_end_alike(status);

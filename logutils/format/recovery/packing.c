@@ -33,7 +33,7 @@ static void add_latest(struct tt_packing *packing)
     if (process->records &&
         (!packing->part->serial ||
          tt_process_settle(process, &packing->header, packing->first_is_due, packing->command))) {
-        tt_process_bound_end(process);
+        tt_process_bound_end(process, &packing->header, packing->first_is_due, packing->command);
         packing->failed |= stays_apart(packing, process)
                                ? !tt_part_add(packing->part, process, NULL)
                                : !resume_folding(packing) || !tt_fold(&packing->folded, process);
@@ -57,6 +57,8 @@ bool tt_pack(struct tt_packing *packing, const struct tt_image *image, struct te
     add_latest(packing);
     packing->latest = process;
     packing->header = header;
+    /* A process hands in its own memory only as it ends. */
+    packing->header.flags |= image->whole ? TT_SPOOL_CLOSED : 0;
     return true;
 }
 

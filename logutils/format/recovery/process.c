@@ -89,6 +89,38 @@ void tt_process_continue(struct tt_process *later, struct tt_process *earlier)
 
 /* ---- Endings ---- */
 
+/* An end counts as known to within this time, or within this part of the process's life. */
+#define SLIGHT_TIME INT64_C(250000000)
+#define SLIGHT_DIVISOR 100
+/* A command that ends so soon after a rank's death is taken to have ended with it. */
+#define LAUNCHER_DELAY INT64_C(2500000000)
+
+int64_t tt_time_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bool tt_noted_own_end(const struct tt_spool_header *header)
+{
+    return header->flags & (TT_SPOOL_CLOSED | TT_SPOOL_UNCHANGED) ||
+           (header->ending && header->ending != TT_ENDING_FINALIZED);
+}
+
+/* From the process's end as it stands to a later moment; 0 for any other. */
+static int64_t silence_until(const struct tt_process *process, int64_t moment)
+{
+    int64_t end = tt_run_integer(process->run, "RUN_END");
+    return end > 0 && moment > end ? moment - end : 0;
+}
+
+static bool is_killed_command(const struct tt_spool_header *header, bool is_first,
+                              struct tt_command_end end)
+{
+    return is_first && end.ending == TT_ENDING_KILLED && header->flags & TT_SPOOL_FIRST;
+}
+
 static bool made_calls(const struct tt_process *process)
 {
     for (const struct tt_table *table = process->records->tables; table; table = table->next)
@@ -111,9 +143,8 @@ static void set_ending(struct tt_process *process, int64_t ending, int64_t code)
 bool tt_process_settle(struct tt_process *process, const struct tt_spool_header *header,
                        bool is_first, struct tt_command_end end)
 {
-    bool was_killed = is_first && end.ending == TT_ENDING_KILLED && header->flags & TT_SPOOL_FIRST;
-    if (!header->ending && !was_killed) {
-        if (!made_calls(process))
+    if (!header->ending && !is_killed_command(header, is_first, end)) {
+        if (!made_calls(process) && silence_until(process, header->seen_alive) <= SLIGHT_TIME)
             return false;
         tt_run_set_integer(process->process, "PROCESS_ENDING", TELLTALE_UNAVAILABLE);
     }
@@ -124,11 +155,43 @@ bool tt_process_settle(struct tt_process *process, const struct tt_spool_header 
     return true;
 }
 
-void tt_process_bound_end(struct tt_process *process)
+static void add_time(struct telltale_record *record, const char *counter, int64_t more)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    if (tt_run_integer(process->run, "RUN_UNFINISHED") > 0)
-        tt_run_set_integer(process->run, "RUN_ENDED_BY",
-                           now.tv_sec * INT64_C(1000000000) + now.tv_nsec);
+    int64_t sum;
+    if (!__builtin_add_overflow(tt_run_integer(record, counter), more, &sum))
+        tt_run_set_integer(record, counter, sum);
+}
+
+static void live_on(struct tt_process *process, const struct tt_spool_header *header,
+                    int64_t silence)
+{
+    bool finalizing = header->flags & TT_SPOOL_IN_FINALIZE;
+    add_time(process->run, "RUN_END", silence);
+    add_time(process->process, finalizing ? "PROCESS_F_MPI_FINALIZE_TIME" : "PROCESS_F_TIME",
+             silence);
+    add_time(process->process, "PROCESS_F_SILENT_TIME", finalizing ? 0 : silence);
+    /* A rank with the same time as in its log would be taken to have nothing to add to it. */
+    add_time(process->process, "PROCESS_F_TIME", header->ending == TT_ENDING_FINALIZED);
+}
+
+void tt_process_bound_end(struct tt_process *process, const struct tt_spool_header *header,
+                          bool is_first, struct tt_command_end end)
+{
+    struct telltale_record *run = process->run;
+    bool died = !tt_noted_own_end(header), with_command = is_killed_command(header, is_first, end);
+    int64_t dead = with_command ? end.time : header->seen_dead ? header->seen_dead : tt_time_now();
+    if (died)
+        live_on(process, header, silence_until(process, with_command ? dead : header->seen_alive));
+    bool decides_end = died && !(header->flags & TT_SPOOL_SERIAL);
+    if (!decides_end && tt_run_integer(run, "RUN_UNFINISHED") != 1)
+        return;
+    int64_t doubt = died ? silence_until(process, dead) : 0;
+    tt_run_set_integer(run, "RUN_ENDED_BY", tt_run_integer(run, "RUN_END"));
+    add_time(run, "RUN_ENDED_BY", doubt);
+    tt_run_set_integer(run, "RUN_END_IS_OPEN",
+                       doubt > SLIGHT_TIME && doubt > tt_process_time(process) / SLIGHT_DIVISOR);
+    if (end.ending && silence_until(process, end.time) <= LAUNCHER_DELAY)
+        tt_run_set_integer(
+            run, end.ending == TT_ENDING_KILLED ? "RUN_COMMAND_SIGNAL" : "RUN_COMMAND_STATUS",
+            end.code);
 }

@@ -14,8 +14,15 @@ struct tt_process {
 
 /* How the command ended, where `telltale run` saw it. */
 struct tt_command_end {
-    int ending, code; /* an enum tt_ending, or 0 */
+    int ending;   /* an enum tt_ending, or 0 */
+    int code;     /* the exit status, or the signal that killed it */
+    int64_t time; /* as tt_time_now gives it */
 };
+
+/* Nanoseconds since 1970. */
+int64_t tt_time_now(void);
+/* Whether the process recorded its last moment. One that is killed after MPI_Finalize has not. */
+bool tt_noted_own_end(const struct tt_spool_header *header);
 
 /* `whole` and `known` are as for tt_spool_records. */
 bool tt_process_read(struct tt_process *process, const struct tt_buffer *image, bool whole,
@@ -36,7 +43,9 @@ void tt_process_continue(struct tt_process *later, struct tt_process *earlier);
  * one that needs no record, since it only led to a program that is not recorded here. */
 bool tt_process_settle(struct tt_process *process, const struct tt_spool_header *header,
                        bool is_first, struct tt_command_end end);
-/* Notes that an unfinished process has ended by now. */
-void tt_process_bound_end(struct tt_process *process);
+/* Moves the end of a process that was killed to when it was last seen alive, and notes the latest
+ * that it can have ended. Where the two are not close, the end is marked as open. */
+void tt_process_bound_end(struct tt_process *process, const struct tt_spool_header *header,
+                          bool is_first, struct tt_command_end end);
 
 #endif
