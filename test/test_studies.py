@@ -67,7 +67,7 @@ SERIAL = run(
     user="cy",
     application="serial",
     modules=(),
-    more={"RUN_RANKS": 0, "RUN_ENDING": 3, "RUN_UNFINISHED": 1},
+    more={"RUN_RANKS": 0, "RUN_ENDING": 3, "RUN_UNFINISHED": 1, "RUN_END_IS_OPEN": 0},
 )
 
 

@@ -149,6 +149,8 @@ telltale_log_find_table(const struct telltale_log *log, const char *module, cons
 
 /* The run's identity: the one record of the table RUN run. Never NULL. */
 TELLTALE_PUBLIC const struct telltale_record *telltale_log_run(const struct telltale_log *log);
+/* Whether the run may have gone on after its recorded end, so that its times are lower bounds. */
+TELLTALE_PUBLIC bool telltale_log_end_is_open(const struct telltale_log *log);
 
 /* A table's digest records, and NULL after the last; they last as long as the log. They start with
  * the table's own columns. For a table of the whole run, these are its plain records. */

@@ -79,7 +79,7 @@ _Static_assert(sizeof tt_finding_rules / sizeof *tt_finding_rules <= TT_MOST_FIN
 
 static bool matters(const struct tt_profile *profile, const struct tt_finding *finding)
 {
-    return isnan(finding->share) ||
+    return finding->is_warning ||
            (finding->share >= least_share && finding->share * profile->length >= least_seconds);
 }
 
@@ -87,7 +87,9 @@ bool tt_found(const struct tt_profile *profile, struct tt_finding *finding, doub
               const char *evidence, ...)
 {
     finding->share = isnan(seconds) ? NAN : tt_or_zero(tt_ratio(seconds, profile->length));
-    finding->share = tt_clamp(finding->share, 0, 1);
+    /* A share of a run of unknown length is unknown too, so such a finding does not matter. */
+    finding->share = profile->open_end ? NAN : tt_clamp(finding->share, 0, 1);
+    finding->is_warning = isnan(seconds);
     va_list arguments;
     va_start(arguments, evidence);
     vsnprintf(finding->evidence, sizeof finding->evidence, evidence, arguments);

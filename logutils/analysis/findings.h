@@ -11,6 +11,7 @@ struct tt_finding {
     /* The most that the run could save, from 0 to 1. The shares of several findings may overlap.
      * NaN marks a warning, whose cost cannot be told. */
     double share;
+    bool is_warning;     /* it claims no saving, whatever the run's length */
     const char *subject; /* the host, file or function that it is about; or NULL */
     char evidence[640];  /* holds names that a user chose, so escape it */
 };

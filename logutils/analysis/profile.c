@@ -5,6 +5,7 @@
 
 #include "logutils/analysis/layers.h"
 #include "logutils/analysis/resources.h"
+#include "logutils/format/run_tables.h"
 #include "logutils/reader/wrapped_sums.h"
 
 static struct tt_source source_of(struct telltale_log *log, const char *module, const char *name)
@@ -39,8 +40,11 @@ static void describe_run(struct tt_profile *profile)
     profile->hosts = tt_number(run, "RUN_HOSTS");
     profile->unfinished = tt_number(run, "RUN_UNFINISHED") > 0;
     profile->without_mpi = tt_number(run, "RUN_RANKS") == 0;
-    profile->most_wall =
-        tt_clamp(tt_number(run, "RUN_ENDED_BY") - profile->start, profile->wall, INFINITY);
+    profile->open_end = tt_run_end_is_open(run);
+    double ended_by = profile->open_end ? tt_number(run, "RUN_ENDED_BY") : NAN;
+    profile->most_wall = tt_clamp(ended_by - profile->start, profile->wall, INFINITY);
+    profile->stale = tt_number(profile->lives.total, "PROCESS_F_SILENT_TIME") >
+                     0.05 * tt_number(profile->lives.total, "PROCESS_F_TIME");
 
     struct tt_walk notes = tt_walk_run(profile->log, "notes", TELLTALE_RECORD_PLAIN);
     profile->incomplete = profile->wrapped = tt_find(notes, "RUN: " TT_WRAPPED_NOTE);
@@ -147,7 +151,7 @@ static void rate_efficiency(struct tt_profile *profile, double span, bool ranks_
     double waiting = (time->mpi + tt_or_zero(time->idle)) / profile->processes;
     /* A killed rank that fell silent early may have been working all along. */
     bool silent = profile->unfinished && time->idle > 0.02 * time->total;
-    bool unknown = time->overlapping || time->nested || silent ||
+    bool unknown = time->overlapping || time->nested || silent || profile->open_end ||
                    (profile->without_mpi && profile->processes > 1);
     double mean = unknown ? NAN : tt_clamp(span - waiting, 0, span);
     double most = NAN;
@@ -198,6 +202,8 @@ void tt_profile_of(struct telltale_log *log, struct tt_profile *profile)
     double open_calls = add_open_calls(profile);
     remove_nested_calls(profile);
     split_the_rest(&profile->time);
+    /* The last sign of life may be the start of a call, which then does not fit before it. */
+    profile->time.overlapping &= !profile->open_end;
     rate_efficiency(profile, span, open_calls <= 0.02 * profile->time.total);
     find_straggler(profile, span);
     tt_measure_resources(profile);

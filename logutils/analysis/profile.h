@@ -75,10 +75,12 @@ struct tt_profile {
     const struct telltale_record *run;
     const char *program; /* the executable, without its folder */
     double start, wall;  /* seconds since 1970, and from then to the end */
-    double most_wall;    /* of an unfinished run: until recovery found it over */
+    double most_wall;    /* of a run with an open end: until it was found to be over */
     double length;       /* time.total for each process: what shares of the run refer to */
     double processes, hosts;
     bool unfinished;
+    bool open_end;    /* it may have gone on: times are lower bounds, and shares are of those */
+    bool stale;       /* what is read from the system, such as CPU time, misses the run's end */
     bool without_mpi; /* its processes are no team, and need not have run side by side */
     bool incomplete;  /* a module's totals may be too low */
     bool wrapped;     /* the log is of version 1.0, and its sums passed 64 bits */

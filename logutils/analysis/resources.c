@@ -38,7 +38,8 @@ static void measure_processor(struct tt_profile *profile)
     double counted = tt_number(hw, "HW_F_TIME"), watched = tt_number(nodes, "HW_F_NODE_TIME");
     double memory_rate = tt_ratio(tt_number(nodes, "HW_NODE_MEMORY_BYTES"), watched);
     profile->processor = (struct tt_processor_figures){
-        .busy_cores = tt_ratio(cpu_time, profile->length),
+        .busy_cores =
+            profile->stale || profile->open_end ? NAN : tt_ratio(cpu_time, profile->length),
         .instructions_per_cycle =
             tt_ratio(tt_number(hw, "HW_INSTRUCTIONS"), tt_number(hw, "HW_CYCLES")),
         .flop_rate = tt_ratio(tt_number(hw, "HW_FLOPS"), counted),

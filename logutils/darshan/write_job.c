@@ -122,6 +122,8 @@ void tt_darshan_put_job(struct tt_darshan_writer *writer)
                TEXT_ROOM - (length < LEAST_COMMAND_ROOM ? length : LEAST_COMMAND_ROOM));
     put_numbers(writer, run);
     put_metadata(writer, run);
+    if (tt_run_end_is_open(run))
+        writer->remark("left out: that the run's end is not known, and its time a lower bound");
     if (length > TEXT_ROOM - mounts.size)
         writer->remark("left out: the command line after %zu bytes", TEXT_ROOM - mounts.size);
     tt_darshan_put_clean(&writer->raw, command, TEXT_ROOM - mounts.size);

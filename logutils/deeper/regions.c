@@ -31,9 +31,8 @@ static void add_path(struct tt_sheet *sheet, const struct tt_profile *profile,
 {
     char *path = named_path(node);
     double share = tt_share_of_run(profile, node->exclusive);
-    tt_line(sheet, "", "%6s %6s %6s %8s  %s%s", tt_human_percent(share).text,
-            tt_human_percent(tt_share_of_run(profile, node->inclusive)).text,
-            tt_human_percent(tt_share_of_run(profile, node->mpi)).text,
+    tt_line(sheet, "", "%6s %6s %6s %8s  %s%s", tt_human_share(profile, node->exclusive).text,
+            tt_human_share(profile, node->inclusive).text, tt_human_share(profile, node->mpi).text,
             tt_human_number(node->calls).text, tt_shorten(path, NAME_WIDTH).text,
             node->throttled > 0 ? " (throttled)" : "");
     tt_json_object(sheet, NULL);

@@ -24,7 +24,7 @@ static int check_scaling(const struct tt_comparison *study)
 {
     qsort(study->runs, study->count, sizeof *study->runs, smaller_first);
     for (const struct tt_run_subject *run = study->runs; run < study->runs + study->count; run++) {
-        if (run->profile.unfinished)
+        if (run->profile.unfinished || run->profile.open_end)
             return tt_complain("%s did not finish, so its time says nothing about scaling",
                                run->reading.path);
         if (!(run->profile.length > 0))

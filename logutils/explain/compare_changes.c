@@ -71,11 +71,23 @@ static void print_runs(struct tt_sheet *sheet, const struct tt_run_subject *runs
         tt_json_number(sheet, "processes", profile->processes);
         tt_json_number(sheet, "seconds", profile->length);
         tt_json_flag(sheet, "unfinished", profile->unfinished);
+        tt_json_flag(sheet, "end_is_open", profile->open_end);
         tt_json_end(sheet);
     }
     double before = runs[0].profile.length, change = runs[1].profile.length - before;
-    tt_line(sheet, "Change", "%s (%s) for the average rank", signed_seconds(change).text,
-            signed_percent(tt_ratio(change, before)).text);
+    bool open_before = runs[0].profile.open_end, open_after = runs[1].profile.open_end;
+    change = open_before && open_after ? NAN : change;
+    if (open_before && open_after)
+        tt_line(sheet, "Change", "not known, as both runs' times are lower bounds");
+    else
+        tt_line(sheet, "Change", "%s%s (%s) for the average rank",
+                open_before  ? "at most "
+                : open_after ? "at least "
+                             : "",
+                signed_seconds(change).text, signed_percent(tt_ratio(change, before)).text);
+    if (open_before != open_after)
+        tt_line(sheet, "Note", "the times under %s are lower bounds",
+                open_before ? "Before" : "After");
     tt_json_number(sheet, "change_seconds", change);
 }
 
@@ -130,7 +142,8 @@ static void print_findings(struct tt_sheet *sheet, const struct tt_profile *run,
         size_t match = 0;
         while (match < other_count && others[match].rule != own[i].rule)
             match++;
-        if (match == other_count) {
+        /* A run with an open end may have had it without showing it. */
+        if (match == other_count && !(other->open_end && !own[i].rule->urgent)) {
             tt_line(sheet, label, "%s", own[i].rule->title);
             tt_json_text(sheet, NULL, own[i].rule->id);
         }

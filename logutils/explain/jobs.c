@@ -64,7 +64,8 @@ static void show(struct tt_sheet *sheet, const char *path, const struct telltale
     if (format == TT_SHEET_TEXT)
         print_row((const char *const[]){
             tt_human_date(start).text, job, tt_human_whole(tt_number(run, "RUN_RANKS")).text,
-            tt_human_seconds(wall).text, ending, program, with_paths ? path : directory});
+            tt_marked(tt_run_end_is_open(run), ">=", tt_human_seconds(wall)).text, ending, program,
+            with_paths ? path : directory});
     tt_json_object(sheet, NULL);
     tt_json_text(sheet, "log", path);
     tt_json_text(sheet, "program", program);
@@ -74,6 +75,7 @@ static void show(struct tt_sheet *sheet, const char *path, const struct telltale
     tt_json_text(sheet, "step", tt_text(run, "RUN_STEP"));
     tt_json_number(sheet, "start", start);
     tt_json_number(sheet, "wall_seconds", wall);
+    tt_json_flag(sheet, "end_is_open", tt_run_end_is_open(run));
     tt_json_number(sheet, "ranks", tt_number(run, "RUN_RANKS"));
     tt_json_text(sheet, "ending", ending);
     tt_json_end(sheet);

@@ -33,10 +33,15 @@ static void report_time(struct tt_output *out, struct tt_run_subject *subject)
     for (unsigned i = 0; i < TT_PARTS; i++) {
         bool slight = i > TT_STYLE_IO && parts[i].seconds < 0.001 * profile->length;
         snprintf(labels[i], sizeof labels[i], "%s%s", parts[i].label,
-                 parts[i].estimated ? " (estimated)" : "");
+                 profile->open_end    ? " (at least)"
+                 : parts[i].estimated ? " (estimated)"
+                                      : "");
         bars[i] = (struct tt_bar){labels[i], slight ? NAN : parts[i].seconds, i};
     }
-    tt_chart_stacked_bar(out, "The average rank", bars, TT_PARTS, tt_human_seconds);
+    tt_chart_stacked_bar(out,
+                         profile->open_end ? "The average rank, up to the last sign of life"
+                                           : "The average rank",
+                         bars, TT_PARTS, tt_human_seconds);
 
     const struct tt_efficiency *efficiency = &profile->efficiency;
     tt_html_group(out, "tiles");
@@ -70,7 +75,10 @@ static void report_findings(struct tt_output *out, struct tt_run_subject *subjec
         tt_html_group_end(out);
     }
     if (!count)
-        tt_html(out, "<p>%s</p>", "None: nothing that was measured points to a saving of 5%.");
+        tt_html(out, "<p>%s</p>",
+                subject->profile.open_end
+                    ? "None can be given: the run's end is not known."
+                    : "None: nothing that was measured points to a saving of 5%.");
     if (count > 1)
         tt_html_note(out, "Findings may share a cause, so their savings do not add up.");
 }

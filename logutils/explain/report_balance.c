@@ -77,7 +77,8 @@ static void add_host(struct tt_output *out, const struct tt_profile *profile,
     if (!profile->proc.total)
         return;
     tt_html_share_cell(out, tt_number(proc, "PROC_F_CPU_WAIT_TIME") / length);
-    tt_html_cell(out, cpu_time / profile->length, tt_human_number);
+    tt_html_cell(out, isnan(profile->processor.busy_cores) ? NAN : cpu_time / profile->length,
+                 tt_human_number);
     tt_html_cell(out, tt_number(proc, "PROC_SUMMED_MAX_RSS"), tt_human_bytes);
 }
 

@@ -1,6 +1,8 @@
 /* A run that is being explained. */
 #include "logutils/explain/subject.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "logutils/cli/command.h"
@@ -55,15 +57,28 @@ double tt_share_of_run(const struct tt_profile *profile, double seconds)
     return tt_clamp(tt_ratio(seconds, profile->time.total), 0, 1);
 }
 
+struct tt_human tt_marked(bool condition, const char *mark, struct tt_human figure)
+{
+    struct tt_human marked;
+    bool applies = condition && isdigit((unsigned char)*figure.text);
+    snprintf(marked.text, sizeof marked.text, "%.9s%.30s", applies ? mark : "", figure.text);
+    return marked;
+}
+
+struct tt_human tt_human_share(const struct tt_profile *profile, double seconds)
+{
+    return tt_marked(profile->open_end, "~", tt_human_percent(tt_share_of_run(profile, seconds)));
+}
+
 void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS])
 {
     const struct tt_time_split *time = &profile->time;
     const char *rest = !isnan(time->mpi)  ? "Compute and I/O"
                        : !isnan(time->io) ? "Compute and MPI"
                                           : "Compute, MPI and I/O";
-    const char *absent = profile->without_mpi  ? "Not running"
-                         : profile->unfinished ? "No sign of life"
-                                               : "Finished early";
+    const char *absent = profile->without_mpi                       ? "Not running"
+                         : profile->unfinished || profile->open_end ? "No sign of life"
+                                                                    : "Finished early";
     const struct tt_time_part all[TT_PARTS] = {
         {"compute", "Compute", time->compute, time->overlapping || time->nested},
         {"mpi", "MPI", time->mpi, time->mpi_estimated || time->overlapping},
@@ -75,5 +90,6 @@ void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_
     for (int i = 0; i < TT_PARTS; i++) {
         parts[i] = all[i];
         parts[i].seconds /= profile->processes;
+        parts[i].estimated |= profile->open_end;
     }
 }

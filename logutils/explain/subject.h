@@ -3,6 +3,7 @@
 #define TT_SUBJECT_H
 
 #include "logutils/analysis/findings.h"
+#include "logutils/analysis/human.h"
 #include "logutils/cli/reading.h"
 
 struct tt_run_subject {
@@ -23,6 +24,10 @@ const char *tt_program_of(const struct tt_profile *profile);
 const char *tt_ending_of(const struct tt_profile *profile);
 /* A part of the time that all processes took together; never more than 1. */
 double tt_share_of_run(const struct tt_profile *profile, double seconds);
+/* That share in percent, marked as an estimate if the run's end is open. */
+struct tt_human tt_human_share(const struct tt_profile *profile, double seconds);
+/* The figure with a mark in front, if the condition holds and it is a number. */
+struct tt_human tt_marked(bool condition, const char *mark, struct tt_human figure);
 
 /* The parts of the time split, in the order in which they are shown. */
 struct tt_time_part {

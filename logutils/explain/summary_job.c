@@ -29,6 +29,9 @@ static void put_job(struct tt_sheet *sheet, const struct tt_run_subject *subject
     tt_json_number(sheet, "hosts", profile->hosts);
     tt_json_text(sheet, "ending", tt_ending_of(profile));
     tt_json_flag(sheet, "unfinished", profile->unfinished);
+    tt_json_flag(sheet, "end_is_open", profile->open_end);
+    tt_json_number(sheet, "command_signal", tt_number(profile->run, "RUN_COMMAND_SIGNAL"));
+    tt_json_number(sheet, "command_status", tt_number(profile->run, "RUN_COMMAND_STATUS"));
     tt_json_end(sheet);
 }
 
@@ -45,7 +48,7 @@ void tt_print_outline(struct tt_output *out, const struct tt_profile *profile)
         tt_printf(out, "between %s and %s", tt_human_seconds(profile->wall).text,
                   tt_human_seconds(profile->most_wall).text);
     else
-        tt_printf(out, "%s%s", profile->unfinished ? "at least " : "",
+        tt_printf(out, "%s%s", profile->open_end ? "at least " : "",
                   tt_human_seconds(profile->wall).text);
     tt_printf(out, " on %s %s%s", tt_human_whole(profile->processes).text,
               ranks ? "rank" : "process",
@@ -57,6 +60,12 @@ void tt_print_outline(struct tt_output *out, const struct tt_profile *profile)
     add_text(out, ", job ", tt_text(profile->run, "RUN_JOB_ID"));
     add_text(out, ", step ", tt_text(profile->run, "RUN_STEP"));
     add_text(out, profile->unfinished ? ", UNFINISHED: " : ", ", tt_ending_of(profile));
+    double number = tt_number(profile->run, "RUN_COMMAND_SIGNAL"),
+           status = tt_number(profile->run, "RUN_COMMAND_STATUS");
+    if (!isnan(number))
+        tt_printf(out, " (the command died of signal %.0f)", number);
+    else if (!isnan(status))
+        tt_printf(out, " (the command exited with status %.0f)", status);
 }
 
 void tt_sum_up_job(struct tt_sheet *sheet, struct tt_run_subject *subject)
@@ -146,9 +155,14 @@ void tt_sum_up_caveats(struct tt_sheet *sheet, struct tt_run_subject *subject)
         caveat(sheet, "MPI",
                "its functions include calls made inside MPI-IO, so the time split gives it only "
                "what I/O leaves, and compute is too low");
-    if (profile->unfinished)
+    if (profile->open_end)
         caveat(sheet, NULL,
-               "times end at the last sign of life, so the run may have hung for longer");
+               "the run's end is not known: times are lower bounds that end at the last sign of "
+               "life, shares are of those times, and no finding rests on them");
+    if (profile->stale)
+        caveat(sheet, NULL,
+               "CPU time, memory, energy and hardware and network counts are as of the last call, "
+               "long before the end, so they may be too low");
     if (profile->time.overlapping)
         caveat(sheet, NULL,
                "threads were in calls at the same time, so MPI and I/O are scaled to fit the run");

@@ -88,8 +88,8 @@ void tt_sum_up_energy(struct tt_sheet *sheet, struct tt_run_subject *subject)
     tt_line(sheet, "Energy", "%s", "");
     tt_line_figure(sheet, profile->energy_estimated ? "~%s" : "%s", profile->energy,
                    tt_human_joules);
-    tt_line_figure(sheet, "%s W on average", tt_ratio(profile->energy, profile->wall),
-                   tt_human_whole);
+    tt_line_figure(sheet, "%s W on average",
+                   profile->stale ? NAN : tt_ratio(profile->energy, profile->wall), tt_human_whole);
     if (!isnan(profile->energy))
         tt_line_add(sheet, " (%s, other jobs included)",
                     profile->energy_partial ? "metered parts only" : "whole nodes");

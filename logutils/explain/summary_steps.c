@@ -15,6 +15,7 @@ struct step {
 struct coverage {
     double first, reached; /* the earliest start and the latest end so far */
     double uncovered;
+    bool open_end; /* a run may have gone on into the time that seems uncovered */
 };
 
 static int earlier_first(const void *left, const void *right)
@@ -29,10 +30,10 @@ static void add_row(struct tt_sheet *sheet, const struct tt_profile *profile, si
     struct tt_finding findings[TT_MOST_FINDINGS];
     bool found = tt_findings_of(profile, findings);
     tt_line(sheet, "", "%3zu %11s %11s %7s %6s %6s  %s", ordinal, tt_human_seconds(offset).text,
-            tt_human_seconds(profile->wall).text, tt_human_whole(profile->processes).text,
-            tt_human_percent(tt_share_of_run(profile, profile->time.mpi)).text,
-            tt_human_percent(tt_share_of_run(profile, profile->time.io)).text,
-            tt_program_of(profile));
+            tt_marked(profile->open_end, ">=", tt_human_seconds(profile->wall)).text,
+            tt_human_whole(profile->processes).text,
+            tt_human_share(profile, profile->time.mpi).text,
+            tt_human_share(profile, profile->time.io).text, tt_program_of(profile));
     if (profile->unfinished)
         tt_line_add(sheet, ", UNFINISHED");
     if (found)
@@ -45,6 +46,7 @@ static void add_step(struct tt_sheet *sheet, struct tt_run_subject *subject, siz
     const struct tt_profile *profile = &subject->profile;
     double gap = fmax(profile->start - coverage->reached, 0);
     coverage->uncovered += gap;
+    coverage->open_end |= profile->open_end;
     coverage->reached = fmax(coverage->reached, profile->start + profile->wall);
     if (gap > 0)
         tt_line(sheet, "", "%15s %11s %21s  no log", "", tt_human_seconds(gap).text, "");
@@ -62,10 +64,11 @@ static void add_coverage(struct tt_sheet *sheet, const struct coverage *coverage
 {
     double span = coverage->reached - coverage->first;
     tt_paragraph(sheet);
-    tt_line(sheet, "Span", "%s from %s to the end of the last run", tt_human_seconds(span).text,
+    tt_line(sheet, "Span", "%s from %s to the end of the last run",
+            tt_marked(coverage->open_end, "at least ", tt_human_seconds(span)).text,
             tt_human_date(coverage->first).text);
     tt_line(sheet, "Not covered", "%s (%s) lies between the runs, and is in no log",
-            tt_human_seconds(coverage->uncovered).text,
+            tt_marked(coverage->open_end, "at most ", tt_human_seconds(coverage->uncovered)).text,
             tt_human_percent(tt_ratio(coverage->uncovered, span)).text);
     tt_line(sheet, "More", "telltale summary LOG, or --job ID:N, explains one run");
     tt_json_number(sheet, "span_seconds", span);
@@ -92,7 +95,7 @@ int tt_sum_up_steps(struct tt_sheet *sheet, size_t count, char **paths)
     qsort(steps, readable, sizeof *steps, earlier_first);
 
     bool sound = readable == count;
-    struct coverage coverage = {steps->start, steps->start, 0};
+    struct coverage coverage = {steps->start, steps->start, 0, false};
     tt_line(sheet, "Steps", "%3s %11s %11s %7s %6s %6s  %s", "N", "START", "LENGTH", "RANKS", "MPI",
             "I/O", "PROGRAM (FIRST FINDING)");
     tt_json_list(sheet, "steps");

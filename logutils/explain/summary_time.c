@@ -17,9 +17,13 @@ void tt_sum_up_time(struct tt_sheet *sheet, struct tt_run_subject *subject)
     for (const struct tt_time_part *part = parts; part < parts + TT_PARTS; part++) {
         double share = tt_share_of_run(profile, part->seconds * profile->processes);
         char phrase[64];
-        snprintf(phrase, sizeof phrase, "%s %s%%s", part->label, part->estimated ? "~" : "");
+        snprintf(phrase, sizeof phrase, "%s %s%%s", part->label,
+                 profile->open_end ? ""
+                 : part->estimated ? "~"
+                                   : "");
         if (share >= 0.001 || part < parts + 3)
-            tt_line_figure(sheet, phrase, share, tt_human_percent);
+            tt_line_figure(sheet, phrase, profile->open_end ? part->seconds : share,
+                           profile->open_end ? tt_human_seconds : tt_human_percent);
         tt_json_object(sheet, part->key);
         tt_json_number(sheet, "seconds", part->seconds);
         tt_json_number(sheet, "share", share);
@@ -27,6 +31,8 @@ void tt_sum_up_time(struct tt_sheet *sheet, struct tt_run_subject *subject)
         tt_json_end(sheet);
     }
     tt_json_end(sheet);
+    if (profile->open_end && sheet->line.size)
+        tt_line_add(sheet, ", and then an unknown time");
     tt_line_or(sheet, "not measured");
 }
 
@@ -38,7 +44,8 @@ static const char *why_no_efficiency(const struct tt_profile *profile)
         return "not measured";
     if (profile->time.overlapping || profile->time.nested)
         return "not known, as calls overlap";
-    return profile->unfinished ? "not known, as the run did not finish" : "not known";
+    return profile->unfinished || profile->open_end ? "not known, as the run did not finish"
+                                                    : "not known";
 }
 
 void tt_sum_up_efficiency(struct tt_sheet *sheet, struct tt_run_subject *subject)
@@ -76,7 +83,7 @@ static void add_heavy(struct tt_sheet *sheet, const struct tt_profile *profile,
 {
     double seconds = tt_time_of(record), bytes = tt_bytes_of(record);
     double calls = tt_calls_of(record);
-    bool rough_time = tt_role_is_estimate(record, TELLTALE_ROLE_TIME);
+    bool rough_time = profile->open_end || tt_role_is_estimate(record, TELLTALE_ROLE_TIME);
     bool rough_bytes = tt_role_is_estimate(record, TELLTALE_ROLE_BYTES_IN) ||
                        tt_role_is_estimate(record, TELLTALE_ROLE_BYTES_OUT);
     char share[48], size[48];
@@ -213,7 +220,8 @@ void tt_sum_up_findings(struct tt_sheet *sheet, struct tt_run_subject *subject)
     struct tt_finding findings[TT_MOST_FINDINGS];
     size_t count = tt_findings_of(&subject->profile, findings);
     if (!count)
-        tt_line(sheet, "Findings", "none in what was measured");
+        tt_line(sheet, "Findings", "%s",
+                subject->profile.open_end ? "none can be given" : "none in what was measured");
     tt_json_list(sheet, "findings");
     for (const struct tt_finding *finding = findings; finding < findings + count; finding++) {
         tt_line(sheet, "Finding", "%s", finding->rule->title);

@@ -50,6 +50,8 @@ void tt_dump_job(struct tt_output *out, const struct telltale_record *run)
         tt_printf(out, "# run time: %.4f\n", in_seconds(end) - in_seconds(start));
     else
         tt_print(out, "# run time: -1\n");
+    if (tt_run_end_is_open(run))
+        tt_print(out, "# WARNING: the run's end is not known, so its run time is a lower bound\n");
 }
 
 static void print_darshan_keys(struct tt_output *out, const struct telltale_log *log)

@@ -72,6 +72,7 @@ static void begin(struct tt_dump *dump)
     print_member(dump->out, ",\"version\":", info->version);
     print_member(dump->out, ",\"compression\":", info->compression);
     print_member(dump->out, ",\"ending\":", tt_ending_name(tt_run_integer(run, "RUN_ENDING")));
+    tt_printf(dump->out, ",\"end_is_open\":%s", tt_run_end_is_open(run) ? "true" : "false");
     tt_print(dump->out, ",\n\"run\":");
     print_counters(dump->out, run);
     print_by_name(dump, "modules", "modules", TELLTALE_RECORD_PLAIN);

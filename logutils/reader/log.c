@@ -113,6 +113,11 @@ const struct telltale_record *telltale_log_run(const struct telltale_log *log)
     return tt_run_record(log->head);
 }
 
+bool telltale_log_end_is_open(const struct telltale_log *log)
+{
+    return tt_run_end_is_open(telltale_log_run(log));
+}
+
 static const struct tt_table *find_digest(struct telltale_log *log,
                                           const struct telltale_schema *table)
 {

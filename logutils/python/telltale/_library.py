@@ -104,6 +104,7 @@ def load() -> ctypes.CDLL:
         ("log_info", POINTER(Info), [c_void_p]),
         ("log_table", schema, [c_void_p, c_size_t]),
         ("log_run", record, [c_void_p]),
+        ("log_end_is_open", ctypes.c_bool, [c_void_p]),
         ("log_digest", record, [c_void_p, schema, c_size_t]),
         ("record_id", c_uint64, [record]),
         ("record_wide", ctypes.c_bool, [record, c_int, POINTER(Wide)]),

@@ -212,6 +212,11 @@ class Log:
         return table._record(table._row(pointer))
 
     @property
+    def end_is_open(self) -> bool:
+        """Whether the run may have gone on after its recorded end, so times are lower bounds."""
+        return bool(self._library.telltale_log_end_is_open(self._handle()))
+
+    @property
     def tables(self) -> list[Table]:
         return [Table(self, pointer) for pointer in self._schemas()]
 
