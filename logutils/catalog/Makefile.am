@@ -41,6 +41,8 @@ telltale_SOURCES += \
 	logutils/catalog/seen_files.h \
 	logutils/catalog/spreadsheet.c \
 	logutils/catalog/spreadsheet.h \
+	logutils/catalog/step_ends.c \
+	logutils/catalog/step_ends.h \
 	logutils/catalog/store.c \
 	logutils/catalog/store.h \
 	logutils/catalog/studies.c \

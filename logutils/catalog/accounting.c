@@ -82,10 +82,15 @@ static bool find_header(struct reader *reader)
     return false;
 }
 
-static const char *check_header(struct reader *reader)
+static const char *check_step_columns(const struct reader *reader)
 {
-    if (!find_header(reader))
-        return "it has no header with a column JobID: give the output of sacct -P, or a CSV file";
+    return has(reader, TT_FIELD_NAME) && has(reader, TT_FIELD_START) && has(reader, TT_FIELD_END)
+               ? NULL
+               : "the ends of steps need the columns JobName, Start and End";
+}
+
+static const char *check_job_columns(const struct reader *reader)
+{
     bool timed = has(reader, TT_FIELD_ELAPSED) || has(reader, TT_FIELD_SECONDS) ||
                  (has(reader, TT_FIELD_START) && has(reader, TT_FIELD_END));
     if (!has(reader, TT_FIELD_CORE_SECONDS) && !(has(reader, TT_FIELD_CORES) && timed))
@@ -261,23 +266,73 @@ static bool read_job(struct reader *reader, struct tt_accounted_job *job, char i
     return reader->last_ran;
 }
 
+/* Returns false if the row is no step that has ended. */
+static bool read_step(struct reader *reader, struct tt_accounted_step *step)
+{
+    if (!strchr(value_of(reader, TT_FIELD_ID), '.'))
+        return false;
+    bool whole_days = false;
+    char status[16] = "", number[16] = "";
+    sscanf(value_of(reader, TT_FIELD_EXIT_CODE), "%3[0-9]:%3[0-9]", status, number);
+    *step = (struct tt_accounted_step){
+        .id = value_of(reader, has(reader, TT_FIELD_RAW_ID) ? TT_FIELD_RAW_ID : TT_FIELD_ID),
+        .cluster = text_of(reader, TT_FIELD_CLUSTER),
+        .name = text_of(reader, TT_FIELD_NAME),
+        .start = time_of(reader, TT_FIELD_START, &whole_days),
+        .end = time_of(reader, TT_FIELD_END, &whole_days),
+        .status = tt_read_count(status),
+        .signal = tt_read_count(number),
+    };
+    return step->end >= step->start && !whole_days;
+}
+
+/* ---- The file ---- */
+
+/* Returns what is wrong, or NULL. */
+static const char *open_reader(struct reader *reader, const char *(*check)(const struct reader *))
+{
+    const char *problem = tt_spreadsheet_load(&reader->sheet, reader->path);
+    if (problem)
+        return problem;
+    if (!find_header(reader))
+        return "it has no header with a column JobID: give the output of sacct -P, or a CSV file";
+    if (!(problem = check(reader)))
+        find_date_order(reader);
+    return problem;
+}
+
+static bool close_reader(struct reader *reader, const char *problem)
+{
+    problem = reader->sheet.row.failed ? "out of memory" : problem;
+    if (problem)
+        tt_say("%s: %s", reader->path, problem);
+    tt_spreadsheet_free(&reader->sheet);
+    return !problem && !reader->failed;
+}
+
 bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job *take,
                         void *context)
 {
     struct reader reader = {.path = path, .order = order};
-    const char *problem = tt_spreadsheet_load(&reader.sheet, path);
-    problem = problem ? problem : check_header(&reader);
-    if (!problem)
-        find_date_order(&reader);
+    const char *problem = open_reader(&reader, check_job_columns);
     while (!problem && next_row(&reader)) {
         char id[LONGEST_ID];
         struct tt_accounted_job job;
         if (read_job(&reader, &job, id) && !reader.failed)
             reader.failed = !take(&job, context);
     }
-    problem = reader.sheet.row.failed ? "out of memory" : problem;
-    if (problem)
-        tt_say("%s: %s", path, problem);
-    tt_spreadsheet_free(&reader.sheet);
-    return !problem && !reader.failed;
+    return close_reader(&reader, problem);
+}
+
+bool tt_read_accounted_steps(const char *path, enum tt_date_order order, tt_take_step *take,
+                             void *context)
+{
+    struct reader reader = {.path = path, .order = order};
+    const char *problem = open_reader(&reader, check_step_columns);
+    while (!problem && next_row(&reader)) {
+        struct tt_accounted_step step;
+        if (read_step(&reader, &step) && !reader.failed)
+            reader.failed = !take(&step, context);
+    }
+    return close_reader(&reader, problem);
 }

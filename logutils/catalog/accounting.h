@@ -19,4 +19,14 @@ typedef bool tt_take_job(const struct tt_accounted_job *job, void *context);
 bool tt_read_accounting(const char *path, enum tt_date_order order, tt_take_job *take,
                         void *context);
 
+struct tt_accounted_step {
+    const char *id; /* such as 123.0 or 123_4.0 */
+    const char *cluster, *name;
+    double start, end, status, signal;
+};
+typedef bool tt_take_step(const struct tt_accounted_step *step, void *context);
+/* The same for the steps that have ended. */
+bool tt_read_accounted_steps(const char *path, enum tt_date_order order, tt_take_step *take,
+                             void *context);
+
 #endif

@@ -23,6 +23,7 @@ static const char *const headings[TT_FIELDS] = {
     [TT_FIELD_SECONDS] = " elapsedraw seconds elapsedseconds ",
     [TT_FIELD_ELAPSED] = " elapsed elapsedtime runtime duration ",
     [TT_FIELD_CORE_SECONDS] = " cputimeraw coreseconds ",
+    [TT_FIELD_EXIT_CODE] = " exitcode ",
 };
 
 enum tt_field tt_field_of_heading(const char *heading)

@@ -18,6 +18,7 @@ enum tt_field {
     TT_FIELD_SECONDS,
     TT_FIELD_ELAPSED,
     TT_FIELD_CORE_SECONDS,
+    TT_FIELD_EXIT_CODE,
     TT_FIELDS
 };
 

@@ -43,8 +43,8 @@ enum { TT_MOST_TOTALS = 2000 };
     X(load_balance, REAL, profile->efficiency.load_balance) \
     X(communication_efficiency, REAL, profile->efficiency.communication) \
     X(parallel_efficiency, REAL, profile->efficiency.parallel) \
-    X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping) \
-    X(incomplete, INTEGER, profile->incomplete || profile->processes < tt_number(run, "RUN_RANKS")) \
+    X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping || profile->open_end) \
+    X(incomplete, INTEGER, profile->incomplete || profile->open_end || profile->stale || profile->processes < tt_number(run, "RUN_RANKS")) \
     X(run_id, TEXT, ids.run) \
     X(uid, INTEGER, tt_integer(run, "RUN_UID")) \
     X(scheduler, TEXT, tt_text(run, "RUN_SCHEDULER")) \
@@ -68,7 +68,10 @@ enum { TT_MOST_TOTALS = 2000 };
     X(command, TEXT, tt_text(run, "RUN_COMMAND")) \
     X(omitted_totals, INTEGER, totals > TT_MOST_TOTALS ? totals - TT_MOST_TOTALS : 0) \
     X(format, TEXT, telltale_log_info(profile->log)->format) \
-    X(log, TEXT, path)
+    X(log, TEXT, path) \
+    X(end_is_open, INTEGER, profile->open_end) \
+    X(command_signal, INTEGER, tt_integer(run, "RUN_COMMAND_SIGNAL")) \
+    X(command_status, INTEGER, tt_integer(run, "RUN_COMMAND_STATUS"))
 
 #define TT_HOSTS_COLUMNS(X) \
     X(host, TEXT, record->name) \

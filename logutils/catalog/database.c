@@ -128,7 +128,8 @@ static bool check_version(struct tt_catalog *catalog)
     int64_t version = tt_ask(catalog, "PRAGMA user_version");
     if (version > TT_CATALOG_VERSION)
         return refuse(catalog, "this catalog needs a later release of Telltale");
-    return version == TT_CATALOG_VERSION ||
+    catalog->is_old = version < TT_CATALOG_VERSION;
+    return version >= TT_OLDEST_CATALOG_VERSION ||
            refuse(catalog, "its schema is older than any release: ingest into a new catalog");
 }
 
@@ -156,6 +157,14 @@ static void lay_out(struct tt_catalog *catalog)
                APPLICATION_ID, TT_CATALOG_VERSION);
 }
 
+static void upgrade(struct tt_catalog *catalog)
+{
+    tt_execute(catalog, "BEGIN IMMEDIATE");
+    tt_schema_upgrade(catalog);
+    tt_execute(catalog, "PRAGMA user_version = %d; COMMIT", TT_CATALOG_VERSION);
+    catalog->is_old = false;
+}
+
 bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool create)
 {
     *catalog = (struct tt_catalog){.path = path, .lock = -1};
@@ -169,6 +178,8 @@ bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool
         return false;
     if (is_blank(catalog))
         lay_out(catalog);
+    else if (check_version(catalog) && catalog->is_old)
+        upgrade(catalog);
     /* What is deleted is overwritten, as a purge may be for privacy. */
     return tt_execute(catalog, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;"
                                "PRAGMA wal_autocheckpoint = 8192;"

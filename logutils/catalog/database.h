@@ -12,6 +12,7 @@ struct tt_catalog {
     sqlite3 *db;
     int lock; /* a descriptor that keeps other writers out, or -1 */
     bool failed;
+    bool is_old; /* of an earlier release's version, which only opening it to write changes */
 };
 
 /* Both say why if they fail. Close the catalog either way. */

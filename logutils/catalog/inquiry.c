@@ -55,9 +55,9 @@ static void narrow(struct tt_inquiry *inquiry)
                    tt_part_tables[part].name, tt_part_tables[part].name, plus);
     tt_execute(
         catalog,
-        "CREATE TEMP VIEW runs AS SELECT * FROM main.runs WHERE %sid IN selected;"
+        "CREATE TEMP VIEW runs AS SELECT *%s FROM main.runs WHERE %sid IN selected;"
         "CREATE TEMP VIEW jobs AS SELECT * FROM main.jobs WHERE id IN (SELECT job FROM runs)",
-        plus);
+        catalog->is_old ? TT_LATER_COLUMNS : "", plus);
     /* A bad log has an owner, but no account or application. */
     tt_execute(catalog,
                "CREATE TEMP VIEW bad_logs AS SELECT * FROM main.bad_logs"
@@ -122,13 +122,24 @@ int tt_inquiry_open(struct tt_inquiry *inquiry)
         (inquiry->accounting && !load_accounting(inquiry)))
         return TT_FAILURE;
     if (inquiry->since || inquiry->until || inquiry->user || inquiry->account ||
-        inquiry->application || inquiry->min_cores || inquiry->max_cores)
+        inquiry->application || inquiry->min_cores || inquiry->max_cores || inquiry->catalog.is_old)
         narrow(inquiry);
     sqlite3_create_function(inquiry->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                             NULL, square_root, NULL, NULL);
     tt_replace_sum(inquiry->catalog.db);
     sqlite3_limit(inquiry->catalog.db, SQLITE_LIMIT_ATTACHED, 0);
     return inquiry->catalog.failed ? TT_FAILURE : TT_SUCCESS;
+}
+
+const char *tt_inquiry_caveat(struct tt_inquiry *inquiry)
+{
+    static char text[192];
+    long long count = tt_ask(&inquiry->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
+    snprintf(text, sizeof text,
+             "%lld run%s no known end (runs.end_is_open): times and core-hours that include %s "
+             "are lower bounds, and shares are estimates",
+             count, count == 1 ? " has" : "s have", count == 1 ? "it" : "them");
+    return count ? text : NULL;
 }
 
 /* ---- Statements ---- */

@@ -35,6 +35,9 @@ struct tt_inquiry {
 /* Returns an exit status, and says what is wrong. Close the catalog either way. */
 int tt_inquiry_open(struct tt_inquiry *inquiry);
 
+/* What to know of any figure about the selected runs; or NULL. */
+const char *tt_inquiry_caveat(struct tt_inquiry *inquiry);
+
 /* One statement that only reads, with :since and :until bound. Or NULL, after saying why. */
 sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql);
 

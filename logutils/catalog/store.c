@@ -52,6 +52,9 @@ static struct place make_place(struct tt_store *store, const struct tt_cell *run
     int64_t gain = (run[TT_RUNS_ending].text != NULL) - sqlite3_column_int64(known, 4);
     gain = gain ? gain : run[TT_RUNS_processes].integer - sqlite3_column_int64(known, 1);
     double later = run[TT_RUNS_end_time].real - sqlite3_column_double(known, 2);
+    /* Accounting may have given the run a later end than any copy of its log has. */
+    if (later < 0 && run[TT_RUNS_end_is_open].integer && !sqlite3_column_int(known, 5))
+        later = 0;
     gain = gain ? gain : (later > 0) - (later < 0);
     bool fuller = gain > 0;
     const char *log = tt_column_text(known, 3);
@@ -161,8 +164,8 @@ static void prepare_statements(struct tt_store *store)
 {
     struct tt_catalog *catalog = store->catalog;
     store->find_run =
-        tt_prepare(catalog, "SELECT id, processes, end_time, log, ending NOT NULL FROM runs"
-                            " WHERE job_id IS ? AND run_id = ?");
+        tt_prepare(catalog, "SELECT id, processes, end_time, log, ending NOT NULL, end_is_open"
+                            " FROM runs WHERE job_id IS ? AND run_id = ?");
     store->find_purged = tt_prepare(catalog, "SELECT 1 FROM purged_runs WHERE run_id = ?");
     store->add_run = tt_prepare(catalog, "INSERT INTO runs VALUES (?, ?%s)", tt_runs_table.marks);
     store->move_run = tt_prepare(catalog, "UPDATE runs SET log = ?2 WHERE id = ?1");

@@ -11,6 +11,7 @@ struct tt_ingest_tally {
     int64_t added, replaced; /* runs */
     int64_t known;           /* logs that were seen before, or are copies, or were purged */
     int64_t bad, purged;
+    int64_t closed;   /* runs that got their end from accounting */
     int64_t abridged; /* runs that had more totals than are kept */
 };
 

@@ -9,6 +9,7 @@
 #include "logutils/catalog/find_logs.h"
 #include "logutils/catalog/moment.h"
 #include "logutils/catalog/readers.h"
+#include "logutils/catalog/step_ends.h"
 #include "logutils/catalog/store.h"
 #include "logutils/cli/command.h"
 #include "logutils/cli/message.h"
@@ -17,7 +18,8 @@
 enum { BATCH_BYTES = 4 << 20, MOST_THREADS = 1024 };
 static const double commit_interval = 1, filling_time = 0.5; /* seconds */
 
-static const char *database, *purge_before, *purge_user, *threads;
+static const char *database, *purge_before, *purge_user, *threads, *accounting;
+static int date_order;
 static bool quiet, show_progress;
 
 struct ingest {
@@ -129,6 +131,8 @@ static void print_tally(const struct tt_ingest_tally *tally)
     tt_printf(&tt_stdout,
               "%" PRId64 " added, %" PRId64 " replaced, %" PRId64 " already known, %" PRId64 " bad",
               tally->added, tally->replaced, tally->known, tally->bad);
+    if (accounting)
+        tt_printf(&tt_stdout, ", %" PRId64 " given an end", tally->closed);
     if (purge_before || purge_user)
         tt_printf(&tt_stdout, ", %" PRId64 " purged", tally->purged);
     tt_print(&tt_stdout, "\n");
@@ -141,7 +145,7 @@ static int lead(struct tt_readers *readers, char **paths)
     double before;
     if (!database)
         return tt_misuse("--db is needed");
-    if (!*paths && !purge_before && !purge_user)
+    if (!*paths && !purge_before && !purge_user && !accounting)
         return tt_misuse("expected PATH...");
     if (threads && (*rest || thread_count < 1 || thread_count > MOST_THREADS))
         return tt_misuse("--threads takes a number from 1 to %d", MOST_THREADS);
@@ -156,6 +160,9 @@ static int lead(struct tt_readers *readers, char **paths)
         tt_readers_start(readers, (int)thread_count)) {
         tt_store_open(&ingest.store, &catalog);
         status = take_paths(&ingest, paths);
+        if (accounting && !tt_close_ends(&catalog, accounting, (enum tt_date_order)date_order,
+                                         &ingest.store.tally.closed))
+            status = TT_FAILURE;
         if (purge_before || purge_user)
             tt_store_purge(&ingest.store, before, purge_user);
         tt_store_close(&ingest.store);
@@ -188,6 +195,10 @@ static int ingest_logs(int count, char **paths)
 
 static const struct tt_option options[] = {
     {"db", 0, "FILE", "The catalog, which is created if it is not there.", .text = &database},
+    {"accounting", 0, "FILE",
+     "Then take the ends of killed runs from the steps in sacct -P output.", .text = &accounting},
+    {"date-order", 0, "auto|dmy|mdy", "How to read 01/02/2025 in that file.",
+     .choice = &date_order},
     {"purge-before", 0, "TIME", "Then remove the runs that ended before a date, or an age: 365d.",
      .text = &purge_before},
     {"purge-user", 0, "NAME|UID", "Then remove this user's runs.", .text = &purge_user},

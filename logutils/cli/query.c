@@ -40,6 +40,11 @@ static int answer(const char *sql, char **parameters)
         status = tt_bind_parameter(statement, sql, *parameters);
     if (statement && !status)
         tt_print_answer(&tt_stdout, (enum tt_style)style, &inquiry.catalog, statement);
+    const char *caveat = statement && !status ? tt_inquiry_caveat(&inquiry) : NULL;
+    if (caveat) {
+        tt_output_flush(&tt_stdout);
+        tt_say("%s", caveat);
+    }
     bool sound = tt_catalog_close(&inquiry.catalog) && statement;
     return status ? status : sound ? TT_SUCCESS : TT_FAILURE;
 }

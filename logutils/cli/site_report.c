@@ -159,6 +159,9 @@ static void put_head(struct tt_output *out, const struct report *report)
     if (inquiry.accounting)
         put_share(out, report, "Left a log", "coverage", "percent_of_core_hours");
     tt_html_group_end(out);
+    const char *caveat = tt_inquiry_caveat(&inquiry);
+    if (caveat)
+        tt_html(out, "<p>%s.</p>", caveat);
     tt_output_free(&subtitle);
     tt_panel_free(&overview);
 }

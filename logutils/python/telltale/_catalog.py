@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import warnings
 from typing import TYPE_CHECKING, Any, Mapping
 
 from . import _installation
@@ -24,6 +25,8 @@ def _ask(*words: str) -> dict[str, Any]:
     done = subprocess.run([str(command), "query", "--format=json", *words], capture_output=True)
     if done.returncode:
         raise QueryError(os.fsdecode(done.stderr).strip())
+    if done.stderr:
+        warnings.warn(os.fsdecode(done.stderr).strip(), stacklevel=4)
     return dict(json.loads(done.stdout))
 
 
