@@ -168,14 +168,17 @@ def test_the_application_notices_nothing(sandbox, program, writer, case):
 
 
 @pytest.mark.parametrize("writer", ["mpiio", "posix"])
-def test_an_error_after_shutdown_is_as_fatal_as_without_it(sandbox, program, writer):
+def test_an_error_in_a_callback_is_as_fatal_as_without_it(sandbox, program, writer):
     sandbox.env["TELLTALE_WRITER"] = writer
     bare, recorded = (
         sandbox.launch(program, "error_in_finalize", preload=preload, status=None)
         for preload in (False, True)
     )
     assert (recorded.returncode == 0) == (bare.returncode == 0)
-    assert recorded.log.run["RUN_WRITER"] == writer
+    if bare.returncode == 0:
+        assert recorded.log.run["RUN_WRITER"] == writer
+    else:  # the job has ended in the callback, before any log was due
+        assert sandbox.telltale("recover").log.run["RUN_UNFINISHED"] == 2
 
 
 def test_children_leave_their_parents_records_alone(sandbox, program):

@@ -119,11 +119,14 @@ void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
     state.is_logged = tt_write_together(&writing, take_records(&writing.error));
     tt_team_dismiss(&team);
     state.folder_hangs = writing.folder_hangs;
-    state.has_spoken = state.is_logged || !team.broken;
+    state.has_spoken = state.is_logged || state.folder_hangs;
     if (team.rank == 0 && state.is_logged)
         announce(writing.place.path);
-    else if (team.rank == 0 && state.has_spoken)
+    else if (team.rank == 0 && state.folder_hangs)
         complain(writing.error.message, *tt_spool_file_folder());
+    else if (team.rank == 0)
+        telltale_note(&tt_core_module, "the ranks could not write the log together: %s",
+                      writing.error.message);
 }
 
 void tt_shutdown_after_finalize(void)
@@ -156,7 +159,9 @@ static bool finish(const struct tt_request *request, bool has_first_rank)
     struct tt_answer answer = tt_helper_ask(request);
     bool is_kept = !request->image || *tt_spool_file_folder();
     bool is_serial = tt_arena_header()->flags & TT_SPOOL_SERIAL;
-    if (!state.has_spoken && (!is_serial || tt_settings.verbose.number)) {
+    /* The spool file is yet to be tried. */
+    bool is_early = request->image && is_kept && answer.letter < TT_HELPER_HANGS;
+    if (!state.has_spoken && !is_early && (!is_serial || tt_settings.verbose.number)) {
         if (answer.letter == TT_FINISH_LOGGED && *answer.text)
             announce(answer.text);
         else if (answer.letter == TT_FINISH_FAILED && *answer.text)
