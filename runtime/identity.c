@@ -147,6 +147,13 @@ static telltale_name absolute_path(const char *path)
     return telltale_intern_essential(*absolute ? absolute : ".");
 }
 
+const char *tt_identity_usual_log_dir(void)
+{
+    if (!tt_setting_is_from_environment(&tt_settings.log_dir) && !*tt_settings.log_file.text)
+        return NULL;
+    return telltale_name_text(absolute_path(tt_setting_text_in_files(&tt_settings.log_dir)));
+}
+
 static telltale_name text_unless_empty(const char *text)
 {
     return *text ? telltale_intern_essential(text) : 0;

@@ -10,6 +10,8 @@
 void tt_identity_keep_arguments(char **argv);
 /* Returns the working directory as of its first call, or an empty text. */
 const char *tt_identity_keep_directory(void);
+/* Where the log would go without this process's environment, if that may differ; or NULL. */
+const char *tt_identity_usual_log_dir(void);
 /* The last part of the program's path. */
 const char *tt_program_name(void);
 /* This process, for the rules of the settings files. */

@@ -153,6 +153,21 @@ def test_nodes_that_share_no_log_folder_each_write_a_log(sandbox, nodes, program
     assert all("the same log folder" in " ".join(log.notes) for log in job.logs)
 
 
+@pytest.mark.parametrize("case", ["plain", "first_goes_on", "all_go_on"])
+@pytest.mark.parametrize("setting", ["LOG_DIR=chosen", "LOG_FILE=chosen/log", "LOG_FILE=log"])
+def test_a_place_that_reaches_only_the_first_node(sandbox, nodes, program, setting, case):
+    """As with a variable that Open MPI's mpiexec is not told to pass on."""
+    (sandbox.work / "chosen").mkdir()
+    words = only_on(0, f"export TELLTALE_{setting}")
+    env = {"TELLTALE_LOG_DIR": "", **A_DAY}
+    job = on_both_nodes(sandbox, nodes, *words, program, case, env=env)
+    (path,) = (p for p in sandbox.work.rglob("*") if "telltale" in p.name or p.name == "log")
+    assert path.is_relative_to(sandbox.work / setting.split("=")[1])
+    log = sandbox.read(path)
+    assert (job.stderr, log.hosts, log.run["RUN_WRITER"]) == ("", ["node0", "node1"], "mpiio")
+    assert log.run["RUN_UNFINISHED"] == 0
+
+
 # ---- After MPI_Finalize ----
 
 

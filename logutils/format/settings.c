@@ -302,6 +302,13 @@ void tt_setting_resolve(struct telltale_setting *setting)
         take_default(setting);
 }
 
+const char *tt_setting_text_in_files(const struct telltale_setting *setting)
+{
+    struct telltale_setting copy = *setting;
+    resolve_from_files(&copy);
+    return copy.text;
+}
+
 bool tt_setting_is_from_environment(const struct telltale_setting *setting)
 {
     return setting->origin && strcmp(setting->origin, ENVIRONMENT) == 0;

@@ -35,6 +35,8 @@ void tt_setting_resolve(struct telltale_setting *setting);
 /* The rule under which a resolved row got its value, or NULL. */
 const char *tt_setting_rule(const struct telltale_setting *setting);
 bool tt_setting_is_from_environment(const struct telltale_setting *setting);
+/* The value that it would have without the environment. */
+const char *tt_setting_text_in_files(const struct telltale_setting *setting);
 
 /* Calls `report` for each name in the files or the environment that no resolved row has. `like`
  * is a known name that it may be a slip for, or NULL. */

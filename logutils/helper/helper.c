@@ -37,43 +37,88 @@ static struct tt_destination destination(void)
 
 /* ---- The roll call ---- */
 
+static bool choose_folder(struct tt_launch_folder *launch, const struct tt_destination *wanted)
+{
+    return tt_launch_folder_choose(launch, wanted, arguments[TT_ARGUMENT_LAUNCH],
+                                   number(TT_ARGUMENT_START), NULL);
+}
+
+/* It lasts until the next call. */
 static const struct tt_launch_folder *launch_folder(void)
 {
     static struct tt_launch_folder launch;
-    const struct tt_destination wanted = destination();
-    if (*launch.path || tt_launch_folder_choose(&launch, &wanted, arguments[TT_ARGUMENT_LAUNCH],
-                                                number(TT_ARGUMENT_START), NULL))
+    struct tt_destination_link link;
+    if (!tt_roll_destination(&link, spool, arguments[TT_ARGUMENT_LAUNCH]))
+        link.destination = destination();
+    if (choose_folder(&launch, &link.destination))
         return &launch;
     tt_roll_mark(spool, arguments[TT_ARGUMENT_LAUNCH], TT_NOT_ALL);
     answer(TT_NOT_ALL, "");
     _exit(EXIT_FAILURE);
 }
 
-static enum tt_verdict await_verdict(bool counts)
+static double deadline(void)
 {
-    int ranks = (int)number(TT_ARGUMENT_RANKS);
-    return tt_roster_decide(launch_folder(), counts ? ranks : 0, tt_roster_deadline(ranks));
+    return tt_roster_deadline((int)number(TT_ARGUMENT_RANKS));
+}
+
+static enum tt_verdict enter_and_wait(const struct tt_launch_folder *folder, int ranks_to_count)
+{
+    return tt_roster_enter(folder, arguments[TT_ARGUMENT_ENTRY])
+               ? tt_roster_decide(folder, ranks_to_count, deadline())
+               : TT_NOT_ALL;
+}
+
+static enum tt_verdict call_roll(const struct tt_launch_folder *folder)
+{
+    const struct tt_destination wanted = destination(),
+                                otherwise = {arguments[TT_ARGUMENT_USUAL_DIR], ""};
+    tt_roster_announce(folder, &wanted);
+    /* In a process of its own, since the usual folder may have been avoided because it hangs. */
+    if (*otherwise.directory && fork() == 0) {
+        struct tt_launch_folder usual;
+        close((int)number(TT_ARGUMENT_ANSWER));
+        if (choose_folder(&usual, &otherwise))
+            tt_roster_invite(folder, &usual, &wanted, deadline());
+        _exit(EXIT_SUCCESS);
+    }
+    return enter_and_wait(folder, (int)number(TT_ARGUMENT_RANKS));
+}
+
+static enum tt_verdict answer_roll(const struct tt_launch_folder *folder)
+{
+    struct tt_destination_link link;
+    enum tt_verdict verdict = enter_and_wait(folder, 0);
+    bool follows = tt_roster_destination(&link, folder) &&
+                   tt_roll_set_destination(spool, arguments[TT_ARGUMENT_LAUNCH], &link.destination);
+    if (verdict == TT_MOVED && follows) {
+        tt_roster_leave(folder, arguments[TT_ARGUMENT_ENTRY]);
+        tt_launch_folder_clear(folder);
+        verdict = enter_and_wait(launch_folder(), 0);
+    }
+    return verdict == TT_MOVED ? TT_NOT_ALL : verdict;
 }
 
 /* Until the mark, the ranks are free to go on without the roll call: that is how they get past a
  * log folder that hangs from the start. */
 static void enrol(void)
 {
-    const char *launch = arguments[TT_ARGUMENT_LAUNCH], *entry = arguments[TT_ARGUMENT_ENTRY];
+    const char *launch = arguments[TT_ARGUMENT_LAUNCH];
     const struct tt_launch_folder *folder = launch_folder();
     bool may_enter = spool < 0 || (tt_roll_mark(spool, launch, TT_ENROLLING) &&
                                    tt_roll_read(spool, launch).verdict == TT_ENROLLING);
-    enum tt_verdict verdict = may_enter && tt_roster_enter(folder, entry)
-                                  ? await_verdict(strtol(entry, NULL, 10) == 0)
-                                  : TT_NOT_ALL;
+    bool has_first_rank = number(TT_ARGUMENT_ENTRY) == 0;
+    enum tt_verdict verdict = !may_enter       ? TT_NOT_ALL
+                              : has_first_rank ? call_roll(folder)
+                                               : answer_roll(folder);
     if (verdict)
         tt_roll_mark(spool, launch, verdict);
 }
 
 static void decide(void)
 {
-    enum tt_verdict verdict = await_verdict(false);
-    answer(verdict ? verdict : TT_UNKNOWABLE, "");
+    enum tt_verdict verdict = tt_roster_decide(launch_folder(), 0, deadline());
+    answer(verdict == TT_MOVED ? TT_NOT_ALL : verdict ? verdict : TT_UNKNOWABLE, "");
 }
 
 static void withdraw(void)

@@ -33,7 +33,8 @@ enum tt_helper_argument {
     TT_ARGUMENT_SERIAL_LAUNCH, /* that of a rank's wrapper scripts and children; or empty */
     TT_ARGUMENT_LOG_DIR,
     TT_ARGUMENT_LOG_FILE,
-    TT_ARGUMENT_START, /* of the process, in nanoseconds since 1970 */
+    TT_ARGUMENT_USUAL_DIR, /* of nodes that lack this one's environment, if it differs; or empty */
+    TT_ARGUMENT_START,     /* of the process, in nanoseconds since 1970 */
     TT_ARGUMENT_RANKS,
     TT_ARGUMENT_ENTRY, /* in the roster; or empty */
     TT_ARGUMENTS

@@ -175,6 +175,7 @@ static void set_arguments(const struct tt_request *request)
     set_text(TT_ARGUMENT_LOG_DIR, telltale_name_text(header->log_dir));
     set_text(TT_ARGUMENT_LOG_FILE,
              request->log_file ? request->log_file : telltale_name_text(header->log_file));
+    set_text(TT_ARGUMENT_USUAL_DIR, request->usual_dir);
     set_number(TT_ARGUMENT_START, header->anchor_time);
     set_number(TT_ARGUMENT_RANKS, telltale_process()->ranks);
     set_text(TT_ARGUMENT_ENTRY, request->entry);

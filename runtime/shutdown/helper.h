@@ -15,6 +15,7 @@
 struct tt_request {
     enum tt_task task;
     const char *entry, *serial_launch; /* or NULL */
+    const char *usual_dir;             /* or NULL */
     const char *log_file;              /* instead of where the process wants its log; or NULL */
     const struct tt_buffer *image, *logged; /* or NULL */
 };

@@ -5,6 +5,7 @@
 #include "logutils/format/recovery/roster.h"
 #include "logutils/format/settings.h"
 #include "runtime/arena.h"
+#include "runtime/identity.h"
 #include "runtime/shutdown/helper.h"
 #include "runtime/shutdown/local_files.h"
 #include "runtime/spool_file.h"
@@ -48,6 +49,14 @@ void tt_roll_call_prepare(void)
     tt_close(folder);
 }
 
+static void enrol(const char *entry)
+{
+    tt_helper_send(&(struct tt_request){.task = TT_TASK_ENROL,
+                                        .entry = entry,
+                                        .usual_dir = tt_identity_usual_log_dir()},
+                   true);
+}
+
 static void count_node(int folder)
 {
     struct tt_local_files files = tt_local_files(folder, launch_key(), false);
@@ -58,7 +67,7 @@ static void count_node(int folder)
     else if (!tt_helper_is_usable())
         tt_roll_mark(folder, launch_key(), TT_UNKNOWABLE);
     else if (files.willing && tt_roll_append(folder, launch_key(), entry))
-        tt_helper_send(&(struct tt_request){.task = TT_TASK_ENROL, .entry = entry}, true);
+        enrol(entry);
 }
 
 bool tt_roll_call_begin(const struct tt_launch *launch)
@@ -73,7 +82,7 @@ bool tt_roll_call_begin(const struct tt_launch *launch)
                                                            : BY_ITSELF;
     if (counted == BY_ITSELF) {
         tt_roll_entry(own_entry, process->rank, 1);
-        tt_helper_send(&(struct tt_request){.task = TT_TASK_ENROL, .entry = own_entry}, true);
+        enrol(own_entry);
     }
     if (counted != WITH_NODE)
         return process->node_leader;

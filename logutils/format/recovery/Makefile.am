@@ -1,5 +1,7 @@
 # Making logs from spool files. The runtime needs only what it shares of the spool folder.
 logutils_format_libwriting_la_SOURCES += \
+	logutils/format/recovery/destination_link.c \
+	logutils/format/recovery/destination_link.h \
 	logutils/format/recovery/roll_file.c \
 	logutils/format/recovery/roll_file.h \
 	logutils/format/recovery/spool_folder.c \

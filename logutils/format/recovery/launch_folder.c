@@ -93,7 +93,7 @@ bool tt_launch_folder_remove(const struct tt_launch_folder *launch, const char *
 bool tt_launch_folder_has(const struct tt_launch_folder *launch, const char *name)
 {
     int folder = tt_launch_folder_open(launch, false);
-    bool found = folder >= 0 && faccessat(folder, name, F_OK, 0) == 0;
+    bool found = folder >= 0 && fstatat(folder, name, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0;
     close_folder(folder);
     return found;
 }
@@ -102,7 +102,8 @@ void tt_launch_folder_clear(const struct tt_launch_folder *launch)
 {
     if (tt_launch_folder_has(launch, "nodes"))
         return;
-    tt_launch_folder_remove(launch, "verdict");
-    tt_launch_folder_remove(launch, "withdrawn");
+    static const char *const names[] = {"verdict", "withdrawn", "destination", "moved"};
+    for (size_t i = 0; i < TT_COUNT(names); i++)
+        tt_launch_folder_remove(launch, names[i]);
     rmdir(launch->path);
 }

@@ -3,6 +3,7 @@
  *
  *   nodes/            an entry for each node that has yet to hand in its part: see roster.h
  *   verdict           the outcome of the roll call; `withdrawn` revokes it
+ *   destination       where rank 0 wants the log; `moved` instead, if that is in another folder
  *   *.telltale-part   parts that wait to be merged
  *   count             a byte for each process in the parts that have come
  *   wanted            asks the holder of the log's lock for one more merge */

@@ -67,7 +67,11 @@ static void recover_ranks(const struct tt_recovery *recovery, int folder,
     size_t packed = arrival.adds_nothing ? 1 : count;
     for (size_t i = packed; i < count; i++)
         tt_put_text(&part.sources, files[i].name);
-    if (tt_collect_files(recovery, folder, files, packed, &part) && hand_in(recovery, &arrival))
+    bool collected = tt_collect_files(recovery, folder, files, packed, &part);
+    struct tt_destination_link of_first_rank;
+    if (tt_roll_destination(&of_first_rank, folder, files->header.launch))
+        part.destination = of_first_rank.destination;
+    if (collected && hand_in(recovery, &arrival))
         tt_roll_remove(folder, files->header.launch);
     tt_part_free(&part);
 }

@@ -8,22 +8,24 @@
 #include "logutils/format/file_io.h"
 #include "logutils/format/spool.h"
 
-#define SUFFIX ".roll"
+#define ROLL ".roll"
+#define PLACE ".place"
 
 struct name {
-    char text[TT_ID_DIGITS + sizeof SUFFIX];
+    char text[TT_ID_DIGITS + sizeof PLACE];
 };
 
-static struct name name_of(const char *launch)
+static struct name name_of(const char *launch, const char *suffix)
 {
     struct name name = {""};
-    memcpy(mempcpy(name.text, launch, strnlen(launch, TT_ID_DIGITS)), SUFFIX, sizeof SUFFIX);
+    stpcpy(mempcpy(name.text, launch, strnlen(launch, TT_ID_DIGITS)), suffix);
     return name;
 }
 
 static int open_roll(int folder, const char *launch, int flags)
 {
-    return openat(folder, name_of(launch).text, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    return openat(folder, name_of(launch, ROLL).text, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+                  0600);
 }
 
 bool tt_roll_create(int folder, const char *launch)
@@ -72,15 +74,28 @@ struct tt_roll tt_roll_read(int folder, const char *launch)
 bool tt_roll_take_turn(int folder, const char *launch, double seconds)
 {
     struct stat status;
-    const struct name name = name_of(launch);
+    const struct name name = name_of(launch, ROLL);
     return fstatat(folder, name.text, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
            (difftime(time(NULL), status.st_mtime) >= seconds &&
             utimensat(folder, name.text, NULL, AT_SYMLINK_NOFOLLOW) == 0);
 }
 
+bool tt_roll_set_destination(int folder, const char *launch,
+                             const struct tt_destination *destination)
+{
+    unlinkat(folder, name_of(launch, PLACE).text, 0);
+    return tt_destination_link_write(folder, name_of(launch, PLACE).text, destination);
+}
+
+bool tt_roll_destination(struct tt_destination_link *link, int folder, const char *launch)
+{
+    return tt_destination_link_read(link, folder, name_of(launch, PLACE).text);
+}
+
 void tt_roll_remove(int folder, const char *launch)
 {
-    unlinkat(folder, name_of(launch).text, 0);
+    unlinkat(folder, name_of(launch, PLACE).text, 0);
+    unlinkat(folder, name_of(launch, ROLL).text, 0);
 }
 
 void tt_roll_entry(char entry[32], int rank, int count)

@@ -5,7 +5,7 @@
 #ifndef TT_ROLL_FILE_H
 #define TT_ROLL_FILE_H
 
-#include <stdbool.h>
+#include "logutils/format/recovery/destination_link.h"
 
 enum tt_verdict {
     TT_UNDECIDED = 0,
@@ -14,6 +14,7 @@ enum tt_verdict {
     TT_UNKNOWABLE = 'u', /* there is no helper to ask the other nodes, or the file is gone */
     TT_ALL = 'a',        /* every rank of the launch will come to the collective write */
     TT_NOT_ALL = 'n',    /* it outweighs the others */
+    TT_MOVED = 'm',      /* never in the file: the roll is called in another folder */
 };
 
 struct tt_roll {
@@ -30,6 +31,10 @@ bool tt_roll_mark(int folder, const char *launch, enum tt_verdict verdict);
 struct tt_roll tt_roll_read(int folder, const char *launch);
 /* True for one of the node's processes in each period of that many seconds. */
 bool tt_roll_take_turn(int folder, const char *launch, double seconds);
+/* Where rank 0 wants the log, which outweighs this node's settings: the link LAUNCH.place. */
+bool tt_roll_set_destination(int folder, const char *launch,
+                             const struct tt_destination *destination);
+bool tt_roll_destination(struct tt_destination_link *link, int folder, const char *launch);
 void tt_roll_remove(int folder, const char *launch);
 
 /* The name of the entry for that many ranks, of which `rank` is the lowest. */

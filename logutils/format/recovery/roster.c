@@ -67,9 +67,19 @@ static enum tt_verdict read_verdict(int folder)
     return letter == TT_ALL ? TT_ALL : letter ? TT_NOT_ALL : TT_UNDECIDED;
 }
 
+/* Sleeps the longer, the longer one has waited, and returns for how many seconds. */
+static double nap(double waited)
+{
+    static const double shortest = 0.001, longest = 0.5;
+    double seconds = waited / 4 < longest ? shortest + waited / 4 : longest;
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+    return seconds;
+}
+
 enum tt_verdict tt_roster_decide(const struct tt_launch_folder *launch, int ranks, double seconds)
 {
-    static const double first_nap = 0.001, longest_nap = 0.5, grace = 2;
+    static const double grace = 2;
+    struct tt_destination_link link;
     enum tt_verdict verdict = TT_UNDECIDED;
     for (double waited = 0; !verdict && waited < seconds + grace;) {
         /* Opened anew each time, so that NFS asks its server what the folder holds. */
@@ -80,14 +90,59 @@ enum tt_verdict tt_roster_decide(const struct tt_launch_folder *launch, int rank
             propose(folder, TT_ALL);
         else if (waited >= seconds)
             propose(folder, TT_NOT_ALL);
-        verdict = read_verdict(folder);
+        verdict =
+            tt_destination_link_read(&link, folder, "moved") ? TT_MOVED : read_verdict(folder);
         close(folder);
-        double nap = waited / 4 < longest_nap ? first_nap + waited / 4 : longest_nap;
         if (!verdict)
-            nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
-        waited += nap;
+            waited += nap(waited);
     }
     return verdict;
+}
+
+static void add_link(const struct tt_launch_folder *launch, bool create, const char *name,
+                     const struct tt_destination *destination)
+{
+    int folder = tt_launch_folder_open(launch, create);
+    if (folder >= 0) {
+        tt_destination_link_write(folder, name, destination);
+        close(folder);
+    }
+}
+
+void tt_roster_announce(const struct tt_launch_folder *launch,
+                        const struct tt_destination *destination)
+{
+    add_link(launch, true, "destination", destination);
+}
+
+static bool is_other_folder(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 &&
+           (one.st_dev != other.st_dev || one.st_ino != other.st_ino);
+}
+
+void tt_roster_invite(const struct tt_launch_folder *launch, const struct tt_launch_folder *usual,
+                      const struct tt_destination *destination, double seconds)
+{
+    if (!is_other_folder(launch->log_folder, usual->log_folder))
+        return;
+    for (double waited = 0; waited < seconds && tt_launch_folder_has(launch, "destination") &&
+                            !tt_launch_folder_has(launch, "verdict");
+         waited += nap(waited))
+        add_link(usual, false, "moved", destination);
+    tt_launch_folder_clear(usual);
+}
+
+bool tt_roster_destination(struct tt_destination_link *link, const struct tt_launch_folder *launch)
+{
+    int folder = tt_launch_folder_open(launch, false);
+    if (folder < 0)
+        return false;
+    bool found = tt_destination_link_read(link, folder, "moved") ||
+                 tt_destination_link_read(link, folder, "destination");
+    close(folder);
+    return found;
 }
 
 void tt_roster_withdraw(const struct tt_launch_folder *launch)
