@@ -53,8 +53,8 @@ def add_mpi(to: argparse.ArgumentParser, mpicc: str = "mpicc") -> None:
 def add_writer(to: argparse.ArgumentParser) -> None:
     to.add_argument(
         "--writer",
-        choices=("auto", "mpiio", "posix", "spool"),
-        help="TELLTALE_WRITER; auto is posix on one node. The floors always write plainly",
+        choices=("mpiio", "posix", "spool"),
+        help="TELLTALE_WRITER. The floors always write plainly",
     )
 
 

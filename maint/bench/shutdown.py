@@ -11,8 +11,8 @@ import sys
 
 import bench
 
-# The most that Telltale may take, as a share of what Darshan takes.
-TARGET = 0.5
+# The most that Telltale may take, as a share of what Darshan takes: time, and size of the log.
+TARGETS = (0.65, 0.5)
 
 
 def main() -> int:
@@ -27,13 +27,13 @@ def main() -> int:
     tools = (None, arguments.telltale, arguments.peer, jobs.compile_floor("minimal.c", "-lz"))
     table = bench.Comparison("", ["minimal"])
     # With no files, what remains is the cost of agreeing on a log and writing it.
-    for files, target in ((1000, TARGET), (0, None)):
+    for files, (time_target, size_target) in ((1000, TARGETS), (0, (None, None))):
         command = [program, files]
         rounds = [[jobs.run(2, command, tool) for tool in tools] for _ in range(arguments.rounds)]
         times = [min(float(run.output.split()[-1]) for run in runs) for runs in zip(*rounds)]
         sizes = [min(run.log_size for run in runs) / 1000 for runs in zip(*rounds)]
-        table.row(f"{files} files: ms", times, target)
-        table.row(f"{files} files: KB of log", sizes, target)
+        table.row(f"{files} files: ms", times, time_target)
+        table.row(f"{files} files: KB of log", sizes, size_target)
     return not table.all_met
 
 

@@ -36,9 +36,14 @@ static void announce(const char *path)
 
 static void complain(const char *cause, bool is_in_spool)
 {
-    tt_say("no log: %s%s", cause,
-           is_in_spool ? "; `telltale recover --log-dir DIR` on the job's nodes can still make it"
-                       : "");
+    int folder = tt_arena_header()->flags & TT_SPOOL_SERIAL ? -1 : tt_spool_file_open_folder();
+    bool is_first = folder < 0 || tt_roll_claim_message(folder, tt_arena_header()->launch);
+    tt_close(folder);
+    if (is_first)
+        tt_say("no log: %s%s", cause,
+               is_in_spool
+                   ? "; `telltale recover --log-dir DIR` on the job's nodes can still make it"
+                   : "");
 }
 
 /* ---- The start ---- */

@@ -1,5 +1,6 @@
 #include "logutils/format/recovery/roll_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #define ROLL ".roll"
 #define PLACE ".place"
+#define SAID ".said"
 
 struct name {
     char text[TT_ID_DIGITS + sizeof PLACE];
@@ -92,8 +94,16 @@ bool tt_roll_destination(struct tt_destination_link *link, int folder, const cha
     return tt_destination_link_read(link, folder, name_of(launch, PLACE).text);
 }
 
+bool tt_roll_claim_message(int folder, const char *launch)
+{
+    int fd =
+        openat(folder, name_of(launch, SAID).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return fd >= 0 ? (close(fd), true) : errno != EEXIST;
+}
+
 void tt_roll_remove(int folder, const char *launch)
 {
+    unlinkat(folder, name_of(launch, SAID).text, 0);
     unlinkat(folder, name_of(launch, PLACE).text, 0);
     unlinkat(folder, name_of(launch, ROLL).text, 0);
 }

@@ -35,6 +35,8 @@ bool tt_roll_take_turn(int folder, const char *launch, double seconds);
 bool tt_roll_set_destination(int folder, const char *launch,
                              const struct tt_destination *destination);
 bool tt_roll_destination(struct tt_destination_link *link, int folder, const char *launch);
+/* True for only one of the ranks that exit at once and have the same failure to report. */
+bool tt_roll_claim_message(int folder, const char *launch);
 void tt_roll_remove(int folder, const char *launch);
 
 /* The name of the entry for that many ranks, of which `rank` is the lowest. */
