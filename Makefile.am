@@ -43,32 +43,21 @@ uninstall-manual:
 	for example in $(srcdir)/docs/examples/*.c; do \
 	    rm -f '$(DESTDIR)$(docdir)/examples'/$${example##*/}; done
 
-include logutils/format/Makefile.am
-include logutils/format/recovery/Makefile.am
+include runtime/common/Makefile.am
 include logutils/reader/Makefile.am
+include logutils/commands/Makefile.am
+include logutils/util/Makefile.am
 include logutils/analysis/Makefile.am
-include logutils/cli/Makefile.am
-include logutils/run/Makefile.am
-include logutils/spool/Makefile.am
-include logutils/parse/Makefile.am
-include logutils/convert/Makefile.am
-include logutils/config/Makefile.am
-include logutils/html/Makefile.am
-include logutils/paths/Makefile.am
-include logutils/explain/Makefile.am
-include logutils/deeper/Makefile.am
-include logutils/darshan/Makefile.am
+include logutils/views/Makefile.am
 include logutils/catalog/Makefile.am
 include logutils/python/Makefile.am
 
 if WITH_MPI
 include runtime/Makefile.am
-include runtime/shutdown/Makefile.am
-include logutils/helper/Makefile.am
-include modules/io/Makefile.am
+include modules/lib/io/Makefile.am
 include modules/mpi/Makefile.am
 include modules/mpiio/Makefile.am
-include modules/system/Makefile.am
+include modules/lib/system/Makefile.am
 include modules/hw/Makefile.am
 include modules/net/Makefile.am
 include modules/proc/Makefile.am
@@ -81,14 +70,12 @@ include modules/regions/Makefile.am
 include modules/sync/Makefile.am
 include modules/trace/Makefile.am
 if HAVE_UNWIND
-include modules/stacks/Makefile.am
+include modules/lib/stacks/Makefile.am
 include modules/heap/Makefile.am
 include modules/sample/Makefile.am
 endif
 endif
 
-include logutils/doctor/Makefile.am
-include logutils/link/Makefile.am
 include maint/site/Makefile.am
 include test/Makefile.am
 include test/fuzz/Makefile.am

@@ -1,27 +1,28 @@
 # `make check` runs the unit tests, then the end-to-end tests on a staged installation.
 
-# A unit test is test/unit/NAME_test.c and one line here. It is linked with the format library;
+# A unit test is test/unit/NAME_test.c and one line here. It is linked with libcommon;
 # for more, set test_unit_NAME_test_SOURCES, or test_unit_NAME_test_LDADD = ... $(LDADD).
 unit_tests =
 unit_tests += test/unit/meter_test
-test_unit_meter_test_SOURCES = test/unit/meter_test.c modules/system/meter.c
+test_unit_meter_test_SOURCES = test/unit/meter_test.c modules/lib/system/meter.c
 unit_tests += test/unit/log_name_test
 unit_tests += test/unit/settings_file_test
 unit_tests += test/unit/output_test
-test_unit_output_test_SOURCES = test/unit/output_test.c logutils/cli/escape.c logutils/cli/output.c
+test_unit_output_test_SOURCES = test/unit/output_test.c logutils/util/escape.c logutils/util/output.c
 unit_tests += test/unit/human_test
-test_unit_human_test_LDADD = logutils/analysis/libanalysis.la $(LDADD)
+test_unit_human_test_SOURCES = test/unit/human_test.c logutils/util/human.c
+test_unit_human_test_LDADD = $(LDADD) -lm
 unit_tests += test/unit/io_test
 test_unit_io_test_SOURCES = test/unit/io_test.c \
-	modules/io/exclusions.c modules/io/path.c modules/io/sizes.c
+	modules/lib/io/exclusions.c modules/lib/io/path.c modules/lib/io/sizes.c
 unit_tests += test/unit/clocks_test
-test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/deeper/clock_fit.c
+test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/views/deeper/clock_fit.c
 test_unit_clocks_test_LDADD = $(LDADD) -lm
 unit_tests += test/unit/blocks_test
 test_unit_blocks_test_SOURCES = test/unit/blocks_test.c modules/heap/blocks.c
 unit_tests += test/unit/loader_lock_test
 unit_tests += test/unit/revision_test
-test_unit_revision_test_LDADD = logutils/format/recovery/librecovery.la $(LDADD)
+test_unit_revision_test_LDADD = runtime/common/librecovery.la $(LDADD)
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 
@@ -30,11 +31,11 @@ unit_tests += test/unit/wide_test
 if WITH_MPI
 unit_tests += test/unit/reduction_test
 test_unit_reduction_test_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
-test_unit_reduction_test_SOURCES = test/unit/reduction_test.c test/unit/simulated_team.c \
-	runtime/shutdown/reduction.c
+test_unit_reduction_test_SOURCES = test/unit/reduction_test.c test/unit/simulated_comm.c \
+	runtime/mpi/reduction.c
 endif
 
-LDADD = logutils/format/libformat.la $(CMOCKA_LIBS)
+LDADD = runtime/common/libcommon.la $(CMOCKA_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "logutils/format/schema.h"
+#include "runtime/common/format/schema.h"
 
 static int column_of(const struct telltale_record *record, const char *counter)
 {

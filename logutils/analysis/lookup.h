@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "logutils/format/wide.h"
+#include "runtime/common/format/wide.h"
 
 double tt_number(const struct telltale_record *record, const char *counter);
 /* For a sum, which may pass 64 bits; or TT_UNKNOWN. */

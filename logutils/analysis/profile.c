@@ -5,8 +5,8 @@
 
 #include "logutils/analysis/layers.h"
 #include "logutils/analysis/resources.h"
-#include "logutils/format/run_tables.h"
 #include "logutils/reader/wrapped_sums.h"
+#include "runtime/common/format/run_tables.h"
 
 static struct tt_source source_of(struct telltale_log *log, const char *module, const char *name)
 {

@@ -5,7 +5,7 @@
 #define TT_FINDING_RULES_H
 
 #include "logutils/analysis/findings.h"
-#include "logutils/analysis/human.h"
+#include "logutils/util/human.h"
 
 typedef bool tt_rule_test(const struct tt_profile *profile, struct tt_finding *finding);
 

@@ -1,58 +1,6 @@
 # The catalog is part of the command. Its studies are installed as files for sites to read.
 telltale_CPPFLAGS += $(catalog_flags)
 telltale_LDADD += $(SQLITE_LIBS)
-telltale_SOURCES += \
-	logutils/catalog/accounting.c \
-	logutils/catalog/accounting.h \
-	logutils/catalog/accounting_fields.c \
-	logutils/catalog/accounting_fields.h \
-	logutils/catalog/answer.c \
-	logutils/catalog/answer.h \
-	logutils/catalog/cells.h \
-	logutils/catalog/columns.h \
-	logutils/catalog/coverage.c \
-	logutils/catalog/coverage.h \
-	logutils/catalog/database.c \
-	logutils/catalog/database.h \
-	logutils/catalog/find_logs.c \
-	logutils/catalog/find_logs.h \
-	logutils/catalog/inquiry.c \
-	logutils/catalog/inquiry.h \
-	logutils/catalog/inserter.c \
-	logutils/catalog/inserter.h \
-	logutils/catalog/jobs.c \
-	logutils/catalog/jobs.h \
-	logutils/catalog/log_rows.c \
-	logutils/catalog/log_rows.h \
-	logutils/catalog/messenger.h \
-	logutils/catalog/moment.c \
-	logutils/catalog/moment.h \
-	logutils/catalog/panel.c \
-	logutils/catalog/panel.h \
-	logutils/catalog/parameters.c \
-	logutils/catalog/parameters.h \
-	logutils/catalog/queue.c \
-	logutils/catalog/queue.h \
-	logutils/catalog/readers.c \
-	logutils/catalog/readers.h \
-	logutils/catalog/schema.c \
-	logutils/catalog/schema.h \
-	logutils/catalog/seen_files.c \
-	logutils/catalog/seen_files.h \
-	logutils/catalog/spreadsheet.c \
-	logutils/catalog/spreadsheet.h \
-	logutils/catalog/step_ends.c \
-	logutils/catalog/step_ends.h \
-	logutils/catalog/store.c \
-	logutils/catalog/store.h \
-	logutils/catalog/studies.c \
-	logutils/catalog/studies.h \
-	logutils/catalog/sum.c \
-	logutils/catalog/sum.h \
-	logutils/catalog/text_file.c \
-	logutils/catalog/text_file.h \
-	logutils/catalog/users.c \
-	logutils/catalog/users.h
 
 catalog_flags = $(SQLITE_CFLAGS) -DTT_STUDIES_DIR='"$(studiesdir)"' \
 	-DTT_SITE_STUDIES_DIR='"$(sysconfdir)/telltale/studies"'
@@ -91,13 +39,60 @@ dist_studies_DATA = \
 	logutils/catalog/studies/variability.sql
 
 # Linked by the MPI library's own wrapper, which Libtool cannot be told to use for one target.
-EXTRA_DIST += logutils/catalog/messenger.c
+EXTRA_DIST += logutils/catalog/mpi_transport.c
 if WITH_MPI
 messengerdir = $(libdir)/telltale
 messenger_DATA = logutils/catalog/ingest-mpi.so
 CLEANFILES += $(messenger_DATA)
-logutils/catalog/ingest-mpi.so: logutils/catalog/messenger.c logutils/catalog/messenger.h
+logutils/catalog/ingest-mpi.so: logutils/catalog/mpi_transport.c logutils/catalog/mpi_transport.h
 	@$(MKDIR_P) logutils/catalog
 	$(AM_V_CCLD)$(MPICC) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) \
-	    $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $(srcdir)/logutils/catalog/messenger.c
+	    $(CFLAGS) $(LDFLAGS) -shared -fPIC -o $@ $(srcdir)/logutils/catalog/mpi_transport.c
 endif
+
+telltale_SOURCES += \
+	logutils/catalog/accounting.c \
+	logutils/catalog/accounting.h \
+	logutils/catalog/accounting_fields.c \
+	logutils/catalog/accounting_fields.h \
+	logutils/catalog/answer.c \
+	logutils/catalog/answer.h \
+	logutils/catalog/cells.h \
+	logutils/catalog/columns.h \
+	logutils/catalog/coverage.c \
+	logutils/catalog/coverage.h \
+	logutils/catalog/database.c \
+	logutils/catalog/database.h \
+	logutils/catalog/find_logs.c \
+	logutils/catalog/find_logs.h \
+	logutils/catalog/inserter.c \
+	logutils/catalog/inserter.h \
+	logutils/catalog/jobs.c \
+	logutils/catalog/jobs.h \
+	logutils/catalog/log_rows.c \
+	logutils/catalog/log_rows.h \
+	logutils/catalog/mpi_transport.h \
+	logutils/catalog/panel.c \
+	logutils/catalog/panel.h \
+	logutils/catalog/parameters.c \
+	logutils/catalog/parameters.h \
+	logutils/catalog/query.c \
+	logutils/catalog/query.h \
+	logutils/catalog/queue.c \
+	logutils/catalog/queue.h \
+	logutils/catalog/readers.c \
+	logutils/catalog/readers.h \
+	logutils/catalog/schema.c \
+	logutils/catalog/schema.h \
+	logutils/catalog/seen_files.c \
+	logutils/catalog/seen_files.h \
+	logutils/catalog/step_ends.c \
+	logutils/catalog/step_ends.h \
+	logutils/catalog/store.c \
+	logutils/catalog/store.h \
+	logutils/catalog/studies.c \
+	logutils/catalog/studies.h \
+	logutils/catalog/sum.c \
+	logutils/catalog/sum.h \
+	logutils/catalog/users.c \
+	logutils/catalog/users.h

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "logutils/catalog/accounting_fields.h"
-#include "logutils/catalog/spreadsheet.h"
-#include "logutils/cli/message.h"
+#include "logutils/util/message.h"
+#include "logutils/util/spreadsheet.h"
 
 enum { MOST_TITLE_LINES = 50, LONGEST_ID = 256 };
 

@@ -2,7 +2,7 @@
 #ifndef TT_ACCOUNTING_H
 #define TT_ACCOUNTING_H
 
-#include "logutils/catalog/moment.h"
+#include "logutils/util/datetime.h"
 
 /* A text that the file lacks is NULL, and a number NaN. */
 struct tt_accounted_job {

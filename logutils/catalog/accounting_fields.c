@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/format/bytes.h"
+#include "runtime/common/base/bytes.h"
 
 #define DIGITS "0123456789"
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "logutils/analysis/human.h"
-#include "logutils/format/bytes.h"
+#include "logutils/util/human.h"
+#include "runtime/common/base/bytes.h"
 
 /* A table's columns are as wide as its first rows need, so that the rest can be streamed. */
 enum { MEASURED_ROWS = 1000, WIDEST_COLUMN = 120, SHOWN_DIGITS = 3, EXACT_DIGITS = 12 };

@@ -3,7 +3,7 @@
 #define TT_ANSWER_H
 
 #include "logutils/catalog/database.h"
-#include "logutils/cli/value.h"
+#include "logutils/util/value.h"
 
 void tt_print_answer(struct tt_output *out, enum tt_style style, struct tt_catalog *catalog,
                      sqlite3_stmt *statement);

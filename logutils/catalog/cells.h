@@ -9,8 +9,8 @@
 
 #include <telltale/counters.h>
 
-#include "logutils/format/bytes.h"
-#include "logutils/format/wide.h"
+#include "runtime/common/base/bytes.h"
+#include "runtime/common/format/wide.h"
 
 /* NULL reads as 0 in every member. */
 struct tt_cell {

@@ -3,7 +3,7 @@
 #define TT_COVERAGE_H
 
 #include "logutils/catalog/database.h"
-#include "logutils/catalog/moment.h"
+#include "logutils/util/datetime.h"
 
 /* Fills the temporary table `accounting`, in which `job` is the catalog's job, or NULL for one that
  * left no log. Says what is wrong, if it fails. */

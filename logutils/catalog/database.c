@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "logutils/catalog/schema.h"
-#include "logutils/cli/message.h"
+#include "logutils/util/message.h"
 
 enum { APPLICATION_ID = 0x54656c6c /* "Tell" */, PRIVATE = 0640, PATIENCE_MS = 30000 };
 

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "logutils/format/place.h"
-#include "logutils/format/recovery/piece.h"
-#include "logutils/format/words.h"
+#include "runtime/common/base/words.h"
+#include "runtime/common/format/log_path.h"
+#include "runtime/common/recovery/part/released_part.h"
 
 struct walk {
     char path[PATH_MAX + NAME_MAX + 2];

@@ -7,10 +7,10 @@
 #include "logutils/analysis/layers.h"
 #include "logutils/catalog/cells.h"
 #include "logutils/catalog/columns.h"
-#include "logutils/darshan/container.h"
-#include "logutils/darshan/tables.h"
-#include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
+#include "logutils/reader/darshan/container.h"
+#include "logutils/reader/darshan/tables.h"
+#include "runtime/common/format/run_tables.h"
 
 enum { HEAVIEST_FILES = 5, DAY_SIZE = sizeof "2025-03-31" };
 

@@ -2,7 +2,7 @@
 #ifndef TT_LOG_ROWS_H
 #define TT_LOG_ROWS_H
 
-#include "logutils/format/familiar.h"
+#include "runtime/common/format/schema_cache.h"
 
 /* For each of the paths, appends to `rows` a cell with the reason why the log is bad; or a NULL
  * cell, its row of `runs`, each of its other rows behind its enum tt_part, and TT_PART_COUNT.

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "logutils/html/table.h"
+#include "logutils/util/html/table.h"
 
 enum { KEPT_ROWS = 400, SHOWN_ROWS = 15, MOST_BARS = 10, MOST_COLUMNS = 48, LONGEST_LABEL = 96 };
 

@@ -3,7 +3,7 @@
 #define TT_PANEL_H
 
 #include "logutils/catalog/database.h"
-#include "logutils/html/chart.h"
+#include "logutils/util/html/chart.h"
 
 enum { TT_PANEL_CHARTS = 2 };
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "logutils/catalog/database.h"
-#include "logutils/cli/command.h"
-#include "logutils/cli/message.h"
+#include "logutils/util/command.h"
+#include "logutils/util/message.h"
 
 enum { LONGEST_INTEGER = 18, LONGEST_REAL = 24, LONGEST_NAME = 64, LONGEST_FORM = 256 };
 

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "logutils/format/bytes.h"
+#include "runtime/common/base/bytes.h"
 
 enum { TT_BATCH_LOGS = 32 };
 

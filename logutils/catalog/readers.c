@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "logutils/catalog/log_rows.h"
-#include "logutils/cli/command.h"
-#include "logutils/cli/installation.h"
-#include "logutils/cli/message.h"
-#include "logutils/format/codec.h"
+#include "logutils/util/command.h"
+#include "logutils/util/installation.h"
+#include "logutils/util/message.h"
+#include "runtime/common/format/codec.h"
 
 /* Enough batches to keep the readers busy while the catalog commits. */
 enum { SPARE_BATCHES = 256, PAUSE_MICROSECONDS = 200 };

@@ -3,7 +3,7 @@
 #ifndef TT_READERS_H
 #define TT_READERS_H
 
-#include "logutils/catalog/messenger.h"
+#include "logutils/catalog/mpi_transport.h"
 #include "logutils/catalog/queue.h"
 
 struct tt_readers {

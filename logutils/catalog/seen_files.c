@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "logutils/cli/message.h"
+#include "logutils/util/message.h"
 
 uint64_t tt_stamp_of(const char *path, const struct stat *status)
 {

@@ -6,7 +6,7 @@
 
 #include "logutils/catalog/database.h"
 #include "logutils/catalog/users.h"
-#include "logutils/format/bytes.h"
+#include "runtime/common/base/bytes.h"
 
 struct tt_seen_files {
     struct tt_catalog *catalog;

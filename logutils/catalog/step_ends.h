@@ -3,7 +3,7 @@
 #define TT_STEP_ENDS_H
 
 #include "logutils/catalog/database.h"
-#include "logutils/catalog/moment.h"
+#include "logutils/util/datetime.h"
 
 /* Sets `closed` to the number of runs whose end is no longer open, and adds their jobs to
  * temp.touched_jobs. If it fails it says why, and changes no run. */

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/catalog/text_file.h"
-#include "logutils/cli/installation.h"
-#include "logutils/cli/message.h"
+#include "logutils/util/installation.h"
+#include "logutils/util/message.h"
+#include "logutils/util/text_file.h"
 
 #define SUFFIX ".sql"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -2,7 +2,7 @@
 #ifndef TT_STUDIES_H
 #define TT_STUDIES_H
 
-#include "logutils/format/bytes.h"
+#include "runtime/common/base/bytes.h"
 
 struct tt_study {
     char *name, *sql, *question;

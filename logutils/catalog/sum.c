@@ -1,6 +1,6 @@
 #include "logutils/catalog/sum.h"
 
-#include "logutils/format/wide.h"
+#include "runtime/common/format/wide.h"
 
 struct sum {
     tt_int128 integers;

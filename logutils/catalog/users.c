@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "logutils/format/bytes.h"
+#include "runtime/common/base/bytes.h"
 
 struct tt_user {
     struct tt_user *next;

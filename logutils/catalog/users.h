@@ -2,7 +2,7 @@
 #ifndef TT_USERS_H
 #define TT_USERS_H
 
-#include "logutils/format/index.h"
+#include "runtime/common/base/index.h"
 
 /* Zeros make an empty one. */
 struct tt_users {

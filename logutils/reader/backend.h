@@ -2,7 +2,7 @@
 #ifndef TT_BACKEND_H
 #define TT_BACKEND_H
 
-#include "logutils/format/familiar.h"
+#include "runtime/common/format/schema_cache.h"
 
 /* The library fills `backend`, `fd` and `info.size`; the backend's `open` fills the rest. */
 struct telltale_log {

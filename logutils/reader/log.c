@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "logutils/format/error.h"
-#include "logutils/format/file_io.h"
-#include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
+#include "runtime/common/base/error.h"
+#include "runtime/common/base/file_io.h"
+#include "runtime/common/format/run_tables.h"
 
 static const struct tt_backend *const backends[] = {&tt_native_backend, &tt_darshan_backend};
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/format/error.h"
-#include "logutils/format/log_reader.h"
-#include "logutils/format/run_tables.h"
 #include "logutils/reader/backend.h"
 #include "logutils/reader/wrapped_sums.h"
+#include "runtime/common/base/error.h"
+#include "runtime/common/format/log_reader.h"
+#include "runtime/common/format/run_tables.h"
 
 struct native {
     struct tt_log_file file;

@@ -1,6 +1,6 @@
 #include "logutils/reader/wrapped_sums.h"
 
-#include "logutils/format/wide.h"
+#include "runtime/common/format/wide.h"
 
 #define WRAP ((tt_int128)1 << 64)
 

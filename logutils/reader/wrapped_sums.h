@@ -2,7 +2,7 @@
 #ifndef TT_WRAPPED_SUMS_H
 #define TT_WRAPPED_SUMS_H
 
-#include "logutils/format/set.h"
+#include "runtime/common/format/set.h"
 
 /* The remark that the reader adds to a log in which it has found some. */
 #define TT_WRAPPED_NOTE                                                                          \

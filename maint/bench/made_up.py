@@ -18,7 +18,7 @@ PREFIXES = {"POSIX": "POSIX", "STDIO": "STDIO", "MPI-IO": "MPIIO"}
 
 def compiler_flags(build: Path) -> list[str]:
     """What write_logs.c needs of a finished build."""
-    library = build / "logutils" / "format" / ".libs" / "libformat.a"
+    library = build / "runtime" / "common" / ".libs" / "libcommon.a"
     return ["-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/include", str(library), "-lz", "-ldl"]
 
 

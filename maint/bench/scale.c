@@ -13,11 +13,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "logutils/format/log_writer.h"
-#include "logutils/format/run_tables.h"
-#include "logutils/format/spool.h"
-#include "runtime/shutdown/reduction.h"
-#include "test/unit/simulated_team.h"
+#include "runtime/common/format/log_writer.h"
+#include "runtime/common/format/run_tables.h"
+#include "runtime/common/recovery/spool/spool.h"
+#include "runtime/mpi/reduction.h"
+#include "test/unit/simulated_comm.h"
 
 enum { RANKS_PER_NODE = 128, RANKS_PER_WRITER = 256 };
 

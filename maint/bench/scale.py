@@ -64,7 +64,7 @@ def main() -> int:
     command = Path(facts["prefix"], "bin", "telltale")
     jobs = bench.Jobs(arguments)
     spool = spool_of_heat(jobs, Path(facts["libdir"], "libtelltale.so"))
-    parts = ["runtime/shutdown/reduction.c", "test/unit/simulated_team.c"]
+    parts = ["runtime/mpi/reduction.c", "test/unit/simulated_comm.c"]
     flags = [*(made_up.SOURCE / part for part in parts), *made_up.compiler_flags(build)]
     program, log = jobs.compile("scale.c", *flags), jobs.folder / "scale.telltale"
     for ranks, files in arguments.shapes or map(shape, SHAPES):

@@ -16,12 +16,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "logutils/format/digest.h"
-#include "logutils/format/file_io.h"
-#include "logutils/format/log_writer.h"
-#include "logutils/format/run_tables.h"
-#include "logutils/format/section.h"
-#include "logutils/format/wide.h"
+#include "runtime/common/base/file_io.h"
+#include "runtime/common/format/log_writer.h"
+#include "runtime/common/format/run_tables.h"
+#include "runtime/common/format/section.h"
+#include "runtime/common/format/wide.h"
+#include "runtime/common/merge/digest.h"
 
 /* clang-format off */
 #define WIDGET_COUNTERS(X) \

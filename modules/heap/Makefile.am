@@ -1,7 +1,7 @@
 lib_LTLIBRARIES += libtelltale-with-heap.la
 libtelltale_with_heap_la_CPPFLAGS = $(AM_CPPFLAGS)
 libtelltale_with_heap_la_LDFLAGS = $(PRELOAD_LDFLAGS)
-libtelltale_with_heap_la_LIBADD = modules/stacks/libstacks.la
+libtelltale_with_heap_la_LIBADD = modules/lib/stacks/libstacks.la
 libtelltale_with_heap_la_SOURCES = \
 	modules/heap/addresses.c \
 	modules/heap/addresses.h \

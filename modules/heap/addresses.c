@@ -8,8 +8,8 @@
 
 #include "modules/heap/heap.h"
 #include "modules/heap/load_event.h"
-#include "modules/stacks/ring.h"
-#include "modules/stacks/threads.h"
+#include "modules/lib/stacks/ring.h"
+#include "modules/lib/stacks/threads.h"
 
 /* The defaults are primes, so that samples do not keep step with a loop over several arrays. */
 struct telltale_setting tt_fault_period = {

@@ -6,9 +6,9 @@
 #include <telltale/interpose.h>
 
 #include "modules/heap/addresses.h"
-#include "modules/stacks/loader_lock.h"
-#include "modules/stacks/threads.h"
-#include "modules/system/files.h"
+#include "modules/lib/stacks/loader_lock.h"
+#include "modules/lib/stacks/threads.h"
+#include "modules/lib/system/files.h"
 
 static struct telltale_setting most_blocks = {
     .name = "TELLTALE_HEAP_BLOCKS",

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "modules/system/files.h"
+#include "modules/lib/system/files.h"
 
 static bool set_term(struct perf_event_attr *attributes, int unit, char *term)
 {

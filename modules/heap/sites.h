@@ -3,7 +3,7 @@
 #define TT_HEAP_SITES_H
 
 #include "modules/heap/blocks.h"
-#include "modules/stacks/frames.h"
+#include "modules/lib/stacks/frames.h"
 
 enum tt_heap_access { TT_PAGE_FAULT, TT_LOAD, TT_ACCESSES };
 

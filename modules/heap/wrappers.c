@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "modules/heap/heap.h"
-#include "modules/stacks/threads.h"
+#include "modules/lib/stacks/threads.h"
 
 #define CALLER __builtin_return_address(0)
 #define FUNCTIONS(X) \

@@ -4,8 +4,8 @@
 
 #include <telltale/module.h>
 
-#include "modules/system/descriptors.h"
-#include "modules/system/perf.h"
+#include "modules/lib/system/descriptors.h"
+#include "modules/lib/system/perf.h"
 
 enum { TT_MOST_EVENTS = 512, TT_LONGEST_EVENT = 127 };
 

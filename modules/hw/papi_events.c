@@ -5,8 +5,8 @@
 
 #include "modules/hw/events.h"
 #include "modules/hw/papi_library.h"
-#include "modules/system/files.h"
-#include "modules/system/meter.h"
+#include "modules/lib/system/files.h"
+#include "modules/lib/system/meter.h"
 
 enum { MOST_COMPONENTS = 64, MOST_DESCRIPTORS = 2 * TT_MOST_EVENTS };
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "modules/hw/events.h"
-#include "modules/system/files.h"
+#include "modules/lib/system/files.h"
 
 static int open_attributes(struct perf_event_attr *attributes)
 {

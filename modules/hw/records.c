@@ -5,8 +5,8 @@
 
 #include "modules/hw/events.h"
 #include "modules/hw/figures.h"
-#include "modules/system/counters.h"
-#include "modules/system/files.h"
+#include "modules/lib/system/counters.h"
+#include "modules/lib/system/files.h"
 
 #define COUNTED TT_HEADLINE, .estimated_if = "HW_MULTIPLEXED"
 

@@ -2,7 +2,7 @@
 #ifndef TT_MPIIO_HANDLES_H
 #define TT_MPIIO_HANDLES_H
 
-#include "modules/io/files.h"
+#include "modules/lib/io/files.h"
 #include "modules/mpi/library.h"
 
 void tt_handle_add(MPI_File handle, const struct tt_file *file);

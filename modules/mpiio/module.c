@@ -1,5 +1,5 @@
 /* The MPI-IO module: one record for each file that is used through MPI. See docs/mpi-io.md. */
-#include "modules/io/exclusions.h"
+#include "modules/lib/io/exclusions.h"
 #include "modules/mpi/libraries.h"
 #include "modules/mpiio/call.h"
 

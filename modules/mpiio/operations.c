@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "modules/io/kernel.h"
+#include "modules/lib/io/kernel.h"
 #include "modules/mpiio/call.h"
 #include "modules/mpiio/handles.h"
 

@@ -2,9 +2,9 @@
 #ifndef TT_MPIIO_RECORD_H
 #define TT_MPIIO_RECORD_H
 
-#include "modules/io/counters.h"
-#include "modules/io/files.h"
-#include "modules/io/sizes.h"
+#include "modules/lib/io/counters.h"
+#include "modules/lib/io/files.h"
+#include "modules/lib/io/sizes.h"
 
 #define TT_CALLS .role = TELLTALE_ROLE_CALLS
 #define TT_TIME .role = TELLTALE_ROLE_TIME

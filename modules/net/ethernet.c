@@ -1,8 +1,8 @@
 /* IP interfaces, from class/net. RDMA traffic passes these counters by. */
 #include <string.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/net/fabric.h"
-#include "modules/system/files.h"
 
 /* The kernel's ARPHRD_INFINIBAND and ARPHRD_LOOPBACK. */
 #define TYPE_INFINIBAND "32"

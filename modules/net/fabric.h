@@ -7,8 +7,8 @@
 
 #include <telltale/module.h>
 
-#include "modules/system/counters.h"
-#include "modules/system/meter.h"
+#include "modules/lib/system/counters.h"
+#include "modules/lib/system/meter.h"
 
 /* clang-format off */
 #define TT_NET_COUNTERS(X) \

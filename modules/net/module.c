@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/net/port.h"
-#include "modules/system/files.h"
 
 enum { MOST_PORTS = 64 };
 

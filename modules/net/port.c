@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "modules/system/files.h"
+#include "modules/lib/system/files.h"
 
 enum { LONGEST_FILE = 64 };
 

@@ -4,8 +4,8 @@
  * Each file there costs a query to the adapter, so few are read. hw_counters/ is the driver's. */
 #include <ctype.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/net/fabric.h"
-#include "modules/system/files.h"
 
 static bool wanted(int port)
 {

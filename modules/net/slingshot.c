@@ -2,8 +2,8 @@
  *
  * The retry daemon's counters in /run/cxi are left alone: that is a FUSE mount, and a daemon that
  * hangs would hang the job. */
+#include "modules/lib/system/files.h"
 #include "modules/net/fabric.h"
-#include "modules/system/files.h"
 
 static bool wanted(int port)
 {

@@ -1,7 +1,7 @@
 /* Counts any read or write: also one that failed, lies beneath MPI, or needs the kernel's help. */
 #include "modules/posix/access.h"
 
-#include "modules/io/kernel.h"
+#include "modules/lib/io/kernel.h"
 
 /* Whether only the kernel knows where the access fell. */
 static bool offset_is_hidden(const struct tt_descriptor *entry, const struct tt_access *access,

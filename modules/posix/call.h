@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-#include "modules/io/descriptors.h"
-#include "modules/io/libc.h"
+#include "modules/lib/io/descriptors.h"
+#include "modules/lib/io/libc.h"
 #include "modules/posix/counters.h"
 
 enum { TT_MEMORY_ALIGNMENT = 8 };

@@ -2,8 +2,8 @@
 #ifndef TT_POSIX_COUNTERS_H
 #define TT_POSIX_COUNTERS_H
 
-#include "modules/io/counters.h"
-#include "modules/io/sizes.h"
+#include "modules/lib/io/counters.h"
+#include "modules/lib/io/sizes.h"
 
 // clang-format off
 #define TT_POSIX_CALLS(X, field, name, help) \

@@ -1,9 +1,9 @@
 /* The POSIX module: calls on paths and descriptors, by file. */
 #include <pthread.h>
 
-#include "modules/io/exclusions.h"
-#include "modules/io/gap.h"
-#include "modules/io/working_directory.h"
+#include "modules/lib/io/exclusions.h"
+#include "modules/lib/io/gap.h"
+#include "modules/lib/io/working_directory.h"
 #include "modules/posix/access.h"
 #include "modules/posix/recent.h"
 

@@ -1,7 +1,7 @@
 /* Wraps the calls on a path that open nothing: stats, renames, deletions and their kin. */
 #include <fcntl.h>
 
-#include "modules/io/working_directory.h"
+#include "modules/lib/io/working_directory.h"
 #include "modules/posix/call.h"
 
 /* `failed` is an expression of `result`, and `count` is a TT_COUNT. */

@@ -3,7 +3,7 @@
 #ifndef TT_POSIX_RECENT_H
 #define TT_POSIX_RECENT_H
 
-#include "modules/io/path.h"
+#include "modules/lib/io/path.h"
 #include "modules/posix/call.h"
 
 enum { TT_RECENT_BITS = 8 };

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "modules/lib/system/files.h"
+#include "modules/lib/system/meter.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
-#include "modules/system/meter.h"
 
 enum domain { WHOLE, PROCESSORS, MEMORY, ACCELERATORS };
 enum { MOST_COUNTERS = 32, MOST_ACCELERATORS = 8 };

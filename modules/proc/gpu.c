@@ -3,8 +3,8 @@
  * Libraries such as hwloc open a GPU's devices only to ask about it. Computing maps them. */
 #include <string.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 enum { LONGEST_MAPPING = 32 };
 

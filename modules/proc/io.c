@@ -7,8 +7,8 @@
 
 #include <telltale/interpose.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 enum { BYTES_READ, BYTES_WRITTEN, READS, WRITES, STORAGE_READ, STORAGE_WRITTEN, FIELDS };
 

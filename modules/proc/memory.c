@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 static const struct hierarchy {
     const char *mark; /* what precedes the path in /proc/self/cgroup */

@@ -1,6 +1,6 @@
 /* The PROC module: what the kernel knows of each process, and of each node. */
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 static const struct telltale_counter process_counters[] = {TT_PROC_COUNTERS(TELLTALE_ROW)};
 static const struct telltale_counter node_counters[] = {TT_NODE_COUNTERS(TELLTALE_ROW)};

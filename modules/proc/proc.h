@@ -5,7 +5,7 @@
 #ifndef TT_PROC_H
 #define TT_PROC_H
 
-#include "modules/system/counters.h"
+#include "modules/lib/system/counters.h"
 
 /* clang-format off */
 #define TT_PROC_COUNTERS(X) \

@@ -9,8 +9,8 @@
 #include <cpuid.h>
 #endif
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 enum { LONGEST_MODEL = 64 };
 

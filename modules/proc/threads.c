@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 /* The kernel's greatest NR_CPUS. */
 enum { MOST_CPUS = 8192 };

@@ -8,8 +8,8 @@
 
 #include <telltale/interpose.h>
 
+#include "modules/lib/system/files.h"
 #include "modules/proc/proc.h"
-#include "modules/system/files.h"
 
 static struct baseline {
     struct rusage self;

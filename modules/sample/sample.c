@@ -1,10 +1,10 @@
 /* SAMPLE: where the threads of an unmodified program are, by call path. */
 #include <telltale/interpose.h>
 
+#include "modules/lib/stacks/frames.h"
+#include "modules/lib/stacks/loader_lock.h"
 #include "modules/sample/signals.h"
 #include "modules/sample/triggers.h"
-#include "modules/stacks/frames.h"
-#include "modules/stacks/loader_lock.h"
 
 #define COUNTERS(X)                                                                     \
     X(samples, INTEGER, "SAMPLE_COUNT", COUNT, SUM, "Samples taken exactly here.",      \

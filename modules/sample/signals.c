@@ -8,7 +8,7 @@
 
 #include <telltale/module.h>
 
-#include "modules/stacks/unwinder.h"
+#include "modules/lib/stacks/unwinder.h"
 
 static struct {
     __typeof__(sigaction) *sigaction;

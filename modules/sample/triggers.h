@@ -9,8 +9,8 @@
 
 #include <telltale/module.h>
 
-#include "modules/stacks/ring.h"
-#include "modules/stacks/threads.h"
+#include "modules/lib/stacks/ring.h"
+#include "modules/lib/stacks/threads.h"
 
 extern struct telltale_setting tt_sample_event, tt_sample_rate, tt_sample_period;
 

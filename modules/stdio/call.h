@@ -3,9 +3,9 @@
 #ifndef TT_STDIO_CALL_H
 #define TT_STDIO_CALL_H
 
-#include "modules/io/descriptors.h"
-#include "modules/io/gap.h"
-#include "modules/io/libc.h"
+#include "modules/lib/io/descriptors.h"
+#include "modules/lib/io/gap.h"
+#include "modules/lib/io/libc.h"
 #include "modules/stdio/counters.h"
 
 /* The size of a call that tells it only when it returns. */

@@ -2,7 +2,7 @@
 #ifndef TT_STDIO_COUNTERS_H
 #define TT_STDIO_COUNTERS_H
 
-#include "modules/io/counters.h"
+#include "modules/lib/io/counters.h"
 
 // clang-format off
 #define TT_STDIO_CALLS(X, field, name, help) \

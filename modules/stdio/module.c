@@ -1,5 +1,5 @@
 /* The STDIO module: calls on streams, by file. */
-#include "modules/io/exclusions.h"
+#include "modules/lib/io/exclusions.h"
 #include "modules/stdio/call.h"
 
 static const struct telltale_counter counters[] = {TT_STDIO_COUNTERS(TELLTALE_ROW)};

@@ -5,17 +5,17 @@ EXTRA_PROGRAMS = $(fuzz_targets) test/fuzz/seeds
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 fuzz_libraries = logutils/reader/libreader.la -lnettle
-fuzz_copy_sources = logutils/convert/anonymize.c logutils/convert/log_copy.c logutils/convert/pseudonym.c
+fuzz_copy_sources = logutils/commands/convert/anonymize.c logutils/commands/convert/log_copy.c logutils/commands/convert/pseudonym.c
 fuzz_log_sources = test/fuzz/use_log.c $(darshan_writer_sources) $(fuzz_copy_sources)
 
 test_fuzz_accounting_SOURCES = test/fuzz/accounting.c logutils/catalog/accounting.c \
-	logutils/catalog/accounting_fields.c logutils/catalog/moment.c logutils/catalog/spreadsheet.c \
-	logutils/catalog/text_file.c
+	logutils/catalog/accounting_fields.c logutils/util/datetime.c logutils/util/spreadsheet.c \
+	logutils/util/text_file.c
 test_fuzz_accounting_LDADD = $(fuzz_libraries)
 test_fuzz_darshan_SOURCES = test/fuzz/darshan.c $(fuzz_log_sources)
 test_fuzz_darshan_LDADD = $(fuzz_libraries)
 test_fuzz_log_SOURCES = test/fuzz/log.c $(fuzz_log_sources)
 test_fuzz_log_LDADD = $(fuzz_libraries)
 test_fuzz_seeds_SOURCES = test/fuzz/seeds.c $(fuzz_copy_sources)
-test_fuzz_seeds_LDADD = logutils/format/recovery/librecovery.la $(fuzz_libraries)
-test_fuzz_spool_LDADD = logutils/format/recovery/librecovery.la $(fuzz_libraries)
+test_fuzz_seeds_LDADD = runtime/common/librecovery.la $(fuzz_libraries)
+test_fuzz_spool_LDADD = runtime/common/librecovery.la $(fuzz_libraries)

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "logutils/catalog/accounting.h"
-#include "logutils/cli/message.h"
-#include "logutils/format/bytes.h"
+#include "logutils/util/message.h"
+#include "runtime/common/base/bytes.h"
 #include "test/fuzz/fuzz.h"
 
 /* In place of the command's, which would print a line for most inputs. */

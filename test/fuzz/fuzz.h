@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "logutils/format/file_io.h"
+#include "runtime/common/base/file_io.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Our logs: as they come, and with their checksums made right, so that changes reach the blocks. */
-#include "logutils/format/container.h"
+#include "runtime/common/format/container.h"
 #include "test/fuzz/fuzz.h"
 
 static void seal(uint8_t *bytes, size_t size)

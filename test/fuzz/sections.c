@@ -1,9 +1,9 @@
 /* Schemas and records with nothing around them, and the merger on whatever they describe. */
 #include <string.h>
 
-#include "logutils/format/codec.h"
-#include "logutils/format/digest.h"
-#include "logutils/format/section.h"
+#include "runtime/common/format/codec.h"
+#include "runtime/common/format/section.h"
+#include "runtime/common/merge/digest.h"
 #include "test/fuzz/fuzz.h"
 
 enum { MOST_MEMORY = 16 << 20, SHARERS = 2 };

@@ -2,12 +2,12 @@
  * arguments are Darshan logs, of which it makes more logs. */
 #include <fcntl.h>
 
-#include "logutils/convert/log_copy.h"
-#include "logutils/format/digest.h"
-#include "logutils/format/log_writer.h"
-#include "logutils/format/recovery/packing.h"
-#include "logutils/format/run_tables.h"
-#include "logutils/format/section.h"
+#include "logutils/commands/convert/log_copy.h"
+#include "runtime/common/format/log_writer.h"
+#include "runtime/common/format/run_tables.h"
+#include "runtime/common/format/section.h"
+#include "runtime/common/merge/digest.h"
+#include "runtime/common/recovery/part/packing.h"
 #include "test/fuzz/fuzz.h"
 #include "test/unit/records.h"
 

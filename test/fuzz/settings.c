@@ -1,7 +1,7 @@
 /* Settings files, with their rules and values. */
 #include <unistd.h>
 
-#include "logutils/format/settings.h"
+#include "runtime/common/settings/settings.h"
 #include "test/fuzz/fuzz.h"
 
 static struct tt_subject describe(void)

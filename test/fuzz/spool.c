@@ -1,9 +1,9 @@
 /* Spool files, nodes' parts and pieces, as far as a digest. No log is written, since the input says
  * where. */
-#include "logutils/format/digest.h"
-#include "logutils/format/recovery/folding.h"
-#include "logutils/format/recovery/packing.h"
-#include "logutils/format/recovery/piece.h"
+#include "runtime/common/merge/digest.h"
+#include "runtime/common/recovery/part/folding.h"
+#include "runtime/common/recovery/part/packing.h"
+#include "runtime/common/recovery/part/released_part.h"
 #include "test/fuzz/fuzz.h"
 
 /* An image counts twice, for the merger to have work. */

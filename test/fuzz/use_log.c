@@ -1,8 +1,8 @@
 /* What the tools do with a log. Whatever `convert` writes must be readable to its end. */
 #include <unistd.h>
 
-#include "logutils/convert/log_copy.h"
-#include "logutils/darshan/writer.h"
+#include "logutils/commands/convert/darshan/writer.h"
+#include "logutils/commands/convert/log_copy.h"
 #include "logutils/reader/backend.h"
 #include "test/fuzz/fuzz.h"
 

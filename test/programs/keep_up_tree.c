@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "logutils/cli/dated_folders.h"
-#include "logutils/cli/message.h"
+#include "logutils/commands/common/dated_folders.h"
+#include "logutils/util/message.h"
 
 void tt_say(const char *format, ...)
 {

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "logutils/format/deflate.h"
-#include "logutils/format/huffman.h"
+#include "runtime/common/base/deflate.h"
+#include "runtime/common/base/huffman.h"
 
 static uint8_t raw[300000];
 

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "logutils/analysis/human.h"
+#include "logutils/util/human.h"
 
 static void test_numbers(void **state)
 {

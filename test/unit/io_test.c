@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "modules/io/exclusions.h"
-#include "modules/io/path.h"
-#include "modules/io/sizes.h"
+#include "modules/lib/io/exclusions.h"
+#include "modules/lib/io/path.h"
+#include "modules/lib/io/sizes.h"
 
 /* In the core's stead. */
 static int notes;

@@ -1,5 +1,5 @@
 /* The states in which a signal may find the loader's lock, set by hand. */
-#include "modules/stacks/loader_lock.c" /* NOLINT(bugprone-suspicious-include) */
+#include "modules/lib/stacks/loader_lock.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "logutils/format/place.h"
+#include "runtime/common/format/log_path.h"
 
 #define ENDING "0123456789ab" TT_LOG_SUFFIX
 enum { TAKEN = 200 };

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "logutils/format/merge.h"
-#include "logutils/format/merge_groups.h"
+#include "runtime/common/merge/merge.h"
+#include "runtime/common/merge/merge_groups.h"
 #include "test/unit/records.h"
 
 static struct file merged(struct file one, struct file other)

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "modules/system/meter.h"
+#include "modules/lib/system/meter.h"
 
 #define TWO_TO(bits) (UINT64_C(1) << (bits))
 

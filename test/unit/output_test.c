@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "logutils/cli/escape.h"
+#include "logutils/util/escape.h"
 
 static struct tt_output out;
 

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "logutils/format/set.h"
+#include "runtime/common/format/set.h"
 
 /* clang-format off */
 #define FILE_COUNTERS(X) \

@@ -2,11 +2,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "logutils/format/container.h"
-#include "logutils/format/section.h"
-#include "runtime/shutdown/reduction.h"
+#include "runtime/common/format/container.h"
+#include "runtime/common/format/section.h"
+#include "runtime/mpi/reduction.h"
 #include "test/unit/records.h"
-#include "test/unit/simulated_team.h"
+#include "test/unit/simulated_comm.h"
 
 enum { GROUP = 8, RANKS_PER_HOST = 4, OWN_FILES = 20 };
 

@@ -1,8 +1,8 @@
 /* Revising a merged record must give what merging the later records would have. */
 #include <math.h>
 
-#include "logutils/format/merge.h"
-#include "logutils/format/recovery/revision.h"
+#include "runtime/common/merge/merge.h"
+#include "runtime/common/recovery/revision.h"
 #include "test/unit/records.h"
 
 enum { RANKS = 5 };

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/format/digest.h"
-#include "logutils/format/section.h"
+#include "runtime/common/format/section.h"
+#include "runtime/common/merge/digest.h"
 #include "test/unit/records.h"
 
 static int64_t awkward(uint64_t *random)

@@ -11,8 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "logutils/format/bytes.h"
-#include "logutils/format/settings.h"
+#include "runtime/common/base/bytes.h"
+#include "runtime/common/settings/settings.h"
 
 static struct tt_subject subject;
 

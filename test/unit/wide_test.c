@@ -1,8 +1,8 @@
 /* Sums past 64 bits: in a cell, under each merge rule, and in stored form. */
-#include "logutils/format/wide.h"
+#include "runtime/common/format/wide.h"
 
-#include "logutils/format/merge.h"
-#include "logutils/format/section.h"
+#include "runtime/common/format/section.h"
+#include "runtime/common/merge/merge.h"
 #include "test/unit/records.h"
 
 #define COLUMN(field) ((uint32_t)(offsetof(struct file, field) / sizeof(int64_t)))

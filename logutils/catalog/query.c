@@ -1,0 +1,175 @@
+#include "logutils/catalog/query.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "logutils/catalog/coverage.h"
+#include "logutils/catalog/schema.h"
+#include "logutils/catalog/sum.h"
+#include "logutils/util/command.h"
+#include "logutils/util/datetime.h"
+#include "logutils/util/message.h"
+
+/* ---- Filters ---- */
+
+static bool size_option(const char *option, const char *text, double *size)
+{
+    *size = text ? strtod(text, NULL) : NAN;
+    return !text || (*text && !text[strspn(text, "0123456789")]) ||
+           !tt_misuse("--%s takes a whole number, not '%s'", option, text);
+}
+
+/* Runs a statement that has the condition of the filters between two parts. Only the filters that
+ * are given appear in it, so that SQLite can use an index. */
+static void run_filtered(struct tt_inquiry *inquiry, const char *before, const char *after)
+{
+    sqlite3_stmt *statement = tt_prepare(
+        &inquiry->catalog, "%s 1%s%s%s%s%s%s%s %s", before,
+        inquiry->since ? " AND end_time > ?1" : "", inquiry->until ? " AND start_time < ?2" : "",
+        inquiry->min_cores ? " AND cores >= ?3" : "", inquiry->max_cores ? " AND cores <= ?4" : "",
+        inquiry->user ? " AND user = ?5" : "", inquiry->account ? " AND account = ?6" : "",
+        inquiry->application ? " AND application = ?7" : "", after);
+    const double numbers[] = {inquiry->from, inquiry->to, inquiry->fewest, inquiry->most};
+    const char *texts[] = {inquiry->user, inquiry->account, inquiry->application};
+    int index = 1;
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sqlite3_bind_double(statement, index++, numbers[i]);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        tt_bind_text(statement, index++, texts[i]);
+    tt_run_statement(&inquiry->catalog, statement);
+    sqlite3_finalize(statement);
+}
+
+static void narrow(struct tt_inquiry *inquiry)
+{
+    struct tt_catalog *catalog = &inquiry->catalog;
+    tt_execute(catalog, "CREATE TEMP TABLE selected (id INTEGER PRIMARY KEY)");
+    run_filtered(inquiry, "INSERT INTO selected SELECT id FROM runs WHERE", "");
+    /* Looking up each run's rows pays only for a few. The + makes SQLite read all rows instead. */
+    bool few = tt_ask(catalog, "SELECT count(*) * 20 < (SELECT max(id) FROM runs) FROM selected");
+    const char *plus = few ? "" : "+";
+    for (int part = 0; part < TT_PART_COUNT; part++)
+        tt_execute(catalog, "CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE %srun IN selected",
+                   tt_part_tables[part].name, tt_part_tables[part].name, plus);
+    tt_execute(
+        catalog,
+        "CREATE TEMP VIEW runs AS SELECT *%s FROM main.runs WHERE %sid IN selected;"
+        "CREATE TEMP VIEW jobs AS SELECT * FROM main.jobs WHERE id IN (SELECT job FROM runs)",
+        catalog->is_old ? TT_LATER_COLUMNS : "", plus);
+    /* A bad log has an owner, but no account or application. */
+    tt_execute(catalog,
+               "CREATE TEMP VIEW bad_logs AS SELECT * FROM main.bad_logs"
+               " WHERE (%Q IS NULL OR user = %Q) AND %d",
+               inquiry->user, inquiry->user, !inquiry->account && !inquiry->application);
+}
+
+static bool load_accounting(struct tt_inquiry *inquiry)
+{
+    const struct {
+        bool filtered;
+        const char *column, *heading;
+    } needs[] = {
+        {inquiry->since, "end_time", "End"},
+        {inquiry->until, "start_time", "Start"},
+        {inquiry->min_cores || inquiry->max_cores, "cores", "AllocCPUS"},
+        {inquiry->user, "user", "User"},
+        {inquiry->account, "account", "Account"},
+    };
+    struct tt_catalog *catalog = &inquiry->catalog;
+    if (!tt_load_accounting(catalog, inquiry->accounting, (enum tt_date_order)inquiry->date_order))
+        return false;
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
+        char sql[96];
+        snprintf(sql, sizeof sql, "SELECT count(*) AND NOT count(%s) FROM accounting",
+                 needs[i].column);
+        if (needs[i].filtered && tt_ask(catalog, sql))
+            return !tt_complain("%s: the filters need its column %s", inquiry->accounting,
+                                needs[i].heading);
+    }
+    run_filtered(inquiry, "DELETE FROM accounting WHERE (", ") IS NOT TRUE");
+    return true;
+}
+
+/* ---- Opening ---- */
+
+/* Not every build of SQLite has it. */
+static void square_root(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL)
+        sqlite3_result_double(context, sqrt(sqlite3_value_double(arguments[0])));
+}
+
+int tt_inquiry_open(struct tt_inquiry *inquiry)
+{
+    inquiry->catalog = (struct tt_catalog){.lock = -1};
+    /* Without it, the C library looks at that file again for every date that it converts. */
+    setenv("TZ", ":/etc/localtime", 0);
+    if (!inquiry->database)
+        return tt_misuse("--db is needed");
+    if (!tt_moment_option("since", inquiry->since, false, &inquiry->from) ||
+        !tt_moment_option("until", inquiry->until, true, &inquiry->to) ||
+        !size_option("min-cores", inquiry->min_cores, &inquiry->fewest) ||
+        !size_option("max-cores", inquiry->max_cores, &inquiry->most))
+        return TT_MISUSE;
+    if (inquiry->from >= inquiry->to)
+        return tt_misuse("--since must come before --until");
+    if (inquiry->accounting && inquiry->application)
+        return tt_misuse("--accounting knows no applications, so it cannot go with --application");
+    if (!tt_catalog_open_to_read(&inquiry->catalog, inquiry->database) ||
+        (inquiry->accounting && !load_accounting(inquiry)))
+        return TT_FAILURE;
+    if (inquiry->since || inquiry->until || inquiry->user || inquiry->account ||
+        inquiry->application || inquiry->min_cores || inquiry->max_cores || inquiry->catalog.is_old)
+        narrow(inquiry);
+    sqlite3_create_function(inquiry->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                            NULL, square_root, NULL, NULL);
+    tt_replace_sum(inquiry->catalog.db);
+    sqlite3_limit(inquiry->catalog.db, SQLITE_LIMIT_ATTACHED, 0);
+    return inquiry->catalog.failed ? TT_FAILURE : TT_SUCCESS;
+}
+
+const char *tt_inquiry_caveat(struct tt_inquiry *inquiry)
+{
+    static char text[192];
+    long long count = tt_ask(&inquiry->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
+    snprintf(text, sizeof text,
+             "%lld run%s no known end (runs.end_is_open): times and core-hours that include %s "
+             "are lower bounds, and shares are estimates",
+             count, count == 1 ? " has" : "s have", count == 1 ? "it" : "them");
+    return count ? text : NULL;
+}
+
+/* ---- Statements ---- */
+
+static const char *check(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
+{
+    const char *rest;
+    if (sqlite3_prepare_v2(db, sql, -1, statement, &rest) != SQLITE_OK)
+        return strcmp(sqlite3_errmsg(db), "no such table: accounting") == 0
+                   ? "this query needs --accounting FILE"
+                   : sqlite3_errmsg(db);
+    if (!*statement || !sqlite3_stmt_readonly(*statement) || !sqlite3_column_count(*statement))
+        return "a query must be a statement that only reads, such as SELECT";
+    sqlite3_stmt *more;
+    bool alone = sqlite3_prepare_v2(db, rest, -1, &more, NULL) == SQLITE_OK && !more;
+    sqlite3_finalize(more);
+    return alone ? NULL : "a query must be one statement";
+}
+
+sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql)
+{
+    sqlite3_stmt *statement;
+    const char *problem = check(inquiry->catalog.db, sql, &statement);
+    if (problem) {
+        tt_say("%s", problem);
+        sqlite3_finalize(statement);
+        return NULL;
+    }
+    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":since"),
+                        inquiry->from);
+    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":until"), inquiry->to);
+    return statement;
+}

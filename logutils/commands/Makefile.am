@@ -1,0 +1,164 @@
+# The command `telltale`. The other folders of logutils add to its lists.
+bin_PROGRAMS += telltale
+telltale_CPPFLAGS = $(AM_CPPFLAGS) $(installation_flags)
+telltale_LDADD = runtime/common/librecovery.la logutils/reader/libreader.la -lnettle -lm
+telltale_SOURCES =
+
+installation_flags = -DTT_BINDIR='"$(bindir)"' -DTT_LIBDIR='"$(libdir)"'
+LINT_FLAGS += $(installation_flags)
+
+# Darshan's format, which only the command writes, and its parser's name.
+telltale_SOURCES += $(darshan_writer_sources)
+darshan_writer_sources = \
+	logutils/commands/convert/darshan/module_writer.c \
+	logutils/commands/convert/darshan/module_writer.h \
+	logutils/commands/convert/darshan/write_apmpi.c \
+	logutils/commands/convert/darshan/write_fixed.c \
+	logutils/commands/convert/darshan/write_heatmap.c \
+	logutils/commands/convert/darshan/write_job.c \
+	logutils/commands/convert/darshan/write_lists.c \
+	logutils/commands/convert/darshan/writer.c \
+	logutils/commands/convert/darshan/writer.h
+
+install-exec-hook: install-parser
+install-parser:
+	cd '$(DESTDIR)$(bindir)' && rm -f telltale-parser && $(LN_S) telltale$(EXEEXT) telltale-parser
+uninstall-hook: uninstall-parser
+uninstall-parser:
+	rm -f '$(DESTDIR)$(bindir)/telltale-parser'
+.PHONY: install-parser uninstall-parser
+
+# The manual's reference pages come from the tables in what was just built.
+if !CROSS_COMPILING
+reference_pages = logutils/commands/config/counters-reference.md logutils/commands/config/settings-reference.md
+nodist_doc_DATA = $(reference_pages)
+CLEANFILES += $(reference_pages)
+$(reference_pages): telltale$(EXEEXT) $(lib_LTLIBRARIES)
+	$(AM_V_GEN)TELLTALE_PLUGINS=: ./telltale config --markdown --`basename $@ -reference.md` >$@.new
+	@mv $@.new $@
+
+man_pages = logutils/commands/config/telltale.1 logutils/commands/config/telltale-parser.1
+nodist_man1_MANS = $(man_pages)
+CLEANFILES += $(man_pages)
+logutils/commands/config/telltale.1: telltale$(EXEEXT)
+	$(AM_V_GEN)./telltale --man >$@.new && mv $@.new $@
+logutils/commands/config/telltale-parser.1: logutils/commands/config/telltale.1
+	$(AM_V_GEN)echo .so man1/telltale.1 >$@
+endif
+
+# The runtime's helper. It lies where the runtime can find it from its own path, also in the build.
+if WITH_MPI
+helperdir = $(pkglibdir)
+helper_PROGRAMS = telltale-helper
+telltale_helper_LDADD = runtime/common/librecovery.la runtime/common/libcommon.la
+telltale_helper_SOURCES = logutils/commands/helper.c
+endif
+
+doctor_flags = -DTT_PKGLIBEXECDIR='"$(pkglibexecdir)"'
+LINT_FLAGS += $(doctor_flags)
+telltale_CPPFLAGS += $(doctor_flags)
+
+if WITH_MPI
+pkglibexec_SCRIPTS = logutils/commands/doctor/self-test
+CLEANFILES += logutils/commands/doctor/self-test
+logutils/commands/doctor/self-test: $(srcdir)/logutils/commands/doctor/self_test_job.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(MPICC) $(srcdir)/logutils/commands/doctor/self_test_job.c -o $@
+endif
+EXTRA_DIST += logutils/commands/doctor/self_test_job.c
+
+# The link flags, and the compiler wrapper that adds them.
+link_flags = -DTT_RUNTIME_LIBS='"$(LIBS)"'
+LINT_FLAGS += $(link_flags)
+telltale_CPPFLAGS += $(link_flags)
+
+if WITH_MPI
+wrapperdir = $(pkglibexecdir)/wrappers
+pkglibexec_PROGRAMS = logutils/commands/link/wrapper
+logutils_commands_link_wrapper_CPPFLAGS = $(AM_CPPFLAGS) $(link_flags) -DTT_BINDIR='"$(pkglibexecdir)"' \
+	-DTT_LIBDIR='"$(libdir)"'
+logutils_commands_link_wrapper_LDADD =
+logutils_commands_link_wrapper_SOURCES = \
+	logutils/util/child.c \
+	logutils/util/escape.c \
+	logutils/util/installation.c \
+	logutils/util/message.c \
+	logutils/util/output.c \
+	logutils/commands/link/flags.c \
+	logutils/commands/link/request.c \
+	logutils/commands/link/request.h \
+	logutils/commands/link/wrapper.c
+
+INSTALL_STEPS += wrappers
+install-wrappers:
+	$(MKDIR_P) '$(DESTDIR)$(wrapperdir)'
+	for name in $(MPI_COMPILERS); do ln -sf ../wrapper '$(DESTDIR)$(wrapperdir)'/$$name || exit; done
+
+uninstall-wrappers:
+	for name in $(MPI_COMPILERS); do rm -f '$(DESTDIR)$(wrapperdir)'/$$name; done
+endif
+
+telltale_SOURCES += \
+	logutils/commands/common/dated_folders.c \
+	logutils/commands/common/dated_folders.h \
+	logutils/commands/common/folder_check.c \
+	logutils/commands/common/folder_check.h \
+	logutils/commands/common/known_modules.c \
+	logutils/commands/common/known_modules.h \
+	logutils/commands/common/launcher.c \
+	logutils/commands/common/launcher.h \
+	logutils/commands/common/log_choice.c \
+	logutils/commands/common/log_choice.h \
+	logutils/commands/common/log_search.c \
+	logutils/commands/common/log_search.h \
+	logutils/commands/common/run_logs.c \
+	logutils/commands/common/run_logs.h \
+	logutils/commands/common/save.c \
+	logutils/commands/common/save.h \
+	logutils/commands/common/spool_users.c \
+	logutils/commands/common/spool_users.h \
+	logutils/commands/config/config.c \
+	logutils/commands/config/manual.c \
+	logutils/commands/config/manual.h \
+	logutils/commands/config/reference.c \
+	logutils/commands/config/reference.h \
+	logutils/commands/convert/anonymize.c \
+	logutils/commands/convert/anonymize.h \
+	logutils/commands/convert/convert.c \
+	logutils/commands/convert/log_copy.c \
+	logutils/commands/convert/log_copy.h \
+	logutils/commands/convert/pseudonym.c \
+	logutils/commands/convert/pseudonym.h \
+	logutils/commands/doctor/doctor.c \
+	logutils/commands/doctor/doctor.h \
+	logutils/commands/doctor/elf_file.c \
+	logutils/commands/doctor/elf_file.h \
+	logutils/commands/doctor/folders.c \
+	logutils/commands/doctor/program.c \
+	logutils/commands/doctor/self_test.c \
+	logutils/commands/ingest.c \
+	logutils/commands/jobs.c \
+	logutils/commands/link/flags.c \
+	logutils/commands/link/flags.h \
+	logutils/commands/log_tree.c \
+	logutils/commands/main.c \
+	logutils/commands/parse/darshan_total.c \
+	logutils/commands/parse/darshan_total.h \
+	logutils/commands/parse/dump.h \
+	logutils/commands/parse/dump_csv.c \
+	logutils/commands/parse/dump_darshan.c \
+	logutils/commands/parse/dump_header.c \
+	logutils/commands/parse/dump_json.c \
+	logutils/commands/parse/dump_text.c \
+	logutils/commands/parse/file_figures.c \
+	logutils/commands/parse/file_figures.h \
+	logutils/commands/parse/parse.c \
+	logutils/commands/paths.c \
+	logutils/commands/query.c \
+	logutils/commands/recover.c \
+	logutils/commands/run/run.c \
+	logutils/commands/run/watch.c \
+	logutils/commands/run/watch.h \
+	logutils/commands/site_report.c \
+	logutils/commands/status.c \
+	logutils/commands/trace.c \
+	logutils/commands/verify.c

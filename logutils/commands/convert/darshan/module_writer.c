@@ -1,0 +1,86 @@
+/* Filling in the words of a stored record. */
+#include "logutils/commands/convert/darshan/module_writer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "runtime/common/base/utf8.h"
+
+void tt_darshan_set_bytes(struct tt_darshan_writer *writer, size_t word, const void *bytes,
+                          size_t size)
+{
+    size_t at = writer->record + word * TT_DARSHAN_WORD;
+    if (size && at + size <= writer->raw.size)
+        memcpy(writer->raw.data + at, bytes, size);
+}
+
+static void set_bits(struct tt_darshan_writer *writer, size_t word, uint64_t bits)
+{
+    uint8_t bytes[TT_DARSHAN_WORD];
+    tt_store(bytes, sizeof bytes, bits);
+    tt_darshan_set_bytes(writer, word, bytes, sizeof bytes);
+}
+
+void tt_darshan_set_integer(struct tt_darshan_writer *writer, size_t word, int64_t value)
+{
+    set_bits(writer, word, value == TELLTALE_UNAVAILABLE ? UINT64_MAX : (uint64_t)value);
+}
+
+void tt_darshan_set_amount(struct tt_darshan_writer *writer, size_t word, tt_int128 value)
+{
+    writer->too_large += tt_is_wide(value);
+    tt_darshan_set_integer(writer, word,
+                           tt_fits_cell(value) ? (int64_t)value : TELLTALE_UNAVAILABLE);
+}
+
+void tt_darshan_set_real(struct tt_darshan_writer *writer, size_t word, double value)
+{
+    set_bits(writer, word, (union telltale_value){.real = isnan(value) ? -1 : value}.id);
+}
+
+void tt_darshan_set_text(struct tt_darshan_writer *writer, size_t word, const char *text,
+                         size_t size)
+{
+    struct tt_buffer clean = {0};
+    tt_darshan_put_clean(&clean, text, size - 1);
+    tt_darshan_set_bytes(writer, word, clean.data, clean.size);
+    writer->raw.failed |= clean.failed;
+    tt_buffer_free(&clean);
+}
+
+static double seconds_into_run(const struct tt_darshan_writer *writer, int64_t stamp)
+{
+    if (stamp == 0 || stamp == TELLTALE_UNAVAILABLE)
+        return stamp ? NAN : 0;
+    /* 0 would mean "never". */
+    int64_t nanoseconds = (int64_t)((uint64_t)stamp - (uint64_t)writer->start);
+    return (nanoseconds ? (double)nanoseconds : 0.1) / 1e9;
+}
+
+void tt_darshan_set_column(struct tt_darshan_writer *writer, size_t word, enum telltale_type type,
+                           const struct telltale_record *record, int column)
+{
+    int64_t integer = telltale_record_integer(record, column);
+    if (type == TELLTALE_REAL)
+        tt_darshan_set_real(writer, word, telltale_record_number(record, column));
+    else if (type == TELLTALE_TIMESTAMP)
+        tt_darshan_set_real(writer, word, seconds_into_run(writer, integer));
+    else if (type == TELLTALE_ID && integer == TELLTALE_UNAVAILABLE)
+        tt_darshan_set_integer(writer, word, 0);
+    else
+        tt_darshan_set_amount(writer, word, tt_record_whole(record, column));
+}
+
+void tt_darshan_put_clean(struct tt_buffer *out, const char *text, size_t room)
+{
+    while (text && *text) {
+        size_t length = (uint8_t)*text < ' ' ? 0 : tt_utf8_length(text);
+        char escape[sizeof "\\xff"];
+        size_t size = length ? length : (size_t)sprintf(escape, "\\x%02x", (uint8_t)*text);
+        if (size > room)
+            return;
+        tt_put_bytes(out, length ? text : escape, size);
+        room -= size;
+        text += length ? length : 1;
+    }
+}

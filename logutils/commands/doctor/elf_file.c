@@ -1,0 +1,92 @@
+#include "logutils/commands/doctor/elf_file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/common/base/elf_note.h"
+
+/* Other tools and stubs define MPI_Init too, and the runtime defines its wrappers. */
+#define MPI_LANDMARK "PMPI_Init"
+
+struct image {
+    const char *bytes;
+    size_t size;
+};
+
+/* An array in the file, or NULL if it does not fit or is misaligned. */
+static const void *array_at(struct image image, uint64_t offset, uint64_t count, size_t unit)
+{
+    bool fits = offset <= image.size && count <= (image.size - offset) / unit;
+    return fits && (unit == 1 || offset % sizeof(ElfW(Addr)) == 0) ? image.bytes + offset : NULL;
+}
+
+static void read_segments(struct tt_elf_file *file, struct image image, const ElfW(Ehdr) * header)
+{
+    const ElfW(Phdr) *parts = array_at(image, header->e_phoff, header->e_phnum, sizeof *parts);
+    for (size_t i = 0; parts && i < header->e_phnum; i++) {
+        file->is_dynamic |= parts[i].p_type == PT_INTERP;
+        const void *notes = array_at(image, parts[i].p_offset, parts[i].p_filesz, 1);
+        size_t size;
+        const char *mark = notes && parts[i].p_type == PT_NOTE
+                               ? tt_find_note(&parts[i], notes, TT_MARK_OWNER, TT_MARK_TYPE, &size)
+                               : NULL;
+        if (mark && size < sizeof file->serves)
+            snprintf(file->serves, sizeof file->serves, "%.*s", (int)size, mark);
+    }
+}
+
+static bool defines_landmark(struct image image, const ElfW(Shdr) * table, const ElfW(Shdr) * texts)
+{
+    size_t count = table->sh_size / sizeof(ElfW(Sym));
+    const ElfW(Sym) *symbols = array_at(image, table->sh_offset, count, sizeof *symbols);
+    const char *names = array_at(image, texts->sh_offset, texts->sh_size, 1);
+    for (size_t i = 0; symbols && names && i < count; i++)
+        if (symbols[i].st_shndx != SHN_UNDEF &&
+            symbols[i].st_name + sizeof MPI_LANDMARK <= texts->sh_size &&
+            memcmp(names + symbols[i].st_name, MPI_LANDMARK, sizeof MPI_LANDMARK) == 0)
+            return true;
+    return false;
+}
+
+static void read_sections(struct tt_elf_file *file, struct image image, const ElfW(Ehdr) * header)
+{
+    const ElfW(Shdr) *parts = array_at(image, header->e_shoff, header->e_shnum, sizeof *parts);
+    for (size_t i = 0; parts && i < header->e_shnum; i++) {
+        if (parts[i].sh_type == SHT_SYMTAB && parts[i].sh_link < header->e_shnum) {
+            file->defines_mpi = defines_landmark(image, &parts[i], &parts[parts[i].sh_link]);
+            return;
+        }
+    }
+}
+
+static void read_image(struct tt_elf_file *file, struct image image)
+{
+    const ElfW(Ehdr) *header = array_at(image, 0, 1, sizeof *header);
+    file->is_script = image.size >= 2 && memcmp(image.bytes, "#!", 2) == 0;
+    file->is_elf = header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+                   header->e_ident[EI_CLASS] == ELFCLASS64;
+    if (file->is_elf) {
+        read_segments(file, image, header);
+        read_sections(file, image, header);
+    }
+}
+
+bool tt_elf_file_read(struct tt_elf_file *file, const char *path)
+{
+    *file = (struct tt_elf_file){0};
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    size_t size = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return !size;
+    read_image(file, (struct image){bytes, size});
+    munmap(bytes, size);
+    return true;
+}

@@ -1,0 +1,170 @@
+/* Whether the runtime gets into a program, and finds its MPI library there. */
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "logutils/commands/doctor/doctor.h"
+#include "logutils/commands/doctor/elf_file.h"
+#include "runtime/common/settings/settings.h"
+
+#define RELINK "Link it with Telltale's compiler wrappers, or `telltale config --link-flags"
+
+/* What the loader would give the program in this environment. */
+struct libraries {
+    char mpi[NAME_MAX + 1], missing[NAME_MAX + 1];
+    char runtime[PATH_MAX];
+    struct tt_elf_file runtime_file;
+    bool preloaded, after_mpi;
+};
+
+/* The C library itself, and not its bindings for other languages. */
+static bool is_mpi_library(const char *soname)
+{
+    static const char *const patterns[] = {
+        "libmpi.so*",      "libmpich.so*",    "libmpi_abi.so*",   "libmpi_ibm.so*",
+        "libmpi_cray.so*", "libmpi_gnu*.so*", "libmpi_intel.so*", "libmpi_nvidia.so*",
+        "libmpi_amd.so*",  "libmpi_aocc.so*"};
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
+        if (fnmatch(patterns[i], soname, 0) == 0)
+            return true;
+    return false;
+}
+
+/* A line of ldd is "SONAME => PATH (ADDRESS)", "SONAME => not found" or "PATH (ADDRESS)". */
+static void add_library(struct libraries *all, char *line)
+{
+    char *name = line + strspn(line, "\t "), *arrow = strstr(name, " => ");
+    char *path = arrow ? arrow + strlen(" => ") : name, *address = strstr(path, " (0x");
+    if (arrow)
+        *arrow = '\0';
+    if (address)
+        *address = '\0';
+    else if (arrow && !*all->missing)
+        snprintf(all->missing, sizeof all->missing, "%s", name);
+
+    if (!*all->runtime && tt_elf_file_read(&all->runtime_file, path) && *all->runtime_file.serves) {
+        snprintf(all->runtime, sizeof all->runtime, "%s", path);
+        all->preloaded = !arrow || strcmp(name, "libtelltale.so") == 0;
+        all->after_mpi = *all->mpi;
+    } else if (!*all->mpi &&
+               (is_mpi_library(basename(name)) || strcmp(name, all->runtime_file.serves) == 0)) {
+        snprintf(all->mpi, sizeof all->mpi, "%s", basename(name));
+    }
+}
+
+static bool list_libraries(struct libraries *all, const char *program)
+{
+    int ends[2], status = -1;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    pid_t child;
+    char *const command[] = {"ldd", (char *)program, NULL};
+    bool started = posix_spawnp(&child, command[0], &actions, NULL, command, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    FILE *listing = fdopen(ends[0], "r");
+    for (char line[2 * PATH_MAX]; listing && fgets(line, sizeof line, listing);)
+        add_library(all, line);
+    if (listing)
+        fclose(listing);
+    return started && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void check_mpi_library(const struct libraries *all)
+{
+    const char *served = all->runtime_file.serves;
+    if (!*all->mpi && tt_settings.serial.number)
+        tt_verdict(TT_FINE, "It is linked with no MPI library, and TELLTALE_SERIAL is on.");
+    else if (!*all->mpi)
+        tt_verdict(TT_PROBLEM, "It is linked with no MPI library. Unless it loads one, as Python "
+                               "does, it needs `telltale run` or TELLTALE_SERIAL=1.");
+    else if (strcmp(all->mpi, served) != 0)
+        tt_verdict(TT_PROBLEM,
+                   "It uses %s, and that runtime was built for %s. Each MPI library needs an "
+                   "installation of its own.",
+                   all->mpi, served);
+    else if (all->after_mpi)
+        tt_verdict(TT_PROBLEM, "Its MPI library is loaded first, so calls pass Telltale by. Put "
+                               "Telltale's flags before the MPI library's.");
+    else
+        tt_verdict(TT_FINE, "It uses %s.", all->mpi);
+}
+
+static void check_forwarding(const struct libraries *all)
+{
+    bool open_mpi = fnmatch("libmpi.so.[2-9]0", all->mpi, 0) == 0;
+    if (all->preloaded && open_mpi && !getenv("OMPI_MCA_orte_fork_agent"))
+        tt_verdict(TT_NOTE, "Open MPI's mpiexec takes LD_PRELOAD to no other node. Use the module "
+                            "telltale-preload, `telltale run`, or `-x LD_PRELOAD`.");
+}
+
+static void check_shared_runtime(const char *path)
+{
+    struct libraries all = {0};
+    if (!list_libraries(&all, path)) {
+        tt_verdict(TT_PROBLEM, "ldd cannot list the libraries of %s.", path);
+        return;
+    }
+    if (*all.missing)
+        tt_verdict(TT_PROBLEM, "%s cannot start: the loader does not find %s.", path, all.missing);
+    if (*all.runtime) {
+        tt_verdict(TT_FINE, "%s gets %s, which is %s.", path, all.runtime,
+                   all.preloaded ? "preloaded" : "linked");
+    } else {
+        tt_verdict(TT_PROBLEM,
+                   "%s is not linked with Telltale, nor is it preloaded. " RELINK
+                   "`; or start it with `telltale run`.",
+                   path);
+#ifdef TT_MPI_SONAME
+        snprintf(all.runtime_file.serves, sizeof all.runtime_file.serves, TT_MPI_SONAME);
+#endif
+    }
+    check_mpi_library(&all);
+    check_forwarding(&all);
+}
+
+static bool gains_rights(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+void tt_check_program(const char *path)
+{
+    struct tt_elf_file file;
+    if (!tt_elf_file_read(&file, path))
+        tt_verdict(TT_PROBLEM, "Cannot read %s: %m.", path);
+    else if (file.is_script)
+        tt_verdict(TT_NOTE, "%s is a script. Ask about the program that it runs.", path);
+    else if (!file.is_elf)
+        tt_verdict(TT_PROBLEM, "%s is not a 64-bit program.", path);
+    else if (gains_rights(path))
+        tt_verdict(TT_PROBLEM, "%s runs with more rights than its user has, so Telltale stays off.",
+                   path);
+    else if (*file.serves)
+        tt_verdict(TT_FINE, "%s holds its own copy of the runtime, for %s.", path, file.serves);
+    else if (!file.is_dynamic)
+        tt_verdict(TT_PROBLEM, "%s is static, so no preload reaches it. " RELINK " --static all`.",
+                   path);
+    else if (file.defines_mpi)
+        tt_verdict(TT_PROBLEM,
+                   "%s has a static MPI library, which no preload reaches. " RELINK
+                   " --static mpi`.",
+                   path);
+    else
+        check_shared_runtime(path);
+}

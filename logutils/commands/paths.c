@@ -1,0 +1,141 @@
+/* `telltale paths`: call paths with their functions' names, as a tree or as folded stacks. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "logutils/analysis/lookup.h"
+#include "logutils/util/command.h"
+#include "logutils/util/escape.h"
+#include "logutils/util/message.h"
+#include "logutils/views/paths/tree.h"
+
+enum { TOP_DOWN, BOTTOM_UP, FOLDED };
+
+static int view;
+static bool lines;
+static const char *module, *counter, *rank, *least = "1";
+
+static void print_tree(const struct tt_node *root, const struct tt_tree_plan *plan, double share)
+{
+    struct tt_output *out = &tt_stdout;
+    tt_humanize *unit = tt_plan_unit(plan);
+    tt_print_escaped(out, plan->counters[0]);
+    tt_printf(out, ": %s in all\n\n%7s %11s ", unit(root->total[0]).text, "Share", "Total");
+    tt_printf(out, "%s\n",
+              plan->bottom_up ? " Function, and its callers" : "       Self  Function");
+    bool shown;
+    for (const struct tt_node *node = root->children; node; node = tt_tree_next(node, shown)) {
+        shown = node->total[0] > 0 && node->total[0] >= share * root->total[0];
+        if (!shown)
+            continue;
+        tt_printf(out, "%7s %11s ", tt_human_percent(node->total[0] / root->total[0]).text,
+                  unit(node->total[0]).text);
+        if (!plan->bottom_up)
+            tt_printf(out, "%11s ", node->own[0] > 0 ? unit(node->own[0]).text : "");
+        tt_printf(out, "%*s", (int)tt_node_depth(node) * 2 - 1, "");
+        tt_print_escaped(out, node->name);
+        tt_print_char(out, '\n');
+    }
+}
+
+/* Viewers want whole numbers, so times are in microseconds. */
+static void print_folded(const struct tt_node *root, const struct tt_tree_plan *plan)
+{
+    double scale = tt_plan_unit(plan) == tt_human_seconds ? 1e6 : 1;
+    for (const struct tt_node *node = root->children; node; node = tt_tree_next(node, true)) {
+        if (!(node->own[0] * scale >= 0.5))
+            continue;
+        char *path = tt_node_path(node, ";", UINT_MAX);
+        tt_print_escaped(&tt_stdout, path);
+        tt_printf(&tt_stdout, " %.0f\n", node->own[0] * scale);
+        free(path);
+    }
+}
+
+static int choose_counter(struct tt_tree_plan *plan)
+{
+    int column = telltale_schema_column(plan->table, counter);
+    if (column < 0)
+        return tt_complain("the call paths of %s have no counter %s", plan->table->module, counter);
+    if (plan->table->columns[column].counter->merge != TELLTALE_MERGE_SUM)
+        return tt_complain("%s does not add up along call paths", counter);
+    plan->counters[0] = counter;
+    return TT_SUCCESS;
+}
+
+static int show(struct tt_reading *reading, int only_rank, double share)
+{
+    struct tt_tree_plan plan = tt_plan_for(reading->log, module);
+    if (!plan.table)
+        return tt_complain(
+            "%s has no call paths%s%s; record them with `telltale run --with sample`",
+            reading->path, module ? " of " : "", module ? module : "");
+    if (counter && choose_counter(&plan) != TT_SUCCESS)
+        return TT_FAILURE;
+    plan.one_rank = rank;
+    plan.rank = only_rank;
+    plan.lines = lines;
+    plan.bottom_up = view == BOTTOM_UP;
+
+    struct tt_node root = {0};
+    struct tt_symbols symbols = {.log = reading->log};
+    tt_tree_add(&root, reading, &symbols, &plan);
+    int status = TT_SUCCESS;
+    if (rank && !root.children)
+        status = tt_complain("rank %s has no call paths", rank);
+    else if (isnan(root.total[0]))
+        status = tt_complain("%s was not measured", plan.counters[0]);
+    else if (view == FOLDED)
+        print_folded(&root, &plan);
+    else
+        print_tree(&root, &plan, share);
+    tt_symbols_free(&symbols);
+    tt_tree_free(&root);
+    return status;
+}
+
+static bool parse_number(const char *text, double greatest, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    return end > text && !*end && *number >= 0 && *number <= greatest;
+}
+
+static int paths(int count, char **operands)
+{
+    (void)count;
+    double percent, only_rank = 0;
+    if (!parse_number(least, 100, &percent))
+        return tt_misuse("--least takes a percentage from 0 to 100, not '%s'", least);
+    if (rank && (!parse_number(rank, INT_MAX, &only_rank) || only_rank != floor(only_rank)))
+        return tt_misuse("--rank takes a rank, not '%s'", rank);
+    struct tt_reading reading;
+    if (!tt_reading_open(&reading, operands[0]))
+        return TT_FAILURE;
+    int status = show(&reading, (int)only_rank, percent / 100);
+    return tt_reading_close(&reading) == TT_SUCCESS ? status : TT_FAILURE;
+}
+
+static const struct tt_option options[] = {
+    {"view", .argument = "top-down|bottom-up|folded", .help = "Top-down by default.",
+     .choice = &view},
+    {"module", .argument = "NAME", .help = "Whose paths: sample, heap or regions.",
+     .text = &module},
+    {"counter", .argument = "NAME", .help = "Weigh them by this counter of that module.",
+     .text = &counter},
+    {"rank", .argument = "RANK", .help = "Only that rank, instead of the sum.", .text = &rank},
+    {"lines", .help = "Tell source lines apart.", .flag = &lines},
+    {"least", .argument = "PERCENT", .help = "Leave lighter branches out of a tree; 1 by default.",
+     .text = &least},
+    {0},
+};
+
+const struct tt_command tt_paths_command = {
+    .name = "paths",
+    .operands = "LOG",
+    .summary = "Show sampled time or heap memory by call path.",
+    .options = options,
+    .takes = TT_TAKES_ONE_LOG,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = paths,
+};

@@ -1,0 +1,137 @@
+/* The digest of one table of a Darshan log, which does not come with one.
+ *
+ * A small table is summed up in memory. A large one goes through the reduction's two rounds in
+ * batches, as the records of a running job do in groups of ranks. */
+#include "logutils/reader/darshan/reader.h"
+#include "runtime/common/format/run_tables.h"
+#include "runtime/common/merge/digest.h"
+#include "runtime/common/merge/merge.h"
+
+enum { BATCH_MEMORY = 8 << 20, MOST_UNORDERED = 192 << 20 };
+
+struct batches {
+    struct tt_darshan_walk walk;
+    struct tt_schema *schema;
+    bool ended, failed;
+};
+
+static void begin(struct batches *batches, struct tt_darshan_part *part, size_t view)
+{
+    tt_darshan_walk_close(&batches->walk);
+    batches->schema = part->tables[view];
+    batches->ended = !tt_darshan_walk_open(&batches->walk, part, view);
+    batches->failed |= batches->ended;
+}
+
+static const struct telltale_record *next(struct batches *batches)
+{
+    struct tt_darshan_walk *walk = &batches->walk;
+    batches->ended = batches->ended || !walk->view->next(walk);
+    /* Damage that the survey found is marked in the module's state; this would not be. */
+    if (batches->ended)
+        batches->failed |= walk->stream.problem.problem &&
+                           walk->stream.problem.problem != walk->part->source.problem.problem;
+    return batches->ended ? NULL : &walk->record;
+}
+
+/* The next records as they come, of either all ranks or rank -1 alone. */
+static struct tt_set *take(struct batches *batches, size_t memory, bool only_merged)
+{
+    struct tt_set *set = tt_set_create();
+    struct tt_table *table = tt_set_table(set, batches->schema);
+    const struct telltale_record *record;
+    while (table && !set->failed && set->memory < memory && (record = next(batches)))
+        if (!only_merged || record->rank < 0)
+            tt_table_copy(table, record);
+    if (!table || set->failed)
+        batches->ended = batches->failed = true;
+    return set;
+}
+
+static struct tt_plan *make_plan(struct batches *batches, struct tt_set *first)
+{
+    struct tt_plan *plan = tt_plan_create(first);
+    while (!batches->ended) {
+        struct tt_set *batch = take(batches, BATCH_MEMORY, false);
+        tt_plan_add(plan, batch);
+        tt_plan_prune(plan, 0, false);
+        tt_set_destroy(batch);
+    }
+    tt_plan_prune(plan, 0, true);
+    return plan;
+}
+
+/* A rank has to be summed up in one piece, or its spread is wrong. So that it fits, its records
+ * that the plan does not name are folded into one for each group. */
+static void condense(struct tt_table *rank, const struct tt_plan *plan,
+                     const struct telltale_record *record)
+{
+    const char *group = telltale_record_text(record, rank->schema->group_column);
+    if (tt_plan_marks(plan, record))
+        tt_fold_within_process(rank, record->kind, record->name, record);
+    else
+        tt_fold_within_process(rank, TELLTALE_RECORD_OVERFLOW, group ? group : "", record);
+}
+
+static void add_ranks(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
+{
+    const struct telltale_record *record = next(batches);
+    while (record && !batches->failed) {
+        struct tt_set *set = tt_set_create();
+        struct tt_table *table = tt_set_table(set, batches->schema);
+        int32_t rank = record->rank;
+        for (; table && record && (record->rank == rank || record->rank < 0);
+             record = next(batches))
+            if (record->rank >= 0)
+                condense(table, plan, record);
+        batches->failed |= !table;
+        tt_summary_add(summary, set, plan);
+        tt_set_destroy(set);
+    }
+}
+
+static void add_merged(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
+{
+    while (!batches->ended) {
+        struct tt_set *batch = take(batches, BATCH_MEMORY, true);
+        tt_summary_add(summary, batch, plan);
+        tt_set_destroy(batch);
+    }
+}
+
+/* An empty digest keeps the table from being summed up again at each question. */
+static void give_up(struct tt_darshan_part *part, struct tt_schema *schema, const char *cause)
+{
+    tt_set_table(part->log->head, tt_schema_digest(schema));
+    tt_run_note(part->log->head, "%s has no totals: %s", schema->public.module, cause);
+}
+
+void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
+{
+    struct batches batches = {0};
+    begin(&batches, part, view);
+    struct tt_set *first = take(&batches, part->unordered ? MOST_UNORDERED : BATCH_MEMORY, false);
+    bool small = batches.ended, too_large = !small && part->unordered;
+    batches.ended |= too_large;
+    struct tt_plan *plan = make_plan(&batches, first);
+    struct tt_set *summary = tt_set_create();
+    if (small) {
+        tt_summary_add(summary, first, plan);
+    } else if (!too_large) {
+        begin(&batches, part, view);
+        add_ranks(summary, &batches, plan);
+        begin(&batches, part, view);
+        add_merged(summary, &batches, plan);
+    }
+    tt_summary_finish(summary, first);
+    if (too_large)
+        give_up(part, batches.schema, "its records are too many, and not in order of rank");
+    else if (!summary || summary->failed || batches.failed)
+        give_up(part, batches.schema, "memory ran out, or the file has changed");
+    else
+        tt_set_append(part->log->head, summary);
+    tt_darshan_walk_close(&batches.walk);
+    tt_set_destroy(summary);
+    tt_plan_destroy(plan);
+    tt_set_destroy(first);
+}

@@ -1,0 +1,224 @@
+#include "logutils/views/paths/tree.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "logutils/analysis/lookup.h"
+#include "logutils/util/message.h"
+#include "logutils/util/output.h"
+#include "runtime/common/base/bytes.h"
+
+/* ---- Plans ---- */
+
+/* The first of a table's counters that is here, and was measured, shows it best. */
+static const char *const usual_counters[] = {"SAMPLE_EVENTS", "SAMPLE_F_CPU_TIME",
+                                             "HEAP_HIGH_WATER_BYTES", "REGIONS_F_EXCLUSIVE_TIME"};
+
+struct tt_tree_plan tt_plan_for(struct telltale_log *log, const char *module)
+{
+    const struct telltale_schema *table;
+    for (size_t choice = 0; choice < TT_COUNT(usual_counters); choice++) {
+        const char *counter = usual_counters[choice];
+        for (size_t i = 0; (table = telltale_log_table(log, i)); i++)
+            if (table->flags & TELLTALE_NESTED &&
+                (!module || strcasecmp(table->module, module) == 0) &&
+                !isnan(tt_number(telltale_log_total(log, table), counter)))
+                return (struct tt_tree_plan){.table = table,
+                                             .counters = {counter},
+                                             .skip_allocator = strcmp(table->module, "HEAP") == 0};
+    }
+    return (struct tt_tree_plan){0};
+}
+
+tt_humanize *tt_plan_unit(const struct tt_tree_plan *plan)
+{
+    int column = telltale_schema_column(plan->table, plan->counters[0]);
+    return tt_human_for(plan->table->columns[column].counter->unit);
+}
+
+/* ---- From a record's name to functions ---- */
+
+struct growth {
+    struct tt_node *root;
+    struct tt_symbols *symbols;
+    const struct tt_tree_plan *plan;
+    struct tt_output text;
+    const struct tt_frame *frames[TT_DEEPEST_PATH];
+    size_t depth;
+};
+
+/* Telltale's frames show only where the time is its own, and a run of frames that say the same
+ * shows once. */
+static void push_frame(struct growth *growth, const struct tt_frame *frame)
+{
+    const struct tt_frame *last = growth->depth ? growth->frames[growth->depth - 1] : NULL;
+    if (last && last->kind == TT_FRAME_MPI && growth->plan->stop_at_mpi)
+        return;
+    if (last && last->kind == TT_FRAME_TELLTALE)
+        last = --growth->depth ? growth->frames[growth->depth - 1] : NULL;
+    bool repeats =
+        last && frame->kind != TT_FRAME_FUNCTION && strcmp(frame->function, last->function) == 0;
+    if (!repeats && growth->depth < TT_DEEPEST_PATH)
+        growth->frames[growth->depth++] = frame;
+}
+
+/* A template's name starts with the type that it returns. */
+static bool is_allocator(const char *function)
+{
+    static const char *const starts[] = {"operator new", "std::", "__gnu_cxx::", "void std::"};
+    for (size_t i = 0; i < TT_COUNT(starts); i++)
+        if (strncmp(function, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static void name_frames(struct growth *growth, const char *path)
+{
+    growth->depth = growth->text.size = 0;
+    tt_print_bytes(&growth->text, path, strlen(path) + 1);
+    for (char *rest = growth->text.data, *part; (part = strsep(&rest, ";"));)
+        for (const struct tt_frame *frame = tt_frame_of(growth->symbols, part); frame;
+             frame = frame->inlined)
+            push_frame(growth, frame);
+    while (growth->plan->skip_allocator && growth->depth > 1 &&
+           is_allocator(growth->frames[growth->depth - 1]->function))
+        growth->depth--;
+}
+
+/* ---- Growing ---- */
+
+/* It moves to the front, as neighbouring records have much in common. */
+static struct tt_node *child_named(struct tt_node *parent, const char *name)
+{
+    struct tt_node **link = &parent->children;
+    while (*link && strcmp((*link)->name, name) != 0)
+        link = &(*link)->next;
+    struct tt_node *child = *link;
+    if (child) {
+        *link = child->next;
+    } else {
+        child = tt_needed(malloc(sizeof *child));
+        *child = (struct tt_node){.name = tt_needed(strdup(name)), .parent = parent};
+    }
+    child->next = parent->children;
+    return parent->children = child;
+}
+
+static struct tt_node *find_node(struct growth *growth)
+{
+    const struct tt_tree_plan *plan = growth->plan;
+    struct tt_node *node = growth->root;
+    for (size_t step = 0; step < growth->depth; step++) {
+        size_t index = plan->bottom_up ? growth->depth - 1 - step : step;
+        const struct tt_frame *frame = growth->frames[index];
+        growth->text.size = 0;
+        tt_printf(&growth->text, "%s", frame->function);
+        if (frame->position && (plan->lines || (plan->last_line && index + 1 == growth->depth)))
+            tt_printf(&growth->text, " (%s)", frame->position);
+        node = child_named(node, growth->text.data);
+        node->kind = frame->kind;
+    }
+    return node;
+}
+
+static bool add_record(const struct telltale_record *record, void *context)
+{
+    struct growth *growth = context;
+    const struct tt_tree_plan *plan = growth->plan;
+    if (plan->one_rank && record->rank != plan->rank)
+        return true;
+    name_frames(growth, record->name);
+    struct tt_node *end = find_node(growth);
+    for (size_t i = 0; i < TT_MOST_WEIGHTS; i++) {
+        double weight = plan->counters[i] ? tt_number(record, plan->counters[i]) : 0;
+        end->own[i] += weight;
+        for (struct tt_node *node = end; node; node = node->parent)
+            node->total[i] += weight;
+    }
+    return true;
+}
+
+static int heavier_first(const void *left, const void *right)
+{
+    const struct tt_node *one = *(void *const *)left, *other = *(void *const *)right;
+    double lead = tt_or_zero(other->total[0]) - tt_or_zero(one->total[0]);
+    return lead != 0 ? (lead > 0) - (lead < 0) : strcmp(one->name, other->name);
+}
+
+static void sort_children(struct tt_node *parent)
+{
+    size_t count = 0;
+    for (struct tt_node *child = parent->children; child; child = child->next)
+        count++;
+    void **children = tt_needed(calloc(count + 1, sizeof *children));
+    for (size_t i = 0; i < count; i++, parent->children = parent->children->next)
+        children[i] = parent->children;
+    qsort(children, count, sizeof *children, heavier_first);
+    while (count--) {
+        struct tt_node *child = children[count];
+        child->next = parent->children;
+        parent->children = child;
+    }
+    free(children);
+}
+
+void tt_tree_add(struct tt_node *root, struct tt_reading *reading, struct tt_symbols *symbols,
+                 const struct tt_tree_plan *plan)
+{
+    struct growth growth = {.root = root, .symbols = symbols, .plan = plan};
+    const struct telltale_schema *table;
+    for (size_t i = 0; (table = telltale_log_table(reading->log, i)); i++)
+        if (strcmp(table->module, plan->table->module) == 0 &&
+            strcmp(table->name, plan->table->name) == 0)
+            tt_reading_walk(reading, table, add_record, &growth);
+    tt_output_free(&growth.text);
+    for (const struct tt_node *node = root; node; node = tt_tree_next(node, true))
+        sort_children((struct tt_node *)node);
+}
+
+void tt_tree_free(struct tt_node *root)
+{
+    for (struct tt_node *node = root, *child; node != root || root->children;) {
+        if ((child = node->children)) {
+            node->children = child->next;
+            node = child;
+        } else {
+            child = node;
+            node = node->parent;
+            free(child->name);
+            free(child);
+        }
+    }
+}
+
+/* ---- Walking ---- */
+
+const struct tt_node *tt_tree_next(const struct tt_node *node, bool descend)
+{
+    if (descend && node->children)
+        return node->children;
+    while (node && !node->next)
+        node = node->parent;
+    return node ? node->next : NULL;
+}
+
+unsigned tt_node_depth(const struct tt_node *node)
+{
+    unsigned depth = 0;
+    while ((node = node->parent))
+        depth++;
+    return depth;
+}
+
+char *tt_node_path(const struct tt_node *node, const char *separator, unsigned most)
+{
+    const char *names[TT_DEEPEST_PATH];
+    unsigned count = 0;
+    for (; node->parent && count < most; node = node->parent)
+        names[count++] = node->name;
+    struct tt_output text = {0};
+    tt_printf(&text, "%s", count ? names[--count] : "");
+    while (count)
+        tt_printf(&text, "%s%s", separator, names[--count]);
+    return text.data;
+}

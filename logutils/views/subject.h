@@ -1,0 +1,41 @@
+/* A run that is being explained: its open log and its profile. */
+#ifndef TT_SUBJECT_H
+#define TT_SUBJECT_H
+
+#include "logutils/analysis/findings.h"
+#include "logutils/analysis/reading.h"
+#include "logutils/util/human.h"
+
+struct tt_run_subject {
+    struct tt_reading reading;
+    struct tt_profile profile;
+};
+
+/* Says why, if it fails. Close it with tt_reading_close. */
+bool tt_subject_open(struct tt_run_subject *subject, const char *path);
+/* All of them, or NULL. */
+struct tt_run_subject *tt_subjects_open(int count, char **paths);
+/* Returns TT_FAILURE if any had a problem. */
+int tt_subjects_close(struct tt_run_subject *subjects, int count);
+
+/* The program's name, which is never NULL. */
+const char *tt_program_of(const struct tt_profile *profile);
+/* "finalized", "killed" and so on; NULL if the log does not tell. */
+const char *tt_ending_of(const struct tt_profile *profile);
+/* A part of the time that all processes took together; never more than 1. */
+double tt_share_of_run(const struct tt_profile *profile, double seconds);
+/* That share in percent, marked as an estimate if the run's end is open. */
+struct tt_human tt_human_share(const struct tt_profile *profile, double seconds);
+/* The figure with a mark in front, if the condition holds and it is a number. */
+struct tt_human tt_marked(bool condition, const char *mark, struct tt_human figure);
+
+/* The parts of the time split, in the order in which they are shown. */
+struct tt_time_part {
+    const char *key, *label;
+    double seconds; /* of the average process */
+    bool estimated;
+};
+enum { TT_PARTS = 6 };
+void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS]);
+
+#endif

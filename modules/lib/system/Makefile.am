@@ -1,0 +1,14 @@
+# What the modules that read the kernel's counters share.
+noinst_LTLIBRARIES += modules/lib/system/libsystem.la
+libtelltale_la_LIBADD += modules/lib/system/libsystem.la
+modules_lib_system_libsystem_la_CPPFLAGS = $(MODULE_CPPFLAGS)
+modules_lib_system_libsystem_la_SOURCES = \
+	modules/lib/system/counters.h \
+	modules/lib/system/descriptors.c \
+	modules/lib/system/descriptors.h \
+	modules/lib/system/files.c \
+	modules/lib/system/files.h \
+	modules/lib/system/meter.c \
+	modules/lib/system/meter.h \
+	modules/lib/system/perf.c \
+	modules/lib/system/perf.h

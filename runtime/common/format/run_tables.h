@@ -1,0 +1,126 @@
+/* The tables of the pseudo-module RUN, which the core keeps in every log. */
+#ifndef TT_RUN_TABLES_H
+#define TT_RUN_TABLES_H
+
+#include "runtime/common/format/codec.h"
+#include "runtime/common/format/set.h"
+
+/* A greater ending outweighs a lesser one when processes are merged. */
+enum tt_ending {
+    TT_ENDING_FINALIZED = 1,
+    TT_ENDING_EXITED = 2,
+    TT_ENDING_KILLED = 3,
+    TT_ENDING_ABORTED = 4,
+};
+#define TT_ENDING_HELP "1 MPI_Finalize, 2 exit, 3 killed or crashed, 4 MPI_Abort."
+
+/* clang-format off */
+#define TT_RUN_COUNTERS(X) \
+    X(id, TEXT, "RUN_ID", NONE, FIRST, "Unique id of the run: 32 hexadecimal digits.") \
+    X(launch, TEXT, "RUN_LAUNCH", NONE, FIRST, "What all ranks know the launch by; recovery groups by it.") \
+    X(token, TEXT, "RUN_TOKEN", NONE, FIRST, "Shared by the runs of one `telltale run` command.") \
+    X(command, TEXT, "RUN_COMMAND", NONE, FIRST, "Command line of the lowest rank, quoted as for a shell.") \
+    X(executable, TEXT, "RUN_EXECUTABLE", NONE, FIRST, "Path of the program.") \
+    X(build_id, TEXT, "RUN_BUILD_ID", NONE, FIRST, "GNU build id of the program.") \
+    X(directory, TEXT, "RUN_DIRECTORY", NONE, FIRST, "Working directory when the run started.") \
+    X(user, TEXT, "RUN_USER", NONE, FIRST, "User name.") \
+    X(uid, INTEGER, "RUN_UID", NONE, MAX, "User id.") \
+    X(start, TIMESTAMP, "RUN_START", SECONDS, MIN_NONZERO, "Start of the first process.") \
+    X(end, TIMESTAMP, "RUN_END", SECONDS, MAX, "End of the last process, or its last sign of life.") \
+    X(ending, INTEGER, "RUN_ENDING", NONE, MAX, "How it ended: " TT_ENDING_HELP) \
+    X(exit_code, INTEGER, "RUN_EXIT_CODE", NONE, COMPANION, "The code given to exit or MPI_Abort.", .of = "RUN_ENDING") \
+    X(ranks, INTEGER, "RUN_RANKS", COUNT, MAX, "Size of MPI_COMM_WORLD; 0 without MPI.") \
+    X(processes, INTEGER, "RUN_PROCESSES", COUNT, SUM, "Processes in this log.") \
+    X(unfinished, INTEGER, "RUN_UNFINISHED", COUNT, SUM, "Processes that did not reach their normal end.") \
+    X(hosts, INTEGER, "RUN_HOSTS", COUNT, MAX, "Hosts in this log.") \
+    X(ranks_per_node, INTEGER, "RUN_RANKS_PER_NODE", COUNT, MAX, "Processes on the fullest host.") \
+    X(thread_level, TEXT, "RUN_THREAD_LEVEL", NONE, FIRST, "Provided by MPI: single, funneled, serialized or multiple.") \
+    X(omp_num_threads, TEXT, "RUN_OMP_NUM_THREADS", NONE, FIRST, "OMP_NUM_THREADS.") \
+    X(mpi_library, TEXT, "RUN_MPI_LIBRARY", NONE, FIRST, "First line of the MPI library's version.") \
+    X(spawned, INTEGER, "RUN_SPAWNED", NONE, MAX, "1 if MPI_Comm_spawn started the run.") \
+    X(scheduler, TEXT, "RUN_SCHEDULER", NONE, FIRST, "slurm, pbs, lsf, flux, cobalt or sge.") \
+    X(cluster, TEXT, "RUN_CLUSTER", NONE, FIRST, "Cluster.") \
+    X(job_id, TEXT, "RUN_JOB_ID", NONE, FIRST, "Job id.") \
+    X(job_name, TEXT, "RUN_JOB_NAME", NONE, FIRST, "Job name.") \
+    X(step, TEXT, "RUN_STEP", NONE, FIRST, "Step of the job.") \
+    X(array_job_id, TEXT, "RUN_ARRAY_JOB_ID", NONE, FIRST, "Id of the job array.") \
+    X(array_index, INTEGER, "RUN_ARRAY_INDEX", NONE, MAX, "Index in the job array.") \
+    X(restarts, INTEGER, "RUN_RESTARTS", COUNT, MAX, "Times that the job was requeued.") \
+    X(account, TEXT, "RUN_ACCOUNT", NONE, FIRST, "Account or project.") \
+    X(queue, TEXT, "RUN_QUEUE", NONE, FIRST, "Queue or partition.") \
+    X(time_limit, INTEGER, "RUN_TIME_LIMIT", SECONDS, MAX, "Time limit of the job.") \
+    X(allocated_nodes, INTEGER, "RUN_ALLOCATED_NODES", COUNT, MAX, "Nodes allocated to the job.") \
+    X(allocated_cores, INTEGER, "RUN_ALLOCATED_CORES", COUNT, MAX, "Cores allocated to the job.") \
+    X(allocated_gpus, INTEGER, "RUN_ALLOCATED_GPUS", COUNT, MAX, "GPUs allocated to the job.") \
+    X(version, TEXT, "RUN_TELLTALE_VERSION", NONE, FIRST, "Release of the runtime.") \
+    X(writer, TEXT, "RUN_WRITER", NONE, FIRST, "What wrote the log: mpiio, posix, spool or recover.") \
+    X(startup_time, DURATION, "RUN_STARTUP_TIME", SECONDS, MAX, "Telltale's own time at start-up, on the slowest rank.") \
+    X(shutdown_time, DURATION, "RUN_SHUTDOWN_TIME", SECONDS, MAX, "Telltale's own time at shutdown on rank 0, without the roll call and the final write.") \
+    X(ended_by, TIMESTAMP, "RUN_ENDED_BY", SECONDS, MAX, "When a run that was cut short was found to be over: the latest that it can have ended.") \
+    X(end_is_open, INTEGER, "RUN_END_IS_OPEN", NONE, MAX, "1 if a process died unseen, so that RUN_END and all times are lower bounds.") \
+    X(command_signal, INTEGER, "RUN_COMMAND_SIGNAL", NONE, MAX, "Signal that killed the command of `telltale run` when this run was cut short.") \
+    X(command_status, INTEGER, "RUN_COMMAND_STATUS", NONE, MAX, "That command's exit status, if it exited instead.")
+
+#define TT_PROCESS_COUNTERS(X) \
+    X(pid, INTEGER, "PROCESS_PID", NONE, FIRST, "Process id.") \
+    X(start, TIMESTAMP, "PROCESS_START", SECONDS, MIN_NONZERO, "When Telltale woke in the process.") \
+    X(time, DURATION, "PROCESS_F_TIME", SECONDS, SUM, "From then to its end or last sign of life, without the time in MPI_Finalize.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(init_time, DURATION, "PROCESS_F_MPI_INIT_TIME", SECONDS, SUM, "Time in MPI_Init.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(ending, INTEGER, "PROCESS_ENDING", NONE, MAX, "How it ended: " TT_ENDING_HELP) \
+    X(memory, INTEGER, "PROCESS_TELLTALE_MEMORY", BYTES, MAX, "Memory taken from Telltale's budget.") \
+    X(finalize_time, DURATION, "PROCESS_F_MPI_FINALIZE_TIME", SECONDS, SUM, "Time in MPI_Finalize, waiting for other ranks too, but not in the program's callbacks.") \
+    X(pid_namespace, INTEGER, "PROCESS_PID_NAMESPACE", NONE, FIRST, "Inode of the namespace that its process id belongs to.") \
+    X(silent_time, DURATION, "PROCESS_F_SILENT_TIME", SECONDS, SUM, "Time that a killed process lived on after it last read the system's counters.")
+
+#define TT_MODULE_COUNTERS(X) \
+    X(on, INTEGER, "MODULE_ON", COUNT, SUM, "Processes in which the module was on.") \
+    X(off, INTEGER, "MODULE_OFF", COUNT, SUM, "Processes in which it was off.") \
+    X(reason, TEXT, "MODULE_REASON", NONE, FIRST, "Why it was off.") \
+    X(overflowed, INTEGER, "MODULE_OVERFLOWED", COUNT, SUM, "Processes in which it ran out of budget, and lost detail.") \
+    X(dropped, INTEGER, "MODULE_DROPPED_EVENTS", COUNT, SUM, "Events that did not fit.") \
+    X(incomplete, INTEGER, "MODULE_INCOMPLETE", COUNT, SUM, "Processes whose totals may be too low.")
+
+#define TT_NOTE_COUNTERS(X) \
+    X(processes, INTEGER, "NOTE_PROCESSES", COUNT, SUM, "Processes that made the remark.")
+
+#define TT_INSIDE_COUNTERS(X) \
+    X(threads, INTEGER, "INSIDE_THREADS", COUNT, SUM, "Threads that were in the call.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(since, TIMESTAMP, "INSIDE_SINCE", SECONDS, MIN_NONZERO, "When the first of them entered it.") \
+    X(ranks, TEXT, "INSIDE_RANKS", NONE, RANKS, "Their ranks, in the digest.", .from = "rank")
+
+struct tt_run_record { TT_RUN_COUNTERS(TELLTALE_FIELD) };
+struct tt_process_record { TT_PROCESS_COUNTERS(TELLTALE_FIELD) };
+struct tt_module_record { TT_MODULE_COUNTERS(TELLTALE_FIELD) };
+struct tt_note_record { TT_NOTE_COUNTERS(TELLTALE_FIELD) };
+/* clang-format on */
+
+#define TT_RUN_MODULE "RUN"
+#define TT_RUN_VERSION 1
+
+extern struct telltale_table tt_run_table;     /* "run": one record, named "run" */
+extern struct telltale_table tt_process_table; /* "processes": named after the program */
+extern struct telltale_table tt_module_table;  /* "modules": named after the module */
+extern struct telltale_table tt_note_table;    /* "notes": named "MODULE: remark" */
+extern struct telltale_table tt_inside_table;  /* "inside": named after the function */
+
+/* The set's first record of the table "run", or of "processes"; or NULL. */
+struct telltale_record *tt_run_record(const struct tt_set *set);
+struct telltale_record *tt_process_record(const struct tt_set *set);
+/* Counters are taken by name, since the record may be another release's. One that the record
+ * lacks is unavailable, and setting it does nothing. */
+const char *tt_run_text(const struct telltale_record *record, const char *counter);
+int64_t tt_run_integer(const struct telltale_record *record, const char *counter);
+void tt_run_set_integer(struct telltale_record *record, const char *counter, int64_t value);
+void tt_run_set_text(struct tt_set *set, struct telltale_record *record, const char *counter,
+                     const char *text);
+/* Adds a remark by the core to a digest, or to the records of a process. */
+void tt_run_note(struct tt_set *set, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void tt_run_note_missing_codec(struct tt_set *set, enum tt_codec codec);
+
+/* Whether the run may have gone on after RUN_END. It also knows logs that lack RUN_END_IS_OPEN. */
+bool tt_run_end_is_open(const struct telltale_record *run);
+
+/* "finalized", "exited", "killed", "aborted" or "unknown". */
+const char *tt_ending_name(int64_t ending);
+
+#endif

@@ -1,0 +1,192 @@
+#include "runtime/common/recovery/collection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <time.h>
+
+#include "runtime/common/base/error.h"
+
+/* In seconds. A file with no header may be in the making; one that yields no log must go some day,
+ * since spool folders are in memory. */
+enum { IN_THE_MAKING = 10, GIVEN_UP_AFTER = 7 * 24 * 3600 };
+
+void tt_report_failure(const struct tt_recovery *recovery, int folder, const char *name,
+                       const char *cause, bool has_first_rank)
+{
+    bool gone = tt_spool_has_failed_for(folder, name, GIVEN_UP_AFTER);
+    if (gone)
+        tt_spool_remove(folder, name);
+    tt_report(recovery,
+              (struct tt_outcome){gone ? TT_DISCARDED : TT_FAILED, name, cause, has_first_rank});
+}
+
+void tt_remove_sources(int folder, const struct tt_node_part *part)
+{
+    struct tt_input names = tt_input_of(part->sources.data, part->sources.size);
+    for (const char *name; *(name = tt_get_text(&names));)
+        if (!strchr(name, '/'))
+            tt_spool_remove(folder, name);
+}
+
+/* ---- Spool files ---- */
+
+static void pack_file(const struct tt_recovery *recovery, int folder,
+                      const struct tt_spool_file *file, struct tt_packing *packing)
+{
+    char logged[sizeof file->name + sizeof TT_LOGGED_SUFFIX];
+    snprintf(logged, sizeof logged, "%s" TT_LOGGED_SUFFIX, file->name);
+    struct tt_image image = {0};
+    struct telltale_error error;
+    if (!packing->part->serial)
+        tt_spool_read(folder, logged, &image.logged, NULL);
+    bool read = tt_spool_read(folder, file->name, &image.bytes, &error);
+    /* Another recovery may have been quicker. */
+    bool missing = !read && error.problem == TELLTALE_UNREADABLE && errno == ENOENT;
+    if (read && tt_pack(packing, &image, &error))
+        tt_put_text(&packing->part->sources, file->name);
+    else if (!missing && (file->sound || time(NULL) - file->changed > IN_THE_MAKING))
+        tt_report_failure(recovery, folder, file->name, error.message,
+                          file->sound && file->header.rank == 0);
+    tt_buffer_free(&image.bytes);
+    tt_buffer_free(&image.logged);
+}
+
+bool tt_collect_files(const struct tt_recovery *recovery, int folder, struct tt_spool_file *files,
+                      size_t count, struct tt_node_part *part)
+{
+    /* A process is logged in one piece, with the programs that it was before an exec. */
+    for (size_t later = count; later-- > 1;)
+        files[later - 1].live |=
+            files[later].live && tt_continues(&files[later].header, &files[later - 1].header);
+    struct tt_packing packing = {.part = part,
+                                 .command = recovery->command,
+                                 .first_is_due =
+                                     count && (recovery->command.ending || !files->live)};
+    for (const struct tt_spool_file *file = files; file < files + count; file++)
+        if (!file->live)
+            pack_file(recovery, folder, file, &packing);
+    struct telltale_error error;
+    bool packed =
+        tt_packing_finish(&packing, &error) && (!part->sources.failed || tt_fail_memory(&error));
+    if (!packed)
+        tt_report(recovery, (struct tt_outcome){TT_FAILED, ".", error.message, true});
+    return packed;
+}
+
+/* ---- Launches without MPI ---- */
+
+/* Its holders touch only the spool folder, so they are never held up for long. Closing the
+ * descriptor unlocks it. */
+static int lock_folder(int folder, double patience)
+{
+    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    double waited = 0;
+    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        if (!tt_keep_waiting(&(struct tt_recovery){.patience = patience}, &waited)) {
+            close(fd);
+            return -1;
+        }
+    }
+    return fd;
+}
+
+struct part_name {
+    char text[NAME_MAX + 1];
+};
+
+static struct part_name growing_name(const char *launch)
+{
+    struct part_name name;
+    snprintf(name.text, sizeof name.text, "%s" TT_PART_SUFFIX, launch);
+    return name;
+}
+
+static bool seal(int folder, const char *launch, struct part_name *sealed)
+{
+    tt_part_new_name(sealed->text, launch);
+    return renameat(folder, growing_name(launch).text, folder, sealed->text) == 0;
+}
+
+/* Whoever wrote it may have died before it had removed the files that it took in. */
+static bool resume_part(int folder, const char *launch, struct tt_node_part *part)
+{
+    struct telltale_error error;
+    if (tt_part_read(part, folder, growing_name(launch).text, NULL, &error)) {
+        tt_remove_sources(folder, part);
+        part->sources.size = 0;
+        return true;
+    }
+    if (error.problem == TELLTALE_UNREADABLE || error.problem == TELLTALE_NO_MEMORY)
+        return error.problem == TELLTALE_UNREADABLE && errno == ENOENT;
+    return seal(folder, launch, &(struct part_name){0});
+}
+
+/* Between an exec and the new program's start, a process has no live file. */
+static bool may_go_on(const struct tt_spool_header *header)
+{
+    return header->flags & TT_SPOOL_FIRST ||
+           (!header->ending && header->pid > 0 && kill(header->pid, 0) == 0);
+}
+
+static bool collect(const struct tt_recovery *recovery, int folder, const char *launch,
+                    bool finally, struct tt_node_part *part)
+{
+    struct tt_spool_list list = {0};
+    bool collected =
+        resume_part(folder, launch, part) && tt_spool_list(&list, folder, launch, NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        list.files[i].live |= !finally && may_go_on(&list.files[i].header);
+        if (list.files[i].header.flags & TT_SPOOL_SERIAL)
+            list.files[count++] = list.files[i];
+    }
+    collected = collected && tt_collect_files(recovery, folder, list.files, count, part);
+    free(list.files);
+    return collected;
+}
+
+static bool store(int folder, const char *launch, const struct tt_node_part *part)
+{
+    bool stored = tt_part_write(part, folder, growing_name(launch).text);
+    if (stored)
+        tt_remove_sources(folder, part);
+    return stored;
+}
+
+void tt_collect_meanwhile(int folder, const char *launch)
+{
+    struct tt_node_part part = {0};
+    int lock = lock_folder(folder, 0);
+    if (lock < 0)
+        return;
+    if (collect(&(struct tt_recovery){0}, folder, launch, false, &part) && part.sources.size)
+        store(folder, launch, &part);
+    tt_part_free(&part);
+    close(lock);
+}
+
+bool tt_collect_finally(const struct tt_recovery *recovery, int folder, const char *launch,
+                        struct tt_node_part *part)
+{
+    enum { PATIENCE = 30 /* seconds */ };
+    int lock = lock_folder(folder, PATIENCE);
+    bool collected = lock >= 0 && collect(recovery, folder, launch, true, part);
+    struct part_name name = growing_name(launch);
+    /* If the spool is full, its files stay as they are until the part is logged. */
+    if (collected && part->count && store(folder, launch, part)) {
+        part->sources.size = 0;
+        if (!seal(folder, launch, &name))
+            name = growing_name(launch);
+    }
+    tt_put_text(&part->sources, name.text);
+    if (lock >= 0)
+        close(lock);
+    else
+        tt_report(recovery, (struct tt_outcome){TT_FAILED, ".", "cannot lock the folder", true});
+    return collected;
+}

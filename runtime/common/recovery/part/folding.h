@@ -1,0 +1,17 @@
+/* Folding many short processes into one set of a bounded size. Totals and spreads stay exact. */
+#ifndef TT_FOLDING_H
+#define TT_FOLDING_H
+
+#include "runtime/common/recovery/part/process.h"
+
+/* Lists of events cannot be merged. */
+bool tt_can_fold(const struct tt_process *process);
+/* Adds a process to `folded`, which starts as zeros. It spoils the process's records. */
+bool tt_fold(struct tt_process *folded, struct tt_process *process);
+
+/* Merges a record of many processes into the table, or into its overflow record if it is full. */
+void tt_fold_by_name(struct tt_table *table, const struct telltale_record *record);
+/* The log's remark on a folded process, by which it is also known again. */
+void tt_describe_folded(char *text, size_t size, const struct tt_process *folded);
+
+#endif

@@ -1,0 +1,129 @@
+#include "runtime/common/settings/environment.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/common/base/bytes.h"
+#include "runtime/common/base/words.h"
+
+enum { MOST_KEPT = 256, ROOM = 128 << 10 };
+
+/* One structure, so that an ordinary environment touches few pages. */
+static struct {
+    size_t kept_count, used;
+    struct kept {
+        const char *original, *copy; /* both NAME=value */
+    } kept[MOST_KEPT];
+    char texts[ROOM];
+} store;
+
+/* ---- Lasting texts ---- */
+
+static bool append(const char *text, size_t length)
+{
+    if (length > ROOM - store.used)
+        return false;
+    memcpy(store.texts + store.used, text, length);
+    store.used += length;
+    return true;
+}
+
+const char *tt_lasting_text(const char *text)
+{
+    const char *copy = store.texts + store.used;
+    return append(text, strlen(text) + 1) ? copy : text;
+}
+
+/* ---- Variables ---- */
+
+static bool has_prefix_among(const char *variable, const tt_prefix *prefixes)
+{
+    for (; **prefixes; prefixes++)
+        if (memcmp(variable, *prefixes, 2) == 0 && !strncmp(variable, *prefixes, strlen(*prefixes)))
+            return true;
+    return false;
+}
+
+void tt_environment_keep(const tt_prefix *prefixes)
+{
+    /* Every process comes here, and most variables can be told by their first two letters. */
+    uint32_t second_letters[32] = {0};
+    for (const tt_prefix *prefix = prefixes; **prefix; prefix++)
+        second_letters[(*prefix)[0] & 31] |= 1U << ((*prefix)[1] & 31);
+    for (char **each = environ; each && *each && store.kept_count < MOST_KEPT; each++)
+        if (**each && second_letters[**each & 31] & 1U << ((*each)[1] & 31) &&
+            has_prefix_among(*each, prefixes))
+            store.kept[store.kept_count++] = (struct kept){*each, tt_lasting_text(*each)};
+}
+
+const char *tt_environment_recall(const char *name, const char *value)
+{
+    size_t length = strlen(name);
+    for (const struct kept *kept = store.kept; kept < store.kept + store.kept_count; kept++) {
+        if (*kept->copy != *name || strncmp(kept->copy, name, length) != 0 ||
+            kept->copy[length] != '=')
+            continue;
+        /* setenv and unsetenv leave the original's memory alone, and their word counts. */
+        if ((!value || value == kept->original + length + 1) &&
+            strcmp(kept->original, kept->copy) != 0)
+            value = kept->copy + length + 1;
+        break;
+    }
+    return value && *value ? value : NULL;
+}
+
+const char *tt_environment_value(const char *name)
+{
+    return tt_environment_recall(name, secure_getenv(name));
+}
+
+const char *tt_user_name(void)
+{
+    static const char *const variables[] = {"SLURM_JOB_USER", "USER", "LOGNAME"};
+    const char *name = NULL;
+    for (size_t i = 0; i < TT_COUNT(variables) && !name; i++)
+        name = tt_environment_value(variables[i]);
+    return name;
+}
+
+/* ---- The home folder ---- */
+
+static bool append_home(struct tt_word user, bool slash_follows)
+{
+    const char *home = tt_environment_value("HOME"), *own = tt_user_name();
+    if (!home || (user.length && !(own && tt_word_is(user, own))))
+        return false;
+    size_t length = strlen(home);
+    return append(home, length - (slash_follows && home[length - 1] == '/'));
+}
+
+static bool append_path(struct tt_word path)
+{
+    size_t first_part = tt_span_until(path.start, "/");
+    bool has_slash = first_part < path.length;
+    /* A name such as ~draft, with no slash, is a file's. */
+    if (*path.start != '~' || (path.length > 1 && !has_slash))
+        return append(path.start, path.length);
+    size_t skipped = has_slash ? first_part : 1;
+    return append_home((struct tt_word){path.start + 1, skipped - 1}, has_slash) &&
+           append(path.start + skipped, path.length - skipped);
+}
+
+const char *tt_expand_home(const char *text, const char *separators)
+{
+    size_t start = store.used;
+    bool whole = true;
+    while (*text && whole) {
+        /* An entry of a list may have a sign. */
+        size_t before = *separators ? tt_span(text, " \t+-") : 0;
+        struct tt_word path = {text + before, tt_span_until(text + before, separators)};
+        size_t after = path.start[path.length] != '\0';
+        whole =
+            append(text, before) && append_path(path) && append(path.start + path.length, after);
+        text = path.start + path.length + after;
+    }
+    if (whole && append("", 1))
+        return store.texts + start;
+    store.used = start;
+    return NULL;
+}

@@ -1,0 +1,47 @@
+/* Starting the helper program, which runtime/common/recovery/spool/helper_request.h describes.
+ *
+ * It is no child of the application's, which could wait for it or hear of its end. Nothing here
+ * allocates, so it works wherever a process exits; but only one thread may use it at a time. */
+#ifndef TT_HELPER_H
+#define TT_HELPER_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "runtime/common/base/bytes.h"
+#include "runtime/common/recovery/spool/helper_request.h"
+
+/* The other arguments come from the process. */
+struct tt_request {
+    enum tt_task task;
+    const char *entry, *serial_launch; /* or NULL */
+    const char *usual_dir;             /* or NULL */
+    const char *log_file;              /* instead of where the process wants its log; or NULL */
+    const struct tt_buffer *image, *logged; /* or NULL */
+};
+
+struct tt_helper {
+    int answer;  /* -1 if it did not start */
+    pid_t child; /* its id, if the process has to reap it after all; or 0 */
+};
+
+enum { TT_NO_HELPER = 0, TT_HELPER_HANGS = 1 };
+struct tt_answer {
+    int letter;       /* the task's, or one of the two above */
+    const char *text; /* lasts until the next answer */
+};
+
+/* Call it before the process forks or changes its directory. */
+void tt_helper_locate(void);
+bool tt_helper_is_usable(void);
+
+struct tt_helper tt_helper_start(const struct tt_request *request);
+/* Waits up to TELLTALE_LOG_WAIT seconds. A helper that takes longer goes on by itself. */
+struct tt_answer tt_helper_await(struct tt_helper helper);
+/* Both steps. */
+struct tt_answer tt_helper_ask(const struct tt_request *request);
+/* Starts it, and does not wait. A process that would inherit it as an orphan must wait for one that
+ * is `needed`, and does without another. */
+void tt_helper_send(const struct tt_request *request, bool needed);
+
+#endif

@@ -1,0 +1,37 @@
+#include "runtime/core/lock.h"
+
+#include <time.h>
+
+#include "runtime/core/signals.h"
+#include "runtime/core/system.h"
+#include "runtime/core/system_calls.h"
+
+static bool locked;
+static TT_THREAD_LOCAL struct {
+    unsigned depth;
+    uint64_t mask;
+} holder;
+
+void tt_lock(void)
+{
+    if (holder.depth == 0) {
+        holder.mask = tt_block_signals();
+        while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
+            if (tt_may_call(TT_CALLS_BASIC))
+                syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000}, NULL);
+    }
+    holder.depth++;
+}
+
+void tt_unlock(void)
+{
+    if (--holder.depth == 0) {
+        __atomic_clear(&locked, __ATOMIC_RELEASE);
+        tt_restore_signals(holder.mask);
+    }
+}
+
+void tt_lock_forked(void)
+{
+    locked = holder.depth > 0;
+}

@@ -1,0 +1,43 @@
+/* The ranks at shutdown, and the few ways in which they talk.
+ *
+ * After a failed step the team is `broken` on this rank: further steps do nothing, and it withdraws
+ * from the roll call, which ends the others' waits. Most steps also have a time limit. */
+#ifndef TT_TEAM_H
+#define TT_TEAM_H
+
+#include "runtime/common/base/bytes.h"
+#include "runtime/mpi/functions.h"
+
+struct tt_team {
+    int rank, size;
+    bool broken;
+    bool counted;  /* all ranks were found present, and so none is ever given up for being slow */
+    MPI_Comm comm; /* private, and returns its errors */
+    MPI_Errhandler handlers[2]; /* the application's, of the world and of self */
+    int handlers_kept;
+};
+
+/* Waits for all ranks, and makes the private communicator. Returns whether all ranks are there. If
+ * so, no error reaches the application's handlers until the team is dismissed. The exception is a
+ * fatal handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
+bool tt_team_gather(struct tt_team *team, bool counted);
+/* A broken team's ranks wait here for one another, within the limit. */
+void tt_team_dismiss(struct tt_team *team);
+
+enum { TT_MOST_AGREED = 4 };
+/* Replaces each value by its maximum over the ranks. */
+void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count);
+/* Whether the team is whole and every rank says yes. */
+bool tt_team_all(struct tt_team *team, bool yes);
+/* The same, confirmed, for a collective that has no time limit and that no rank must enter alone.
+ */
+bool tt_team_commit(struct tt_team *team, bool ready);
+/* The sum of `value` over the lower ranks. */
+uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);
+
+/* A buffer that has failed arrives as one that has failed. */
+void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message);
+/* Into an empty buffer. */
+void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message);
+
+#endif

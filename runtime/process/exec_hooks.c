@@ -1,0 +1,100 @@
+/* The wrappers by which the core sees a process run another program: in its own place, or in a
+ * child that no fork handler hears of. */
+#include "runtime/process/exec_hooks.h"
+
+#include <features.h>
+#include <stdarg.h>
+
+#include <telltale/interpose.h>
+
+#include "runtime/core/arena.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/refresh.h"
+#include "runtime/core/system.h"
+#include "runtime/process/lifecycle.h"
+
+/* ---- Children ---- */
+
+static void (*spawn_hook)(void);
+
+void telltale_watch_spawns(void (*hook)(void))
+{
+    __atomic_store_n(&spawn_hook, hook, __ATOMIC_RELEASE);
+}
+
+void tt_before_spawn(void)
+{
+    void (*hook)(void) = __atomic_load_n(&spawn_hook, __ATOMIC_ACQUIRE);
+    if (hook && !tt_is_off())
+        hook();
+}
+
+/* ---- The process's own next program ---- */
+
+/* The kernel's counters are read a last time, but not again for each folder of a search. */
+static void before_exec(void)
+{
+    const double shortest_interval = 0.001;
+    if (!tt_wake() || !telltale_has_tls() || !tt_arena_header()->pid ||
+        tt_arena_header()->pid != tt_own_pid())
+        return;
+    if (telltale_now() - tt_arena_header()->last_tick > tt_clock_ticks(shortest_interval))
+        tt_refresh_now(false);
+}
+
+/* ---- The wrappers. Their names in C are others, so that no header's promises apply. ---- */
+
+#define WRAPPER(type, name, before, parameters, arguments)               \
+    TELLTALE_PUBLIC type tt_wrap_##name parameters __asm__(#name);       \
+    type tt_wrap_##name parameters                                       \
+    {                                                                    \
+        static struct telltale_symbol symbol = {#name, NULL};            \
+        __typeof__(&tt_wrap_##name) next = telltale_next(&symbol, NULL); \
+        before();                                                        \
+        return next arguments;                                           \
+    }
+#define EXEC(name, parameters, arguments) WRAPPER(int, name, before_exec, parameters, arguments)
+#define SPAWN(name)                                                                                \
+    WRAPPER(int, name, tt_before_spawn,                                                            \
+            (void *pid, char *path, void *actions, void *options, char **words, char **variables), \
+            (pid, path, actions, options, words, variables))
+
+/* A list of arguments cannot be forwarded, so it goes on as an array. `rest` follows its end. */
+#define EXEC_LIST(name, call)                                                        \
+    TELLTALE_PUBLIC int tt_wrap_##name(char *path, char *first, ...) __asm__(#name); \
+    int tt_wrap_##name(char *path, char *first, ...)                                 \
+    {                                                                                \
+        va_list rest;                                                                \
+        va_start(rest, first);                                                       \
+        size_t count = 1;                                                            \
+        while (va_arg(rest, char *))                                                 \
+            count++;                                                                 \
+        va_end(rest);                                                                \
+        char *words[count + 1];                                                      \
+        words[0] = first;                                                            \
+        va_start(rest, first);                                                       \
+        for (size_t i = 1; i <= count; i++)                                          \
+            words[i] = va_arg(rest, char *);                                         \
+        int result = call;                                                           \
+        va_end(rest);                                                                \
+        return result;                                                               \
+    }
+
+// clang-format off
+EXEC(execve, (char *path, char **words, char **variables), (path, words, variables))
+EXEC(execvpe, (char *path, char **words, char **variables), (path, words, variables))
+EXEC(execv, (char *path, char **words), (path, words))
+EXEC(execvp, (char *path, char **words), (path, words))
+EXEC(fexecve, (int file, char **words, char **variables), (file, words, variables))
+#if __GLIBC_PREREQ(2, 34)
+EXEC(execveat, (int folder, char *path, char **words, char **variables, int flags),
+     (folder, path, words, variables, flags))
+#endif
+EXEC_LIST(execl, tt_wrap_execv(path, words))
+EXEC_LIST(execlp, tt_wrap_execvp(path, words))
+EXEC_LIST(execle, tt_wrap_execve(path, words, va_arg(rest, char **)))
+
+SPAWN(posix_spawn)
+SPAWN(posix_spawnp)
+WRAPPER(int, system, tt_before_spawn, (char *command), (command))
+WRAPPER(void *, popen, tt_before_spawn, (char *command, char *mode), (command, mode))

@@ -1,0 +1,242 @@
+#include "runtime/process/launcher.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+#include "runtime/common/base/words.h"
+#include "runtime/common/settings/settings.h"
+#include "runtime/core/system.h"
+#include "runtime/process/scheduler.h"
+
+struct hash {
+    uint64_t halves[2];
+};
+
+static bool add_hydra(struct hash *hash, const struct tt_spool_header *process);
+
+/* The first row whose `sign` is set applies. Slurm is last, since the children of mpiexec inherit
+ * its variables from the batch script. */
+static const struct launcher {
+    const char *sign, *rank, *ranks, *local_rank;
+    const char *identity; /* variables that tell this launch from others of the job */
+    const char *unique;   /* with any of these, the identity never comes again */
+    bool (*add_identity)(struct hash *hash, const struct tt_spool_header *process);
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+     "OMPI_COMM_WORLD_LOCAL_RANK", "PMIX_NAMESPACE OMPI_MCA_orte_precondition_transports",
+     "OMPI_MCA_orte_precondition_transports", NULL},
+    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "", "", add_hydra},
+    {"PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_APID", "PALS_APID", NULL},
+    {"FLUX_TASK_RANK", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID",
+     "FLUX_JOB_ID FLUX_JOB_ID_PATH", "", NULL},
+    {"ALPS_APP_PE", "ALPS_APP_PE", NULL, NULL, "ALPS_APP_ID", "", NULL},
+    {"SLURM_STEP_ID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
+     "SLURM_STEP_ID PMIX_NAMESPACE", "", NULL},
+    {"PMIX_RANK", "PMIX_RANK", NULL, NULL, "PMIX_NAMESPACE", "", NULL},
+    {"PMI_RANK", "PMI_RANK", "PMI_SIZE", NULL, "PMI_JOBID PMI_KVSNAME", "", NULL},
+};
+
+static const char launcher_programs[] =
+    "mpiexec mpirun  hydra_pmi_proxy hydra_bstrap_proxy orterun orted "
+    "prterun prte prted prun ompi-server srun aprun jsrun";
+
+static const struct launcher *find_launcher(void)
+{
+    for (size_t i = 0; i < TT_COUNT(launchers); i++)
+        if (tt_variable(launchers[i].sign))
+            return &launchers[i];
+    return NULL;
+}
+
+static int number(const char *variable)
+{
+    int64_t value = tt_variable_number(variable);
+    return value <= INT32_MAX ? (int)value : -1;
+}
+
+int tt_launched_rank(void)
+{
+    const struct launcher *launcher = find_launcher();
+    return launcher ? number(launcher->rank) : -1;
+}
+
+int tt_launched_ranks(void)
+{
+    const struct launcher *launcher = find_launcher();
+    return launcher ? number(launcher->ranks) : 1;
+}
+
+/* A name may have a suffix, as in mpiexec.hydra, or be cut short by the kernel. */
+static bool is_launcher(const char *program)
+{
+    const char *list = launcher_programs;
+    size_t length = strcspn(program, ".");
+    for (struct tt_word word; tt_next_word(&list, &word);)
+        if ((word.length == length ||
+             (word.length > length && length == TT_LONGEST_PROCESS_NAME)) &&
+            strncmp(word.start, program, length) == 0)
+            return true;
+    return false;
+}
+
+bool tt_is_first_of_command(void)
+{
+    return strcmp(tt_process_status(getppid()).name, "telltale") == 0;
+}
+
+bool tt_is_child_of_launcher(void)
+{
+    struct tt_process_status parent = tt_process_status(getppid());
+    return is_launcher(parent.name) || strcmp(parent.name, "slurmstepd") == 0;
+}
+
+bool tt_serves_launcher(const char *program)
+{
+    /* Its remote shells are below it too, but have no rank. */
+    enum { DEEPEST = 8 };
+    if (is_launcher(program) || strcmp(program, "telltale") == 0)
+        return true;
+    struct tt_process_status above = {.parent = find_launcher() ? 0 : getppid()};
+    for (int depth = 0; depth < DEEPEST && above.parent > 1 && strcmp(above.name, "telltale") != 0;
+         depth++) {
+        above = tt_process_status(above.parent);
+        if (is_launcher(above.name))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Keys ---- */
+
+static uint64_t stir(uint64_t word)
+{
+    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9U;
+    word = (word ^ word >> 27) * 0x94d049bb133111ebU;
+    return word ^ word >> 31;
+}
+
+static void add(struct hash *hash, const void *bytes, size_t size)
+{
+    hash->halves[0] = stir(tt_hash(hash->halves[0] + TT_HASH_START, bytes, size) + size);
+    hash->halves[1] = stir(tt_hash(hash->halves[1] ^ hash->halves[0], bytes, size));
+}
+
+static void add_text(struct hash *hash, const char *text)
+{
+    add(hash, text, text ? strlen(text) : 0);
+}
+
+/* Returns whether any of them is set. */
+static bool add_variables(struct hash *hash, const char *list)
+{
+    bool any = false;
+    for (struct tt_word word; tt_next_word(&list, &word);) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)word.length, word.start);
+        add_text(hash, tt_variable(name));
+        any |= tt_variable(name) != NULL;
+    }
+    return any;
+}
+
+static void add_process(struct hash *hash, const struct tt_spool_header *process)
+{
+    add_text(hash, process->host);
+    add_text(hash, process->boot_id);
+    add(hash, &process->pid, sizeof process->pid);
+    add(hash, &process->anchor_time, sizeof process->anchor_time);
+}
+
+static void spell(char digits[TT_ID_DIGITS + 1], struct hash hash)
+{
+    snprintf(digits, TT_ID_DIGITS + 1, "%016" PRIx64 "%016" PRIx64, hash.halves[0], hash.halves[1]);
+}
+
+/* Hydra puts no name of the launch in the environment. Its proxy, at the other end of PMI_FD, has
+ * mpiexec's address and the number of the group on its command line. */
+static bool add_hydra(struct hash *hash, const struct tt_spool_header *process)
+{
+    struct ucred proxy = {.pid = getppid()};
+    getsockopt(number("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &proxy, &(socklen_t){sizeof proxy});
+    char path[64], words[2048];
+    snprintf(path, sizeof path, "/proc/%d/cmdline", proxy.pid);
+    size_t size = tt_read_text(path, words, sizeof words);
+    for (const char *word = words, *next; word < words + size; word = next) {
+        next = word + strlen(word) + 1;
+        if (next < words + size && (!strcmp(word, "--control-port") || !strcmp(word, "--pgid")))
+            add_text(hash, next);
+    }
+    if (number("MPI_LOCALNRANKS") != number("PMI_SIZE"))
+        return false;
+    uint64_t start = tt_process_status(proxy.pid).start;
+    add_text(hash, process->boot_id);
+    add(hash, &proxy.pid, sizeof proxy.pid);
+    add(hash, &start, sizeof start);
+    return start && *process->boot_id;
+}
+
+static struct hash hash_job(void)
+{
+    struct hash hash = {{0}};
+    uid_t user = getuid();
+    add(&hash, &user, sizeof user);
+    add_variables(&hash, tt_scheduler_identity());
+    return hash;
+}
+
+void tt_launch_identify(struct tt_launch *launch, int ranks, const struct tt_spool_header *process)
+{
+    const struct launcher *launcher = find_launcher();
+    struct hash hash = hash_job(), unused = hash;
+    *launch = (struct tt_launch){.rank = -1, .ranks = -1, .local_rank = -1};
+    if (launcher) {
+        launch->rank = number(launcher->rank);
+        launch->ranks = number(launcher->ranks);
+        launch->local_rank = number(launcher->local_rank);
+        launch->has_launcher = true;
+    }
+    if (ranks == 1 || (ranks < 0 && (!launcher || launch->ranks == 1))) {
+        *launch = (struct tt_launch){.ranks = 1, .key_is_unique = true};
+        add_process(&hash, process);
+    } else if (launcher) {
+        /* Open MPI does not take the scheduler's variables to other nodes, and needs none. */
+        if (add_variables(&unused, launcher->unique))
+            hash = (struct hash){{0}};
+        add_variables(&hash, launcher->identity);
+        launch->key_is_unique = launcher->add_identity ? launcher->add_identity(&hash, process)
+                                                       : add_variables(&unused, launcher->unique);
+    }
+    spell(launch->key, hash);
+}
+
+void tt_launch_identify_serial(struct tt_launch *launch, const struct tt_spool_header *process)
+{
+    const char *token = tt_settings.run_token.text;
+    struct hash hash = *token ? (struct hash){{0}} : hash_job();
+    bool launched = find_launcher();
+    tt_launch_identify(launch, 0, process); /* never as a lone rank, whose key is its own alone */
+    add_text(&hash, "serial");
+    add_text(&hash, token);
+    if (!*token && !*tt_scheduler_identity()) {
+        pid_t session = launched ? 0 : getsid(0);
+        add_text(&hash, launched ? launch->key : process->boot_id);
+        add(&hash, &session, sizeof session);
+    }
+    *launch = (struct tt_launch){.local_rank = launched ? launch->local_rank : -1,
+                                 .key_is_unique = *token};
+    spell(launch->key, hash);
+}
+
+void tt_launch_run_id(char id[TT_ID_DIGITS + 1], const struct tt_launch *launch,
+                      const struct tt_spool_header *process)
+{
+    struct hash hash = {{0}};
+    add_text(&hash, launch->key);
+    add_process(&hash, process);
+    if (launch->key_is_unique)
+        memcpy(id, launch->key, sizeof launch->key);
+    else
+        spell(id, hash);
+}

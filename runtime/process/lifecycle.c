@@ -1,0 +1,485 @@
+#include "runtime/process/lifecycle.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#include "runtime/common/settings/settings.h"
+#include "runtime/core/arena.h"
+#include "runtime/core/budget.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/gaps.h"
+#include "runtime/core/helper.h"
+#include "runtime/core/hooks.h"
+#include "runtime/core/loaded_objects.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/records.h"
+#include "runtime/core/refresh.h"
+#include "runtime/core/registry.h"
+#include "runtime/core/sanitizers.h"
+#include "runtime/core/signals.h"
+#include "runtime/core/spool_file.h"
+#include "runtime/core/system.h"
+#include "runtime/core/system_calls.h"
+#include "runtime/core/threads.h"
+#include "runtime/core/valgrind.h"
+#include "runtime/mpi/roll_call.h"
+#include "runtime/process/identity.h"
+#include "runtime/process/plugins.h"
+#include "runtime/process/shutdown.h"
+#include "runtime/process/symbols.h"
+
+/* A dormant process records nothing, unless MPI_Init wakes it. */
+static enum stage { ASLEEP, DORMANT, AWAKE, STARTED, STOPPED } stage;
+static bool has_all_settings, under_unknown_filter;
+static bool constructed, mpi_is_expected, mpi_is_up, has_world;
+static bool superseded;   /* then telltale_dispatch may be that of the other copy */
+static int64_t own_ticks; /* Telltale's, at start-up */
+static struct telltale_process process;
+static struct tt_launch launch;
+
+const struct telltale_process *telltale_process(void)
+{
+    return &process;
+}
+
+bool tt_mpi_is_up(void)
+{
+    return __atomic_load_n(&mpi_is_up, __ATOMIC_ACQUIRE);
+}
+
+bool tt_has_world(void)
+{
+    return has_world;
+}
+
+bool tt_is_off(void)
+{
+    enum stage now = __atomic_load_n(&stage, __ATOMIC_ACQUIRE);
+    return now == DORMANT || now == STOPPED;
+}
+
+static bool is_recording(void)
+{
+    return !superseded && __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
+}
+
+/* ---- Waking ---- */
+
+static void enter_stage(enum stage next)
+{
+    __atomic_store_n(&stage, next, __ATOMIC_RELEASE);
+}
+
+static enum stage begin_recording(void)
+{
+    if (tt_settings.disable.number || !tt_arena_create((size_t)tt_settings.memory.number))
+        return STOPPED;
+    process.first_tick = tt_clock_start();
+    __atomic_store_n(&telltale_dispatch.recording, tt_arena.recording, __ATOMIC_RELEASE);
+    tt_threads_init();
+    tt_registry_load();
+    own_ticks = telltale_now() - process.first_tick;
+    return AWAKE;
+}
+
+/* Whether the process is off whatever the files say. Finding that out takes no system call. */
+static bool is_inert(void)
+{
+    superseded = tt_another_runtime_is_first();
+    tt_setting_resolve(&tt_settings.disable);
+    /* A program that runs with another user's rights would write that user's files. */
+    return tt_settings.disable.number || getauxval(AT_SECURE) || superseded;
+}
+
+/* The user's file outweighs a site that disables Telltale, but is not asked by every process. */
+static bool expects_log(void)
+{
+    const struct telltale_setting *serial = &tt_settings.serial;
+    return (serial->number &&
+            (!tt_settings.disable.number || tt_setting_is_from_environment(serial))) ||
+           tt_our_mpi_library_is_linked();
+}
+
+/* Reads the settings. A home folder may hang, so the user's file waits until a log is in sight. */
+static enum stage choose_stage(void)
+{
+    if (is_inert())
+        return STOPPED;
+    under_unknown_filter = tt_calls_inherit();
+    if (!tt_may_call(TT_CALLS_BASIC))
+        return STOPPED;
+    tt_variables_keep();
+    tt_settings_load_site_for(tt_own_subject);
+    if (!expects_log())
+        return tt_settings.disable.number || under_unknown_filter ? DORMANT : AWAKE;
+    if (tt_settings.serial.number && tt_serves_launcher(tt_program_name()))
+        return STOPPED;
+    tt_settings_load_user("");
+    has_all_settings = true;
+    return AWAKE;
+}
+
+static void wake(void)
+{
+    tt_symbols_init();
+    tt_sanitizers_bypass();
+    tt_valgrind_init();
+    enum stage next = choose_stage();
+    tt_registry_list();
+    enter_stage(next == AWAKE ? begin_recording() : next);
+}
+
+bool tt_wake(void)
+{
+    /* Before the C library is set up there is no environment to read. */
+    if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
+        telltale_has_tls() && !tt_thread_is_paused()) {
+        int saved = errno;
+        tt_lock();
+        telltale_pause();
+        if (stage == ASLEEP)
+            wake();
+        telltale_resume();
+        tt_unlock();
+        errno = saved;
+    }
+    return is_recording();
+}
+
+static void apply_late_settings(void)
+{
+    if (!tt_budget_lower((size_t)tt_settings.memory.number))
+        telltale_note(&tt_core_module,
+                      "TELLTALE_MEMORY=%s came too late from the user's file: in a program that "
+                      "loads MPI as it runs, only the environment and the site can raise it",
+                      tt_settings.memory.text);
+    tt_registry_select_again();
+}
+
+/* For a program that has loaded MPI as it ran, as Python does. */
+static void read_user_file_late(void)
+{
+    has_all_settings = true;
+    uint32_t followers = tt_registry_followers();
+    bool changed = tt_settings_load_user(tt_identity_keep_directory());
+    if (stage == DORMANT)
+        enter_stage(begin_recording());
+    else if (tt_settings.disable.number)
+        tt_give_up();
+    else if (changed)
+        apply_late_settings();
+    tt_gap_report(TT_GAP_LATE_START, tt_registry_followers() & ~followers);
+}
+
+bool tt_wake_for_mpi(const void *caller)
+{
+    if ((!tt_wake() && stage != DORMANT) || !tt_may_call(TT_CALLS_BASIC))
+        return false;
+    int saved = errno;
+    const char *soname;
+    tt_hooks_begin();
+    if (!has_all_settings && tt_mpi_library_bind(caller, &soname))
+        read_user_file_late();
+    tt_hooks_end();
+    errno = saved;
+    return is_recording();
+}
+
+/* ---- Starting ---- */
+
+static void complain_of_slip(const char *name, const char *like)
+{
+    /* Other names may be a site's own, or those of a module that this build lacks. */
+    if (like)
+        tt_settings_complain("there is no setting %s; did you mean %s?", name, like);
+}
+
+static void load_plugins(void)
+{
+    static bool loaded;
+    if (loaded)
+        return;
+    loaded = true;
+    tt_plugins_load();
+    tt_registry_check_selection();
+    tt_settings_unknown(complain_of_slip);
+}
+
+static void report_complaints(bool aloud)
+{
+    size_t count = 0;
+    for (; tt_settings_complaint(count); count++)
+        telltale_note(&tt_core_module, "%s", tt_settings_complaint(count));
+    if (count && aloud)
+        tt_say("%s%s", tt_settings_complaint(0),
+               count > 1 ? " (`telltale config` shows more)" : "");
+}
+
+static void start_modules(void)
+{
+    load_plugins();
+    tt_registry_start();
+}
+
+static void finish_start(int64_t began)
+{
+    own_ticks += telltale_now() - began;
+    tt_own_run_record()->startup_time = own_ticks;
+    tt_refresh_header();
+    tt_refresh_start();
+    enter_stage(STARTED);
+}
+
+static void open_spool(uint32_t flags)
+{
+    struct tt_spool_header *header = tt_arena_header();
+    header->flags = (header->flags & TT_SPOOL_FULL) | flags;
+    tt_identify_run(&launch);
+    tt_registry_describe();
+    tt_spool_file_open();
+    tt_helper_locate();
+}
+
+static void start_serial(bool forked)
+{
+    int64_t began = telltale_now();
+    tt_hooks_begin();
+    tt_registry_setup(true);
+    if (!forked)
+        tt_arena_prefault();
+    tt_identify_process();
+    tt_launch_identify_serial(&launch, tt_arena_header());
+    bool first = !forked && tt_is_first_of_command();
+    process.node_leader = first || (!forked && launch.local_rank == 0 && tt_is_child_of_launcher());
+    open_spool(TT_SPOOL_SERIAL | (first ? TT_SPOOL_FIRST : 0));
+    tt_shutdown_prepare_serial();
+    /* One that is about to get a rank starts its modules as that rank. */
+    if (forked || !tt_mpi_library_is_linked())
+        start_modules();
+    report_complaints(false);
+    tt_registry_setup(false);
+    finish_start(began);
+    tt_hooks_end();
+}
+
+static void start_rank(const struct tt_mpi_facts *facts)
+{
+    tt_launch_identify(&launch, facts->has_world ? facts->ranks : -1, tt_arena_header());
+    process.rank = facts->has_world ? facts->rank : launch.rank > 0 ? launch.rank : 0;
+    process.ranks = facts->has_world ? facts->ranks : launch.ranks > 0 ? launch.ranks : 1;
+    process.node_leader = launch.local_rank >= 0 ? launch.local_rank == 0 : process.rank == 0;
+    process.thread_multiple = facts->thread_multiple;
+    open_spool(tt_settings.writer.number == TT_WRITER_SPOOL ? TT_SPOOL_SILENT : 0);
+
+    struct tt_run_record *run = tt_own_run_record();
+    run->thread_level = telltale_intern_essential(facts->thread_level);
+    run->mpi_library = telltale_intern_essential(facts->library);
+    run->spawned = facts->spawned;
+    tt_own_process_record()->init_time = facts->init_ticks;
+}
+
+/* MPI's own threads do I/O, and the arena can only move into its file before there are any. */
+void tt_expect_mpi(void)
+{
+    int64_t began = telltale_now();
+    tt_hooks_begin();
+    if (is_recording() && !mpi_is_expected) {
+        mpi_is_expected = true;
+        tt_identify_process();
+        start_rank(&(struct tt_mpi_facts){.thread_multiple = true});
+        if (!launch.key_is_unique)
+            tt_roll_call_prepare();
+        own_ticks += telltale_now() - began;
+    }
+    tt_hooks_end();
+}
+
+void tt_start_with_mpi(const struct tt_mpi_facts *facts)
+{
+    int64_t began = telltale_now();
+    tt_hooks_begin();
+    if (is_recording() && tt_may_call(TT_CALLS_BASIC) && !has_world &&
+        (facts->has_world || !mpi_is_up)) {
+        start_rank(facts);
+        bool first_time = !mpi_is_up;
+        has_world = facts->has_world;
+        __atomic_store_n(&mpi_is_up, true, __ATOMIC_RELEASE);
+        start_modules();
+        report_complaints(first_time && process.rank == 0 && !facts->spawned);
+        tt_shutdown_prepare(&launch, has_world);
+        finish_start(began);
+    }
+    tt_hooks_end();
+}
+
+bool telltale_enable(struct telltale_module *module)
+{
+    if (!tt_wake() || tt_thread_is_paused())
+        return telltale_is_recording(module);
+    int saved = errno;
+    tt_hooks_begin();
+    if (!module->core_bit)
+        tt_plugin_admit(module, module->name ? module->name : "unnamed");
+    tt_registry_ask_for(module);
+    if (stage == STARTED && (mpi_is_up || !tt_mpi_library_is_linked()))
+        tt_registry_start();
+    tt_hooks_end();
+    errno = saved;
+    return telltale_is_recording(module);
+}
+
+/* ---- Ending ---- */
+
+static void stop_recording(void)
+{
+    __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
+    tt_refresh_stop();
+    enter_stage(STOPPED);
+}
+
+void tt_give_up(void)
+{
+    if (is_recording()) {
+        stop_recording();
+        tt_spool_file_remove();
+    }
+}
+
+bool tt_is_started_process(void)
+{
+    if (stage != STARTED || !is_recording() || !telltale_has_tls())
+        return false;
+    pid_t pid = tt_own_pid();
+    return pid < 0 ? !telltale_vforked() : pid == tt_arena_header()->pid;
+}
+
+static void set_ending(enum tt_ending ending, int code)
+{
+    struct tt_spool_header *header = tt_arena_header();
+    /* MPICH 5's MPI_Abort can return, and the rank get further before it is killed. */
+    if (header->ending)
+        return;
+    header->ending = ending;
+    header->exit_code = code;
+    /* Without MPI, or with sessions alone, to exit is the normal end. */
+    if (ending == (has_world ? TT_ENDING_FINALIZED : TT_ENDING_EXITED))
+        header->flags |= TT_SPOOL_FINISHED;
+}
+
+void tt_note_ending(enum tt_ending ending, int code)
+{
+    if (tt_is_started_process()) {
+        set_ending(ending, code);
+        tt_refresh_now(false);
+    }
+}
+
+static void stop_modules(enum tt_ending ending, int code)
+{
+    tt_hooks_begin();
+    start_modules();
+    tt_registry_stop();
+    tt_refresh_header();
+    set_ending(ending, code);
+    tt_hooks_end();
+}
+
+void tt_note_finalized(void)
+{
+    stop_modules(TT_ENDING_FINALIZED, 0);
+}
+
+void tt_end_process(int status, bool is_orderly)
+{
+    static pid_t ended;
+    if (!tt_is_started_process())
+        return;
+    const struct tt_spool_header *header = tt_arena_header();
+    bool is_past_mpi = header->ending == TT_ENDING_FINALIZED || !has_world;
+    /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
+    if (!is_past_mpi || tt_thread_is_paused() || !tt_may_call(TT_CALLS_BASIC) ||
+        __atomic_exchange_n(&ended, header->pid, __ATOMIC_ACQ_REL) == header->pid) {
+        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+        return;
+    }
+    tt_shutdown_before_exit();
+    if (is_orderly && !tt_is_confined())
+        stop_modules(TT_ENDING_EXITED, status & 0xff);
+    else
+        tt_note_ending(TT_ENDING_EXITED, status & 0xff);
+    stop_recording();
+    tt_shutdown_at_exit();
+}
+
+/* ---- The process's own events ---- */
+
+static bool was_recording;
+
+static void before_fork(void)
+{
+    was_recording = is_recording();
+}
+
+static void after_fork_in_child(void)
+{
+    int saved = errno;
+    tt_calls_forked();
+    tt_lock_forked();
+    tt_hooks_forked();
+    if (!tt_arena.base)
+        return;
+    tt_gaps_forked();
+    tt_spool_file_forget();
+    tt_refresh_stop();
+    tt_shutdown_forked();
+    mpi_is_expected = mpi_is_up = has_world = false;
+    *tt_arena.recording = 0;
+    /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
+    bool detached = tt_may_call(TT_CALLS_BASIC) && tt_arena_detach();
+    stage = detached && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
+    if (stage == AWAKE) {
+        *tt_arena_header() = (struct tt_spool_header){0};
+        process = (struct telltale_process){.first_tick = telltale_now()};
+        own_ticks = 0;
+        tt_records_forked();
+        tt_threads_forked();
+        telltale_pause();
+        tt_registry_forked();
+        telltale_resume();
+        if (tt_settings.serial.number)
+            start_serial(true);
+    }
+    errno = saved;
+}
+
+/* Registered before the loader's own handler, this runs after every destructor, any of which may
+ * still call MPI_Finalize. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (telltale_has_tls() && !tt_may_call(TT_CALLS_BASIC))
+        tt_thread_forget_vfork();
+    tt_end_process(status, true);
+}
+
+/* The priority puts it before the constructors of a program that holds the runtime itself. */
+__attribute__((constructor(101))) static void construct(int argc, char **argv)
+{
+    (void)argc;
+    int saved = errno;
+    constructed = true;
+    if (tt_wake() || stage == DORMANT) {
+        tt_identity_keep_arguments(argv);
+        pthread_atfork(before_fork, NULL, after_fork_in_child);
+        on_exit(at_exit, NULL);
+        /* An earlier constructor may have installed a filter. */
+        if (tt_may_call(TT_CALLS_BASIC) && !(stage == DORMANT && under_unknown_filter)) {
+            tt_identity_keep_directory();
+            if (tt_settings.serial.number && stage == AWAKE)
+                start_serial(false);
+        }
+    }
+    errno = saved;
+}

@@ -1,0 +1,45 @@
+/* The life of a recorded process: asleep, dormant or awake, started, stopped. */
+#ifndef TT_LIFECYCLE_H
+#define TT_LIFECYCLE_H
+
+#include "runtime/common/format/run_tables.h"
+#include "runtime/process/launcher.h"
+
+/* Reads the settings and loads the built-in modules, once; it may be inside an allocator.
+ * Returns whether the process is being recorded. */
+bool tt_wake(void);
+/* The same on entry to MPI_Init, which `caller` has called. It reads the user's file if that is
+ * still due, and says no where a seccomp filter forbids the core's system calls. */
+bool tt_wake_for_mpi(const void *caller);
+/* Whether the process has woken, and is dormant or stopped. Touches no thread-local storage. */
+bool tt_is_off(void);
+
+bool tt_mpi_is_up(void);
+/* Whether MPI_Init brought it up, and not only a session. */
+bool tt_has_world(void);
+
+struct tt_mpi_facts {
+    bool has_world; /* false for a session */
+    int rank, ranks;
+    const char *thread_level, *library;
+    bool thread_multiple, spawned;
+    int64_t init_ticks;
+};
+
+/* MPI is about to start. Until it has, the launcher's word stands for its. */
+void tt_expect_mpi(void);
+/* MPI is up: the run starts, or a process that had no rank gets one. */
+void tt_start_with_mpi(const struct tt_mpi_facts *facts);
+/* The process is not to be recorded after all. */
+void tt_give_up(void);
+
+/* Whether the run has started, and this is its process and not a child of vfork. */
+bool tt_is_started_process(void);
+/* Notes how the process is about to end. It goes on being recorded. */
+void tt_note_ending(enum tt_ending ending, int code);
+/* The application is done with MPI. Brings the records up to date for the log, and goes on. */
+void tt_note_finalized(void);
+/* Ends the recording, and sees to the log. It is safe wherever _exit is, unless `is_orderly`. */
+void tt_end_process(int status, bool is_orderly);
+
+#endif

@@ -1,0 +1,67 @@
+#include "runtime/process/plugins.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/common/base/error.h"
+#include "runtime/common/format/schema.h"
+#include "runtime/common/settings/settings.h"
+#include "runtime/core/registry.h"
+
+static void refuse(const char *origin, const char *reason)
+{
+    tt_settings_complain("plugin %s is off: %s", origin, reason);
+    tt_registry_refuse(origin, reason);
+}
+
+static bool is_sound(const struct telltale_module *module, struct telltale_error *error)
+{
+    /* Nothing else in the descriptor can be read before this holds. */
+    if (module->abi < 1 || module->abi > TELLTALE_ABI)
+        return tt_fail(error, TELLTALE_UNSUPPORTED,
+                       "it has module ABI %u, and this runtime takes up to %d", module->abi,
+                       TELLTALE_ABI);
+    if (!module->name || !*module->name)
+        return tt_fail(error, TELLTALE_DAMAGED, "it has no name");
+    for (struct telltale_table *const *table = module->tables; table && *table; table++) {
+        struct tt_schema *schema = tt_schema_create(module->name, module->version, *table, error);
+        if (!schema)
+            return false;
+        tt_schema_release(schema);
+    }
+    return true;
+}
+
+void tt_plugin_admit(struct telltale_module *module, const char *origin)
+{
+    struct telltale_error error;
+    const char *fault = is_sound(module, &error) ? tt_registry_add(module) : error.message;
+    if (fault)
+        refuse(origin, fault);
+}
+
+static void load(const char *path)
+{
+    /* Binding at once turns a missing function into a refusal now, not a crash later. */
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    struct telltale_module *const *module = library ? dlsym(library, "telltale_plugin") : NULL;
+    const char *fault = dlerror();
+    if (module && *module)
+        tt_plugin_admit(*module, path);
+    else
+        refuse(path, library || !fault ? "it lacks TELLTALE_MODULE(descriptor)" : fault);
+}
+
+void tt_plugins_load(void)
+{
+    for (const char *list = tt_settings.plugins.text; *list;) {
+        size_t length = strcspn(list, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s", (int)length, list);
+        if (length)
+            load(path);
+        list += length + (list[length] == ':');
+    }
+}

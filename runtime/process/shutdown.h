@@ -1,0 +1,27 @@
+/* From a process's records to the run's log: with the other ranks in MPI_Finalize, and through the
+ * helper for whatever is left at exit. */
+#ifndef TT_SHUTDOWN_H
+#define TT_SHUTDOWN_H
+
+#include "runtime/process/launcher.h"
+
+/* Just after MPI_Init, or the first session's start. Calls the roll. It also has the logs of this
+ * user's dead jobs on this node made, so that their files do not pile up where no epilog does it.
+ */
+void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world);
+/* At the start of a process without MPI. Now and then it has the ended ones' files packed. */
+void tt_shutdown_prepare_serial(void);
+
+/* Writes the log if all ranks come. `began` is a tick. `all_are_here` runs just before the records
+ * are taken. */
+void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void));
+void tt_shutdown_after_finalize(void);
+
+/* These two allocate nothing. The first comes before the modules' last update. */
+void tt_shutdown_before_exit(void);
+void tt_shutdown_at_exit(void);
+
+/* In the child of a fork. */
+void tt_shutdown_forked(void);
+
+#endif
