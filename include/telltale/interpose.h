@@ -16,12 +16,12 @@
 
 #include <telltale/module.h>
 
-#define TELLTALE_RARELY(condition) __builtin_expect(!!(condition), 0)
-#define TELLTALE_MOSTLY(condition) __builtin_expect(!!(condition), 1)
+#define TELLTALE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define TELLTALE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TELLTALE_INLINE static inline __attribute__((always_inline))
 /* For a word that another thread may write meanwhile, and that orders nothing else. */
-#define TELLTALE_PEEK(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
-#define TELLTALE_POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define TELLTALE_LOAD_RELAXED(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define TELLTALE_STORE_RELAXED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 
 /* ---- The function behind a wrapper ---- */
 
@@ -38,7 +38,7 @@ TELLTALE_PUBLIC void *telltale_resolve(struct telltale_symbol *symbol, const voi
 TELLTALE_INLINE void *telltale_next(struct telltale_symbol *symbol, const void *caller)
 {
     void *next = __atomic_load_n(&symbol->next, __ATOMIC_RELAXED);
-    return TELLTALE_RARELY(!next) ? telltale_resolve(symbol, caller) : next;
+    return TELLTALE_UNLIKELY(!next) ? telltale_resolve(symbol, caller) : next;
 }
 
 /* The kernel maps code in runs of pages. Kept apart, the wrappers and the rest each cost memory and
@@ -63,7 +63,7 @@ TELLTALE_INLINE bool telltale_has_tls(void)
     __asm__ volatile("mov %%fs:0, %0" : "=r"(first_word));
 #elif defined(__aarch64__)
     const uintptr_t *block = (const uintptr_t *)__builtin_thread_pointer();
-    first_word = block ? TELLTALE_PEEK(*block) : 0;
+    first_word = block ? TELLTALE_LOAD_RELAXED(*block) : 0;
 #endif
     return first_word;
 }
@@ -135,15 +135,15 @@ TELLTALE_PUBLIC void telltale_report_end(const struct telltale_call *call);
 
 TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
 {
-    return TELLTALE_PEEK(*telltale_dispatch.recording) & module->core_bit;
+    return TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) & module->core_bit;
 }
 
 /* The calling thread if it is ready, or NULL. Touches no thread-local storage while the module is
  * off. */
 TELLTALE_INLINE struct telltale_thread *telltale_thread_for(const struct telltale_module *module)
 {
-    return TELLTALE_MOSTLY(telltale_is_recording(module)) && TELLTALE_MOSTLY(telltale_has_tls())
-               ? TELLTALE_PEEK(telltale_ready_thread)
+    return TELLTALE_LIKELY(telltale_is_recording(module)) && TELLTALE_LIKELY(telltale_has_tls())
+               ? TELLTALE_LOAD_RELAXED(telltale_ready_thread)
                : NULL;
 }
 
@@ -152,8 +152,8 @@ TELLTALE_INLINE bool telltale_is_ready(const struct telltale_thread *thread,
                                        enum telltale_layer layer,
                                        const struct telltale_function *function)
 {
-    return TELLTALE_MOSTLY(thread) && TELLTALE_MOSTLY(!thread->inside[layer].call) &&
-           TELLTALE_MOSTLY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
+    return TELLTALE_LIKELY(thread) && TELLTALE_LIKELY(!thread->inside[layer].call) &&
+           TELLTALE_LIKELY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
 }
 
 /* Fills `call` from `described`, and marks it as its thread's outermost in its layer. */
@@ -178,7 +178,7 @@ TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
                                     struct telltale_function *function)
 {
     struct telltale_thread *thread = telltale_thread_for(module);
-    if (TELLTALE_RARELY(!telltale_is_ready(thread, layer, function))) {
+    if (TELLTALE_UNLIKELY(!telltale_is_ready(thread, layer, function))) {
         call->core_seal = 0;
         thread = telltale_enter_slowly(call, module, layer, function);
         if (!thread)
@@ -194,14 +194,14 @@ TELLTALE_INLINE void *telltale_call_state(const struct telltale_call *call,
                                           struct telltale_module *module)
 {
     void *state = call->thread->states[module->core_index];
-    return TELLTALE_RARELY(!state) ? telltale_thread_state(call->thread, module) : state;
+    return TELLTALE_UNLIKELY(!state) ? telltale_thread_state(call->thread, module) : state;
 }
 
 /* If this is false, the thread is in no call of that layer. */
 TELLTALE_INLINE bool telltale_may_be_beneath(enum telltale_layer layer)
 {
     const struct telltale_thread *thread = telltale_ready_thread;
-    return TELLTALE_RARELY(!thread || thread->inside[layer].call);
+    return TELLTALE_UNLIKELY(!thread || thread->inside[layer].call);
 }
 
 /* The quick form of asking telltale_enclosing_call whether there is one. */
@@ -214,7 +214,7 @@ TELLTALE_INLINE bool telltale_is_beneath(const struct telltale_call *call,
 /* Whether a subscriber forbids sampling in this layer. */
 TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
 {
-    return TELLTALE_PEEK(telltale_dispatch.every_call) & 1U << layer;
+    return TELLTALE_LOAD_RELAXED(telltale_dispatch.every_call) & 1U << layer;
 }
 
 /* Set the communicator, peer and file first. */
@@ -224,7 +224,7 @@ TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
     struct telltale_activity *activity = &call->thread->inside[layer];
     call->weight = 1;
     call->start = activity->since = telltale_now();
-    if (TELLTALE_RARELY(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer))
+    if (TELLTALE_UNLIKELY(TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << layer))
         telltale_announce(call);
 }
 
@@ -238,9 +238,9 @@ TELLTALE_INLINE bool telltale_describe_plain(struct telltale_call *known,
     struct telltale_thread *thread = telltale_thread_for(module);
     *known = (struct telltale_call){
         .thread = thread, .function = function, .layer = layer, .peer = -1, .weight = 1};
-    return TELLTALE_MOSTLY(telltale_is_ready(thread, layer, function)) &&
-           TELLTALE_MOSTLY(!thread->inside[TELLTALE_LAYER_MPI].call) &&
-           TELLTALE_MOSTLY(!(TELLTALE_PEEK(telltale_dispatch.before) & 1U << layer));
+    return TELLTALE_LIKELY(telltale_is_ready(thread, layer, function)) &&
+           TELLTALE_LIKELY(!thread->inside[TELLTALE_LAYER_MPI].call) &&
+           TELLTALE_LIKELY(!(TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << layer));
 }
 
 /* For a plain call, in place of telltale_enter and telltale_start_clock. */
@@ -273,8 +273,8 @@ TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call, bool
 {
     const struct telltale_sums *sums = &call->thread->sums[on_file];
     int64_t out = call->bytes_out, in = call->bytes_in;
-    if (TELLTALE_RARELY(subscriber != sums->subscriber || call->start < sums->from ||
-                        call->end >= sums->until))
+    if (TELLTALE_UNLIKELY(subscriber != sums->subscriber || call->start < sums->from ||
+                          call->end >= sums->until))
         return false;
     *sums->time += (call->end - call->start) * call->weight;
     /* Each sum is in another cache line, so one that gains nothing is left alone. */
@@ -303,12 +303,12 @@ TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call,
                                             const struct telltale_call *known)
 {
     struct telltale_activity *activity = &known->thread->inside[known->layer];
-    if (TELLTALE_MOSTLY(known->end)) {
-        bool refresh_is_due = known->end > TELLTALE_PEEK(telltale_dispatch.next_refresh);
+    if (TELLTALE_LIKELY(known->end)) {
+        bool refresh_is_due = known->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh);
         bool on_file = known->layer != TELLTALE_LAYER_MPI;
-        if (TELLTALE_RARELY(refresh_is_due) ||
-            TELLTALE_RARELY(!telltale_add_to_sums(
-                known, on_file, TELLTALE_PEEK(telltale_dispatch.after[known->layer]))))
+        if (TELLTALE_UNLIKELY(refresh_is_due) ||
+            TELLTALE_UNLIKELY(!telltale_add_to_sums(
+                known, on_file, TELLTALE_LOAD_RELAXED(telltale_dispatch.after[known->layer]))))
             telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -41,9 +41,9 @@ dist_studies_DATA = \
 # Linked by the MPI library's own wrapper, which Libtool cannot be told to use for one target.
 EXTRA_DIST += logutils/catalog/mpi_transport.c
 if WITH_MPI
-messengerdir = $(libdir)/telltale
-messenger_DATA = logutils/catalog/ingest-mpi.so
-CLEANFILES += $(messenger_DATA)
+transportdir = $(libdir)/telltale
+transport_DATA = logutils/catalog/ingest-mpi.so
+CLEANFILES += $(transport_DATA)
 logutils/catalog/ingest-mpi.so: logutils/catalog/mpi_transport.c logutils/catalog/mpi_transport.h
 	@$(MKDIR_P) logutils/catalog
 	$(AM_V_CCLD)$(MPICC) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) \

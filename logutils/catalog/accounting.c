@@ -12,7 +12,7 @@ enum { MOST_TITLE_LINES = 50, LONGEST_ID = 256 };
 
 struct reader {
     const char *path;
-    struct tt_spreadsheet sheet;
+    struct tt_spreadsheet writer;
     int columns[TT_FIELDS]; /* or -1 */
     size_t width;
     enum tt_date_order order;
@@ -30,9 +30,9 @@ static bool has(const struct reader *reader, enum tt_field field)
 
 static const char *value_of(const struct reader *reader, enum tt_field field)
 {
-    const struct tt_spreadsheet *sheet = &reader->sheet;
+    const struct tt_spreadsheet *writer = &reader->writer;
     int column = reader->columns[field];
-    return column >= 0 && (size_t)column < sheet->count ? sheet->fields[column] : "";
+    return column >= 0 && (size_t)column < writer->count ? writer->fields[column] : "";
 }
 
 static const char *text_of(const struct reader *reader, enum tt_field field)
@@ -43,7 +43,7 @@ static const char *text_of(const struct reader *reader, enum tt_field field)
 static double refuse(struct reader *reader, const char *value, const char *problem)
 {
     if (!reader->failed)
-        tt_say("%s, line %zu: '%.60s' %s", reader->path, reader->sheet.line, value, problem);
+        tt_say("%s, line %zu: '%.60s' %s", reader->path, reader->writer.line, value, problem);
     reader->failed = true;
     return NAN;
 }
@@ -54,8 +54,8 @@ static bool is_header(struct reader *reader)
 {
     int known = 0;
     memset(reader->columns, -1, sizeof reader->columns);
-    for (size_t i = 0; i < reader->sheet.count; i++) {
-        enum tt_field field = tt_field_of_heading(reader->sheet.fields[i]);
+    for (size_t i = 0; i < reader->writer.count; i++) {
+        enum tt_field field = tt_field_of_heading(reader->writer.fields[i]);
         if (field < TT_FIELDS && !has(reader, field)) {
             reader->columns[field] = (int)i;
             known++;
@@ -63,19 +63,19 @@ static bool is_header(struct reader *reader)
     }
     if (!has(reader, TT_FIELD_ID))
         reader->columns[TT_FIELD_ID] = reader->columns[TT_FIELD_RAW_ID];
-    reader->width = reader->sheet.count;
+    reader->width = reader->writer.count;
     return has(reader, TT_FIELD_ID) && known >= 2;
 }
 
 static bool find_header(struct reader *reader)
 {
-    struct tt_spreadsheet *sheet = &reader->sheet;
+    struct tt_spreadsheet *writer = &reader->writer;
     for (int line = 0; line < MOST_TITLE_LINES; line++) {
-        struct tt_spreadsheet_place start = sheet->place;
+        struct tt_spreadsheet_place start = writer->place;
         for (const char *separator = ",;\t|"; *separator; separator++) {
-            sheet->separator = *separator;
-            sheet->place = start;
-            if (tt_spreadsheet_next(sheet) && is_header(reader))
+            writer->separator = *separator;
+            writer->place = start;
+            if (tt_spreadsheet_next(writer) && is_header(reader))
                 return true;
         }
     }
@@ -103,30 +103,30 @@ static const char *check_job_columns(const struct reader *reader)
 /* sacct does not escape its separator in the names that users give their jobs. */
 static void mend_name(struct reader *reader)
 {
-    struct tt_spreadsheet *sheet = &reader->sheet;
-    size_t name = (size_t)reader->columns[TT_FIELD_NAME], extra = sheet->count - reader->width;
+    struct tt_spreadsheet *writer = &reader->writer;
+    size_t name = (size_t)reader->columns[TT_FIELD_NAME], extra = writer->count - reader->width;
     for (size_t i = 1; i <= extra; i++)
-        ((char *)sheet->fields[name + i])[-1] = sheet->separator;
-    memmove(sheet->fields + name + 1, sheet->fields + name + 1 + extra,
-            (reader->width - name - 1) * sizeof *sheet->fields);
-    sheet->count = reader->width;
+        ((char *)writer->fields[name + i])[-1] = writer->separator;
+    memmove(writer->fields + name + 1, writer->fields + name + 1 + extra,
+            (reader->width - name - 1) * sizeof *writer->fields);
+    writer->count = reader->width;
 }
 
 /* Passes over blank rows, comments, repeated headers and a row of totals. */
 static bool next_row(struct reader *reader)
 {
-    struct tt_spreadsheet *sheet = &reader->sheet;
-    while (!reader->failed && tt_spreadsheet_next(sheet)) {
-        if (sheet->count > reader->width && sheet->separator == '|' && has(reader, TT_FIELD_NAME))
+    struct tt_spreadsheet *writer = &reader->writer;
+    while (!reader->failed && tt_spreadsheet_next(writer)) {
+        if (writer->count > reader->width && writer->separator == '|' && has(reader, TT_FIELD_NAME))
             mend_name(reader);
-        while (sheet->count > reader->width && !*sheet->fields[sheet->count - 1])
-            sheet->count--;
+        while (writer->count > reader->width && !*writer->fields[writer->count - 1])
+            writer->count--;
         const char *id = value_of(reader, TT_FIELD_ID);
-        bool comment = *sheet->fields[0] == '#' && reader->columns[TT_FIELD_NAME] != 0;
+        bool comment = *writer->fields[0] == '#' && reader->columns[TT_FIELD_NAME] != 0;
         if (!*id || comment || strncasecmp(id, "total", 5) == 0 ||
             (*id > '9' && tt_field_of_heading(id) <= TT_FIELD_RAW_ID))
             continue;
-        if (sheet->count > reader->width)
+        if (writer->count > reader->width)
             refuse(reader, id, "has more values than the header has names");
         return !reader->failed;
     }
@@ -136,30 +136,31 @@ static bool next_row(struct reader *reader)
 /* One date such as 31/01/2025 settles how to read the others. */
 static void find_date_order(struct reader *reader)
 {
-    struct tt_spreadsheet_place start = reader->sheet.place;
+    struct tt_spreadsheet_place start = reader->writer.place;
     for (bool year_first = false; !reader->order && !year_first && next_row(reader);) {
         for (enum tt_field field = TT_FIELD_START; field <= TT_FIELD_END; field++) {
-            struct tt_moment moment;
+            struct tt_datetime moment;
             const char *text = value_of(reader, field);
             year_first |= strspn(text, "0123456789") >= 4;
-            if (tt_read_moment(text, TT_ORDER_UNKNOWN, &moment) == TT_MOMENT_READ && moment.proves)
+            if (tt_read_datetime(text, TT_ORDER_UNKNOWN, &moment) == TT_DATETIME_READ &&
+                moment.proves)
                 reader->order = moment.proves;
         }
     }
-    reader->sheet.place = start;
+    reader->writer.place = start;
 }
 
 static double time_of(struct reader *reader, enum tt_field field, bool *whole_day)
 {
-    struct tt_moment moment;
+    struct tt_datetime moment;
     const char *text = value_of(reader, field);
     if (tt_is_absent(text))
         return NAN;
-    switch (tt_read_moment(text, reader->order, &moment)) {
-    case TT_MOMENT_READ:
+    switch (tt_read_datetime(text, reader->order, &moment)) {
+    case TT_DATETIME_READ:
         *whole_day |= moment.whole_day;
         return moment.time;
-    case TT_MOMENT_AMBIGUOUS:
+    case TT_DATETIME_AMBIGUOUS:
         return refuse(reader, text, "can be read two ways: give --date-order dmy or mdy");
     default:
         return refuse(reader, text, "is not a date, or not in the order of the other dates");
@@ -291,7 +292,7 @@ static bool read_step(struct reader *reader, struct tt_accounted_step *step)
 /* Returns what is wrong, or NULL. */
 static const char *open_reader(struct reader *reader, const char *(*check)(const struct reader *))
 {
-    const char *problem = tt_spreadsheet_load(&reader->sheet, reader->path);
+    const char *problem = tt_spreadsheet_load(&reader->writer, reader->path);
     if (problem)
         return problem;
     if (!find_header(reader))
@@ -303,10 +304,10 @@ static const char *open_reader(struct reader *reader, const char *(*check)(const
 
 static bool close_reader(struct reader *reader, const char *problem)
 {
-    problem = reader->sheet.row.failed ? "out of memory" : problem;
+    problem = reader->writer.row.failed ? "out of memory" : problem;
     if (problem)
         tt_say("%s: %s", reader->path, problem);
-    tt_spreadsheet_free(&reader->sheet);
+    tt_spreadsheet_free(&reader->writer);
     return !problem && !reader->failed;
 }
 

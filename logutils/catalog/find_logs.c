@@ -77,7 +77,8 @@ bool tt_find_logs(const char *path, tt_log_found *found, void *context)
     /* A file that is named may have any name, but a shell's * also names logs in the making. */
     if (S_ISDIR(status.st_mode))
         walk_folder(&walk);
-    else if (!tt_has_suffix(path, TT_TEMPORARY_SUFFIX) && !tt_has_suffix(path, TT_PIECE_SUFFIX) &&
+    else if (!tt_has_suffix(path, TT_TEMPORARY_SUFFIX) &&
+             !tt_has_suffix(path, TT_RELEASED_PART_SUFFIX) &&
              !tt_has_suffix(path, ".darshan_partial"))
         found(walk.path, &status, context);
     return true;

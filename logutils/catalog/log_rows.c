@@ -315,14 +315,14 @@ static void put_log(struct tt_buffer *out, struct telltale_log *log, const char 
     tt_put_varint(out, TT_PART_COUNT);
 }
 
-void tt_read_logs(const struct tt_buffer *paths, struct tt_familiar *familiar,
+void tt_read_logs(const struct tt_buffer *paths, struct tt_schema_cache *cache,
                   struct tt_buffer *rows)
 {
     struct tt_input input = tt_input_of(paths->data, paths->size);
     while (tt_input_left(&input) && !input.failed) {
         const char *path = tt_get_text(&input);
         struct telltale_error error;
-        struct telltale_log *log = tt_log_open_among(path, familiar, &error);
+        struct telltale_log *log = tt_log_open_among(path, cache, &error);
         const char *reason = !log                             ? error.message
                              : telltale_log_info(log)->damage ? telltale_log_info(log)->damage
                              : !tt_text(telltale_log_run(log), "RUN_ID") ? "its run has no id"

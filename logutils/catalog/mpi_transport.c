@@ -64,7 +64,7 @@ static void finish(void)
     MPI_Finalize();
 }
 
-TELLTALE_PUBLIC const struct tt_messenger telltale_ingest_messenger = {
+TELLTALE_PUBLIC const struct tt_mpi_transport telltale_ingest_transport = {
     .start = start,
     .send = send_to,
     .probe = probe,

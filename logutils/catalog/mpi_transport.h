@@ -1,13 +1,13 @@
 /* Messages between the ranks of an ingest. This is the only part of the tools that needs MPI, so it
  * is a shared object of its own, which is loaded only under a launcher. */
-#ifndef TT_MESSENGER_H
-#define TT_MESSENGER_H
+#ifndef TT_MPI_TRANSPORT_H
+#define TT_MPI_TRANSPORT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* One thread at a time may call these. Any failure after `start` ends the whole job. */
-struct tt_messenger {
+struct tt_mpi_transport {
     bool (*start)(int *rank, int *ranks);
     void (*send)(int rank, const void *bytes, size_t size);
     /* Whether a message has arrived, and from whom. */
@@ -17,7 +17,7 @@ struct tt_messenger {
     void (*abort)(void);
 };
 
-#define TT_MESSENGER_FILE "ingest-mpi.so"
-#define TT_MESSENGER_SYMBOL "telltale_ingest_messenger"
+#define TT_MPI_TRANSPORT_FILE "ingest-mpi.so"
+#define TT_MPI_TRANSPORT_SYMBOL "telltale_ingest_transport"
 
 #endif

@@ -23,30 +23,30 @@ static bool size_option(const char *option, const char *text, double *size)
 
 /* Runs a statement that has the condition of the filters between two parts. Only the filters that
  * are given appear in it, so that SQLite can use an index. */
-static void run_filtered(struct tt_inquiry *inquiry, const char *before, const char *after)
+static void run_filtered(struct tt_query *query, const char *before, const char *after)
 {
     sqlite3_stmt *statement = tt_prepare(
-        &inquiry->catalog, "%s 1%s%s%s%s%s%s%s %s", before,
-        inquiry->since ? " AND end_time > ?1" : "", inquiry->until ? " AND start_time < ?2" : "",
-        inquiry->min_cores ? " AND cores >= ?3" : "", inquiry->max_cores ? " AND cores <= ?4" : "",
-        inquiry->user ? " AND user = ?5" : "", inquiry->account ? " AND account = ?6" : "",
-        inquiry->application ? " AND application = ?7" : "", after);
-    const double numbers[] = {inquiry->from, inquiry->to, inquiry->fewest, inquiry->most};
-    const char *texts[] = {inquiry->user, inquiry->account, inquiry->application};
+        &query->catalog, "%s 1%s%s%s%s%s%s%s %s", before, query->since ? " AND end_time > ?1" : "",
+        query->until ? " AND start_time < ?2" : "", query->min_cores ? " AND cores >= ?3" : "",
+        query->max_cores ? " AND cores <= ?4" : "", query->user ? " AND user = ?5" : "",
+        query->account ? " AND account = ?6" : "",
+        query->application ? " AND application = ?7" : "", after);
+    const double numbers[] = {query->from, query->to, query->fewest, query->most};
+    const char *texts[] = {query->user, query->account, query->application};
     int index = 1;
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         sqlite3_bind_double(statement, index++, numbers[i]);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         tt_bind_text(statement, index++, texts[i]);
-    tt_run_statement(&inquiry->catalog, statement);
+    tt_run_statement(&query->catalog, statement);
     sqlite3_finalize(statement);
 }
 
-static void narrow(struct tt_inquiry *inquiry)
+static void narrow(struct tt_query *query)
 {
-    struct tt_catalog *catalog = &inquiry->catalog;
+    struct tt_catalog *catalog = &query->catalog;
     tt_execute(catalog, "CREATE TEMP TABLE selected (id INTEGER PRIMARY KEY)");
-    run_filtered(inquiry, "INSERT INTO selected SELECT id FROM runs WHERE", "");
+    run_filtered(query, "INSERT INTO selected SELECT id FROM runs WHERE", "");
     /* Looking up each run's rows pays only for a few. The + makes SQLite read all rows instead. */
     bool few = tt_ask(catalog, "SELECT count(*) * 20 < (SELECT max(id) FROM runs) FROM selected");
     const char *plus = few ? "" : "+";
@@ -62,33 +62,33 @@ static void narrow(struct tt_inquiry *inquiry)
     tt_execute(catalog,
                "CREATE TEMP VIEW bad_logs AS SELECT * FROM main.bad_logs"
                " WHERE (%Q IS NULL OR user = %Q) AND %d",
-               inquiry->user, inquiry->user, !inquiry->account && !inquiry->application);
+               query->user, query->user, !query->account && !query->application);
 }
 
-static bool load_accounting(struct tt_inquiry *inquiry)
+static bool load_accounting(struct tt_query *query)
 {
     const struct {
         bool filtered;
         const char *column, *heading;
     } needs[] = {
-        {inquiry->since, "end_time", "End"},
-        {inquiry->until, "start_time", "Start"},
-        {inquiry->min_cores || inquiry->max_cores, "cores", "AllocCPUS"},
-        {inquiry->user, "user", "User"},
-        {inquiry->account, "account", "Account"},
+        {query->since, "end_time", "End"},
+        {query->until, "start_time", "Start"},
+        {query->min_cores || query->max_cores, "cores", "AllocCPUS"},
+        {query->user, "user", "User"},
+        {query->account, "account", "Account"},
     };
-    struct tt_catalog *catalog = &inquiry->catalog;
-    if (!tt_load_accounting(catalog, inquiry->accounting, (enum tt_date_order)inquiry->date_order))
+    struct tt_catalog *catalog = &query->catalog;
+    if (!tt_load_accounting(catalog, query->accounting, (enum tt_date_order)query->date_order))
         return false;
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
         char sql[96];
         snprintf(sql, sizeof sql, "SELECT count(*) AND NOT count(%s) FROM accounting",
                  needs[i].column);
         if (needs[i].filtered && tt_ask(catalog, sql))
-            return !tt_complain("%s: the filters need its column %s", inquiry->accounting,
+            return !tt_complain("%s: the filters need its column %s", query->accounting,
                                 needs[i].heading);
     }
-    run_filtered(inquiry, "DELETE FROM accounting WHERE (", ") IS NOT TRUE");
+    run_filtered(query, "DELETE FROM accounting WHERE (", ") IS NOT TRUE");
     return true;
 }
 
@@ -102,39 +102,39 @@ static void square_root(sqlite3_context *context, int count, sqlite3_value **arg
         sqlite3_result_double(context, sqrt(sqlite3_value_double(arguments[0])));
 }
 
-int tt_inquiry_open(struct tt_inquiry *inquiry)
+int tt_query_open(struct tt_query *query)
 {
-    inquiry->catalog = (struct tt_catalog){.lock = -1};
+    query->catalog = (struct tt_catalog){.lock = -1};
     /* Without it, the C library looks at that file again for every date that it converts. */
     setenv("TZ", ":/etc/localtime", 0);
-    if (!inquiry->database)
+    if (!query->database)
         return tt_misuse("--db is needed");
-    if (!tt_moment_option("since", inquiry->since, false, &inquiry->from) ||
-        !tt_moment_option("until", inquiry->until, true, &inquiry->to) ||
-        !size_option("min-cores", inquiry->min_cores, &inquiry->fewest) ||
-        !size_option("max-cores", inquiry->max_cores, &inquiry->most))
+    if (!tt_datetime_option("since", query->since, false, &query->from) ||
+        !tt_datetime_option("until", query->until, true, &query->to) ||
+        !size_option("min-cores", query->min_cores, &query->fewest) ||
+        !size_option("max-cores", query->max_cores, &query->most))
         return TT_MISUSE;
-    if (inquiry->from >= inquiry->to)
+    if (query->from >= query->to)
         return tt_misuse("--since must come before --until");
-    if (inquiry->accounting && inquiry->application)
+    if (query->accounting && query->application)
         return tt_misuse("--accounting knows no applications, so it cannot go with --application");
-    if (!tt_catalog_open_to_read(&inquiry->catalog, inquiry->database) ||
-        (inquiry->accounting && !load_accounting(inquiry)))
+    if (!tt_catalog_open_to_read(&query->catalog, query->database) ||
+        (query->accounting && !load_accounting(query)))
         return TT_FAILURE;
-    if (inquiry->since || inquiry->until || inquiry->user || inquiry->account ||
-        inquiry->application || inquiry->min_cores || inquiry->max_cores || inquiry->catalog.is_old)
-        narrow(inquiry);
-    sqlite3_create_function(inquiry->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                            NULL, square_root, NULL, NULL);
-    tt_replace_sum(inquiry->catalog.db);
-    sqlite3_limit(inquiry->catalog.db, SQLITE_LIMIT_ATTACHED, 0);
-    return inquiry->catalog.failed ? TT_FAILURE : TT_SUCCESS;
+    if (query->since || query->until || query->user || query->account || query->application ||
+        query->min_cores || query->max_cores || query->catalog.is_old)
+        narrow(query);
+    sqlite3_create_function(query->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            square_root, NULL, NULL);
+    tt_replace_sum(query->catalog.db);
+    sqlite3_limit(query->catalog.db, SQLITE_LIMIT_ATTACHED, 0);
+    return query->catalog.failed ? TT_FAILURE : TT_SUCCESS;
 }
 
-const char *tt_inquiry_caveat(struct tt_inquiry *inquiry)
+const char *tt_query_caveat(struct tt_query *query)
 {
     static char text[192];
-    long long count = tt_ask(&inquiry->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
+    long long count = tt_ask(&query->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
     snprintf(text, sizeof text,
              "%lld run%s no known end (runs.end_is_open): times and core-hours that include %s "
              "are lower bounds, and shares are estimates",
@@ -159,17 +159,16 @@ static const char *check(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
     return alone ? NULL : "a query must be one statement";
 }
 
-sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql)
+sqlite3_stmt *tt_query_prepare(struct tt_query *query, const char *sql)
 {
     sqlite3_stmt *statement;
-    const char *problem = check(inquiry->catalog.db, sql, &statement);
+    const char *problem = check(query->catalog.db, sql, &statement);
     if (problem) {
         tt_say("%s", problem);
         sqlite3_finalize(statement);
         return NULL;
     }
-    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":since"),
-                        inquiry->from);
-    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":until"), inquiry->to);
+    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":since"), query->from);
+    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, ":until"), query->to);
     return statement;
 }

@@ -2,12 +2,12 @@
  *
  * Temporary views of the tables' own names do the narrowing, so any SQL is filtered unaided, and
  * main.runs still reaches every run. */
-#ifndef TT_INQUIRY_H
-#define TT_INQUIRY_H
+#ifndef TT_QUERY_H
+#define TT_QUERY_H
 
 #include "logutils/catalog/database.h"
 
-struct tt_inquiry {
+struct tt_query {
     const char *database, *since, *until, *user, *account, *application, *min_cores, *max_cores;
     const char *accounting, *studies;
     int date_order; /* 0 where the file has to tell; else an enum tt_date_order */
@@ -18,27 +18,27 @@ struct tt_inquiry {
 
 /* Rows of a command's options. */
 /* clang-format off */
-#define TT_INQUIRY_OPTIONS(inquiry) \
-    {"db", 0, "FILE", "The catalog.", .text = &(inquiry).database}, \
-    {"since", 0, "TIME", "Only runs that ended after this: 2025-03-01, 2025-03-01T14:00 or 7d.", .text = &(inquiry).since}, \
-    {"until", 0, "TIME", "Only runs that started before this; a date includes its day.", .text = &(inquiry).until}, \
-    {"user", 0, "NAME", "Only this user's runs.", .text = &(inquiry).user}, \
-    {"account", 0, "NAME", "Only this account's.", .text = &(inquiry).account}, \
-    {"application", 0, "NAME", "Only runs of this program, named without its folder.", .text = &(inquiry).application}, \
-    {"min-cores", 0, "N", "Only jobs of at least this size.", .text = &(inquiry).min_cores}, \
-    {"max-cores", 0, "N", "Only jobs of at most this size.", .text = &(inquiry).max_cores}, \
-    {"accounting", 0, "FILE", "The scheduler's jobs, for coverage: sacct -P output, or CSV.", .text = &(inquiry).accounting}, \
-    {"date-order", 0, "auto|dmy|mdy", "How to read 01/02/2025 in that file.", .choice = &(inquiry).date_order}, \
-    {"studies", 0, "FOLDER", "More studies, as files NAME.sql.", .text = &(inquiry).studies}
+#define TT_QUERY_OPTIONS(query) \
+    {"db", 0, "FILE", "The catalog.", .text = &(query).database}, \
+    {"since", 0, "TIME", "Only runs that ended after this: 2025-03-01, 2025-03-01T14:00 or 7d.", .text = &(query).since}, \
+    {"until", 0, "TIME", "Only runs that started before this; a date includes its day.", .text = &(query).until}, \
+    {"user", 0, "NAME", "Only this user's runs.", .text = &(query).user}, \
+    {"account", 0, "NAME", "Only this account's.", .text = &(query).account}, \
+    {"application", 0, "NAME", "Only runs of this program, named without its folder.", .text = &(query).application}, \
+    {"min-cores", 0, "N", "Only jobs of at least this size.", .text = &(query).min_cores}, \
+    {"max-cores", 0, "N", "Only jobs of at most this size.", .text = &(query).max_cores}, \
+    {"accounting", 0, "FILE", "The scheduler's jobs, for coverage: sacct -P output, or CSV.", .text = &(query).accounting}, \
+    {"date-order", 0, "auto|dmy|mdy", "How to read 01/02/2025 in that file.", .choice = &(query).date_order}, \
+    {"studies", 0, "FOLDER", "More studies, as files NAME.sql.", .text = &(query).studies}
 /* clang-format on */
 
 /* Returns an exit status, and says what is wrong. Close the catalog either way. */
-int tt_inquiry_open(struct tt_inquiry *inquiry);
+int tt_query_open(struct tt_query *query);
 
 /* What to know of any figure about the selected runs; or NULL. */
-const char *tt_inquiry_caveat(struct tt_inquiry *inquiry);
+const char *tt_query_caveat(struct tt_query *query);
 
 /* One statement that only reads, with :since and :until bound. Or NULL, after saying why. */
-sqlite3_stmt *tt_inquiry_prepare(struct tt_inquiry *inquiry, const char *sql);
+sqlite3_stmt *tt_query_prepare(struct tt_query *query, const char *sql);
 
 #endif

@@ -23,12 +23,12 @@ static void *read_batches(void *context)
     struct tt_queue *queue = context;
     /* The one thread that writes sets the pace, so it goes first. Linux keeps this per thread. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + READERS_NICENESS);
-    struct tt_familiar *familiar = tt_familiar_create();
+    struct tt_schema_cache *cache = tt_schema_cache_create();
     for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
-        tt_read_logs(&batch->paths, familiar, &batch->rows);
+        tt_read_logs(&batch->paths, cache, &batch->rows);
         tt_queue_finish(queue, batch);
     }
-    tt_familiar_destroy(familiar);
+    tt_schema_cache_destroy(cache);
     return NULL;
 }
 
@@ -62,73 +62,74 @@ bool tt_readers_join(struct tt_readers *readers)
     if (launched_ranks() <= 1)
         return true;
     char path[PATH_MAX];
-    if (!tt_find_installed(path, TT_LIBDIR "/telltale/" TT_MESSENGER_FILE))
+    if (!tt_find_installed(path, TT_LIBDIR "/telltale/" TT_MPI_TRANSPORT_FILE))
         return !tt_complain("this installation has no MPI, so start it without a launcher");
     /* Open MPI's components need its symbols. */
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    const struct tt_messenger *messenger = library ? dlsym(library, TT_MESSENGER_SYMBOL) : NULL;
-    if (!messenger)
+    const struct tt_mpi_transport *transport =
+        library ? dlsym(library, TT_MPI_TRANSPORT_SYMBOL) : NULL;
+    if (!transport)
         return !tt_complain("%s", dlerror());
-    if (!messenger->start(&readers->rank, &readers->ranks))
+    if (!transport->start(&readers->rank, &readers->ranks))
         return !tt_complain("MPI cannot start, or does not allow threads");
     if (readers->ranks == 1) {
-        messenger->finish();
+        transport->finish();
         return !tt_complain(
             "the launcher is not that of the MPI library that Telltale was built for");
     }
-    readers->messenger = messenger;
+    readers->transport = transport;
     return true;
 }
 
-static void give_up(const struct tt_messenger *messenger)
+static void give_up(const struct tt_mpi_transport *transport)
 {
     tt_say("out of memory");
-    messenger->abort();
+    transport->abort();
 }
 
-static void receive(const struct tt_messenger *messenger, int rank, size_t size,
+static void receive(const struct tt_mpi_transport *transport, int rank, size_t size,
                     struct tt_buffer *message)
 {
     message->size = 0;
     if (size && !tt_buffer_extend(message, size))
-        give_up(messenger);
-    messenger->receive(rank, message->data, size);
+        give_up(transport);
+    transport->receive(rank, message->data, size);
 }
 
 void tt_readers_serve(struct tt_readers *readers)
 {
-    const struct tt_messenger *messenger = readers->messenger;
+    const struct tt_mpi_transport *transport = readers->transport;
     struct tt_buffer paths = {0}, rows = {0};
-    struct tt_familiar *familiar = tt_familiar_create();
+    struct tt_schema_cache *cache = tt_schema_cache_create();
     for (;;) {
         int rank;
         size_t size;
-        while (!messenger->probe(&rank, &size))
+        while (!transport->probe(&rank, &size))
             usleep(PAUSE_MICROSECONDS);
-        receive(messenger, rank, size, &paths);
+        receive(transport, rank, size, &paths);
         if (!size)
             break;
         rows.size = 0;
-        tt_read_logs(&paths, familiar, &rows);
+        tt_read_logs(&paths, cache, &rows);
         if (rows.failed)
-            give_up(messenger);
-        messenger->send(rank, rows.data, rows.size);
+            give_up(transport);
+        transport->send(rank, rows.data, rows.size);
     }
     tt_buffer_free(&paths);
     tt_buffer_free(&rows);
-    tt_familiar_destroy(familiar);
+    tt_schema_cache_destroy(cache);
 }
 
 /* Gives each rank one batch at a time. The idle ones are a stack. */
 static void *deal_batches(void *context)
 {
     struct tt_readers *readers = context;
-    const struct tt_messenger *messenger = readers->messenger;
+    const struct tt_mpi_transport *transport = readers->transport;
     int others = readers->ranks - 1, idle_count = 0, rank;
     struct tt_batch **held = calloc((size_t)readers->ranks, sizeof(void *));
     int *idle = calloc((size_t)others, sizeof *idle);
     if (!held || !idle)
-        give_up(messenger);
+        give_up(transport);
     for (; held && idle && idle_count < others; idle_count++)
         idle[idle_count] = others - idle_count;
     while (held && idle) {
@@ -138,11 +139,11 @@ static void *deal_batches(void *context)
         if (batch) {
             rank = idle[--idle_count];
             held[rank] = batch;
-            messenger->send(rank, batch->paths.data, batch->paths.size);
+            transport->send(rank, batch->paths.data, batch->paths.size);
         } else if (idle_count == others) {
             break;
-        } else if (messenger->probe(&rank, &size)) {
-            receive(messenger, rank, size, &held[rank]->rows);
+        } else if (transport->probe(&rank, &size)) {
+            receive(transport, rank, size, &held[rank]->rows);
             tt_queue_finish(&readers->queue, held[rank]);
             idle[idle_count++] = rank;
         } else {
@@ -165,7 +166,7 @@ static int count_cores(void)
 
 bool tt_readers_start(struct tt_readers *readers, int threads)
 {
-    bool dealing = readers->messenger;
+    bool dealing = readers->transport;
     threads = dealing ? 1 : threads ? threads : count_cores() + SPARE_THREADS;
     readers->threads = calloc((size_t)threads, sizeof *readers->threads);
     if (!readers->threads ||
@@ -188,7 +189,7 @@ void tt_readers_leave(struct tt_readers *readers)
     free(readers->threads);
     tt_queue_free(&readers->queue);
     for (int rank = 1; readers->rank == 0 && rank < readers->ranks; rank++)
-        readers->messenger->send(rank, NULL, 0);
-    if (readers->messenger)
-        readers->messenger->finish();
+        readers->transport->send(rank, NULL, 0);
+    if (readers->transport)
+        readers->transport->finish();
 }

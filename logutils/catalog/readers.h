@@ -8,7 +8,7 @@
 
 struct tt_readers {
     int rank, ranks;
-    const struct tt_messenger *messenger; /* NULL without a launcher */
+    const struct tt_mpi_transport *transport; /* NULL without a launcher */
     struct tt_queue queue;
     pthread_t *threads;
     int thread_count;

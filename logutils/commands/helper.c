@@ -131,12 +131,12 @@ static void listen_for_withdrawal(void)
     answer(tt_roster_is_withdrawn(launch_folder()) ? TT_NOT_ALL : TT_ALL, "");
 }
 
-static void rehearse(void)
+static void probe(void)
 {
     const struct tt_destination wanted = destination();
     struct telltale_error error = {.message = ""};
     enum tt_folder_state state =
-        tt_rehearse(&wanted, arguments[TT_ARGUMENT_LAUNCH], number(TT_ARGUMENT_START), &error);
+        tt_probe_folder(&wanted, arguments[TT_ARGUMENT_LAUNCH], number(TT_ARGUMENT_START), &error);
     answer(state, error.message);
 }
 
@@ -235,7 +235,7 @@ int main(int count, char **words)
     } tasks[] = {
         {TT_TASK_ENROL, enrol},       {TT_TASK_DECIDE, decide},
         {TT_TASK_WITHDRAW, withdraw}, {TT_TASK_LISTEN, listen_for_withdrawal},
-        {TT_TASK_REHEARSE, rehearse}, {TT_TASK_FINISH, finish},
+        {TT_TASK_PROBE, probe},       {TT_TASK_FINISH, finish},
         {TT_TASK_COLLECT, collect},   {TT_TASK_RECOVER, recover_others},
     };
     arguments = words;

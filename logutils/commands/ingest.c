@@ -149,7 +149,7 @@ static int lead(struct tt_readers *readers, char **paths)
         return tt_misuse("expected PATH...");
     if (threads && (*rest || thread_count < 1 || thread_count > MOST_THREADS))
         return tt_misuse("--threads takes a number from 1 to %d", MOST_THREADS);
-    if (!tt_moment_option("purge-before", purge_before, false, &before))
+    if (!tt_datetime_option("purge-before", purge_before, false, &before))
         return TT_MISUSE;
     show_progress |= !quiet && isatty(STDERR_FILENO);
 

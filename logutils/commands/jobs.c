@@ -52,7 +52,8 @@ static void print_row(const char *const cells[7])
         print_column(cells[i], widths[i]);
 }
 
-static void show(struct tt_sheet *sheet, const char *path, const struct telltale_record *run)
+static void show(struct tt_report_writer *writer, const char *path,
+                 const struct telltale_record *run)
 {
     const char *job = tt_text(run, "RUN_JOB_ID"), *program = tt_text(run, "RUN_EXECUTABLE");
     const char *directory = tt_text(run, "RUN_DIRECTORY");
@@ -61,41 +62,41 @@ static void show(struct tt_sheet *sheet, const char *path, const struct telltale
                              ? NULL
                              : tt_ending_name(tt_run_integer(run, "RUN_ENDING"));
     program = program ? basename(program) : NULL;
-    if (format == TT_SHEET_TEXT)
+    if (format == TT_REPORT_TEXT)
         print_row((const char *const[]){
             tt_human_date(start).text, job, tt_human_whole(tt_number(run, "RUN_RANKS")).text,
             tt_marked(tt_run_end_is_open(run), ">=", tt_human_seconds(wall)).text, ending, program,
             with_paths ? path : directory});
-    tt_json_object(sheet, NULL);
-    tt_json_text(sheet, "log", path);
-    tt_json_text(sheet, "program", program);
-    tt_json_text(sheet, "directory", directory);
-    tt_json_text(sheet, "job_id", job);
-    tt_json_text(sheet, "name", tt_text(run, "RUN_JOB_NAME"));
-    tt_json_text(sheet, "step", tt_text(run, "RUN_STEP"));
-    tt_json_number(sheet, "start", start);
-    tt_json_number(sheet, "wall_seconds", wall);
-    tt_json_flag(sheet, "end_is_open", tt_run_end_is_open(run));
-    tt_json_number(sheet, "ranks", tt_number(run, "RUN_RANKS"));
-    tt_json_text(sheet, "ending", ending);
-    tt_json_end(sheet);
+    tt_json_object(writer, NULL);
+    tt_json_text(writer, "log", path);
+    tt_json_text(writer, "program", program);
+    tt_json_text(writer, "directory", directory);
+    tt_json_text(writer, "job_id", job);
+    tt_json_text(writer, "name", tt_text(run, "RUN_JOB_NAME"));
+    tt_json_text(writer, "step", tt_text(run, "RUN_STEP"));
+    tt_json_number(writer, "start", start);
+    tt_json_number(writer, "wall_seconds", wall);
+    tt_json_flag(writer, "end_is_open", tt_run_end_is_open(run));
+    tt_json_number(writer, "ranks", tt_number(run, "RUN_RANKS"));
+    tt_json_text(writer, "ending", ending);
+    tt_json_end(writer);
 }
 
 static void show_all(const struct tt_found_logs *found)
 {
-    struct tt_sheet sheet = tt_sheet_begin(&tt_stdout, format);
-    if (format == TT_SHEET_TEXT && found->count)
+    struct tt_report_writer writer = tt_report_writer_begin(&tt_stdout, format);
+    if (format == TT_REPORT_TEXT && found->count)
         print_row((const char *const[]){"STARTED", "JOB", "RANKS", "LENGTH", "ENDING", "PROGRAM",
                                         with_paths ? "LOG" : "FOLDER"});
-    tt_json_list(&sheet, "runs");
+    tt_json_list(&writer, "runs");
     for (size_t i = 0; i < found->count; i++) {
         struct tt_reading reading;
         if (tt_reading_open(&reading, found->logs[i].path))
-            show(&sheet, reading.path, telltale_log_run(reading.log));
+            show(&writer, reading.path, telltale_log_run(reading.log));
         tt_reading_close(&reading);
     }
-    tt_json_end(&sheet);
-    tt_sheet_end(&sheet);
+    tt_json_end(&writer);
+    tt_report_writer_end(&writer);
     tt_output_flush(&tt_stdout);
 }
 
@@ -138,7 +139,7 @@ static const struct tt_option options[] = {
     {"paths", .help = "Show each log's path instead of the run's folder.", .flag = &with_paths},
     {"log-dir", .argument = "DIR", .help = "Look there instead of in TELLTALE_LOG_DIR.",
      .text = &query.directory},
-    {"format", .argument = TT_SHEET_CHOICES, .help = "Text by default.", .choice = &format},
+    {"format", .argument = TT_REPORT_CHOICES, .help = "Text by default.", .choice = &format},
     {0},
 };
 

@@ -14,14 +14,15 @@ static int view;
 static bool lines;
 static const char *module, *counter, *rank, *least = "1";
 
-static void print_tree(const struct tt_node *root, const struct tt_tree_plan *plan, double share)
+static void print_tree(const struct tt_node *root, const struct tt_tree_plan *selection,
+                       double share)
 {
     struct tt_output *out = &tt_stdout;
-    tt_humanize *unit = tt_plan_unit(plan);
-    tt_print_escaped(out, plan->counters[0]);
+    tt_humanize *unit = tt_name_selection_unit(selection);
+    tt_print_escaped(out, selection->counters[0]);
     tt_printf(out, ": %s in all\n\n%7s %11s ", unit(root->total[0]).text, "Share", "Total");
     tt_printf(out, "%s\n",
-              plan->bottom_up ? " Function, and its callers" : "       Self  Function");
+              selection->bottom_up ? " Function, and its callers" : "       Self  Function");
     bool shown;
     for (const struct tt_node *node = root->children; node; node = tt_tree_next(node, shown)) {
         shown = node->total[0] > 0 && node->total[0] >= share * root->total[0];
@@ -29,7 +30,7 @@ static void print_tree(const struct tt_node *root, const struct tt_tree_plan *pl
             continue;
         tt_printf(out, "%7s %11s ", tt_human_percent(node->total[0] / root->total[0]).text,
                   unit(node->total[0]).text);
-        if (!plan->bottom_up)
+        if (!selection->bottom_up)
             tt_printf(out, "%11s ", node->own[0] > 0 ? unit(node->own[0]).text : "");
         tt_printf(out, "%*s", (int)tt_node_depth(node) * 2 - 1, "");
         tt_print_escaped(out, node->name);
@@ -38,9 +39,9 @@ static void print_tree(const struct tt_node *root, const struct tt_tree_plan *pl
 }
 
 /* Viewers want whole numbers, so times are in microseconds. */
-static void print_folded(const struct tt_node *root, const struct tt_tree_plan *plan)
+static void print_folded(const struct tt_node *root, const struct tt_tree_plan *selection)
 {
-    double scale = tt_plan_unit(plan) == tt_human_seconds ? 1e6 : 1;
+    double scale = tt_name_selection_unit(selection) == tt_human_seconds ? 1e6 : 1;
     for (const struct tt_node *node = root->children; node; node = tt_tree_next(node, true)) {
         if (!(node->own[0] * scale >= 0.5))
             continue;
@@ -51,43 +52,44 @@ static void print_folded(const struct tt_node *root, const struct tt_tree_plan *
     }
 }
 
-static int choose_counter(struct tt_tree_plan *plan)
+static int choose_counter(struct tt_tree_plan *selection)
 {
-    int column = telltale_schema_column(plan->table, counter);
+    int column = telltale_schema_column(selection->table, counter);
     if (column < 0)
-        return tt_complain("the call paths of %s have no counter %s", plan->table->module, counter);
-    if (plan->table->columns[column].counter->merge != TELLTALE_MERGE_SUM)
+        return tt_complain("the call paths of %s have no counter %s", selection->table->module,
+                           counter);
+    if (selection->table->columns[column].counter->merge != TELLTALE_MERGE_SUM)
         return tt_complain("%s does not add up along call paths", counter);
-    plan->counters[0] = counter;
+    selection->counters[0] = counter;
     return TT_SUCCESS;
 }
 
 static int show(struct tt_reading *reading, int only_rank, double share)
 {
-    struct tt_tree_plan plan = tt_plan_for(reading->log, module);
-    if (!plan.table)
+    struct tt_tree_plan selection = tt_name_selection_for(reading->log, module);
+    if (!selection.table)
         return tt_complain(
             "%s has no call paths%s%s; record them with `telltale run --with sample`",
             reading->path, module ? " of " : "", module ? module : "");
-    if (counter && choose_counter(&plan) != TT_SUCCESS)
+    if (counter && choose_counter(&selection) != TT_SUCCESS)
         return TT_FAILURE;
-    plan.one_rank = rank;
-    plan.rank = only_rank;
-    plan.lines = lines;
-    plan.bottom_up = view == BOTTOM_UP;
+    selection.one_rank = rank;
+    selection.rank = only_rank;
+    selection.lines = lines;
+    selection.bottom_up = view == BOTTOM_UP;
 
     struct tt_node root = {0};
     struct tt_symbols symbols = {.log = reading->log};
-    tt_tree_add(&root, reading, &symbols, &plan);
+    tt_tree_add(&root, reading, &symbols, &selection);
     int status = TT_SUCCESS;
     if (rank && !root.children)
         status = tt_complain("rank %s has no call paths", rank);
     else if (isnan(root.total[0]))
-        status = tt_complain("%s was not measured", plan.counters[0]);
+        status = tt_complain("%s was not measured", selection.counters[0]);
     else if (view == FOLDED)
-        print_folded(&root, &plan);
+        print_folded(&root, &selection);
     else
-        print_tree(&root, &plan, share);
+        print_tree(&root, &selection, share);
     tt_symbols_free(&symbols);
     tt_tree_free(&root);
     return status;

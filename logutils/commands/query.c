@@ -10,7 +10,7 @@
 #include "logutils/util/message.h"
 #include "runtime/common/settings/value.h"
 
-static struct tt_inquiry inquiry;
+static struct tt_query query;
 static int style = TT_STYLE_TEXT;
 static bool list, show_sql;
 
@@ -34,25 +34,25 @@ static int answer(const char *sql, char **parameters)
         tt_print(&tt_stdout, sql);
         return TT_SUCCESS;
     }
-    int status = tt_inquiry_open(&inquiry);
-    sqlite3_stmt *statement = status ? NULL : tt_inquiry_prepare(&inquiry, sql);
+    int status = tt_query_open(&query);
+    sqlite3_stmt *statement = status ? NULL : tt_query_prepare(&query, sql);
     for (; statement && !status && *parameters; parameters++)
         status = tt_bind_parameter(statement, sql, *parameters);
     if (statement && !status)
-        tt_print_answer(&tt_stdout, (enum tt_style)style, &inquiry.catalog, statement);
-    const char *caveat = statement && !status ? tt_inquiry_caveat(&inquiry) : NULL;
+        tt_print_answer(&tt_stdout, (enum tt_style)style, &query.catalog, statement);
+    const char *caveat = statement && !status ? tt_query_caveat(&query) : NULL;
     if (caveat) {
         tt_output_flush(&tt_stdout);
         tt_say("%s", caveat);
     }
-    bool sound = tt_catalog_close(&inquiry.catalog) && statement;
+    bool sound = tt_catalog_close(&query.catalog) && statement;
     return status ? status : sound ? TT_SUCCESS : TT_FAILURE;
 }
 
 static int refuse_name(const struct tt_studies *studies, const char *name)
 {
     for (size_t i = 0; i < studies->count; i++)
-        if (tt_is_slip(name, studies->list[i].name))
+        if (tt_is_typo(name, studies->list[i].name))
             return tt_misuse("there is no study '%s': did you mean %s?", name,
                              studies->list[i].name);
     return tt_misuse("there is no study '%s': --list shows them", name);
@@ -73,20 +73,20 @@ static int choose(const struct tt_studies *studies, char **operands)
     return strpbrk(asked, " \t\n(*") ? answer(asked, operands + 1) : refuse_name(studies, asked);
 }
 
-static int query(int count, char **operands)
+static int answer_query(int count, char **operands)
 {
     if (list == (count > 0))
         return tt_misuse("expected either --list, or a study's name or SQL");
     struct tt_studies studies;
-    int status = !tt_studies_load(&studies, inquiry.studies) ? TT_FAILURE
-                 : list                                      ? list_studies(&studies)
-                                                             : choose(&studies, operands);
+    int status = !tt_studies_load(&studies, query.studies) ? TT_FAILURE
+                 : list                                    ? list_studies(&studies)
+                                                           : choose(&studies, operands);
     tt_studies_free(&studies);
     return status;
 }
 
 static const struct tt_option options[] = {
-    TT_INQUIRY_OPTIONS(inquiry),
+    TT_QUERY_OPTIONS(query),
     {"format", 0, TT_STYLE_CHOICES, "A table, which is the default, CSV or JSON.",
      .choice = &style},
     {"list", .help = "List the studies.", .flag = &list},
@@ -101,5 +101,5 @@ const struct tt_command tt_query_command = {
     .summary = "Answer a named study, or SQL, from a catalog.",
     .options = options,
     .most_operands = TT_ANY_NUMBER,
-    .run = query,
+    .run = answer_query,
 };

@@ -9,7 +9,7 @@
 #include "logutils/util/command.h"
 #include "logutils/util/message.h"
 
-static struct tt_inquiry inquiry;
+static struct tt_query query;
 static const char *output = "site-report.html";
 
 /* clang-format off */
@@ -68,8 +68,8 @@ static const struct item {
 
 static void load(struct tt_panel *panel, const struct tt_study *study)
 {
-    sqlite3_stmt *statement = study ? tt_inquiry_prepare(&inquiry, study->sql) : NULL;
-    tt_panel_load(panel, &inquiry.catalog, statement);
+    sqlite3_stmt *statement = study ? tt_query_prepare(&query, study->sql) : NULL;
+    tt_panel_load(panel, &query.catalog, statement);
 }
 
 /* A study that cannot be run is reported, and the page goes on without it. */
@@ -78,8 +78,8 @@ static bool put_study(struct tt_output *out, const struct tt_study *study,
 {
     struct tt_panel panel;
     load(&panel, study);
-    bool sound = panel.statement && !inquiry.catalog.failed;
-    inquiry.catalog.failed = false;
+    bool sound = panel.statement && !query.catalog.failed;
+    query.catalog.failed = false;
     tt_html_heading(out, *study->question ? study->question : study->name);
     if (!sound) {
         tt_say("the study %s failed", study->name);
@@ -110,13 +110,13 @@ struct report {
 static void describe_filters(struct tt_output *text, const struct tt_panel *overview)
 {
     const char *const filters[][2] = {
-        {"since", inquiry.since},
-        {"until", inquiry.until},
-        {"user", inquiry.user},
-        {"account", inquiry.account},
-        {"application", inquiry.application},
-        {"least cores", inquiry.min_cores},
-        {"most cores", inquiry.max_cores},
+        {"since", query.since},
+        {"until", query.until},
+        {"user", query.user},
+        {"account", query.account},
+        {"application", query.application},
+        {"least cores", query.min_cores},
+        {"most cores", query.max_cores},
     };
     if (tt_panel_text(overview, "first_day"))
         tt_printf(text, "Runs that started from %s to %s", tt_panel_text(overview, "first_day"),
@@ -156,10 +156,10 @@ static void put_head(struct tt_output *out, const struct report *report)
         tt_html_tile(out, counts[i][0],
                      tt_human_whole(tt_panel_number(&overview, counts[i][1])).text, NULL);
     put_share(out, report, "In MPI", "mpi-share", "mpi_percent");
-    if (inquiry.accounting)
+    if (query.accounting)
         put_share(out, report, "Left a log", "coverage", "percent_of_core_hours");
     tt_html_group_end(out);
-    const char *caveat = tt_inquiry_caveat(&inquiry);
+    const char *caveat = tt_query_caveat(&query);
     if (caveat)
         tt_html(out, "<p>%s.</p>", caveat);
     tt_output_free(&subtitle);
@@ -168,7 +168,7 @@ static void put_head(struct tt_output *out, const struct report *report)
 
 static bool can_run(const struct tt_study *study)
 {
-    return study && (inquiry.accounting || !strstr(study->sql, "needs --accounting"));
+    return study && (query.accounting || !strstr(study->sql, "needs --accounting"));
 }
 
 static void put_page(struct tt_output *out, void *context)
@@ -210,25 +210,25 @@ static bool is_output(const char *path)
 static int site_report(int count, char **operands)
 {
     (void)count, (void)operands;
-    if (is_output(inquiry.database) || is_output(inquiry.accounting))
+    if (is_output(query.database) || is_output(query.accounting))
         return tt_misuse("the page would replace %s", output);
     struct report report = {.sound = true};
-    int status = tt_inquiry_open(&inquiry);
-    if (!status && !tt_studies_load(&report.studies, inquiry.studies))
+    int status = tt_query_open(&query);
+    if (!status && !tt_studies_load(&report.studies, query.studies))
         status = TT_FAILURE;
     if (!status && !report.studies.count)
         status = tt_complain("the studies are not installed in " TT_STUDIES_DIR);
     if (!status)
         status = tt_save(output, put_page, &report);
     tt_studies_free(&report.studies);
-    tt_catalog_close(&inquiry.catalog);
+    tt_catalog_close(&query.catalog);
     return status ? status : report.sound ? TT_SUCCESS : TT_FAILURE;
 }
 
 static const struct tt_option options[] = {
     {"output", 'o', "FILE", "The page: site-report.html, or - for standard output.",
      .text = &output},
-    TT_INQUIRY_OPTIONS(inquiry),
+    TT_QUERY_OPTIONS(query),
     {0},
 };
 

@@ -13,7 +13,7 @@ struct telltale_log {
      * RUN run; and the digest tables, unless `digest` makes them on demand. */
     struct tt_set *head;
     void *state;
-    struct tt_familiar *familiar; /* or NULL */
+    struct tt_schema_cache *cache; /* or NULL */
     /* The table whose digest was asked for last, and that digest. */
     const struct telltale_schema *asked;
     const struct tt_table *answer;
@@ -40,7 +40,7 @@ extern const struct tt_backend tt_native_backend, tt_darshan_backend;
 /* telltale_log_open for a file that is open. It takes over the descriptor, even on failure. */
 struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error);
 /* telltale_log_open for one of many. One thread must own `familiar` and its logs. */
-struct telltale_log *tt_log_open_among(const char *path, struct tt_familiar *familiar,
+struct telltale_log *tt_log_open_among(const char *path, struct tt_schema_cache *cache,
                                        struct telltale_error *error);
 
 #endif

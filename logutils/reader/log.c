@@ -33,7 +33,7 @@ static bool identify(struct telltale_log *log, struct telltale_error *error)
            tt_fail(error, TELLTALE_FOREIGN, "it is not a Telltale log, nor a Darshan log");
 }
 
-static struct telltale_log *adopt(int fd, struct tt_familiar *familiar,
+static struct telltale_log *adopt(int fd, struct tt_schema_cache *cache,
                                   struct telltale_error *error)
 {
     struct telltale_log *log = calloc(1, sizeof *log);
@@ -43,7 +43,7 @@ static struct telltale_log *adopt(int fd, struct tt_familiar *familiar,
         return NULL;
     }
     log->fd = fd;
-    log->familiar = familiar;
+    log->cache = cache;
     if (identify(log, error) && log->backend->open(log, error) &&
         (tt_run_record(log->head) ||
          tt_fail(error, TELLTALE_DAMAGED, "its digest has no run record")))
@@ -57,7 +57,7 @@ struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error)
     return adopt(fd, NULL, error);
 }
 
-struct telltale_log *tt_log_open_among(const char *path, struct tt_familiar *familiar,
+struct telltale_log *tt_log_open_among(const char *path, struct tt_schema_cache *cache,
                                        struct telltale_error *error)
 {
     /* Without O_NONBLOCK a named pipe would keep us waiting. */
@@ -66,9 +66,9 @@ struct telltale_log *tt_log_open_among(const char *path, struct tt_familiar *fam
         tt_fail_system(error, "cannot open it");
         return NULL;
     }
-    struct telltale_log *log = adopt(fd, familiar, error);
+    struct telltale_log *log = adopt(fd, cache, error);
     if (log)
-        tt_familiar_add_tables(familiar, log->head);
+        tt_schema_cache_add_tables(cache, log->head);
     return log;
 }
 

@@ -41,7 +41,7 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     struct native *native = log->state = calloc(1, sizeof *native);
     if (!native)
         return tt_fail_memory(error);
-    log->head = tt_read_digest(&native->file, log->fd, log->info.size, log->familiar, error);
+    log->head = tt_read_digest(&native->file, log->fd, log->info.size, log->cache, error);
     snprintf(native->version, sizeof native->version, "%u.%u", native->file.header.major,
              native->file.header.minor);
     log->info.format = "telltale";

@@ -112,8 +112,8 @@ static bool take_apart(struct parts *parts, const char *text)
     return text && parts->count + !!parts->named_month == DATE_NUMBERS;
 }
 
-static enum tt_moment_result settle_date(struct parts *parts, enum tt_date_order order,
-                                         struct tt_moment *moment)
+static enum tt_datetime_result settle_date(struct parts *parts, enum tt_date_order order,
+                                           struct tt_datetime *moment)
 {
     const int *numbers = parts->numbers;
     bool year_first = parts->digits[0] == 4;
@@ -124,7 +124,7 @@ static enum tt_moment_result settle_date(struct parts *parts, enum tt_date_order
         moment->proves = day > 12 ? TT_DAY_FIRST : month > 12 ? TT_MONTH_FIRST : TT_ORDER_UNKNOWN;
         order = order ? order : moment->proves;
         if (!order && day != month)
-            return TT_MOMENT_AMBIGUOUS;
+            return TT_DATETIME_AMBIGUOUS;
         if (order == TT_MONTH_FIRST) {
             day = numbers[1];
             month = numbers[0];
@@ -135,11 +135,12 @@ static enum tt_moment_result settle_date(struct parts *parts, enum tt_date_order
     parts->clock.tm_mday = day;
     struct tm checked = parts->clock;
     timegm(&checked);
-    return checked.tm_mon == month - 1 && checked.tm_year >= 70 ? TT_MOMENT_READ : TT_MOMENT_BAD;
+    return checked.tm_mon == month - 1 && checked.tm_year >= 70 ? TT_DATETIME_READ
+                                                                : TT_DATETIME_BAD;
 }
 
 /* Seconds since 1970; or a spreadsheet's days since 1899-12-30, of which 25569 lie before 1970. */
-static bool read_serial(const char *text, struct tt_moment *moment)
+static bool read_serial(const char *text, struct tt_datetime *moment)
 {
     size_t digits = strspn(text, "0123456789");
     const char *rest = text + digits;
@@ -161,16 +162,16 @@ static bool read_serial(const char *text, struct tt_moment *moment)
     return moment->time >= 0;
 }
 
-enum tt_moment_result tt_read_moment(const char *text, enum tt_date_order order,
-                                     struct tt_moment *moment)
+enum tt_datetime_result tt_read_datetime(const char *text, enum tt_date_order order,
+                                         struct tt_datetime *moment)
 {
     struct parts parts = {.clock.tm_isdst = -1};
-    *moment = (struct tt_moment){0};
+    *moment = (struct tt_datetime){0};
     if (read_serial(text, moment))
-        return TT_MOMENT_READ;
-    enum tt_moment_result result =
-        take_apart(&parts, text) ? settle_date(&parts, order, moment) : TT_MOMENT_BAD;
-    if (result == TT_MOMENT_READ) {
+        return TT_DATETIME_READ;
+    enum tt_datetime_result result =
+        take_apart(&parts, text) ? settle_date(&parts, order, moment) : TT_DATETIME_BAD;
+    if (result == TT_DATETIME_READ) {
         moment->whole_day = !parts.timed;
         moment->time =
             (double)(parts.zoned ? timegm(&parts.clock) - parts.offset : mktime(&parts.clock));
@@ -188,7 +189,7 @@ static double next_day(double time)
     return (double)mktime(&clock);
 }
 
-bool tt_moment_option(const char *option, const char *text, bool inclusive, double *when)
+bool tt_datetime_option(const char *option, const char *text, bool inclusive, double *when)
 {
     static const int units[] = {HOUR, DAY, 7 * DAY};
     static const char letters[] = "hdw";
@@ -198,10 +199,10 @@ bool tt_moment_option(const char *option, const char *text, bool inclusive, doub
     size_t digits = strspn(text, "0123456789");
     const char *unit = digits && strlen(text) == digits + 1 ? strchr(letters, text[digits]) : NULL;
     /* A bare number of five digits is more likely a slip than a spreadsheet's day. */
-    struct tt_moment moment;
+    struct tt_datetime moment;
     if (unit)
         *when = (double)time(NULL) - strtod(text, NULL) * units[unit - letters];
-    else if (digits != 5 && tt_read_moment(text, TT_ORDER_UNKNOWN, &moment) == TT_MOMENT_READ)
+    else if (digits != 5 && tt_read_datetime(text, TT_ORDER_UNKNOWN, &moment) == TT_DATETIME_READ)
         *when = inclusive && moment.whole_day ? next_day(moment.time) : moment.time;
     else
         tt_misuse("--%s takes a time such as 2025-03-31 or 2025-03-31T14:00, or an age such as 7d, "

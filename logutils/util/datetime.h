@@ -1,25 +1,25 @@
 /* Dates and times, as people and spreadsheets spell them. */
-#ifndef TT_MOMENT_H
-#define TT_MOMENT_H
+#ifndef TT_DATETIME_H
+#define TT_DATETIME_H
 
 #include <stdbool.h>
 
 /* How to read 01/02/2024. */
 enum tt_date_order { TT_ORDER_UNKNOWN, TT_DAY_FIRST, TT_MONTH_FIRST };
 
-struct tt_moment {
+struct tt_datetime {
     double time;    /* seconds since 1970; the local zone applies unless the text names another */
     bool whole_day; /* no time of day was given */
     enum tt_date_order proves; /* the order, if the text can be read in only one */
 };
 
-enum tt_moment_result { TT_MOMENT_READ, TT_MOMENT_AMBIGUOUS, TT_MOMENT_BAD };
+enum tt_datetime_result { TT_DATETIME_READ, TT_DATETIME_AMBIGUOUS, TT_DATETIME_BAD };
 
-enum tt_moment_result tt_read_moment(const char *text, enum tt_date_order order,
-                                     struct tt_moment *moment);
+enum tt_datetime_result tt_read_datetime(const char *text, enum tt_date_order order,
+                                         struct tt_datetime *moment);
 
 /* The value of an option: a date, or an age such as 36h, 7d or 4w. With `inclusive`, a day stands
  * for its end. NULL gives NaN. Says what is wrong, if it fails. */
-bool tt_moment_option(const char *option, const char *text, bool inclusive, double *when);
+bool tt_datetime_option(const char *option, const char *text, bool inclusive, double *when);
 
 #endif

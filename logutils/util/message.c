@@ -54,7 +54,7 @@ int tt_misuse(const char *format, ...)
     return TT_MISUSE;
 }
 
-void *tt_needed(void *memory)
+void *tt_check_alloc(void *memory)
 {
     if (!memory)
         exit(tt_complain("out of memory"));

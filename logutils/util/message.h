@@ -12,6 +12,6 @@ int tt_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int tt_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Passes on what an allocation returned. If that is NULL, says so and ends the program. */
-void *tt_needed(void *memory);
+void *tt_check_alloc(void *memory);
 
 #endif

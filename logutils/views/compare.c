@@ -48,9 +48,9 @@ static int compare(int count, char **paths)
         return TT_FAILURE;
     int status = scaling ? check_scaling(&comparison) : TT_SUCCESS;
     if (status == TT_SUCCESS && !(output && strcmp(output, "-") == 0)) {
-        struct tt_sheet sheet = tt_sheet_begin(&tt_stdout, format);
-        (scaling ? tt_print_scaling : tt_print_changes)(&sheet, &comparison);
-        tt_sheet_end(&sheet);
+        struct tt_report_writer writer = tt_report_writer_begin(&tt_stdout, format);
+        (scaling ? tt_print_scaling : tt_print_changes)(&writer, &comparison);
+        tt_report_writer_end(&writer);
     }
     if (status == TT_SUCCESS && output)
         status = tt_save(output, scaling ? tt_draw_scaling : tt_draw_changes, &comparison);
@@ -60,7 +60,7 @@ static int compare(int count, char **paths)
 static const struct tt_option options[] = {
     {"strong", .help = "The runs solve one problem at different sizes.", .flag = &strong},
     {"weak", .help = "The problem grows with the size of the run.", .flag = &weak},
-    {"format", .argument = TT_SHEET_CHOICES, .help = "Text by default.", .choice = &format},
+    {"format", .argument = TT_REPORT_CHOICES, .help = "Text by default.", .choice = &format},
     {"output", 'o', "FILE", "Also write plots to that HTML file.", .text = &output},
     {0},
 };

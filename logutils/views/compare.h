@@ -12,12 +12,12 @@ struct tt_comparison {
 };
 
 /* What changed from the first run to the second. */
-void tt_print_changes(struct tt_sheet *sheet, const struct tt_comparison *comparison);
+void tt_print_changes(struct tt_report_writer *writer, const struct tt_comparison *comparison);
 void tt_draw_changes(struct tt_output *out, void *comparison);
 
 /* Processes times OMP_NUM_THREADS. A scaling study wants its runs in order of this. */
 double tt_size_of(const struct tt_profile *profile);
-void tt_print_scaling(struct tt_sheet *sheet, const struct tt_comparison *comparison);
+void tt_print_scaling(struct tt_report_writer *writer, const struct tt_comparison *comparison);
 void tt_draw_scaling(struct tt_output *out, void *comparison);
 
 #endif

@@ -97,69 +97,71 @@ static struct tt_items path_losses_of(const struct tt_comparison *study, size_t 
     return paths;
 }
 
-static void print_verdict(struct tt_sheet *sheet, const struct tt_comparison *study)
+static void print_verdict(struct tt_report_writer *writer, const struct tt_comparison *study)
 {
     struct law law = fit(study);
     struct point largest = point_of(study, study->count - 1);
     double serial = law.serial / (law.serial + law.parallel);
-    tt_line(sheet, "Serial part", "%s, fitted by %s law", tt_human_percent(serial).text,
+    tt_line(writer, "Serial part", "%s, fitted by %s law", tt_human_percent(serial).text,
             study->weak ? "Gustafson's" : "Amdahl's");
     if (!study->weak && serial > 0)
-        tt_line_add(sheet, ": no size would take less than %s", tt_human_seconds(law.serial).text);
+        tt_line_add(writer, ": no size would take less than %s", tt_human_seconds(law.serial).text);
     if (largest.efficiency > 1)
-        tt_line(sheet, "Loss",
+        tt_line(writer, "Loss",
                 "none: the largest run is faster than perfect scaling would make it");
     else
-        tt_line(sheet, "Loss", "%s of the run on %s cores is time beyond perfect scaling",
+        tt_line(writer, "Loss", "%s of the run on %s cores is time beyond perfect scaling",
                 tt_human_percent(1 - largest.efficiency).text, tt_human_whole(largest.size).text);
-    tt_json_text(sheet, "scaling", study->weak ? "weak" : "strong");
-    tt_json_text(sheet, "law", study->weak ? "Gustafson" : "Amdahl");
-    tt_json_number(sheet, "serial_fraction", serial);
+    tt_json_text(writer, "scaling", study->weak ? "weak" : "strong");
+    tt_json_text(writer, "law", study->weak ? "Gustafson" : "Amdahl");
+    tt_json_number(writer, "serial_fraction", serial);
 }
 
-static void print_run(struct tt_sheet *sheet, const struct tt_comparison *study, size_t index)
+static void print_run(struct tt_report_writer *writer, const struct tt_comparison *study,
+                      size_t index)
 {
     struct point point = point_of(study, index);
-    tt_line(sheet, "", "%8s %12s %9.2f %11s  %s", tt_human_whole(point.size).text,
+    tt_line(writer, "", "%8s %12s %9.2f %11s  %s", tt_human_whole(point.size).text,
             tt_human_seconds(point.seconds).text, point.speedup,
             tt_human_percent(point.efficiency).text, basename(study->runs[index].reading.path));
-    tt_json_text(sheet, "log", study->runs[index].reading.path);
-    tt_json_number(sheet, "cores", point.size);
-    tt_json_number(sheet, "seconds", point.seconds);
-    tt_json_number(sheet, "speedup", point.speedup);
-    tt_json_number(sheet, "efficiency", point.efficiency);
-    tt_json_number(sheet, "loss", 1 - point.efficiency);
+    tt_json_text(writer, "log", study->runs[index].reading.path);
+    tt_json_number(writer, "cores", point.size);
+    tt_json_number(writer, "seconds", point.seconds);
+    tt_json_number(writer, "speedup", point.speedup);
+    tt_json_number(writer, "efficiency", point.efficiency);
+    tt_json_number(writer, "loss", 1 - point.efficiency);
 }
 
-static void print_losses(struct tt_sheet *sheet, const struct tt_comparison *study, size_t index)
+static void print_losses(struct tt_report_writer *writer, const struct tt_comparison *study,
+                         size_t index)
 {
     struct tt_items items = losses_of(study, index);
-    tt_print_items(sheet, &items, TT_ITEM_PART, &loss_view, "time", "Lost in");
-    tt_print_items(sheet, &items, TT_ITEM_DETAIL, &loss_view, "details", "Within it");
+    tt_print_items(writer, &items, TT_ITEM_PART, &loss_view, "time", "Lost in");
+    tt_print_items(writer, &items, TT_ITEM_DETAIL, &loss_view, "details", "Within it");
     struct tt_items paths = path_losses_of(study, index);
-    tt_print_items(sheet, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "call_paths", "Call paths");
+    tt_print_items(writer, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "call_paths", "Call paths");
     tt_path_items_free(&paths);
     free(items.items);
 }
 
-void tt_print_scaling(struct tt_sheet *sheet, const struct tt_comparison *study)
+void tt_print_scaling(struct tt_report_writer *writer, const struct tt_comparison *study)
 {
-    bool for_people = sheet->format != TT_SHEET_JSON;
-    tt_line(sheet, study->weak ? "Weak" : "Strong", "%8s %12s %9s %11s  %s", "Cores", "Time",
+    bool for_people = writer->format != TT_REPORT_JSON;
+    tt_line(writer, study->weak ? "Weak" : "Strong", "%8s %12s %9s %11s  %s", "Cores", "Time",
             "Speed-up", "Efficiency", "Log");
-    tt_json_list(sheet, "runs");
+    tt_json_list(writer, "runs");
     for (size_t i = 0; i < study->count; i++) {
-        tt_json_object(sheet, NULL);
-        print_run(sheet, study, i);
+        tt_json_object(writer, NULL);
+        print_run(writer, study, i);
         if (!for_people)
-            print_losses(sheet, study, i);
-        tt_json_end(sheet);
+            print_losses(writer, study, i);
+        tt_json_end(writer);
     }
-    tt_json_end(sheet);
-    tt_paragraph(sheet);
-    print_verdict(sheet, study);
+    tt_json_end(writer);
+    tt_paragraph(writer);
+    print_verdict(writer, study);
     if (for_people)
-        print_losses(sheet, study, study->count - 1);
+        print_losses(writer, study, study->count - 1);
 }
 
 /* ---- The page ---- */
@@ -219,9 +221,9 @@ void tt_draw_scaling(struct tt_output *out, void *comparison)
     tt_html_begin(out, tt_program_of(&study->runs->profile),
                   study->weak ? "Weak scaling" : "Strong scaling");
     tt_html_section(out, "scaling", "Scaling");
-    struct tt_sheet sheet = tt_sheet_begin(out, TT_SHEET_HTML);
-    print_verdict(&sheet, study);
-    tt_sheet_end(&sheet);
+    struct tt_report_writer writer = tt_report_writer_begin(out, TT_REPORT_HTML);
+    print_verdict(&writer, study);
+    tt_report_writer_end(&writer);
     double *room = calloc(5 * study->count, sizeof *room);
     if (room)
         draw_curves(out, study, room);

@@ -10,11 +10,11 @@ static const char *const first_bins[TT_QUANTITIES] = {
 
 static bool add_bins(const struct telltale_record *record, void *context)
 {
-    struct tt_gathering *gathering = context;
-    double start = tt_number(record, "TIMELINE_F_START_TIMESTAMP") - gathering->profile->start;
+    struct tt_heatmap_grid *heatmap = context;
+    double start = tt_number(record, "TIMELINE_F_START_TIMESTAMP") - heatmap->profile->start;
     double width = tt_number(record, "TIMELINE_F_BIN_WIDTH");
     for (int i = 0; i < TT_QUANTITIES; i++) {
-        struct tt_grid *grid = &gathering->grids[i];
+        struct tt_grid *grid = &heatmap->grids[i];
         int first = grid->cells ? telltale_schema_column(record->schema, first_bins[i]) : -1;
         int bins = first < 0 ? 0 : (int)record->schema->columns[first].counter->length;
         for (int bin = 0; bin < bins; bin++)
@@ -24,12 +24,12 @@ static bool add_bins(const struct telltale_record *record, void *context)
     return true;
 }
 
-bool tt_gather_timeline(struct tt_run_subject *subject, struct tt_gathering *gathering)
+bool tt_gather_timeline(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap)
 {
     const struct telltale_schema *table =
         telltale_log_find_table(subject->profile.log, "TIMELINE", NULL);
     if (table)
-        tt_reading_walk(&subject->reading, table, add_bins, gathering);
+        tt_reading_walk(&subject->reading, table, add_bins, heatmap);
     return table;
 }
 
@@ -51,14 +51,14 @@ static bool add_file_bytes(const struct telltale_record *record, void *context)
         {"BYTES_READ", "F_READ_START_TIMESTAMP", "F_READ_END_TIMESTAMP"},
         {"BYTES_WRITTEN", "F_WRITE_START_TIMESTAMP", "F_WRITE_END_TIMESTAMP"},
     };
-    struct tt_gathering *gathering = context;
-    enum tt_io_layer layer = gathering->layer;
+    struct tt_heatmap_grid *heatmap = context;
+    enum tt_io_layer layer = heatmap->layer;
     double part = tt_layer_number(record, layer, "SLOWEST_RANK_BYTES") / tt_bytes_of(record);
     for (int i = 0; i < 2; i++) {
-        double start = gathering->profile->start;
+        double start = heatmap->profile->start;
         const double span[] = {tt_layer_number(record, layer, counters[i][1]) - start,
                                tt_layer_number(record, layer, counters[i][2]) - start};
-        add_merged(&gathering->grids[TT_GRID_READ + i], record, layer, span,
+        add_merged(&heatmap->grids[TT_GRID_READ + i], record, layer, span,
                    tt_layer_number(record, layer, counters[i][0]), part);
     }
     return true;
@@ -66,10 +66,10 @@ static bool add_file_bytes(const struct telltale_record *record, void *context)
 
 static bool add_file_time(const struct telltale_record *record, void *context)
 {
-    struct tt_gathering *gathering = context;
+    struct tt_heatmap_grid *heatmap = context;
     double time = tt_time_of(record);
-    add_merged(&gathering->grids[TT_GRID_IO_TIME], record, gathering->layer, (double[2]){0}, time,
-               tt_layer_number(record, gathering->layer, "F_SLOWEST_RANK_TIME") / time);
+    add_merged(&heatmap->grids[TT_GRID_IO_TIME], record, heatmap->layer, (double[2]){0}, time,
+               tt_layer_number(record, heatmap->layer, "F_SLOWEST_RANK_TIME") / time);
     return true;
 }
 
@@ -80,7 +80,7 @@ static bool add_function_time(const struct telltale_record *record, void *grid)
 }
 
 /* STDIO, and whichever of the layers that may lie on one another has most of that role. */
-static void walk_files(struct tt_run_subject *subject, struct tt_gathering *gathering,
+static void walk_files(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap,
                        tt_visit *visit, double (*weigh)(const struct telltale_record *))
 {
     const struct tt_source *layers = subject->profile.layers;
@@ -90,20 +90,20 @@ static void walk_files(struct tt_run_subject *subject, struct tt_gathering *gath
             weigh(layers[layer].total) > tt_or_zero(weigh(layers[heaviest].total)))
             heaviest = layer;
     for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
-        gathering->layer = layer;
+        heatmap->layer = layer;
         if (layers[layer].table && (layer == heaviest || layer == TT_IO_STDIO))
-            tt_reading_walk(&subject->reading, layers[layer].table, visit, gathering);
+            tt_reading_walk(&subject->reading, layers[layer].table, visit, heatmap);
     }
 }
 
-void tt_gather_file_bytes(struct tt_run_subject *subject, struct tt_gathering *gathering)
+void tt_gather_file_bytes(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap)
 {
-    walk_files(subject, gathering, add_file_bytes, tt_bytes_of);
+    walk_files(subject, heatmap, add_file_bytes, tt_bytes_of);
 }
 
-void tt_gather_file_time(struct tt_run_subject *subject, struct tt_gathering *gathering)
+void tt_gather_file_time(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap)
 {
-    walk_files(subject, gathering, add_file_time, tt_time_of);
+    walk_files(subject, heatmap, add_file_time, tt_time_of);
 }
 
 void tt_gather_mpi_time(struct tt_run_subject *subject, struct tt_grid *grid)

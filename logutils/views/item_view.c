@@ -20,42 +20,43 @@ static double shown_weight(const struct tt_item *item)
                                         : item->weight;
 }
 
-static void put_item(struct tt_sheet *sheet, const struct tt_item *item,
+static void put_item(struct tt_report_writer *writer, const struct tt_item *item,
                      const struct tt_item_view *view)
 {
-    tt_json_object(sheet, NULL);
-    tt_json_text(sheet, "group", item->group);
-    tt_json_text(sheet, "name", item->name);
+    tt_json_object(writer, NULL);
+    tt_json_text(writer, "group", item->group);
+    tt_json_text(writer, "name", item->name);
     if (item->kind == TT_ITEM_FIGURE)
-        tt_json_text(sheet, "counter", *item->counter ? item->counter : NULL);
-    tt_json_number(sheet, view->value_keys[0], item->values[0]);
-    tt_json_number(sheet, view->value_keys[1], item->values[1]);
-    tt_json_number(sheet, view->weight_key, shown_weight(item));
-    tt_json_flag(sheet, "estimated", item->estimated);
-    tt_json_end(sheet);
+        tt_json_text(writer, "counter", *item->counter ? item->counter : NULL);
+    tt_json_number(writer, view->value_keys[0], item->values[0]);
+    tt_json_number(writer, view->value_keys[1], item->values[1]);
+    tt_json_number(writer, view->weight_key, shown_weight(item));
+    tt_json_flag(writer, "estimated", item->estimated);
+    tt_json_end(writer);
 }
 
-void tt_print_items(struct tt_sheet *sheet, const struct tt_items *items, enum tt_item_kind kind,
-                    const struct tt_item_view *view, const char *key, const char *label)
+void tt_print_items(struct tt_report_writer *writer, const struct tt_items *items,
+                    enum tt_item_kind kind, const struct tt_item_view *view, const char *key,
+                    const char *label)
 {
     size_t lines = 0;
-    tt_json_list(sheet, key);
+    tt_json_list(writer, key);
     for (size_t i = 0; i < items->count; i++) {
         const struct tt_item *item = &items->items[i];
         if (item->kind == kind)
-            put_item(sheet, item, view);
+            put_item(writer, item, view);
         if (!is_shown(item, kind, view) || lines >= MOST_LINES)
             continue;
         if (!lines++) {
-            tt_paragraph(sheet);
-            tt_line(sheet, label, "%12s %12s %12s", view->headings[2], view->headings[0],
+            tt_paragraph(writer);
+            tt_line(writer, label, "%12s %12s %12s", view->headings[2], view->headings[0],
                     view->headings[1]);
         }
-        tt_line(sheet, "", "%12s %12s %12s  %s%s", view->weight(shown_weight(item)).text,
+        tt_line(writer, "", "%12s %12s %12s  %s%s", view->weight(shown_weight(item)).text,
                 item->humanize(item->values[0]).text, item->humanize(item->values[1]).text,
                 tt_item_label(item).text, item->estimated ? " (estimated)" : "");
     }
-    tt_json_end(sheet);
+    tt_json_end(writer);
 }
 
 static void list_items(struct tt_output *out, const struct tt_item *const *items, size_t count,

@@ -13,8 +13,9 @@ struct tt_item_view {
     double trivial; /* people are not shown a smaller weight */
 };
 /* The items of one kind, as the list `key` or under `label`. */
-void tt_print_items(struct tt_sheet *sheet, const struct tt_items *items, enum tt_item_kind kind,
-                    const struct tt_item_view *view, const char *key, const char *label);
+void tt_print_items(struct tt_report_writer *writer, const struct tt_items *items,
+                    enum tt_item_kind kind, const struct tt_item_view *view, const char *key,
+                    const char *label);
 void tt_draw_items(struct tt_output *out, const struct tt_items *items, enum tt_item_kind kind,
                    const struct tt_item_view *view, const char *title);
 

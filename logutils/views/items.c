@@ -18,7 +18,7 @@ void tt_items_add(struct tt_items *list, struct tt_item item)
 {
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 64;
-        list->items = tt_needed(reallocarray(list->items, list->capacity, sizeof item));
+        list->items = tt_check_alloc(reallocarray(list->items, list->capacity, sizeof item));
     }
     list->items[list->count++] = item;
 }

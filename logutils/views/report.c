@@ -11,10 +11,10 @@
 void tt_report_facts(struct tt_output *out, struct tt_run_subject *subject,
                      tt_summary_section *const *sections)
 {
-    struct tt_sheet sheet = tt_sheet_begin(out, TT_SHEET_HTML);
+    struct tt_report_writer writer = tt_report_writer_begin(out, TT_REPORT_HTML);
     for (; *sections; sections++)
-        (*sections)(&sheet, subject);
-    tt_sheet_end(&sheet);
+        (*sections)(&writer, subject);
+    tt_report_writer_end(&writer);
 }
 
 static void show_figure(struct tt_output *out, const char *label, double value,
@@ -57,7 +57,7 @@ static void report_time(struct tt_output *out, struct tt_run_subject *subject)
                 tt_human_rate, "while in I/O");
     show_figure(out, "Peak memory", profile->memory.peak, tt_human_bytes, "of the largest rank");
     tt_html_group_end(out);
-    tt_report_facts(out, subject, (tt_summary_section *const[]){tt_sum_up_caveats, NULL});
+    tt_report_facts(out, subject, (tt_summary_section *const[]){tt_summarize_caveats, NULL});
 }
 
 static void report_findings(struct tt_output *out, struct tt_run_subject *subject)
@@ -85,25 +85,26 @@ static void report_findings(struct tt_output *out, struct tt_run_subject *subjec
 
 static void report_run(struct tt_output *out, struct tt_run_subject *subject)
 {
-    tt_report_facts(out, subject,
-                    (tt_summary_section *const[]){tt_sum_up_job, tt_sum_up_environment, NULL});
+    tt_report_facts(
+        out, subject,
+        (tt_summary_section *const[]){tt_summarize_job, tt_summarize_environment, NULL});
     struct telltale_log *log = subject->profile.log;
     struct tt_walk modules = tt_walk_run(log, "modules", TELLTALE_RECORD_PLAIN);
     struct tt_walk notes = tt_walk_run(log, "notes", TELLTALE_RECORD_PLAIN);
     tt_html_heading(out, "What was measured");
-    struct tt_sheet sheet = tt_sheet_begin(out, TT_SHEET_HTML);
+    struct tt_report_writer writer = tt_report_writer_begin(out, TT_REPORT_HTML);
     for (const struct telltale_record *record; (record = tt_next(&modules));) {
         const char *reason = tt_text(record, "MODULE_REASON");
         double on = tt_number(record, "MODULE_ON");
-        tt_line(&sheet, record->name, "%s", on > 0 ? "on" : "off");
+        tt_line(&writer, record->name, "%s", on > 0 ? "on" : "off");
         if (on > 0 && tt_number(record, "MODULE_OFF") > 0)
-            tt_line_add(&sheet, " in %s processes, off in the others", tt_human_whole(on).text);
+            tt_line_add(&writer, " in %s processes, off in the others", tt_human_whole(on).text);
         if (reason)
-            tt_line_add(&sheet, ": %s", reason);
+            tt_line_add(&writer, ": %s", reason);
     }
     for (const struct telltale_record *record; (record = tt_next(&notes));)
-        tt_line(&sheet, "Note", "%s", record->name);
-    tt_sheet_end(&sheet);
+        tt_line(&writer, "Note", "%s", record->name);
+    tt_report_writer_end(&writer);
     tt_html_note(out, "A ~ marks an estimate, and n/a what was not measured.");
 }
 

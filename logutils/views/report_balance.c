@@ -131,15 +131,15 @@ void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
     const struct tt_profile *profile = &subject->profile;
     if (profile->processes < 2)
         return;
-    struct tt_gathering gathering = {.profile = profile};
+    struct tt_heatmap_grid heatmap = {.profile = profile};
     struct tt_grid mpi = tt_grid_create(profile, FINE_ROWS, 1),
-                   *io = &gathering.grids[TT_GRID_IO_TIME];
+                   *io = &heatmap.grids[TT_GRID_IO_TIME];
     *io = tt_grid_create(profile, FINE_ROWS, 1);
     tt_gather_mpi_time(subject, &mpi);
-    tt_gather_timeline(subject, &gathering);
+    tt_gather_timeline(subject, &heatmap);
     bool measured = io->sum > 0;
     if (!measured)
-        tt_gather_file_time(subject, &gathering);
+        tt_gather_file_time(subject, &heatmap);
     for (size_t row = 0; profile->time.nested && mpi.cells && io->cells && row < mpi.rows; row++)
         mpi.cells[row] = tt_clamp(mpi.length * (double)tt_grid_ranks_in(&mpi, row) - io->cells[row],
                                   0, mpi.cells[row]);

@@ -90,15 +90,15 @@ static void list_fabrics(struct tt_output *out, const struct tt_profile *profile
     tt_html_note(out, "Ports count the whole node: other jobs and file systems too.");
 }
 
-static void name_processor(struct tt_sheet *sheet, struct tt_run_subject *subject)
+static void name_processor(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     const struct telltale_record *nodes = subject->profile.proc_nodes.total;
     const char *model = tt_text(nodes, "PROC_CPU_MODEL");
     if (!nodes)
         return;
-    tt_line(sheet, "Node", "%s", model ? model : "");
-    tt_line_figure(sheet, "%s cores", tt_spread(nodes, "PROC_NODE_CORES").mean, tt_human_number);
-    tt_line_figure(sheet, "%s of memory", tt_number(nodes, "PROC_NODE_MEMORY") / nodes->processes,
+    tt_line(writer, "Node", "%s", model ? model : "");
+    tt_line_figure(writer, "%s cores", tt_spread(nodes, "PROC_NODE_CORES").mean, tt_human_number);
+    tt_line_figure(writer, "%s of memory", tt_number(nodes, "PROC_NODE_MEMORY") / nodes->processes,
                    tt_human_bytes);
 }
 
@@ -106,9 +106,9 @@ void tt_report_machine(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
     tt_report_facts(out, subject,
-                    (tt_summary_section *const[]){name_processor, tt_sum_up_processor,
-                                                  tt_sum_up_memory, tt_sum_up_network,
-                                                  tt_sum_up_energy, NULL});
+                    (tt_summary_section *const[]){name_processor, tt_summarize_processor,
+                                                  tt_summarize_memory, tt_summarize_network,
+                                                  tt_summarize_energy, NULL});
     report_roofline(out, profile);
     list_fabrics(out, profile);
     struct tt_other_table counters = {0};

@@ -39,13 +39,13 @@ static void draw_map(struct tt_output *out, enum tt_quantity quantity, struct tt
 
 void tt_report_timeline(struct tt_output *out, struct tt_run_subject *subject)
 {
-    struct tt_gathering gathering = {.profile = &subject->profile};
-    struct tt_grid *grids = gathering.grids;
+    struct tt_heatmap_grid heatmap = {.profile = &subject->profile};
+    struct tt_grid *grids = heatmap.grids;
     for (int i = 0; i < TT_QUANTITIES; i++)
         grids[i] = tt_grid_create(&subject->profile, MAP_ROWS, MAP_COLUMNS);
-    bool measured = tt_gather_timeline(subject, &gathering);
+    bool measured = tt_gather_timeline(subject, &heatmap);
     if (!measured)
-        tt_gather_file_bytes(subject, &gathering);
+        tt_gather_file_bytes(subject, &heatmap);
 
     int maps = 0, drawn = 0;
     for (int i = 0; i < TT_QUANTITIES; i++)

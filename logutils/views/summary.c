@@ -8,33 +8,37 @@ static const struct {
     tt_summary_section *write;
     bool paragraph;
 } sections[] = {
-    {tt_sum_up_job, true},        {tt_sum_up_time, true},     {tt_sum_up_efficiency, false},
-    {tt_sum_up_mpi, false},       {tt_sum_up_io, false},      {tt_sum_up_memory, true},
-    {tt_sum_up_processor, false}, {tt_sum_up_network, false}, {tt_sum_up_energy, false},
-    {tt_sum_up_regions, false},   {tt_sum_up_peers, false},   {tt_sum_up_sync, false},
-    {tt_sum_up_trace, false},     {tt_sum_up_paths, false},   {tt_sum_up_other_tables, false},
-    {tt_sum_up_caveats, false},   {tt_sum_up_findings, true},
+    {tt_summarize_job, true},           {tt_summarize_time, true},
+    {tt_summarize_efficiency, false},   {tt_summarize_mpi, false},
+    {tt_summarize_io, false},           {tt_summarize_memory, true},
+    {tt_summarize_processor, false},    {tt_summarize_network, false},
+    {tt_summarize_energy, false},       {tt_summarize_regions, false},
+    {tt_summarize_peers, false},        {tt_summarize_sync, false},
+    {tt_summarize_trace, false},        {tt_summarize_paths, false},
+    {tt_summarize_other_tables, false}, {tt_summarize_caveats, false},
+    {tt_summarize_findings, true},
 };
 
-void tt_sum_up(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_sum_up(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
         if (sections[i].paragraph)
-            tt_paragraph(sheet);
-        sections[i].write(sheet, subject);
+            tt_paragraph(writer);
+        sections[i].write(writer, subject);
     }
 }
 
-int tt_print_summary(struct tt_output *out, enum tt_sheet_format format, size_t count, char **paths)
+int tt_print_summary(struct tt_output *out, enum tt_report_writer_format format, size_t count,
+                     char **paths)
 {
     struct tt_run_subject subject;
     if (count == 1 && !tt_subject_open(&subject, paths[0]))
         return TT_FAILURE;
-    struct tt_sheet sheet = tt_sheet_begin(out, format);
+    struct tt_report_writer writer = tt_report_writer_begin(out, format);
     if (count == 1)
-        tt_sum_up(&sheet, &subject);
-    int status = count == 1 ? TT_SUCCESS : tt_sum_up_steps(&sheet, count, paths);
-    tt_sheet_end(&sheet);
+        tt_sum_up(&writer, &subject);
+    int status = count == 1 ? TT_SUCCESS : tt_summarize_steps(&writer, count, paths);
+    tt_report_writer_end(&writer);
     return count == 1 ? tt_reading_close(&subject.reading) : status;
 }
 
@@ -46,7 +50,7 @@ static int summary(int count, char **paths)
 }
 
 static const struct tt_option options[] = {
-    {"format", .argument = TT_SHEET_CHOICES, .help = "Text by default.", .choice = &format},
+    {"format", .argument = TT_REPORT_CHOICES, .help = "Text by default.", .choice = &format},
     {0},
 };
 

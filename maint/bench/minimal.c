@@ -49,16 +49,16 @@ static MPI_Comm gather_ranks(void)
     for (int done = 0; !done;)
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     MPI_Group all;
-    MPI_Comm team;
+    MPI_Comm comm;
     MPI_Comm_group(MPI_COMM_WORLD, &all);
-    MPI_Comm_create(MPI_COMM_WORLD, all, &team);
+    MPI_Comm_create(MPI_COMM_WORLD, all, &comm);
     MPI_Group_free(&all);
-    return team;
+    return comm;
 }
 
 int MPI_Finalize(void)
 {
-    MPI_Comm team = gather_ranks();
+    MPI_Comm comm = gather_ranks();
     uLongf size = sizeof compressed;
     if (compress2(compressed, &size, records, used, Z_BEST_SPEED) != Z_OK)
         abort();
@@ -66,10 +66,10 @@ int MPI_Finalize(void)
     char path[4096];
     snprintf(path, sizeof path, "%s/minimal", getenv("TELLTALE_LOG_DIR"));
     MPI_Offset own = (MPI_Offset)size, end;
-    MPI_Scan(&own, &end, 1, MPI_OFFSET, MPI_SUM, team);
+    MPI_Scan(&own, &end, 1, MPI_OFFSET, MPI_SUM, comm);
     int log = openat(AT_FDCWD, path, O_CREAT | O_WRONLY, 0600);
     if (pwrite(log, compressed, size, end - own) != own || close(log) != 0)
         abort();
-    MPI_Comm_free(&team);
+    MPI_Comm_free(&comm);
     return PMPI_Finalize();
 }

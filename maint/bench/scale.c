@@ -104,14 +104,14 @@ static uint64_t body_size(int ranks)
     return size;
 }
 
-static void shut_down(struct tt_team *team)
+static void shut_down(struct tt_comm *comm)
 {
-    struct tt_set *records = records_of(team->rank, team->size), *summed = tt_reduce(team, records);
+    struct tt_set *records = records_of(comm->rank, comm->size), *summed = tt_reduce(comm, records);
     struct tt_buffer body = {0};
-    tt_gather_group(team, records, group_size, TT_CODEC_ZLIB, &body);
-    if (team->rank % group_size == 0)
-        bodies[team->rank / group_size] = body;
-    digest = team->rank ? digest : summed;
+    tt_gather_group(comm, records, group_size, TT_CODEC_ZLIB, &body);
+    if (comm->rank % group_size == 0)
+        bodies[comm->rank / group_size] = body;
+    digest = comm->rank ? digest : summed;
 }
 
 /* ---- The run ---- */
@@ -153,7 +153,7 @@ int main(int argc, char **argv)
     read_model(argv[1]);
     group_size = tt_group_size(ranks, RANKS_PER_WRITER, records_of(0, ranks)->memory);
     bodies = calloc((size_t)(ranks / group_size + 1), sizeof *bodies);
-    struct load most = simulate_team(ranks, shut_down);
+    struct load most = simulate_comm(ranks, shut_down);
     tt_encode_head(&head, digest, TT_CODEC_ZLIB, body_size(ranks));
     save(argv[4], ranks);
     printf("%ld %ld %ld %ld %zu %lu\n", most.messages, most.bytes, most.memory, most.nanoseconds,

@@ -197,9 +197,9 @@ static void write_repeated_log(void)
     int copies = atoi(field());
     int32_t ranks = (int32_t)tt_run_integer(tt_run_record(records), "RUN_RANKS");
     tt_run_set_integer(tt_run_record(records), "RUN_RANKS", (int64_t)ranks * copies);
-    struct tt_plan *plan = tt_plan_create(records);
-    tt_plan_prune(plan, (uint32_t)ranks, true);
-    struct tt_set *summary = tt_summary_create(records, plan), *shared = tt_set_create();
+    struct tt_name_selection *selection = tt_name_selection_create(records);
+    tt_name_selection_prune(selection, (uint32_t)ranks, true);
+    struct tt_set *summary = tt_summary_create(records, selection), *shared = tt_set_create();
     tt_set_destroy(digest);
     digest = reduce(summary, ranks, 0, copies);
     tt_summary_finish(digest, shared);
@@ -208,7 +208,7 @@ static void write_repeated_log(void)
     for (int copy = 0; copy < copies; copy++)
         add_to_body(make_copy(records, ranks, copy));
     tt_set_destroy(summary);
-    tt_plan_destroy(plan);
+    tt_name_selection_destroy(selection);
     tt_set_destroy(records);
     records = NULL;
     save(path);

@@ -39,12 +39,12 @@ static __attribute__((noinline, cold)) void leave_nested(struct tt_mpi_call *cal
 bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id, struct tt_mpi_caller caller)
 {
     call->nested = false;
-    return TELLTALE_MOSTLY(tt_mpi_enter(call, id)) || enter_nested(call, id, caller);
+    return TELLTALE_LIKELY(tt_mpi_enter(call, id)) || enter_nested(call, id, caller);
 }
 
 void tt_mpi_shared_start_clock(struct tt_mpi_call *call)
 {
-    if (TELLTALE_RARELY(call->nested)) {
+    if (TELLTALE_UNLIKELY(call->nested)) {
         call->record->untimed++;
         tt_nested_start(&call->event);
     } else {
@@ -54,7 +54,7 @@ void tt_mpi_shared_start_clock(struct tt_mpi_call *call)
 
 void tt_mpi_shared_stop_clock(struct tt_mpi_call *call)
 {
-    if (TELLTALE_RARELY(call->nested))
+    if (TELLTALE_UNLIKELY(call->nested))
         tt_nested_stop(&call->event);
     else
         tt_mpi_stop_clock(call);
@@ -67,7 +67,7 @@ void tt_mpi_shared_credit(struct tt_mpi_call *call)
 
 void tt_mpi_shared_leave(struct tt_mpi_call *call)
 {
-    if (TELLTALE_RARELY(call->nested))
+    if (TELLTALE_UNLIKELY(call->nested))
         leave_nested(call);
     else
         tt_mpi_leave(call);

@@ -31,7 +31,7 @@ struct tt_mpi_call {
 static inline struct tt_mpi_record *tt_mpi_record(struct tt_mpi_call *call, enum tt_mpi_id id)
 {
     struct tt_mpi_record **record = &call->state->records[id];
-    if (TELLTALE_RARELY(!*record))
+    if (TELLTALE_UNLIKELY(!*record))
         *record = tt_mpi_first_use(call->event.thread, id);
     return *record;
 }
@@ -43,7 +43,7 @@ static inline bool tt_mpi_enter(struct tt_mpi_call *call, enum tt_mpi_id id)
     if (!telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function))
         return false;
     call->state = telltale_call_state(&call->event, &tt_mpi_module);
-    if (TELLTALE_RARELY(!call->state)) {
+    if (TELLTALE_UNLIKELY(!call->state)) {
         telltale_leave(&call->event);
         return false;
     }
@@ -101,7 +101,7 @@ void tt_mpi_add_sample(struct tt_mpi_call *call, struct tt_poll_sampler *sampler
 static inline void tt_mpi_start_poll(struct tt_mpi_call *call, enum tt_mpi_id id)
 {
     struct tt_poll_sampler *sampler = &call->state->samplers[id];
-    if (TELLTALE_RARELY(!sampler->skip)) {
+    if (TELLTALE_UNLIKELY(!sampler->skip)) {
         telltale_start_clock(&call->event);
     } else {
         sampler->skip--;
@@ -111,7 +111,7 @@ static inline void tt_mpi_start_poll(struct tt_mpi_call *call, enum tt_mpi_id id
 
 static inline void tt_mpi_stop_poll(struct tt_mpi_call *call, enum tt_mpi_id id)
 {
-    if (TELLTALE_RARELY(call->event.weight)) {
+    if (TELLTALE_UNLIKELY(call->event.weight)) {
         telltale_stop_clock(&call->event);
         tt_mpi_add_sample(call, &call->state->samplers[id]);
     }
@@ -122,7 +122,7 @@ static inline bool tt_mpi_returned(struct tt_mpi_call *call, int result)
 {
     call->result = result;
     call->payload = (struct tt_payload){0};
-    if (TELLTALE_RARELY(result != MPI_SUCCESS)) {
+    if (TELLTALE_UNLIKELY(result != MPI_SUCCESS)) {
         call->record->errors++;
         call->event.communicator = 0;
         call->event.peer = -1;
@@ -134,7 +134,7 @@ static inline bool tt_mpi_returned(struct tt_mpi_call *call, int result)
 static inline void tt_mpi_credit(struct tt_mpi_call *call)
 {
     struct tt_payload payload = call->payload;
-    if (TELLTALE_RARELY(payload.transfer == TT_NO_TRANSFER))
+    if (TELLTALE_UNLIKELY(payload.transfer == TT_NO_TRANSFER))
         return;
     call->record->sent += payload.sent;
     call->record->received += payload.received;

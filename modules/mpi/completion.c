@@ -49,7 +49,7 @@ static inline struct tt_mpi_record *arrive(struct tt_mpi_call *call,
         ++*tt_mpi_size_bin(record, watched->sent, bytes);
     call->event.bytes_in += bytes;
     /* Subscribers hear of an untimed poll only if it has an end. */
-    if (TELLTALE_RARELY(!call->event.end))
+    if (TELLTALE_UNLIKELY(!call->event.end))
         call->event.start = call->event.end = telltale_now();
     return record;
 }
@@ -67,14 +67,14 @@ void tt_mpi_settle(struct tt_mpi_call *call, int index, const MPI_Status *status
     retire(watched);
     if (watched->state.transfer == TT_KNOWN) {
         /* Not every library clears this field in the status of a send. */
-        if (TELLTALE_RARELY(cancel_was_asked(watched)) && tt_status_cancelled(status))
+        if (TELLTALE_UNLIKELY(cancel_was_asked(watched)) && tt_status_cancelled(status))
             take_back(call, watched);
         else if (watched->received)
             arrive(call, watched, watched->received);
-    } else if (TELLTALE_RARELY(watched->state.transfer == TT_AWAITED_REPLY &&
-                               !TT_ISENDRECV_HAS_STATUS)) {
+    } else if (TELLTALE_UNLIKELY(watched->state.transfer == TT_AWAITED_REPLY &&
+                                 !TT_ISENDRECV_HAS_STATUS)) {
         arrive_unmeasured(call, watched);
-    } else if (TELLTALE_RARELY(tt_status_cancelled(status))) {
+    } else if (TELLTALE_UNLIKELY(tt_status_cancelled(status))) {
         take_back(call, watched);
     } else if (status->MPI_SOURCE != MPI_PROC_NULL) {
         arrive(call, watched, tt_status_bytes(status));

@@ -27,17 +27,17 @@ static inline void tt_look_up(struct tt_watched *watched)
 static inline void tt_mpi_watch(struct tt_mpi_call *call, int count, const MPI_Request *requests)
 {
     call->watched_count = 0;
-    if (TELLTALE_RARELY(count <= 0 || !requests))
+    if (TELLTALE_UNLIKELY(count <= 0 || !requests))
         return;
     struct tt_watched *watched =
         tt_mpi_scratch(call->state, count * (sizeof *watched + sizeof(MPI_Status)));
-    if (TELLTALE_RARELY(!watched))
+    if (TELLTALE_UNLIKELY(!watched))
         return;
     call->watched_count = count;
     call->watched = watched;
     for (int i = 0; i < count; i++)
         watched[i].handle = requests[i];
-    for (int i = 0; TELLTALE_RARELY(tt_requests.concurrent) && i < count; i++)
+    for (int i = 0; TELLTALE_UNLIKELY(tt_requests.concurrent) && i < count; i++)
         tt_look_up(&watched[i]);
 }
 
@@ -62,9 +62,9 @@ void tt_mpi_some_failed(struct tt_mpi_call *call, const int *count, const int *i
 static inline void tt_mpi_completed_one(struct tt_mpi_call *call, const int *flag,
                                         const MPI_Status *status)
 {
-    if (TELLTALE_RARELY(!call->watched_count))
+    if (TELLTALE_UNLIKELY(!call->watched_count))
         return;
-    if (TELLTALE_RARELY(call->result != MPI_SUCCESS))
+    if (TELLTALE_UNLIKELY(call->result != MPI_SUCCESS))
         tt_mpi_one_failed(call, 0);
     else if (!flag || *flag)
         tt_mpi_settle(call, 0, status);
@@ -73,9 +73,9 @@ static inline void tt_mpi_completed_one(struct tt_mpi_call *call, const int *fla
 static inline void tt_mpi_completed_any(struct tt_mpi_call *call, const int *index, const int *flag,
                                         const MPI_Status *status)
 {
-    if (TELLTALE_RARELY(!call->watched_count))
+    if (TELLTALE_UNLIKELY(!call->watched_count))
         return;
-    if (TELLTALE_RARELY(call->result != MPI_SUCCESS))
+    if (TELLTALE_UNLIKELY(call->result != MPI_SUCCESS))
         tt_mpi_any_failed(call, index);
     else if ((!flag || *flag) && *index != MPI_UNDEFINED)
         tt_mpi_settle(call, *index, status);
@@ -84,7 +84,7 @@ static inline void tt_mpi_completed_any(struct tt_mpi_call *call, const int *ind
 static inline void tt_mpi_completed_all(struct tt_mpi_call *call, const int *flag,
                                         const MPI_Status *statuses)
 {
-    if (TELLTALE_RARELY(call->result != MPI_SUCCESS))
+    if (TELLTALE_UNLIKELY(call->result != MPI_SUCCESS))
         tt_mpi_some_failed(call, &call->watched_count, NULL, statuses);
     else if (!flag || *flag)
         for (int i = 0; i < call->watched_count; i++)
@@ -95,7 +95,7 @@ static inline void tt_mpi_completed_all(struct tt_mpi_call *call, const int *fla
 static inline void tt_mpi_completed_some(struct tt_mpi_call *call, const int *count,
                                          const int *indices, const MPI_Status *statuses)
 {
-    if (TELLTALE_RARELY(call->result != MPI_SUCCESS))
+    if (TELLTALE_UNLIKELY(call->result != MPI_SUCCESS))
         tt_mpi_some_failed(call, count, indices, statuses);
     else if (call->watched_count && *count != MPI_UNDEFINED)
         for (int i = 0; i < *count; i++)

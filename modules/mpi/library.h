@@ -49,15 +49,15 @@ static __attribute__((noinline, cold, unused)) void *tt_mpi_resolve(void **kept,
                                                                     const void *caller)
 {
     void *next = telltale_resolve(&(struct telltale_symbol){.name = name}, caller);
-    TELLTALE_POKE(*kept, next);
+    TELLTALE_STORE_RELAXED(*kept, next);
     return next ? next : (void *)tt_mpi_missing;
 }
 
 /* As telltale_next. Hundreds of telltale_symbol would each need relocating in every process. */
 TELLTALE_INLINE void *tt_mpi_next(void **kept, const char *name, const void *caller)
 {
-    void *next = TELLTALE_PEEK(*kept);
-    return TELLTALE_RARELY(!next) ? tt_mpi_resolve(kept, name, caller) : next;
+    void *next = TELLTALE_LOAD_RELAXED(*kept);
+    return TELLTALE_UNLIKELY(!next) ? tt_mpi_resolve(kept, name, caller) : next;
 }
 
 /* The fields that these two read are part of each library's binary interface. */

@@ -48,7 +48,7 @@ int64_t tt_mpi_ask_size(MPI_Datatype type);
 static inline int64_t tt_mpi_bytes(int64_t count, MPI_Datatype type)
 {
     const struct tt_known_type *known = tt_known_type(type);
-    if (TELLTALE_RARELY(known->type != type))
+    if (TELLTALE_UNLIKELY(known->type != type))
         return count > 0 ? count * tt_mpi_ask_size(type) : 0;
     return count * known->size;
 }

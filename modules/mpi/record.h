@@ -84,8 +84,8 @@ void *tt_mpi_grow_scratch(struct tt_mpi_thread *state, size_t size);
 
 static inline void *tt_mpi_scratch(struct tt_mpi_thread *state, size_t size)
 {
-    return TELLTALE_RARELY(size > state->scratch_size) ? tt_mpi_grow_scratch(state, size)
-                                                       : state->scratch;
+    return TELLTALE_UNLIKELY(size > state->scratch_size) ? tt_mpi_grow_scratch(state, size)
+                                                         : state->scratch;
 }
 
 static inline int64_t *tt_mpi_size_bin(struct tt_mpi_record *record, int64_t sent, int64_t received)
@@ -94,7 +94,7 @@ static inline int64_t *tt_mpi_size_bin(struct tt_mpi_record *record, int64_t sen
                                                     256 << 10, 1 << 20, INT64_MAX};
     int64_t size = sent > received ? sent : received;
     int bin = 0;
-    while (TELLTALE_RARELY(size > edges[bin]))
+    while (TELLTALE_UNLIKELY(size > edges[bin]))
         bin++;
     return &record->sizes[bin];
 }
@@ -103,13 +103,13 @@ static inline int64_t *tt_mpi_size_bin(struct tt_mpi_record *record, int64_t sen
 static inline void tt_mpi_add_duration(struct tt_mpi_record *record, int64_t ticks, uint32_t weight)
 {
     int bin = 0;
-    while (TELLTALE_RARELY(ticks > tt_mpi_duration_edges[bin]))
+    while (TELLTALE_UNLIKELY(ticks > tt_mpi_duration_edges[bin]))
         bin++;
     record->durations[bin] += weight;
-    if (TELLTALE_RARELY(ticks > record->longest))
+    if (TELLTALE_UNLIKELY(ticks > record->longest))
         record->longest = ticks;
     /* The unsigned comparison takes 0, which is "never", for the longest time of all. */
-    if (TELLTALE_RARELY((uint64_t)ticks <= (uint64_t)record->shortest - 1))
+    if (TELLTALE_UNLIKELY((uint64_t)ticks <= (uint64_t)record->shortest - 1))
         record->shortest = ticks ? ticks : 1;
 }
 

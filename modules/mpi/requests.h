@@ -103,7 +103,7 @@ static inline struct tt_request *tt_remember_request(const struct tt_mpi_call *c
                                                      bool persistent)
 {
     struct tt_request *request = tt_find_request(handle);
-    if (TELLTALE_RARELY(!request)) {
+    if (TELLTALE_UNLIKELY(!request)) {
         request = tt_add_request(handle, persistent || call->payload.transfer != TT_KNOWN);
         if (!request)
             return NULL;

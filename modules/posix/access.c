@@ -7,9 +7,10 @@
 static bool offset_is_hidden(const struct tt_descriptor *entry, const struct tt_access *access,
                              enum tt_direction direction)
 {
-    bool appended =
-        direction == TT_WRITE && (TELLTALE_PEEK(entry->appends) || access->appends) && access->size;
-    return appended || (access->offset == TT_AT_POSITION && TELLTALE_PEEK(entry->shares_offset));
+    bool appended = direction == TT_WRITE &&
+                    (TELLTALE_LOAD_RELAXED(entry->appends) || access->appends) && access->size;
+    return appended ||
+           (access->offset == TT_AT_POSITION && TELLTALE_LOAD_RELAXED(entry->shares_offset));
 }
 
 /* Where the access began, by the kernel's rules. */
@@ -22,7 +23,7 @@ static int64_t true_offset(const struct tt_posix_call *call, const struct tt_acc
         int64_t end = (moves ? tt_kernel_offset : tt_kernel_size)(call->descriptor);
         if (end >= access->size) {
             if (moves)
-                TELLTALE_POKE(call->entry->offset, end);
+                TELLTALE_STORE_RELAXED(call->entry->offset, end);
             return end - access->size;
         }
     }

@@ -57,7 +57,7 @@ TELLTALE_INLINE int64_t tt_take_offset(struct tt_descriptor *entry, const struct
 
 TELLTALE_INLINE bool tt_is_multiple(int64_t offset, int64_t block)
 {
-    if (TELLTALE_RARELY(block & (block - 1)))
+    if (TELLTALE_UNLIKELY(block & (block - 1)))
         return block == TELLTALE_UNAVAILABLE || offset % block == 0;
     return (offset & (block - 1)) == 0;
 }
@@ -66,19 +66,19 @@ TELLTALE_INLINE void tt_count_pattern(struct tt_posix_state *state, struct tt_po
                                       struct tt_side side, int64_t offset, int64_t size)
 {
     int64_t last_byte = state->last_byte[side.direction];
-    if (TELLTALE_MOSTLY(offset > last_byte)) {
+    if (TELLTALE_LIKELY(offset > last_byte)) {
         int64_t gap = offset - 1 - last_byte;
         *side.sequential += 1;
         *side.consecutive += !gap;
-        if (TELLTALE_RARELY(gap) && last_byte)
+        if (TELLTALE_UNLIKELY(gap) && last_byte)
             tt_tally_add(&state->strides, &tt_posix_module, record->strides, record->stride_counts,
                          gap);
     }
     state->last_byte[side.direction] = offset + size - 1;
-    if (TELLTALE_MOSTLY(size))
+    if (TELLTALE_LIKELY(size))
         tt_raise(side.max_byte, offset + size - 1);
     record->file_not_aligned += !tt_is_multiple(offset, record->file_alignment);
-    if (TELLTALE_RARELY(state->last_direction != side.direction)) {
+    if (TELLTALE_UNLIKELY(state->last_direction != side.direction)) {
         record->switches += record->reads || record->writes;
         state->last_direction = side.direction;
     }
@@ -105,7 +105,7 @@ TELLTALE_INLINE void tt_count_time(const struct telltale_call *call, struct tt_s
 {
     *side.time += time;
     tt_stamp(side.first_start, side.last_end, call);
-    if (TELLTALE_RARELY(time > *side.max_time)) {
+    if (TELLTALE_UNLIKELY(time > *side.max_time)) {
         *side.max_time = time;
         *side.max_time_size = size;
     }

@@ -35,7 +35,7 @@ static void submit(const struct aiocb *request)
 
 void tt_requests_check(void)
 {
-    if (TELLTALE_PEEK(unfetched) <= 0)
+    if (TELLTALE_LOAD_RELAXED(unfetched) <= 0)
         return;
     telltale_mark_incomplete(&tt_posix_module);
     telltale_note(&tt_posix_module, "asynchronous requests are missing, whose result was not "
@@ -50,7 +50,7 @@ void tt_requests_forked(void)
 static int64_t take_start(const struct aiocb *request, int64_t otherwise)
 {
     struct submission *submission = submission_of(request);
-    int64_t start = TELLTALE_PEEK(submission->start);
+    int64_t start = TELLTALE_LOAD_RELAXED(submission->start);
     bool found = __atomic_compare_exchange_n(&submission->request, &request, NULL, false,
                                              __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
     return found && start < otherwise ? start : otherwise;

@@ -55,10 +55,10 @@ bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *fun
 TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, int descriptor)
 {
     struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (TELLTALE_RARELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
+    if (TELLTALE_UNLIKELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
         return false;
     struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
-    if (TELLTALE_RARELY(!state || state->thread != call->core.thread))
+    if (TELLTALE_UNLIKELY(!state || state->thread != call->core.thread))
         return false;
     call->core.file = entry->file.name;
     call->descriptor = descriptor;

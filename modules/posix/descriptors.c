@@ -111,7 +111,7 @@ static int finish_close(struct tt_posix_call *call, bool recorded, int result)
 TT_WRAPPER(int, close, META, (int descriptor))
 {
     struct tt_posix_call call, known;
-    if (TELLTALE_RARELY(!tt_quick_serves_on(&known, TT_FUNCTION(close), descriptor))) {
+    if (TELLTALE_UNLIKELY(!tt_quick_serves_on(&known, TT_FUNCTION(close), descriptor))) {
         bool recorded = begin_close(&call, TT_FUNCTION(close), descriptor);
         return finish_close(&call, recorded, TT_NEXT(close)(descriptor));
     }
@@ -119,7 +119,7 @@ TT_WRAPPER(int, close, META, (int descriptor))
     tt_descriptor_set_status(known.entry, TT_UNKNOWN);
     tt_quick_begin(&call, &known);
     int result = TT_NEXT(close)(descriptor);
-    if (TELLTALE_RARELY(result < 0))
+    if (TELLTALE_UNLIKELY(result < 0))
         return finish_close(&call, true, result);
     known.state->last_byte[TT_READ] = known.state->last_byte[TT_WRITE] = 0;
     record->closes++;

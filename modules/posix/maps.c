@@ -23,7 +23,7 @@ static void *map(struct tt_libc_function *function, void *at, size_t size, int p
 {
     bool anonymous = flags & MAP_ANONYMOUS;
     /* An allocator that is starting up must not be sent into the loader. */
-    if (anonymous && !TELLTALE_PEEK(function->symbol.next))
+    if (anonymous && !TELLTALE_LOAD_RELAXED(function->symbol.next))
         return (void *)syscall(SYS_mmap, at, size, (long)protection, (long)flags, (long)descriptor,
                                offset);
     mapper *next = tt_libc_next(function);

@@ -23,7 +23,7 @@
             return TT_NEXT(name)(descriptor, offset, whence);                 \
         off_t result = TT_NEXT(name)(descriptor, offset, whence);             \
         if (result >= 0)                                                      \
-            TELLTALE_POKE(call.entry->offset, result);                        \
+            TELLTALE_STORE_RELAXED(call.entry->offset, result);               \
         tt_posix_end_on(&call, result < 0, TT_COUNT_OF(seeks));               \
         return result;                                                        \
     }

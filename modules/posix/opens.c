@@ -32,7 +32,7 @@ static bool attach_new(struct tt_posix_call *call, int descriptor, const struct 
 
 TELLTALE_INLINE void start_afresh(struct tt_posix_state *state, int flags, mode_t mode)
 {
-    if (TELLTALE_RARELY(flags & O_CREAT || is_unnamed(flags)) && mode)
+    if (TELLTALE_UNLIKELY(flags & O_CREAT || is_unnamed(flags)) && mode)
         ((struct tt_posix_record *)state->base.record)->mode = mode;
     state->last_byte[TT_READ] = state->last_byte[TT_WRITE] = 0;
 }
@@ -55,19 +55,19 @@ static void end(struct tt_posix_call *call, int descriptor, const struct opening
 TELLTALE_INLINE bool end_quickly(struct tt_posix_call *call, struct tt_posix_call *known,
                                  int descriptor, const char *path, int flags, mode_t mode)
 {
-    if (TELLTALE_RARELY(is_unnamed(flags)))
+    if (TELLTALE_UNLIKELY(is_unnamed(flags)))
         return false;
     struct tt_descriptor *entry = tt_descriptor_reused(descriptor);
-    if (TELLTALE_RARELY(!entry))
+    if (TELLTALE_UNLIKELY(!entry))
         return false;
     struct tt_posix_state *state = tt_recent_find(known->core.thread, path, entry);
-    if (TELLTALE_RARELY(!state))
+    if (TELLTALE_UNLIKELY(!state))
         return false;
     struct tt_posix_record *record = state->base.record;
     call->core.file = state->name;
     /* Should another thread fork now, its child must not find one file's state under another's
      * name. */
-    TELLTALE_POKE(entry->state, NULL);
+    TELLTALE_STORE_RELAXED(entry->state, NULL);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     entry->file = (struct tt_file){.name = state->name};
     __atomic_store_n(&entry->state, &state->base, __ATOMIC_RELEASE);
@@ -104,7 +104,7 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
     TT_WRAPPER(int, name, META, (TT_LIST parameters, int flags, mode_t mode))                     \
     {                                                                                             \
         struct tt_posix_call call, known;                                                         \
-        if (TELLTALE_RARELY(!tt_quick_serves(&known, TT_FUNCTION(name)))) {                       \
+        if (TELLTALE_UNLIKELY(!tt_quick_serves(&known, TT_FUNCTION(name)))) {                     \
             bool recorded = tt_posix_begin(&call, TT_FUNCTION(name));                             \
             return finish(&call, recorded, TT_NEXT(name)(TT_LIST arguments, flags, mode),         \
                           &(struct opening){at, path, flags, mode, TT_COUNT_OF(opens)});          \
@@ -112,7 +112,7 @@ static int finish(struct tt_posix_call *call, bool recorded, int descriptor,
         tt_quick_begin(&call, &known);                                                            \
         int descriptor = TT_NEXT(name)(TT_LIST arguments, flags, mode);                           \
         tt_quick_stop_clock(&call, &known);                                                       \
-        if (TELLTALE_RARELY(!end_quickly(&call, &known, descriptor, path, flags, mode)))          \
+        if (TELLTALE_UNLIKELY(!end_quickly(&call, &known, descriptor, path, flags, mode)))        \
             end(&call, descriptor, &(struct opening){at, path, flags, mode, TT_COUNT_OF(opens)}); \
         return descriptor;                                                                        \
     }

@@ -26,8 +26,8 @@ TELLTALE_INLINE bool tt_quick_serves(struct tt_posix_call *known,
 TELLTALE_INLINE bool tt_quick_serves_on(struct tt_posix_call *known,
                                         const struct telltale_function *function, int descriptor)
 {
-    return TELLTALE_MOSTLY(tt_quick_serves(known, function)) &&
-           TELLTALE_MOSTLY(tt_posix_attach_again(known, descriptor));
+    return TELLTALE_LIKELY(tt_quick_serves(known, function)) &&
+           TELLTALE_LIKELY(tt_posix_attach_again(known, descriptor));
 }
 
 /* ---- Beginning and ending ---- */

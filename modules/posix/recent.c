@@ -19,5 +19,5 @@ void tt_recent_add(struct tt_posix_state *state, telltale_name name)
 void tt_recent_forget(void)
 {
     for (size_t i = 0; i < 1 << TT_RECENT_BITS; i++)
-        TELLTALE_POKE(tt_recent_states[i], NULL);
+        TELLTALE_STORE_RELAXED(tt_recent_states[i], NULL);
 }

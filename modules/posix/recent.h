@@ -24,9 +24,9 @@ TELLTALE_INLINE bool tt_recent_matches(const struct tt_posix_state *state,
                                        const struct telltale_thread *thread, const char *path,
                                        size_t size)
 {
-    return TELLTALE_MOSTLY(state) && TELLTALE_MOSTLY(state->base.thread == thread) &&
-           TELLTALE_MOSTLY(state->path_size == size) &&
-           TELLTALE_MOSTLY(tt_path_equals(state->path, path, size));
+    return TELLTALE_LIKELY(state) && TELLTALE_LIKELY(state->base.thread == thread) &&
+           TELLTALE_LIKELY(state->path_size == size) &&
+           TELLTALE_LIKELY(tt_path_equals(state->path, path, size));
 }
 
 /* The thread's state for the file whose name is exactly `path`, or NULL. The first guess is the

@@ -26,8 +26,8 @@ TELLTALE_INLINE bool quick_steps_serve(struct tt_posix_call *known,
                                        const struct telltale_function *function, int descriptor,
                                        enum tt_direction direction)
 {
-    return TELLTALE_MOSTLY(tt_quick_serves_on(known, function, descriptor)) &&
-           TELLTALE_MOSTLY(direction == TT_READ || !TELLTALE_PEEK(known->entry->appends));
+    return TELLTALE_LIKELY(tt_quick_serves_on(known, function, descriptor)) &&
+           TELLTALE_LIKELY(direction == TT_READ || !TELLTALE_LOAD_RELAXED(known->entry->appends));
 }
 
 /* An empty access ends the usual way too, which spares the others several tests of the size. */
@@ -35,7 +35,8 @@ TELLTALE_INLINE void end_quickly(struct tt_posix_call *call, struct tt_posix_cal
                                  enum tt_direction direction, bool positioned, off_t at,
                                  const void *buffer, ssize_t size)
 {
-    if (TELLTALE_RARELY(size <= 0 || (!positioned && TELLTALE_PEEK(known->entry->shares_offset)))) {
+    if (TELLTALE_UNLIKELY(size <= 0 ||
+                          (!positioned && TELLTALE_LOAD_RELAXED(known->entry->shares_offset)))) {
         tt_posix_end_access(call, access_of(buffer, size, at), direction);
         return;
     }

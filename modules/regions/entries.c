@@ -24,7 +24,7 @@ TELLTALE_PUBLIC void telltale_mark_region(int begins, const char *name, size_t l
 void telltale_mark_region(int begins, const char *name, size_t length)
 {
     static bool asked;
-    if (TELLTALE_RARELY(!is_on())) {
+    if (TELLTALE_UNLIKELY(!is_on())) {
         if (__atomic_load_n(&asked, __ATOMIC_ACQUIRE) || !telltale_current_thread())
             return;
         bool on = telltale_enable(&tt_regions_module);

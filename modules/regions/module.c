@@ -63,7 +63,7 @@ static struct tt_tree *claim(struct tt_tree *tree)
 
 struct tt_tree *tt_tree_take(void)
 {
-    if (TELLTALE_RARELY(!telltale_ready_thread || !own_tree) &&
+    if (TELLTALE_UNLIKELY(!telltale_ready_thread || !own_tree) &&
         !telltale_thread_state(telltale_current_thread(), &tt_regions_module))
         return NULL;
     return claim(own_tree);

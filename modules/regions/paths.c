@@ -150,7 +150,7 @@ void tt_tree_settle(struct tt_tree *tree, bool with_counts)
 
 void tt_tree_settle_if_due(struct tt_tree *tree, int64_t now, bool with_counts)
 {
-    if (TELLTALE_RARELY(telltale_nanoseconds(now - tree->settled) > SETTLING_NANOSECONDS))
+    if (TELLTALE_UNLIKELY(telltale_nanoseconds(now - tree->settled) > SETTLING_NANOSECONDS))
         tt_tree_settle(tree, with_counts);
 }
 
@@ -178,7 +178,7 @@ static void open_path(struct tt_tree *tree, struct tt_path *path)
     path->settled = tree->times;
     path->record->open++;
     tree->current = path;
-    if (TELLTALE_PEEK(telltale_dispatch.before) & 1U << TELLTALE_LAYER_OTHER)
+    if (TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << TELLTALE_LAYER_OTHER)
         tell(tree, path, telltale_announce);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }
@@ -193,7 +193,7 @@ static void close_current(struct tt_tree *tree)
     tree->current = path->parent;
     if (tree->counts && path != &tree->overflow)
         tt_counts_close(path);
-    if (TELLTALE_PEEK(telltale_dispatch.after[TELLTALE_LAYER_OTHER]))
+    if (TELLTALE_LOAD_RELAXED(telltale_dispatch.after[TELLTALE_LAYER_OTHER]))
         tell(tree, path, telltale_publish);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }
@@ -211,7 +211,7 @@ void tt_tree_enter(struct tt_tree *tree, const struct tt_region *region)
         return;
     }
     struct tt_path *path = find_child(tree, region->key);
-    if (TELLTALE_RARELY(!path))
+    if (TELLTALE_UNLIKELY(!path))
         path = add_child(tree, region);
     path->record->calls++;
     if (path->throttled)

@@ -82,12 +82,12 @@ TELLTALE_INLINE bool tt_stdio_begin(struct tt_stdio_call *call, struct telltale_
         return false;
     if (!telltale_enter(&call->core, &tt_stdio_module, TELLTALE_LAYER_STDIO, function)) {
         if (known) /* or this call would pass for inlined ones */
-            TELLTALE_POKE(holder->stream.mark, NULL);
+            TELLTALE_STORE_RELAXED(holder->stream.mark, NULL);
         return false;
     }
     struct tt_file_state *state =
         known ? __atomic_load_n(&holder->stream.state, __ATOMIC_ACQUIRE) : NULL;
-    if (TELLTALE_RARELY(!state || state->thread != call->core.thread)) {
+    if (TELLTALE_UNLIKELY(!state || state->thread != call->core.thread)) {
         if (tt_stdio_attach(call, stream))
             return true;
         telltale_leave(&call->core);
@@ -113,8 +113,8 @@ void tt_stdio_take_position(const struct tt_stdio_call *call);
 TELLTALE_INLINE void tt_stdio_start_clock(struct tt_stdio_call *call)
 {
     /* Every fprintf comes here, and mostly finds the buffer as the last call left it. */
-    const char *mark = TELLTALE_PEEK(call->entry->mark);
-    if (mark != call->stream->_IO_write_ptr || !TELLTALE_PEEK(call->entry->marked_writing))
+    const char *mark = TELLTALE_LOAD_RELAXED(call->entry->mark);
+    if (mark != call->stream->_IO_write_ptr || !TELLTALE_LOAD_RELAXED(call->entry->marked_writing))
         tt_stream_catch_up(call->entry, call->stream, call->state);
     telltale_start_clock(&call->core);
 }

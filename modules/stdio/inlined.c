@@ -18,33 +18,34 @@ static const char *cursor(const FILE *stream)
 
 void tt_stream_mark(struct tt_stream *entry, const FILE *stream)
 {
-    if (TELLTALE_PEEK(entry->shared))
+    if (TELLTALE_LOAD_RELAXED(entry->shared))
         return;
-    TELLTALE_POKE(entry->marked_writing, is_writing(stream));
-    TELLTALE_POKE(entry->marked_position, TELLTALE_PEEK(entry->position));
-    TELLTALE_POKE(entry->mark, cursor(stream));
+    TELLTALE_STORE_RELAXED(entry->marked_writing, is_writing(stream));
+    TELLTALE_STORE_RELAXED(entry->marked_position, TELLTALE_LOAD_RELAXED(entry->position));
+    TELLTALE_STORE_RELAXED(entry->mark, cursor(stream));
 }
 
 static int64_t unseen_bytes(const struct tt_stream *entry, const FILE *stream)
 {
-    const char *mark = TELLTALE_PEEK(entry->mark);
+    const char *mark = TELLTALE_LOAD_RELAXED(entry->mark);
     const char *base = is_writing(stream) ? stream->_IO_write_base : stream->_IO_read_base;
-    if (!mark || mark < base || is_writing(stream) != TELLTALE_PEEK(entry->marked_writing))
+    if (!mark || mark < base || is_writing(stream) != TELLTALE_LOAD_RELAXED(entry->marked_writing))
         return 0;
     /* ungetc may have swapped in another buffer. */
     if (mark < stream->_IO_buf_base || cursor(stream) > stream->_IO_buf_end)
         return 0;
-    int64_t seen = TELLTALE_PEEK(entry->position) - TELLTALE_PEEK(entry->marked_position);
+    int64_t seen =
+        TELLTALE_LOAD_RELAXED(entry->position) - TELLTALE_LOAD_RELAXED(entry->marked_position);
     int64_t unseen = cursor(stream) - mark - seen;
     /* A second thread says so before it moves the pointer. */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return TELLTALE_PEEK(entry->shared) ? 0 : unseen;
+    return TELLTALE_LOAD_RELAXED(entry->shared) ? 0 : unseen;
 }
 
 void tt_stream_catch_up(struct tt_stream *entry, const FILE *stream, struct tt_stdio_state *state)
 {
     int64_t bytes = unseen_bytes(entry, stream);
-    if (TELLTALE_MOSTLY(bytes <= 0))
+    if (TELLTALE_LIKELY(bytes <= 0))
         return;
     struct tt_stdio_record *record = state->base.record;
     bool writes = is_writing(stream);
@@ -63,7 +64,8 @@ bool tt_stdio_begin_inlined(struct tt_stdio_call *call, struct telltale_function
     if ((thread && thread->inside[TELLTALE_LAYER_STDIO].call) ||
         !tt_stdio_begin(call, function, stream))
         return false;
-    if (TELLTALE_PEEK(call->entry->shared) && stream->_IO_buf_end - stream->_IO_buf_base > 1)
+    if (TELLTALE_LOAD_RELAXED(call->entry->shared) &&
+        stream->_IO_buf_end - stream->_IO_buf_base > 1)
         tt_io_gap(&tt_stdio_module,
                   "calls that were inlined, as putc_unlocked is, are missing where threads share a "
                   "stream");

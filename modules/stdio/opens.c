@@ -116,7 +116,7 @@ TT_WRAPPER(FILE *, fdopen, META, (int descriptor, const char *mode))
 static bool is_known(FILE *stream)
 {
     const struct tt_descriptor *holder = tt_descriptor_at(tt_stream_descriptor(stream));
-    return holder && TELLTALE_PEEK(holder->stream.stream) == stream;
+    return holder && TELLTALE_LOAD_RELAXED(holder->stream.stream) == stream;
 }
 
 TT_WRAPPER(int, fclose, META, (FILE * stream))

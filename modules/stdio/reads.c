@@ -13,7 +13,7 @@ TELLTALE_INLINE bool may_go_untimed(const struct tt_stdio_call *call)
 TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
 {
     const char *next = call->stream->_IO_read_ptr, *limit = call->stream->_IO_read_end;
-    if (TELLTALE_RARELY(size > limit - next || size < 0 || !may_go_untimed(call))) {
+    if (TELLTALE_UNLIKELY(size > limit - next || size < 0 || !may_go_untimed(call))) {
         call->mark = next;
         call->limit = limit;
         tt_stdio_start_clock(call);
@@ -24,7 +24,7 @@ TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
 TELLTALE_INLINE void count(struct tt_stdio_call *call, int64_t bytes)
 {
     struct tt_stdio_record *record = tt_stdio_record_of(call);
-    if (TELLTALE_RARELY(bytes <= 0)) {
+    if (TELLTALE_UNLIKELY(bytes <= 0)) {
         record->errors += (call->stream->_flags & _IO_ERR_SEEN) != 0;
         return;
     }
@@ -51,7 +51,7 @@ static void end_timed(struct tt_stdio_call *call, int64_t bytes)
 
 TELLTALE_INLINE void end(struct tt_stdio_call *call, int64_t bytes)
 {
-    if (TELLTALE_RARELY(call->core.start)) {
+    if (TELLTALE_UNLIKELY(call->core.start)) {
         end_timed(call, bytes);
         return;
     }
@@ -82,7 +82,7 @@ static size_t word_size(int result, const FILE *stream)
 static size_t line_size(const char *line, int room, const FILE *stream)
 {
     size_t length = strlen(line), most = (size_t)room - 1;
-    if (TELLTALE_MOSTLY(length && line[length - 1] == '\n') || length == most)
+    if (TELLTALE_LIKELY(length && line[length - 1] == '\n') || length == most)
         return length;
     /* What follows the end of a last line is stale, and cannot be searched. */
     if (stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))
@@ -126,12 +126,12 @@ TT_WRAPPER(int, ungetc, READ, (int character, FILE *stream))
 static int64_t prepare_scan(struct tt_stdio_call *call)
 {
     tt_stream_catch_up(call->entry, call->stream, call->state);
-    if (TELLTALE_PEEK(call->entry->shared))
+    if (TELLTALE_LOAD_RELAXED(call->entry->shared))
         tt_io_gap(&tt_stdio_module, "the bytes of scanf may be off where threads share a stream");
     const char *next = call->stream->_IO_read_ptr;
-    int64_t position = TELLTALE_PEEK(call->entry->position);
-    if (!next || next != TELLTALE_PEEK(call->entry->scanned_to) ||
-        position != TELLTALE_PEEK(call->entry->scanned_position))
+    int64_t position = TELLTALE_LOAD_RELAXED(call->entry->position);
+    if (!next || next != TELLTALE_LOAD_RELAXED(call->entry->scanned_to) ||
+        position != TELLTALE_LOAD_RELAXED(call->entry->scanned_position))
         position = tt_stream_position(call->stream);
     prepare(call, TT_SIZE_UNKNOWN);
     return position;
@@ -152,9 +152,9 @@ static int64_t bytes_scanned(struct tt_stdio_call *call, int64_t before)
     int64_t after = before < 0 ? -1 : tt_stream_position(call->stream);
     if (after < 0)
         return taken_from_buffer(call);
-    TELLTALE_POKE(call->entry->position, before);
-    TELLTALE_POKE(call->entry->scanned_to, call->stream->_IO_read_ptr);
-    TELLTALE_POKE(call->entry->scanned_position, after);
+    TELLTALE_STORE_RELAXED(call->entry->position, before);
+    TELLTALE_STORE_RELAXED(call->entry->scanned_to, call->stream->_IO_read_ptr);
+    TELLTALE_STORE_RELAXED(call->entry->scanned_position, after);
     return after - before;
 }
 

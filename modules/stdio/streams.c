@@ -202,7 +202,7 @@ void tt_stdio_take_position(const struct tt_stdio_call *call)
 {
     int64_t position = tt_stream_position(call->stream);
     if (position >= 0)
-        TELLTALE_POKE(call->entry->position, position);
+        TELLTALE_STORE_RELAXED(call->entry->position, position);
 }
 
 void tt_stdio_leave_timed(struct tt_stdio_call *call)

@@ -17,8 +17,8 @@ TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
     const char *next = stream->_IO_write_ptr;
     /* Appended bytes get their offset when they enter an empty buffer. */
     bool needs_position = tt_stream_appends(stream) && next == stream->_IO_write_base;
-    if (TELLTALE_RARELY(size > stream->_IO_write_end - next || size < 0 || needs_position ||
-                        !may_go_untimed(call))) {
+    if (TELLTALE_UNLIKELY(size > stream->_IO_write_end - next || size < 0 || needs_position ||
+                          !may_go_untimed(call))) {
         call->mark = needs_position ? NULL : next;
         tt_stdio_start_clock(call);
     }
@@ -27,7 +27,7 @@ TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)
 TELLTALE_INLINE void count(struct tt_stdio_call *call, int64_t bytes, bool failed)
 {
     struct tt_stdio_record *record = tt_stdio_record_of(call);
-    if (TELLTALE_RARELY(bytes <= 0)) {
+    if (TELLTALE_UNLIKELY(bytes <= 0)) {
         record->errors += failed;
         return;
     }
@@ -58,7 +58,7 @@ static void end_timed(struct tt_stdio_call *call, int64_t bytes, bool failed)
 
 TELLTALE_INLINE void end(struct tt_stdio_call *call, int64_t bytes, bool failed)
 {
-    if (TELLTALE_RARELY(call->core.start)) {
+    if (TELLTALE_UNLIKELY(call->core.start)) {
         end_timed(call, bytes, failed);
         return;
     }

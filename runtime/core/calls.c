@@ -47,7 +47,7 @@ struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
                                               enum telltale_layer layer,
                                               struct telltale_function *function)
 {
-    if (!tt_wake() || !telltale_is_recording(module))
+    if (!tt_runtime_init() || !telltale_is_recording(module))
         return NULL;
     if (!telltale_has_tls()) {
         tt_gap_report(TT_GAP_BLANK_THREAD, module->core_bit);
@@ -136,13 +136,13 @@ void telltale_announce(const struct telltale_call *call)
     /* Before an MPI call a subscriber may communicate, and other ranks would wait for it. */
     if (call->layer != TELLTALE_LAYER_MPI && !tt_may_call(TT_CALLS_BASIC))
         return;
-    for (hook **next = before[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
+    for (hook **next = before[call->layer], *each; (each = TELLTALE_LOAD_RELAXED(*next)); next++)
         each(call);
 }
 
 void telltale_publish(const struct telltale_call *call)
 {
-    for (hook **next = after[call->layer], *each; (each = TELLTALE_PEEK(*next)); next++)
+    for (hook **next = after[call->layer], *each; (each = TELLTALE_LOAD_RELAXED(*next)); next++)
         each(call);
 }
 
@@ -153,6 +153,6 @@ void telltale_report_end(const struct telltale_call *call)
     if (route && (beneath || !telltale_add_to_sums(call, telltale_is_file_call(call), route)) &&
         tt_may_call(TT_CALLS_BASIC))
         route(call);
-    if (call->end > TELLTALE_PEEK(telltale_dispatch.next_refresh))
+    if (call->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh))
         tt_refresh_now(call->layer == TELLTALE_LAYER_MPI);
 }

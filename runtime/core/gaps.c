@@ -23,7 +23,7 @@ static uint32_t unpublished[TT_GAPS];
 
 void tt_gap_report(enum tt_gap gap, uint32_t modules)
 {
-    if ((TELLTALE_PEEK(unpublished[gap]) & modules) == modules)
+    if ((TELLTALE_LOAD_RELAXED(unpublished[gap]) & modules) == modules)
         return;
     __atomic_or_fetch(&unpublished[gap], modules, __ATOMIC_RELAXED);
     /* At once, in case the process is killed before it can write the note. */

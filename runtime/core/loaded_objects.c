@@ -303,10 +303,12 @@ const uint8_t *tt_program_build_id(size_t *size)
 
 static const struct {
     ElfW(Nhdr) header;
-    _Alignas(4) char owner[sizeof TT_MARK_OWNER];
+    _Alignas(4) char owner[sizeof TT_ELF_NOTE_OWNER];
     _Alignas(4) char mpi_library[sizeof TT_MPI_SONAME];
 } mark __attribute__((used, section(".note.telltale"), aligned(4))) = {
-    {sizeof TT_MARK_OWNER, sizeof TT_MPI_SONAME, TT_MARK_TYPE}, TT_MARK_OWNER, TT_MPI_SONAME};
+    {sizeof TT_ELF_NOTE_OWNER, sizeof TT_MPI_SONAME, TT_ELF_NOTE_TYPE},
+    TT_ELF_NOTE_OWNER,
+    TT_MPI_SONAME};
 
 static int look_for_mark(struct dl_phdr_info *object, size_t size, void *data)
 {
@@ -314,7 +316,7 @@ static int look_for_mark(struct dl_phdr_info *object, size_t size, void *data)
     struct search *search = data;
     if (holds(object, &mark))
         return 1;
-    search->found = note_of(object, TT_MARK_OWNER, TT_MARK_TYPE, &search->size);
+    search->found = note_of(object, TT_ELF_NOTE_OWNER, TT_ELF_NOTE_TYPE, &search->size);
     return search->found != NULL;
 }
 

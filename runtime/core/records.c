@@ -271,7 +271,9 @@ static uint64_t fingerprint(const struct tt_record_entry *record)
                       counter->role == TELLTALE_ROLE_BYTES_IN;
         counts_calls |= counter->role == TELLTALE_ROLE_CALLS;
         for (uint32_t i = 0; i < counter->length || i == 0; i++, column++)
-            sum += counts ? (uint64_t)TELLTALE_PEEK(record->values[column]) * (2 * column + 1) : 0;
+            sum += counts
+                       ? (uint64_t)TELLTALE_LOAD_RELAXED(record->values[column]) * (2 * column + 1)
+                       : 0;
     }
     return counts_calls ? sum : 0;
 }

@@ -57,12 +57,13 @@ const struct tt_registered_table *tt_registry_table(uint32_t index)
 
 const struct telltale_module *tt_registry_recording(size_t index)
 {
-    return TELLTALE_PEEK(*telltale_dispatch.recording) & 1U << index ? members[index].module : NULL;
+    return TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) & 1U << index ? members[index].module
+                                                                             : NULL;
 }
 
 const struct telltale_module *telltale_module_at(size_t index)
 {
-    tt_wake();
+    tt_runtime_init();
     return index + 1 < member_count ? members[index + 1].module : NULL;
 }
 
@@ -113,7 +114,7 @@ void tt_registry_describe(void)
 
 void tt_registry_report(int module, enum tt_module_trouble trouble)
 {
-    if (module <= 0 || !TELLTALE_PEEK(*telltale_dispatch.recording) || telltale_vforked())
+    if (module <= 0 || !TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) || telltale_vforked())
         return;
     struct tt_module_record *status = status_of(&members[module]);
     int64_t *flag = trouble == TT_MODULE_INCOMPLETE ? &status->incomplete : &status->overflowed;
@@ -137,7 +138,7 @@ bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate)
         any = true;
         struct tt_module_record *status = may_allocate ? status_of(member) : member->status;
         if (status)
-            TELLTALE_POKE(status->incomplete, 1);
+            TELLTALE_STORE_RELAXED(status->incomplete, 1);
     }
     return any;
 }
@@ -180,8 +181,8 @@ void telltale_note(struct telltale_module *module, const char *format, ...)
     va_end(arguments);
     if (telltale_lookup(text) ||
         __atomic_fetch_add(&members[module->core_index].notes, 1, __ATOMIC_RELAXED) < MOST_NOTES)
-        TELLTALE_POKE(((struct tt_note_record *)tt_core_record(&tt_note_table, text))->processes,
-                      1);
+        TELLTALE_STORE_RELAXED(
+            ((struct tt_note_record *)tt_core_record(&tt_note_table, text))->processes, 1);
     errno = saved;
 }
 
@@ -344,7 +345,7 @@ void tt_registry_check_selection(void)
         snprintf(typed, sizeof typed, "%.*s", (int)name.length, name.start);
         const char *like = NULL;
         for (size_t i = 1; i < member_count && !like; i++)
-            like = tt_is_slip(typed, members[i].module->name) ? members[i].module->name : NULL;
+            like = tt_is_typo(typed, members[i].module->name) ? members[i].module->name : NULL;
         tt_settings_complain("TELLTALE_MODULES: there is no module %s%s%s%s", typed,
                              like ? "; did you mean " : "", like ? like : "", like ? "?" : "");
         tt_registry_refuse(typed, "there is no such module");

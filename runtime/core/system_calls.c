@@ -21,13 +21,13 @@ static TT_THREAD_LOCAL struct {
 
 static unsigned own_forbidden(void)
 {
-    return (self.noted ? self.forbidden : TELLTALE_PEEK(somewhere)) |
-           (unsigned)TELLTALE_PEEK(self.forbidden_to_child);
+    return (self.noted ? self.forbidden : TELLTALE_LOAD_RELAXED(somewhere)) |
+           (unsigned)TELLTALE_LOAD_RELAXED(self.forbidden_to_child);
 }
 
 bool tt_may_call(unsigned sets)
 {
-    if (TELLTALE_PEEK(everywhere) & sets || !telltale_has_tls() || own_forbidden() & sets)
+    if (TELLTALE_LOAD_RELAXED(everywhere) & sets || !telltale_has_tls() || own_forbidden() & sets)
         return false;
     /* An installation that is over has added to `everywhere` first. */
     return sets == TT_CALLS_CLOCK || self.sections ||
@@ -37,7 +37,7 @@ bool tt_may_call(unsigned sets)
 
 bool tt_calls_are_ruled_out(void)
 {
-    return TELLTALE_PEEK(everywhere) & TT_CALLS_BASIC;
+    return TELLTALE_LOAD_RELAXED(everywhere) & TT_CALLS_BASIC;
 }
 
 bool telltale_system_calls_begin(void)
@@ -62,7 +62,7 @@ void telltale_system_calls_end(void)
 void tt_calls_note_thread(void)
 {
     if (!self.noted)
-        self.forbidden = TELLTALE_PEEK(somewhere);
+        self.forbidden = TELLTALE_LOAD_RELAXED(somewhere);
     self.noted = true;
 }
 
@@ -116,7 +116,7 @@ bool tt_calls_inherit(void)
         /* systemd's filters kill for perf events, and containers' refuse them anyway. */
         forbidden = has_word ? word & TT_CALLS_ALL : unknown ? TT_CALLS_PERF : 0;
     }
-    TELLTALE_POKE(everywhere, forbidden);
+    TELLTALE_STORE_RELAXED(everywhere, forbidden);
     tt_calls_note_thread();
     return unknown;
 }
@@ -141,7 +141,7 @@ void tt_restriction_begin(struct tt_restriction *restriction)
     restriction->sets |= own_forbidden();
     restriction->forbidden_before = in_child ? (unsigned)self.forbidden_to_child : self.forbidden;
     if (may_call)
-        leave_word(restriction, restriction->sets | TELLTALE_PEEK(everywhere));
+        leave_word(restriction, restriction->sets | TELLTALE_LOAD_RELAXED(everywhere));
     if (restriction->scope == TT_ALL_THREADS && restriction->sets & TT_CALLS_BASIC) {
         __atomic_add_fetch(&installations, 1, __ATOMIC_SEQ_CST);
         if (may_call)
@@ -150,9 +150,9 @@ void tt_restriction_begin(struct tt_restriction *restriction)
     if (in_child && may_call)
         syscall(SYS_set_tid_address, &self.forbidden_to_child);
     if (in_child)
-        TELLTALE_POKE(self.forbidden_to_child, (int)restriction->sets);
+        TELLTALE_STORE_RELAXED(self.forbidden_to_child, (int)restriction->sets);
     else
-        TELLTALE_POKE(self.forbidden, restriction->sets);
+        TELLTALE_STORE_RELAXED(self.forbidden, restriction->sets);
 }
 
 void tt_restriction_end(const struct tt_restriction *restriction, bool installed)
@@ -166,9 +166,9 @@ void tt_restriction_end(const struct tt_restriction *restriction, bool installed
     if (installed)
         return;
     if (in_child)
-        TELLTALE_POKE(self.forbidden_to_child, (int)restriction->forbidden_before);
+        TELLTALE_STORE_RELAXED(self.forbidden_to_child, (int)restriction->forbidden_before);
     else
-        TELLTALE_POKE(self.forbidden, restriction->forbidden_before);
+        TELLTALE_STORE_RELAXED(self.forbidden, restriction->forbidden_before);
     if (restriction->has_left_word && tt_may_call(TT_CALLS_BASIC))
         syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, restriction->word_before, NULL);
 }

@@ -28,22 +28,22 @@ _Static_assert(offsetof(struct shard, public.inside) == offsetof(struct tt_threa
                "a shard starts as the spool format says");
 
 /* In private memory, not the spool file, so a forked child finds it as it was at the fork. */
-struct seat {
+struct slot {
     struct shard *shard;
-    struct seat *next, *next_free;
+    struct slot *next, *next_free;
 };
 
 /* `own->shard` while the thread is being recorded, else NULL. */
 TT_THREAD_LOCAL struct telltale_thread *telltale_ready_thread;
 static TT_THREAD_LOCAL struct {
-    struct seat *own;
+    struct slot *own;
     unsigned pauses;
     pid_t vfork_parent; /* or -1, if a filter forbade asking */
 } self;
 
 /* Under the core's lock. */
-static struct seat *seats, *free_seats;
-static unsigned taken_seats;
+static struct slot *slots, *free_slots;
+static unsigned taken_slots;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -63,22 +63,22 @@ static struct shard *create_shard(void)
 
 /* ---- A thread's start and end ---- */
 
-static struct seat *create_seat(void)
+static struct slot *create_slot(void)
 {
-    struct seat *seat = tt_arena_allocate_private(TT_RESERVE, sizeof *seat);
-    if (!seat || !(seat->shard = create_shard()))
+    struct slot *slot = tt_arena_allocate_private(TT_RESERVE, sizeof *slot);
+    if (!slot || !(slot->shard = create_shard()))
         return NULL;
-    seat->next = seats;
-    return seats = seat;
+    slot->next = slots;
+    return slots = slot;
 }
 
-static void take_seat(void)
+static void take_slot(void)
 {
     int saved = errno;
     tt_lock();
-    if (!self.own && (self.own = free_seats ? free_seats : create_seat())) {
-        free_seats = self.own->next_free;
-        taken_seats++;
+    if (!self.own && (self.own = free_slots ? free_slots : create_slot())) {
+        free_slots = self.own->next_free;
+        taken_slots++;
         tt_calls_note_thread();
         if (has_exit_key)
             pthread_setspecific(exit_key, self.own);
@@ -117,17 +117,17 @@ static void resume_with_signals(uint64_t mask)
     tt_restore_signals(mask);
 }
 
-static void leave_seat(void *seat)
+static void leave_slot(void *slot)
 {
-    if (!TELLTALE_PEEK(*tt_arena.recording))
+    if (!TELLTALE_LOAD_RELAXED(*tt_arena.recording))
         return;
     uint64_t mask = pause_with_signals();
-    vacate(((struct seat *)seat)->shard, tt_may_call(TT_CALLS_BASIC));
+    vacate(((struct slot *)slot)->shard, tt_may_call(TT_CALLS_BASIC));
     tt_lock();
-    self.own->next_free = free_seats;
-    free_seats = self.own;
+    self.own->next_free = free_slots;
+    free_slots = self.own;
     self.own = NULL;
-    taken_seats--;
+    taken_slots--;
     tt_unlock();
     resume_with_signals(mask);
 }
@@ -136,21 +136,21 @@ void tt_threads_init(void)
 {
     /* A later key needs memory in each thread, and its first call may be inside the allocator. */
     enum { KEYS_WITHOUT_MEMORY = 32 };
-    has_exit_key = pthread_key_create(&exit_key, leave_seat) == 0 && exit_key < KEYS_WITHOUT_MEMORY;
+    has_exit_key = pthread_key_create(&exit_key, leave_slot) == 0 && exit_key < KEYS_WITHOUT_MEMORY;
 }
 
 bool tt_thread_may_write(void)
 {
-    if (!TELLTALE_PEEK(*tt_arena.recording) || !telltale_has_tls() || telltale_vforked())
+    if (!TELLTALE_LOAD_RELAXED(*tt_arena.recording) || !telltale_has_tls() || telltale_vforked())
         return false;
     if (!self.own)
-        take_seat();
+        take_slot();
     return self.own;
 }
 
 bool tt_thread_is_alone(void)
 {
-    return taken_seats == (self.own ? 1 : 0);
+    return taken_slots == (self.own ? 1 : 0);
 }
 
 void tt_thread_move(void)
@@ -178,7 +178,7 @@ struct telltale_thread *tt_thread_inner(struct telltale_thread *thread)
 
 struct telltale_thread *telltale_current_thread(void)
 {
-    if (!tt_wake() || !telltale_has_tls() || self.pauses || !tt_may_call(TT_CALLS_CLOCK) ||
+    if (!tt_runtime_init() || !telltale_has_tls() || self.pauses || !tt_may_call(TT_CALLS_CLOCK) ||
         !tt_thread_may_write())
         return NULL;
     return telltale_ready_thread = tt_thread_own();
@@ -277,14 +277,14 @@ static void forget_later_memory(struct shard *shard)
 void tt_threads_forked(void)
 {
     self.vfork_parent = 0;
-    free_seats = NULL;
-    taken_seats = self.own ? 1 : 0;
-    for (struct seat *seat = seats; seat; seat = seat->next) {
-        forget_later_memory(seat->shard);
-        if (seat == self.own)
+    free_slots = NULL;
+    taken_slots = self.own ? 1 : 0;
+    for (struct slot *slot = slots; slot; slot = slot->next) {
+        forget_later_memory(slot->shard);
+        if (slot == self.own)
             continue;
-        vacate(seat->shard, false);
-        seat->next_free = free_seats;
-        free_seats = seat;
+        vacate(slot->shard, false);
+        slot->next_free = free_slots;
+        free_slots = slot;
     }
 }

@@ -16,9 +16,9 @@
 #include "runtime/mpi/writers.h"
 
 struct job {
-    struct tt_writing *writing;
-    struct tt_team *team;
-    struct tt_place *place;
+    struct tt_log_write *writing;
+    struct tt_comm *comm;
+    struct tt_log_path *place;
     struct telltale_error *error;
     bool by_mpiio;
     enum tt_codec codec;
@@ -34,43 +34,43 @@ struct job {
 
 static void agree_on_method(struct job *job, const struct tt_set *records)
 {
-    struct tt_team *team = job->team;
-    bool first = team->rank == 0;
+    struct tt_comm *comm = job->comm;
+    bool first = comm->rank == 0;
     uint64_t memory = records ? records->memory : 0;
-    int64_t values[] = {(int64_t)(tt_team_sum_below(team, memory) + memory),
+    int64_t values[] = {(int64_t)(tt_comm_sum_below(comm, memory) + memory),
                         first && tt_settings.writer.number != TT_WRITER_POSIX,
                         first ? (int64_t)tt_settings.compression.number : 0,
                         first ? (int64_t)tt_settings.ranks_per_writer.number : 0};
-    tt_team_maximum(team, values, TT_COUNT(values));
-    job->group_size = tt_group_size(team->size, values[3], (size_t)(values[0] / team->size));
+    tt_comm_maximum(comm, values, TT_COUNT(values));
+    job->group_size = tt_group_size(comm->size, values[3], (size_t)(values[0] / comm->size));
     job->by_mpiio = values[1];
     job->codec = (enum tt_codec)values[2];
 }
 
 static bool encode_body(struct job *job, struct tt_set *records)
 {
-    struct tt_team *team = job->team;
+    struct tt_comm *comm = job->comm;
     agree_on_method(job, records);
-    job->digest = tt_reduce(team, records);
+    job->digest = tt_reduce(comm, records);
     enum tt_codec wanted = job->codec;
     job->codec = tt_codec_or_next_best(wanted);
-    tt_gather_group(team, records, job->group_size, job->codec, &job->body);
+    tt_gather_group(comm, records, job->group_size, job->codec, &job->body);
 
-    job->body_offset = tt_team_sum_below(team, job->body.size);
+    job->body_offset = tt_comm_sum_below(comm, job->body.size);
     int64_t values[] = {(int64_t)(job->body_offset + job->body.size),
-                        job->body.failed || (team->rank == 0 && !job->digest),
+                        job->body.failed || (comm->rank == 0 && !job->digest),
                         job->codec != wanted};
-    tt_team_maximum(team, values, TT_COUNT(values));
+    tt_comm_maximum(comm, values, TT_COUNT(values));
     if (values[2])
         tt_run_note_missing_codec(job->digest, wanted);
     job->body_size = (uint64_t)values[0];
-    return (!values[1] && !team->broken) ||
+    return (!values[1] && !comm->broken) ||
            tt_fail(job->error, TELLTALE_NO_MEMORY, "the reduction failed on some rank");
 }
 
 /* ---- The folder. No rank touches it before a helper on its node has, and has come back. ---- */
 
-static void take_rehearsal(struct job *job, struct tt_answer answer)
+static void take_probe(struct job *job, struct tt_answer answer)
 {
     job->folder_state = answer.letter;
     if (answer.letter == TT_FOLDER_FAILING)
@@ -85,16 +85,16 @@ static bool may_touch_folder(const struct job *job)
 static bool agree_on_folder(struct job *job, const struct tt_extent *part, bool has_path)
 {
     if (has_path && part->size && job->folder_state < 0 && !tt_roll_call_is_local())
-        take_rehearsal(job, tt_helper_ask(&(struct tt_request){.task = TT_TASK_REHEARSE,
-                                                               .log_file = part->path}));
+        take_probe(job, tt_helper_ask(
+                            &(struct tt_request){.task = TT_TASK_PROBE, .log_file = part->path}));
     int64_t values[] = {!has_path || !may_touch_folder(job), job->folder_state == TT_HELPER_HANGS,
                         job->folder_state == TT_FOLDER_WITHOUT_LOCKS};
-    tt_team_maximum(job->team, values, TT_COUNT(values));
+    tt_comm_maximum(job->comm, values, TT_COUNT(values));
     job->lacks_locks = values[2];
     if ((job->writing->folder_hangs = values[1]))
         tt_fail(job->error, TELLTALE_UNREADABLE,
                 "the log's folder has not answered within TELLTALE_LOG_WAIT");
-    return !values[0] && !job->team->broken;
+    return !values[0] && !job->comm->broken;
 }
 
 /* The space is claimed first, since Open MPI reports a full disk on the application's stderr. */
@@ -103,8 +103,8 @@ static bool create_file(struct job *job, uint64_t size)
     const struct tt_spool_header *header = tt_arena_header();
     const struct tt_destination destination = {telltale_name_text(header->log_dir),
                                                telltale_name_text(header->log_file)};
-    int fd = tt_place_choose(job->place, &destination, tt_run_record(job->digest), job->error)
-                 ? tt_place_create(job->place, job->error)
+    int fd = tt_log_path_choose(job->place, &destination, tt_run_record(job->digest), job->error)
+                 ? tt_log_path_create(job->place, job->error)
                  : -1;
     bool has_room = fd < 0 ||
                     (tt_size_allowed(size) && (syscall(SYS_fallocate, fd, 0, 0, size) == 0 ||
@@ -128,7 +128,7 @@ static void prepare_first_part(struct job *job, struct tt_buffer *part, struct t
     tt_put_varint(notice, head_size);
     tt_put_bytes(part, job->body.data, job->body.size);
     if (job->folder_state < 0)
-        take_rehearsal(job, tt_helper_await(job->writing->rehearsal));
+        take_probe(job, tt_helper_await(job->writing->probe));
     notice->failed |= part->failed
                           ? !tt_fail_memory(job->error)
                           : !may_touch_folder(job) || !create_file(job, head_size + job->body_size);
@@ -137,13 +137,13 @@ static void prepare_first_part(struct job *job, struct tt_buffer *part, struct t
 
 static bool write_parts(struct job *job, struct tt_extent *part)
 {
-    struct tt_team *team = job->team;
+    struct tt_comm *comm = job->comm;
     part->lacks_locks = job->lacks_locks;
-    bool written = job->by_mpiio ? tt_write_by_mpiio(team, job->group_size, part, job->error)
+    bool written = job->by_mpiio ? tt_write_by_mpiio(comm, job->group_size, part, job->error)
                                  : !part->size || tt_write_plainly(part, job->error);
     /* A part is read back only when all are written: it is a neighbour's write that spoils it. */
-    return tt_team_all(team, written) &&
-           tt_team_all(team, !part->size || tt_check_extent(part, job->error));
+    return tt_comm_all(comm, written) &&
+           tt_comm_all(comm, !part->size || tt_check_extent(part, job->error));
 }
 
 enum result { WRITTEN, WRITE_FAILED, NOT_TRIED };
@@ -151,22 +151,22 @@ enum result { WRITTEN, WRITE_FAILED, NOT_TRIED };
 /* Each attempt has a new file, which a failed one can no longer write to. */
 static enum result attempt(struct job *job)
 {
-    struct tt_team *team = job->team;
+    struct tt_comm *comm = job->comm;
     struct tt_buffer first_part = {0}, notice = {0};
-    if (team->rank == 0)
+    if (comm->rank == 0)
         prepare_first_part(job, &first_part, &notice);
-    tt_broadcast(team, &notice);
+    tt_broadcast(comm, &notice);
 
     struct tt_input input = tt_input_of(notice.data, notice.failed ? 0 : notice.size);
     uint64_t head_size = tt_get_varint(&input);
-    const struct tt_buffer *bytes = team->rank ? &job->body : &first_part;
+    const struct tt_buffer *bytes = comm->rank ? &job->body : &first_part;
     struct tt_extent part = {tt_get_text(&input), bytes->data, bytes->size,
-                             team->rank ? head_size + job->body_offset : 0};
+                             comm->rank ? head_size + job->body_offset : 0};
     bool has_folder = agree_on_folder(job, &part, !input.failed);
     bool written = has_folder && write_parts(job, &part);
     /* Where the folder hangs, recovery clears the file away. */
-    if (team->rank == 0 && *job->place->temporary && !job->writing->folder_hangs &&
-        !(written && tt_place_publish(job->place, job->error))) {
+    if (comm->rank == 0 && *job->place->temporary && !job->writing->folder_hangs &&
+        !(written && tt_log_path_publish(job->place, job->error))) {
         unlink(job->place->temporary);
         written = false;
     }
@@ -174,33 +174,32 @@ static enum result attempt(struct job *job)
     tt_buffer_free(&notice);
     if (!has_folder)
         return NOT_TRIED;
-    return tt_team_all(team, written) || (team->rank == 0 && written) ? WRITTEN : WRITE_FAILED;
+    return tt_comm_all(comm, written) || (comm->rank == 0 && written) ? WRITTEN : WRITE_FAILED;
 }
 
-void tt_write_begin(struct tt_writing *writing, struct tt_team *team)
+void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm)
 {
-    writing->team = team;
-    writing->rehearsal = team->rank == 0
-                             ? tt_helper_start(&(struct tt_request){.task = TT_TASK_REHEARSE})
-                             : (struct tt_helper){.answer = -1};
+    writing->comm = comm;
+    writing->probe = comm->rank == 0 ? tt_helper_start(&(struct tt_request){.task = TT_TASK_PROBE})
+                                     : (struct tt_helper){.answer = -1};
     tt_fail(&writing->error, TELLTALE_UNREADABLE, "the write failed on another rank");
 }
 
-bool tt_write_together(struct tt_writing *writing, struct tt_set *records)
+bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records)
 {
     struct job job = {.writing = writing,
-                      .team = writing->team,
+                      .comm = writing->comm,
                       .place = &writing->place,
                       .error = &writing->error,
                       .folder_state = -1};
     enum result result = encode_body(&job, records) ? attempt(&job) : NOT_TRIED;
-    if (result == WRITE_FAILED && job.by_mpiio && !job.team->broken) {
+    if (result == WRITE_FAILED && job.by_mpiio && !job.comm->broken) {
         tt_run_note(job.digest, "MPI-IO was given up for plain writes: %s", job.error->message);
         job.by_mpiio = false;
         result = attempt(&job);
     }
     if (job.folder_state < 0)
-        tt_helper_await(writing->rehearsal);
+        tt_helper_await(writing->probe);
     tt_set_destroy(job.digest);
     tt_buffer_free(&job.body);
     return result == WRITTEN;

@@ -1,25 +1,25 @@
 /* The log that all ranks write together. Every rank takes the same steps, whatever its settings or
  * failures, and follows rank 0's settings. */
-#ifndef TT_TOGETHER_H
-#define TT_TOGETHER_H
+#ifndef TT_COLLECTIVE_WRITE_H
+#define TT_COLLECTIVE_WRITE_H
 
 #include "runtime/common/format/log_path.h"
 #include "runtime/common/format/set.h"
 #include "runtime/core/helper.h"
 #include "runtime/mpi/shutdown_comm.h"
 
-struct tt_writing {
+struct tt_log_write {
     int64_t began; /* the tick from which Telltale's own time counts */
-    struct tt_team *team;
-    struct tt_helper rehearsal; /* rank 0's */
-    struct tt_place place;      /* likewise */
+    struct tt_comm *comm;
+    struct tt_helper probe;   /* rank 0's */
+    struct tt_log_path place; /* likewise */
     struct telltale_error error;
     bool folder_hangs;
 };
 
 /* Starts what can go on while the records are taken. */
-void tt_write_begin(struct tt_writing *writing, struct tt_team *team);
+void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm);
 /* Destroys the records, which may be NULL. Returns whether the log is known to be in place. */
-bool tt_write_together(struct tt_writing *writing, struct tt_set *records);
+bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records);
 
 #endif

@@ -15,17 +15,17 @@ struct cargo {
 };
 
 /* Folds what each `span` ranks have into the first one's, in order of rank. */
-static void fold_up(struct tt_team *team, int64_t span, void *own, struct cargo cargo)
+static void fold_up(struct tt_comm *comm, int64_t span, void *own, struct cargo cargo)
 {
-    for (int64_t distance = 1; distance < span && distance < team->size; distance *= 2) {
+    for (int64_t distance = 1; distance < span && distance < comm->size; distance *= 2) {
         struct tt_buffer message = {0};
-        int64_t left = team->size - team->rank;
-        bool sends = team->rank & distance;
+        int64_t left = comm->size - comm->rank;
+        bool sends = comm->rank & distance;
         if (sends) {
             cargo.put(&message, own);
-            tt_team_send(team, team->rank - (int)distance, &message);
+            tt_comm_send(comm, comm->rank - (int)distance, &message);
         } else if (distance < left) {
-            tt_team_receive(team, team->rank + (int)distance, &message);
+            tt_comm_receive(comm, comm->rank + (int)distance, &message);
             cargo.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
         }
         tt_buffer_free(&message);
@@ -34,33 +34,33 @@ static void fold_up(struct tt_team *team, int64_t span, void *own, struct cargo 
     }
 }
 
-void tt_broadcast(struct tt_team *team, struct tt_buffer *message)
+void tt_broadcast(struct tt_comm *comm, struct tt_buffer *message)
 {
     int64_t distance = 1;
-    while (distance < team->size && !(team->rank & distance))
+    while (distance < comm->size && !(comm->rank & distance))
         distance *= 2;
-    if (team->rank)
-        tt_team_receive(team, team->rank - (int)distance, message);
+    if (comm->rank)
+        tt_comm_receive(comm, comm->rank - (int)distance, message);
     while (distance /= 2)
-        if (team->rank + distance < team->size)
-            tt_team_send(team, team->rank + (int)distance, message);
+        if (comm->rank + distance < comm->size)
+            tt_comm_send(comm, comm->rank + (int)distance, message);
 }
 
 struct planning {
-    struct tt_plan *plan;
+    struct tt_name_selection *selection;
     uint32_t ranks;
 };
 
 static void put_plan(struct tt_buffer *message, const void *own)
 {
-    tt_put_plan(message, ((const struct planning *)own)->plan);
+    tt_put_name_selection(message, ((const struct planning *)own)->selection);
 }
 
 static void fold_plan(void *own, const struct tt_buffer *message, uint32_t processes)
 {
     struct planning *planning = own;
-    tt_plan_add_message(planning->plan, message);
-    tt_plan_prune(planning->plan, processes, processes == planning->ranks);
+    tt_name_selection_add_message(planning->selection, message);
+    tt_name_selection_prune(planning->selection, processes, processes == planning->ranks);
 }
 
 static void put_set(struct tt_buffer *message, const void *set)
@@ -74,31 +74,31 @@ static void fold_summary(void *summary, const struct tt_buffer *message, uint32_
     tt_summary_fold(summary, message);
 }
 
-static struct tt_plan *agree_on_plan(struct tt_team *team, struct tt_set *records)
+static struct tt_name_selection *agree_on_plan(struct tt_comm *comm, struct tt_set *records)
 {
-    struct tt_plan *plan = tt_plan_create(records);
-    tt_plan_prune(plan, 1, team->size == 1);
-    fold_up(team, team->size, &(struct planning){plan, (uint32_t)team->size},
+    struct tt_name_selection *selection = tt_name_selection_create(records);
+    tt_name_selection_prune(selection, 1, comm->size == 1);
+    fold_up(comm, comm->size, &(struct planning){selection, (uint32_t)comm->size},
             (struct cargo){put_plan, fold_plan});
     struct tt_buffer message = {0};
-    if (team->rank == 0)
-        tt_put_plan(&message, plan);
-    tt_broadcast(team, &message);
-    tt_plan_clear(plan);
-    tt_plan_add_message(plan, &message);
+    if (comm->rank == 0)
+        tt_put_name_selection(&message, selection);
+    tt_broadcast(comm, &message);
+    tt_name_selection_clear(selection);
+    tt_name_selection_add_message(selection, &message);
     tt_buffer_free(&message);
-    return plan;
+    return selection;
 }
 
-struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records)
+struct tt_set *tt_reduce(struct tt_comm *comm, struct tt_set *records)
 {
-    struct tt_plan *plan = agree_on_plan(team, records);
-    struct tt_set *summary = tt_summary_create(records, plan);
-    tt_plan_destroy(plan);
-    fold_up(team, team->size, summary, (struct cargo){put_set, fold_summary});
-    if (team->rank == 0)
+    struct tt_name_selection *selection = agree_on_plan(comm, records);
+    struct tt_set *summary = tt_summary_create(records, selection);
+    tt_name_selection_destroy(selection);
+    fold_up(comm, comm->size, summary, (struct cargo){put_set, fold_summary});
+    if (comm->rank == 0)
         tt_summary_finish(summary, records);
-    if (team->rank == 0 && summary && !summary->failed)
+    if (comm->rank == 0 && summary && !summary->failed)
         return summary;
     tt_set_destroy(summary);
     return NULL;
@@ -116,55 +116,55 @@ int tt_group_size(int ranks, int64_t limit, size_t mean_memory)
 /* ---- Gathering a group. Where its ranks hold more than the mean, blocks are encoded on the way,
  * which bounds the memory without a further writer. ---- */
 
-struct gathering {
+struct heatmap {
     struct tt_buffer *blocks; /* of lower ranks than the records */
     struct tt_set *records;
     enum tt_codec codec;
 };
 
-static void encode_gathered(struct gathering *gathering)
+static void encode_gathered(struct heatmap *heatmap)
 {
-    tt_encode_body(gathering->blocks, gathering->records, gathering->codec);
-    tt_set_destroy(gathering->records);
-    gathering->records = tt_set_create();
+    tt_encode_body(heatmap->blocks, heatmap->records, heatmap->codec);
+    tt_set_destroy(heatmap->records);
+    heatmap->records = tt_set_create();
 }
 
 static void put_gathered(struct tt_buffer *message, const void *own)
 {
-    const struct gathering *gathering = own;
-    message->failed |= gathering->blocks->failed;
-    tt_put_varint(message, gathering->blocks->size);
-    tt_put_bytes(message, gathering->blocks->data, gathering->blocks->size);
-    tt_put_set(message, gathering->records);
+    const struct heatmap *heatmap = own;
+    message->failed |= heatmap->blocks->failed;
+    tt_put_varint(message, heatmap->blocks->size);
+    tt_put_bytes(message, heatmap->blocks->data, heatmap->blocks->size);
+    tt_put_set(message, heatmap->records);
 }
 
 static void append_gathered(void *own, const struct tt_buffer *message, uint32_t processes)
 {
     (void)processes;
-    struct gathering *gathering = own;
+    struct heatmap *heatmap = own;
     struct tt_input input = tt_input_of(message->data, message->failed ? 0 : message->size);
     struct tt_input blocks = tt_get_part(&input);
     struct tt_set *theirs = tt_set_create();
     if (theirs &&
-        (input.failed || !tt_get_sections(input, theirs, gathering->records, SIZE_MAX, NULL)))
+        (input.failed || !tt_get_sections(input, theirs, heatmap->records, SIZE_MAX, NULL)))
         theirs->failed = true;
     bool is_full =
-        theirs && gathering->records && gathering->records->memory + theirs->memory > GROUP_MEMORY;
+        theirs && heatmap->records && heatmap->records->memory + theirs->memory > GROUP_MEMORY;
     if (is_full || tt_input_left(&blocks))
-        encode_gathered(gathering);
-    tt_put_bytes(gathering->blocks, blocks.next, tt_input_left(&blocks));
-    tt_set_append(gathering->records, theirs);
+        encode_gathered(heatmap);
+    tt_put_bytes(heatmap->blocks, blocks.next, tt_input_left(&blocks));
+    tt_set_append(heatmap->records, theirs);
     tt_set_destroy(theirs);
 }
 
-void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size,
+void tt_gather_group(struct tt_comm *comm, struct tt_set *records, int group_size,
                      enum tt_codec codec, struct tt_buffer *body)
 {
-    struct gathering gathering = {body, records, codec};
-    fold_up(team, group_size, &gathering, (struct cargo){put_gathered, append_gathered});
-    if (team->rank % group_size == 0)
-        tt_encode_body(body, gathering.records, codec);
+    struct heatmap heatmap = {body, records, codec};
+    fold_up(comm, group_size, &heatmap, (struct cargo){put_gathered, append_gathered});
+    if (comm->rank % group_size == 0)
+        tt_encode_body(body, heatmap.records, codec);
     else
         tt_buffer_free(body);
-    tt_set_destroy(gathering.records);
+    tt_set_destroy(heatmap.records);
 }

@@ -9,15 +9,15 @@
 
 /* Returns the digest on rank 0, and NULL elsewhere or on failure. Shared records leave each rank's
  * `records`, and come merged to rank 0's. */
-struct tt_set *tt_reduce(struct tt_team *team, struct tt_set *records);
+struct tt_set *tt_reduce(struct tt_comm *comm, struct tt_set *records);
 
 /* From rank 0, into the others' empty buffers. */
-void tt_broadcast(struct tt_team *team, struct tt_buffer *message);
+void tt_broadcast(struct tt_comm *comm, struct tt_buffer *message);
 
 /* A power of two up to `limit`, for a run whose ranks hold that many bytes on average. */
 int tt_group_size(int ranks, int64_t limit, size_t mean_memory);
 /* Gives each group's first rank the blocks of the group's records, and destroys `records`. */
-void tt_gather_group(struct tt_team *team, struct tt_set *records, int group_size,
+void tt_gather_group(struct tt_comm *comm, struct tt_set *records, int group_size,
                      enum tt_codec codec, struct tt_buffer *body);
 
 #endif

@@ -55,23 +55,23 @@ static enum outcome await(MPI_Request *request, double seconds, bool heeds_withd
     }
 }
 
-static bool carry_on(struct tt_team *team, bool succeeded)
+static bool carry_on(struct tt_comm *comm, bool succeeded)
 {
-    team->broken = !succeeded;
-    if (team->broken)
+    comm->broken = !succeeded;
+    if (comm->broken)
         tt_roll_call_withdraw();
     return succeeded;
 }
 
-static bool finish(struct tt_team *team, int started, MPI_Request *request)
+static bool finish(struct tt_comm *comm, int started, MPI_Request *request)
 {
-    return carry_on(team, started == MPI_SUCCESS && await(request, step_wait(), true) == SUCCEEDED);
+    return carry_on(comm, started == MPI_SUCCESS && await(request, step_wait(), true) == SUCCEEDED);
 }
 
-static enum outcome barrier(MPI_Comm comm, double seconds, bool heeds_withdrawal)
+static enum outcome barrier(MPI_Comm handle, double seconds, bool heeds_withdrawal)
 {
     MPI_Request request;
-    return tt_mpi.Ibarrier(comm, &request) == MPI_SUCCESS
+    return tt_mpi.Ibarrier(handle, &request) == MPI_SUCCESS
                ? await(&request, seconds, heeds_withdrawal)
                : UNFINISHED;
 }
@@ -86,10 +86,10 @@ static double patience(void)
  * that gave the step up never enter this barrier. An error at its end is ignored, as the others
  * then go on. If the ranks could not be counted, the wait needs a limit; one that was held up then
  * stays out, since the others may have left. */
-static bool confirm(const struct tt_team *team, MPI_Comm comm, int64_t entered)
+static bool confirm(const struct tt_comm *comm, MPI_Comm handle, int64_t entered)
 {
-    return (team->counted || seconds_since(entered) < patience() - 1) &&
-           barrier(comm, team->counted ? INFINITY : patience(), true) != UNFINISHED;
+    return (comm->counted || seconds_since(entered) < patience() - 1) &&
+           barrier(handle, comm->counted ? INFINITY : patience(), true) != UNFINISHED;
 }
 
 /* ---- Gathering ---- */
@@ -100,40 +100,40 @@ static MPI_Comm predefined_comm(int index)
 }
 
 /* MPI raises many errors on these two, whatever communicator the call was for. */
-static bool set_handlers_aside(struct tt_team *team)
+static bool set_handlers_aside(struct tt_comm *comm)
 {
-    for (int i = 0; i < (int)TT_COUNT(team->handlers); i++) {
-        if (tt_mpi.Comm_get_errhandler(predefined_comm(i), &team->handlers[i]) != MPI_SUCCESS)
+    for (int i = 0; i < (int)TT_COUNT(comm->handlers); i++) {
+        if (tt_mpi.Comm_get_errhandler(predefined_comm(i), &comm->handlers[i]) != MPI_SUCCESS)
             return false;
         /* MPICH reports this where none was set and the world's serves. Restoring it would end
          * that. */
         if (TT_IS_MPICH && predefined_comm(i) == MPI_COMM_SELF &&
-            team->handlers[i] == MPI_ERRORS_ARE_FATAL)
+            comm->handlers[i] == MPI_ERRORS_ARE_FATAL)
             break;
-        team->handlers_kept++;
+        comm->handlers_kept++;
         if (tt_mpi.Comm_set_errhandler(predefined_comm(i), MPI_ERRORS_RETURN) != MPI_SUCCESS)
             return false;
     }
     return true;
 }
 
-static void restore_handlers(struct tt_team *team)
+static void restore_handlers(struct tt_comm *comm)
 {
-    for (int i = 0; i < team->handlers_kept; i++) {
-        tt_mpi.Comm_set_errhandler(predefined_comm(i), team->handlers[i]);
-        tt_mpi.Errhandler_free(&team->handlers[i]);
+    for (int i = 0; i < comm->handlers_kept; i++) {
+        tt_mpi.Comm_set_errhandler(predefined_comm(i), comm->handlers[i]);
+        tt_mpi.Errhandler_free(&comm->handlers[i]);
     }
 }
 
 /* Every callback of the application's has run, so the world's next collective is this one. */
-static bool wait_for_all(const struct tt_team *team)
+static bool wait_for_all(const struct tt_comm *comm)
 {
     int64_t began = telltale_now();
-    if (barrier(MPI_COMM_WORLD, team->counted ? INFINITY : tt_settings.shutdown_wait.number,
+    if (barrier(MPI_COMM_WORLD, comm->counted ? INFINITY : tt_settings.shutdown_wait.number,
                 true) != SUCCEEDED)
         return false;
     int64_t entered = telltale_now();
-    if (!confirm(team, MPI_COMM_WORLD, began))
+    if (!confirm(comm, MPI_COMM_WORLD, began))
         return false;
     tt_registry_roll_call(entered, telltale_now());
     return true;
@@ -141,151 +141,151 @@ static bool wait_for_all(const struct tt_team *team)
 
 /* Creating the communicator has no time limit, so all that can fail alone comes before the wait.
  * MPI_Comm_idup would have one, but runs the callbacks of the application's attributes. */
-static bool assemble(struct tt_team *team)
+static bool assemble(struct tt_comm *comm)
 {
     MPI_Group group;
     if (tt_mpi.Comm_group(MPI_COMM_WORLD, &group) != MPI_SUCCESS)
         return false;
-    bool present = wait_for_all(team);
+    bool present = wait_for_all(comm);
     if (present &&
-        carry_on(team, tt_mpi.Comm_create(MPI_COMM_WORLD, group, &team->comm) == MPI_SUCCESS))
-        tt_mpi.Comm_set_errhandler(team->comm, MPI_ERRORS_RETURN);
+        carry_on(comm, tt_mpi.Comm_create(MPI_COMM_WORLD, group, &comm->handle) == MPI_SUCCESS))
+        tt_mpi.Comm_set_errhandler(comm->handle, MPI_ERRORS_RETURN);
     tt_mpi.Group_free(&group);
     return present;
 }
 
-bool tt_team_gather(struct tt_team *team, bool counted)
+bool tt_comm_gather(struct tt_comm *comm, bool counted)
 {
-    *team = (struct tt_team){
+    *comm = (struct tt_comm){
         .rank = telltale_process()->rank, .size = telltale_process()->ranks, .counted = counted};
-    if (set_handlers_aside(team) && assemble(team))
+    if (set_handlers_aside(comm) && assemble(comm))
         return true;
-    restore_handlers(team);
-    return carry_on(team, false);
+    restore_handlers(comm);
+    return carry_on(comm, false);
 }
 
 /* ---- Agreeing ---- */
 
-void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count)
+void tt_comm_maximum(struct tt_comm *comm, int64_t *values, size_t count)
 {
     MPI_Request request;
-    if (team->broken)
+    if (comm->broken)
         return;
     memcpy(given, values, count * sizeof *values);
-    if (finish(
-            team,
-            tt_mpi.Iallreduce(given, taken, (int)count, MPI_INT64_T, MPI_MAX, team->comm, &request),
-            &request))
+    if (finish(comm,
+               tt_mpi.Iallreduce(given, taken, (int)count, MPI_INT64_T, MPI_MAX, comm->handle,
+                                 &request),
+               &request))
         memcpy(values, taken, count * sizeof *values);
 }
 
-bool tt_team_all(struct tt_team *team, bool yes)
+bool tt_comm_all(struct tt_comm *comm, bool yes)
 {
     int64_t no = !yes;
-    tt_team_maximum(team, &no, 1);
-    return !no && !team->broken;
+    tt_comm_maximum(comm, &no, 1);
+    return !no && !comm->broken;
 }
 
-bool tt_team_commit(struct tt_team *team, bool ready)
+bool tt_comm_commit(struct tt_comm *comm, bool ready)
 {
     int64_t entered = telltale_now();
-    if (!tt_team_all(team, ready))
+    if (!tt_comm_all(comm, ready))
         return false;
-    return carry_on(team, confirm(team, team->comm, entered));
+    return carry_on(comm, confirm(comm, comm->handle, entered));
 }
 
-uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value)
+uint64_t tt_comm_sum_below(struct tt_comm *comm, uint64_t value)
 {
     MPI_Request request;
-    if (team->broken)
+    if (comm->broken)
         return 0;
     given[0] = (int64_t)value;
-    finish(team, tt_mpi.Iexscan(given, taken, 1, MPI_INT64_T, MPI_SUM, team->comm, &request),
+    finish(comm, tt_mpi.Iexscan(given, taken, 1, MPI_INT64_T, MPI_SUM, comm->handle, &request),
            &request);
-    return team->rank ? (uint64_t)taken[0] : 0;
+    return comm->rank ? (uint64_t)taken[0] : 0;
 }
 
 /* ---- Messages: a size, the receiver's word that it has room, and the bytes ---- */
 
-static bool transfer(struct tt_team *team, bool sending, int rank, void *bytes, size_t size)
+static bool transfer(struct tt_comm *comm, bool sending, int rank, void *bytes, size_t size)
 {
     MPI_Datatype type = MPI_BYTE;
-    for (size_t done = 0; done < size && !team->broken; done += LARGEST_PART) {
+    for (size_t done = 0; done < size && !comm->broken; done += LARGEST_PART) {
         int count = size - done < LARGEST_PART ? (int)(size - done) : LARGEST_PART;
         MPI_Request request;
         int started =
             sending
-                ? tt_mpi.Isend((char *)bytes + done, count, type, rank, 0, team->comm, &request)
-                : tt_mpi.Irecv((char *)bytes + done, count, type, rank, 0, team->comm, &request);
-        if (!finish(team, started, &request) && started == MPI_SUCCESS &&
+                ? tt_mpi.Isend((char *)bytes + done, count, type, rank, 0, comm->handle, &request)
+                : tt_mpi.Irecv((char *)bytes + done, count, type, rank, 0, comm->handle, &request);
+        if (!finish(comm, started, &request) && started == MPI_SUCCESS &&
             request != MPI_REQUEST_NULL) {
             if (!sending)
                 tt_mpi.Cancel(&request);
             tt_mpi.Request_free(&request);
         }
     }
-    return !team->broken;
+    return !comm->broken;
 }
 
-static void transfer_contents(struct tt_team *team, bool sending, int rank,
+static void transfer_contents(struct tt_comm *comm, bool sending, int rank,
                               struct tt_buffer *message)
 {
     /* The bytes of a transfer that was given up stay MPI's. */
-    if (!transfer(team, sending, rank, message->data, message->size))
+    if (!transfer(comm, sending, rank, message->data, message->size))
         *message = (struct tt_buffer){.failed = true};
 }
 
-void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message)
+void tt_comm_send(struct tt_comm *comm, int rank, struct tt_buffer *message)
 {
-    if (team->broken)
+    if (comm->broken)
         return;
     given[0] = message->failed ? -1 : (int64_t)message->size;
-    if (transfer(team, true, rank, given, sizeof *given) &&
-        transfer(team, false, rank, taken, sizeof *taken) && taken[0])
-        transfer_contents(team, true, rank, message);
+    if (transfer(comm, true, rank, given, sizeof *given) &&
+        transfer(comm, false, rank, taken, sizeof *taken) && taken[0])
+        transfer_contents(comm, true, rank, message);
 }
 
-void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message)
+void tt_comm_receive(struct tt_comm *comm, int rank, struct tt_buffer *message)
 {
-    message->failed = !transfer(team, false, rank, taken, sizeof *taken) || taken[0] < 0;
-    if (team->broken)
+    message->failed = !transfer(comm, false, rank, taken, sizeof *taken) || taken[0] < 0;
+    if (comm->broken)
         return;
     given[0] = tt_buffer_extend(message, (size_t)taken[0]) != NULL;
-    if (transfer(team, true, rank, given, sizeof *given) && given[0])
-        transfer_contents(team, false, rank, message);
-    message->failed |= team->broken;
+    if (transfer(comm, true, rank, given, sizeof *given) && given[0])
+        transfer_contents(comm, false, rank, message);
+    message->failed |= comm->broken;
 }
 
 /* ---- Parting ---- */
 
-static void swap_empty_messages(struct tt_team *team, int64_t to, int64_t from)
+static void swap_empty_messages(struct tt_comm *comm, int64_t to, int64_t from)
 {
     MPI_Request sent, received;
-    if (team->broken)
+    if (comm->broken)
         return;
-    int sending = tt_mpi.Isend(given, 0, MPI_BYTE, (int)(to % team->size), 1, team->comm, &sent);
+    int sending = tt_mpi.Isend(given, 0, MPI_BYTE, (int)(to % comm->size), 1, comm->handle, &sent);
     int receiving =
-        tt_mpi.Irecv(taken, 0, MPI_BYTE, (int)(from % team->size), 1, team->comm, &received);
-    if (finish(team, sending, &sent))
-        finish(team, receiving, &received);
+        tt_mpi.Irecv(taken, 0, MPI_BYTE, (int)(from % comm->size), 1, comm->handle, &received);
+    if (finish(comm, sending, &sent))
+        finish(comm, receiving, &received);
 }
 
 /* In MPI_Finalize, MPICH over UCX's TCP has each rank wait for an answer from those that it has
  * sent to, and then stop answering. A rank hangs if its peer got that far first: because the peer
  * had sent it nothing, or was answered during an earlier call. Telltale's messages must not bring
  * that about, so it answers the barriers' one-way messages, and then keeps still for a moment. */
-static void part_evenly(struct tt_team *team)
+static void part_evenly(struct tt_comm *comm)
 {
     enum { MOMENT = 50000000 }; /* ns */
     const char *host = tt_arena_header()->host;
     int64_t node = (int64_t)(tt_hash(TT_HASH_START, host, strlen(host)) >> 1);
     int64_t values[] = {node, -node, telltale_mpi_symbol("ucp_worker_progress") != NULL};
-    tt_team_maximum(team, values, TT_COUNT(values));
+    tt_comm_maximum(comm, values, TT_COUNT(values));
     if (values[0] == -values[1] || !values[2])
         return;
-    for (int64_t distance = 1; distance < team->size; distance *= 2)
-        swap_empty_messages(team, team->rank + (team->size - distance), team->rank + distance);
-    tt_team_all(team, true);
+    for (int64_t distance = 1; distance < comm->size; distance *= 2)
+        swap_empty_messages(comm, comm->rank + (comm->size - distance), comm->rank + distance);
+    tt_comm_all(comm, true);
     nanosleep(&(struct timespec){.tv_nsec = MOMENT}, NULL);
 }
 
@@ -296,13 +296,13 @@ static void wait_for_others_to_give_up(void)
     barrier(MPI_COMM_WORLD, patience(), false);
 }
 
-void tt_team_dismiss(struct tt_team *team)
+void tt_comm_dismiss(struct tt_comm *comm)
 {
     if (TT_IS_MPICH)
-        part_evenly(team);
-    if (team->broken)
+        part_evenly(comm);
+    if (comm->broken)
         wait_for_others_to_give_up();
     else
-        tt_mpi.Comm_free(&team->comm);
-    restore_handlers(team);
+        tt_mpi.Comm_free(&comm->handle);
+    restore_handlers(comm);
 }

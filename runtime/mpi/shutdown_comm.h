@@ -2,17 +2,17 @@
  *
  * After a failed step the team is `broken` on this rank: further steps do nothing, and it withdraws
  * from the roll call, which ends the others' waits. Most steps also have a time limit. */
-#ifndef TT_TEAM_H
-#define TT_TEAM_H
+#ifndef TT_SHUTDOWN_COMM_H
+#define TT_SHUTDOWN_COMM_H
 
 #include "runtime/common/base/bytes.h"
 #include "runtime/mpi/functions.h"
 
-struct tt_team {
+struct tt_comm {
     int rank, size;
     bool broken;
-    bool counted;  /* all ranks were found present, and so none is ever given up for being slow */
-    MPI_Comm comm; /* private, and returns its errors */
+    bool counted;    /* all ranks were found present, and so none is ever given up for being slow */
+    MPI_Comm handle; /* private, and returns its errors */
     MPI_Errhandler handlers[2]; /* the application's, of the world and of self */
     int handlers_kept;
 };
@@ -20,24 +20,24 @@ struct tt_team {
 /* Waits for all ranks, and makes the private communicator. Returns whether all ranks are there. If
  * so, no error reaches the application's handlers until the team is dismissed. The exception is a
  * fatal handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
-bool tt_team_gather(struct tt_team *team, bool counted);
+bool tt_comm_gather(struct tt_comm *comm, bool counted);
 /* A broken team's ranks wait here for one another, within the limit. */
-void tt_team_dismiss(struct tt_team *team);
+void tt_comm_dismiss(struct tt_comm *comm);
 
 enum { TT_MOST_AGREED = 4 };
 /* Replaces each value by its maximum over the ranks. */
-void tt_team_maximum(struct tt_team *team, int64_t *values, size_t count);
+void tt_comm_maximum(struct tt_comm *comm, int64_t *values, size_t count);
 /* Whether the team is whole and every rank says yes. */
-bool tt_team_all(struct tt_team *team, bool yes);
+bool tt_comm_all(struct tt_comm *comm, bool yes);
 /* The same, confirmed, for a collective that has no time limit and that no rank must enter alone.
  */
-bool tt_team_commit(struct tt_team *team, bool ready);
+bool tt_comm_commit(struct tt_comm *comm, bool ready);
 /* The sum of `value` over the lower ranks. */
-uint64_t tt_team_sum_below(struct tt_team *team, uint64_t value);
+uint64_t tt_comm_sum_below(struct tt_comm *comm, uint64_t value);
 
 /* A buffer that has failed arrives as one that has failed. */
-void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message);
+void tt_comm_send(struct tt_comm *comm, int rank, struct tt_buffer *message);
 /* Into an empty buffer. */
-void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message);
+void tt_comm_receive(struct tt_comm *comm, int rank, struct tt_buffer *message);
 
 #endif

@@ -54,13 +54,13 @@ static bool open_file(MPI_Comm writers, const char *path, MPI_Info hints, MPI_Fi
     return succeeded(result, "MPI_File_open", error);
 }
 
-static bool choose_writers(const struct tt_team *team, int group_size, MPI_Group *writers,
+static bool choose_writers(const struct tt_comm *comm, int group_size, MPI_Group *writers,
                            struct telltale_error *error)
 {
     MPI_Group all;
-    if (!succeeded(tt_mpi.Comm_group(team->comm, &all), "MPI_Comm_group", error))
+    if (!succeeded(tt_mpi.Comm_group(comm->handle, &all), "MPI_Comm_group", error))
         return false;
-    int range[1][3] = {{0, (team->size - 1) / group_size * group_size, group_size}};
+    int range[1][3] = {{0, (comm->size - 1) / group_size * group_size, group_size}};
     int result = tt_mpi.Group_range_incl(all, 1, range, writers);
     tt_mpi.Group_free(&all);
     return succeeded(result, "MPI_Group_range_incl", error);
@@ -102,30 +102,30 @@ static bool write_and_close(MPI_File *file, const struct tt_extent *part,
 
 /* These collectives cannot be given a time limit, so the ranks agree before each that all will
  * enter it. A handle that only some ranks got cannot be freed, and is left. */
-bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_extent *part,
+bool tt_write_by_mpiio(struct tt_comm *comm, int group_size, const struct tt_extent *part,
                        struct telltale_error *error)
 {
-    bool everyone = group_size == 1, idle = team->rank % group_size != 0;
+    bool everyone = group_size == 1, idle = comm->rank % group_size != 0;
     MPI_Info hints = MPI_INFO_NULL;
     MPI_Group group = MPI_GROUP_NULL;
-    MPI_Comm writers = team->comm;
+    MPI_Comm writers = comm->handle;
     MPI_File file = MPI_FILE_NULL;
     bool ready = idle || (suits_mpiio(part, error) && create_hints(&hints, error) &&
-                          (everyone || choose_writers(team, group_size, &group, error)));
-    ready = tt_team_commit(team, ready);
+                          (everyone || choose_writers(comm, group_size, &group, error)));
+    ready = tt_comm_commit(comm, ready);
     if (ready && !everyone)
-        ready = tt_team_commit(
-            team, idle || succeeded(tt_mpi.Comm_create_group(team->comm, group, 0, &writers),
+        ready = tt_comm_commit(
+            comm, idle || succeeded(tt_mpi.Comm_create_group(comm->handle, group, 0, &writers),
                                     "MPI_Comm_create_group", error));
     bool written =
         ready &&
-        tt_team_commit(team, idle || open_file(writers, part->path, hints, &file, error)) &&
+        tt_comm_commit(comm, idle || open_file(writers, part->path, hints, &file, error)) &&
         (idle || write_and_close(&file, part, error));
     if (hints != MPI_INFO_NULL)
         tt_mpi.Info_free(&hints);
     if (group != MPI_GROUP_NULL)
         tt_mpi.Group_free(&group);
-    if (ready && !everyone && !idle && !team->broken)
+    if (ready && !everyone && !idle && !comm->broken)
         tt_mpi.Comm_free(&writers);
     return written;
 }

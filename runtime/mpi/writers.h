@@ -15,7 +15,7 @@ struct tt_extent {
 };
 
 /* One collective write, by every `group_size`th rank. All ranks call it. */
-bool tt_write_by_mpiio(struct tt_team *team, int group_size, const struct tt_extent *part,
+bool tt_write_by_mpiio(struct tt_comm *comm, int group_size, const struct tt_extent *part,
                        struct telltale_error *error);
 bool tt_write_plainly(const struct tt_extent *part, struct telltale_error *error);
 /* Whether the file holds the part. */

@@ -35,7 +35,7 @@ void tt_before_spawn(void)
 static void before_exec(void)
 {
     const double shortest_interval = 0.001;
-    if (!tt_wake() || !telltale_has_tls() || !tt_arena_header()->pid ||
+    if (!tt_runtime_init() || !telltale_has_tls() || !tt_arena_header()->pid ||
         tt_arena_header()->pid != tt_own_pid())
         return;
     if (telltale_now() - tt_arena_header()->last_tick > tt_clock_ticks(shortest_interval))

@@ -131,7 +131,7 @@ static void wake(void)
     enter_stage(next == AWAKE ? begin_recording() : next);
 }
 
-bool tt_wake(void)
+bool tt_runtime_init(void)
 {
     /* Before the C library is set up there is no environment to read. */
     if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
@@ -173,9 +173,9 @@ static void read_user_file_late(void)
     tt_gap_report(TT_GAP_LATE_START, tt_registry_followers() & ~followers);
 }
 
-bool tt_wake_for_mpi(const void *caller)
+bool tt_runtime_init_for_mpi(const void *caller)
 {
-    if ((!tt_wake() && stage != DORMANT) || !tt_may_call(TT_CALLS_BASIC))
+    if ((!tt_runtime_init() && stage != DORMANT) || !tt_may_call(TT_CALLS_BASIC))
         return false;
     int saved = errno;
     const char *soname;
@@ -189,7 +189,7 @@ bool tt_wake_for_mpi(const void *caller)
 
 /* ---- Starting ---- */
 
-static void complain_of_slip(const char *name, const char *like)
+static void complain_of_typo(const char *name, const char *like)
 {
     /* Other names may be a site's own, or those of a module that this build lacks. */
     if (like)
@@ -204,7 +204,7 @@ static void load_plugins(void)
     loaded = true;
     tt_plugins_load();
     tt_registry_check_selection();
-    tt_settings_unknown(complain_of_slip);
+    tt_settings_unknown(complain_of_typo);
 }
 
 static void report_complaints(bool aloud)
@@ -316,7 +316,7 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
 
 bool telltale_enable(struct telltale_module *module)
 {
-    if (!tt_wake() || tt_thread_is_paused())
+    if (!tt_runtime_init() || tt_thread_is_paused())
         return telltale_is_recording(module);
     int saved = errno;
     tt_hooks_begin();
@@ -470,7 +470,7 @@ __attribute__((constructor(101))) static void construct(int argc, char **argv)
     (void)argc;
     int saved = errno;
     constructed = true;
-    if (tt_wake() || stage == DORMANT) {
+    if (tt_runtime_init() || stage == DORMANT) {
         tt_identity_keep_arguments(argv);
         pthread_atfork(before_fork, NULL, after_fork_in_child);
         on_exit(at_exit, NULL);

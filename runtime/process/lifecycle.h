@@ -7,10 +7,10 @@
 
 /* Reads the settings and loads the built-in modules, once; it may be inside an allocator.
  * Returns whether the process is being recorded. */
-bool tt_wake(void);
+bool tt_runtime_init(void);
 /* The same on entry to MPI_Init, which `caller` has called. It reads the user's file if that is
  * still due, and says no where a seccomp filter forbids the core's system calls. */
-bool tt_wake_for_mpi(const void *caller);
+bool tt_runtime_init_for_mpi(const void *caller);
 /* Whether the process has woken, and is dormant or stopped. Touches no thread-local storage. */
 bool tt_is_off(void);
 

@@ -101,7 +101,7 @@ static int forward_marked(const struct mpi_call *call, int64_t start)
 /* What the library reads and writes as it starts is not the application's I/O. */
 static int begin(const struct mpi_call *call, bool has_world)
 {
-    if (!tt_wake_for_mpi(call->caller))
+    if (!tt_runtime_init_for_mpi(call->caller))
         return forward(call);
     int saved = errno;
     telltale_pause();
@@ -116,7 +116,7 @@ static int begin(const struct mpi_call *call, bool has_world)
     saved = errno;
     struct tt_mpi_facts facts = {
         .has_world = has_world, .thread_multiple = true, .init_ticks = telltale_now() - start};
-    if (result == MPI_SUCCESS && tt_wake()) {
+    if (result == MPI_SUCCESS && tt_runtime_init()) {
         facts.library = library_version();
         if (!has_world || learn_world(&facts)) {
             tt_start_with_mpi(&facts);

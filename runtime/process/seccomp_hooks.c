@@ -81,7 +81,7 @@ static unsigned forbidden_by(const struct request *request)
 /* The last chance for what takes system calls. */
 static void prepare_records(void)
 {
-    if (tt_wake() && tt_may_call(TT_CALLS_BASIC)) {
+    if (tt_runtime_init() && tt_may_call(TT_CALLS_BASIC)) {
         tt_refresh_now(false);
         tt_arena_grow_ahead();
     }
@@ -89,7 +89,7 @@ static void prepare_records(void)
 
 static void admit_gap(const struct tt_restriction *restriction)
 {
-    if (restriction->scope == TT_VFORK_CHILD || !tt_wake()) {
+    if (restriction->scope == TT_VFORK_CHILD || !tt_runtime_init()) {
         /* A child that has not left its parent's records, as after vfork or a raw clone. */
         if (tt_settings.serial.number && !tt_is_off())
             tt_gap_report(TT_GAP_CHILD_FILTER, UINT32_MAX);
@@ -134,7 +134,7 @@ static long restrict_self(const struct request *request)
 static long handle(const struct request *request)
 {
     if (request->restricts != NOTHING)
-        tt_wake();
+        tt_runtime_init();
     if (request->restricts == NOTHING || tt_calls_are_ruled_out())
         return forward(request);
     if (telltale_has_tls())
@@ -175,8 +175,8 @@ static void read_seccomp(struct request *request, const long *words)
 
 static function *next_of(struct telltale_symbol *symbol)
 {
-    void *next = TELLTALE_PEEK(symbol->next);
-    return TELLTALE_RARELY(!next) ? tt_resolve_in_allocator(symbol) : next;
+    void *next = TELLTALE_LOAD_RELAXED(symbol->next);
+    return TELLTALE_UNLIKELY(!next) ? tt_resolve_in_allocator(symbol) : next;
 }
 
 /* Like glibc's, it takes every word, however many the caller gave. */

@@ -107,11 +107,11 @@ static struct tt_set *take_records(struct telltale_error *error)
 
 void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
 {
-    static struct tt_writing writing;
-    struct tt_team team;
+    static struct tt_log_write writing;
+    struct tt_comm comm;
     int64_t before_roll_call = telltale_now();
     enum tt_presence presence = tt_roll_call_result();
-    if (presence == TT_SOME_ABSENT || !tt_team_gather(&team, presence == TT_ALL_PRESENT)) {
+    if (presence == TT_SOME_ABSENT || !tt_comm_gather(&comm, presence == TT_ALL_PRESENT)) {
         if (!(tt_arena_header()->flags & TT_SPOOL_SILENT))
             telltale_note(&tt_core_module,
                           "the ranks did not write the log together: one lacks Telltale or has "
@@ -119,17 +119,17 @@ void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
         return;
     }
     writing.began = began + telltale_now() - before_roll_call;
-    tt_write_begin(&writing, &team);
+    tt_collective_write_begin(&writing, &comm);
     all_are_here();
-    state.is_logged = tt_write_together(&writing, take_records(&writing.error));
-    tt_team_dismiss(&team);
+    state.is_logged = tt_collective_write(&writing, take_records(&writing.error));
+    tt_comm_dismiss(&comm);
     state.folder_hangs = writing.folder_hangs;
     state.has_spoken = state.is_logged || state.folder_hangs;
-    if (team.rank == 0 && state.is_logged)
+    if (comm.rank == 0 && state.is_logged)
         announce(writing.place.path);
-    else if (team.rank == 0 && state.folder_hangs)
+    else if (comm.rank == 0 && state.folder_hangs)
         complain(writing.error.message, *tt_spool_file_folder());
-    else if (team.rank == 0)
+    else if (comm.rank == 0)
         telltale_note(&tt_core_module, "the ranks could not write the log together: %s",
                       writing.error.message);
 }

@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct tt_node_part part = {0};
     if (!tt_part_load(&part, tt_input_of(data, size), NULL, NULL) &&
-        !tt_piece_load(&part, tt_input_of(data, size)))
+        !tt_released_part_load(&part, tt_input_of(data, size)))
         pack_twice(&part, data, size);
 
     struct tt_set *records = tt_set_create();

@@ -25,9 +25,9 @@ static int64_t on_other(const struct pair *pair, int64_t time)
 /* Both leave 1000 ns after the later one came. With `early` positive, that is the other node. */
 static void meet(struct pair *pair, int mark, int64_t time, int64_t early)
 {
-    pair->reference.meetings[mark] =
-        (struct tt_clock_meeting){time - (early > 0 ? early : 0), time + 1000};
-    pair->other.meetings[mark] = (struct tt_clock_meeting){
+    pair->reference.sync_points[mark] =
+        (struct tt_clock_sync_point){time - (early > 0 ? early : 0), time + 1000};
+    pair->other.sync_points[mark] = (struct tt_clock_sync_point){
         on_other(pair, time + (early < 0 ? early : 0)), on_other(pair, time + 1000)};
 }
 
@@ -74,7 +74,7 @@ static void without_a_common_mark_nothing_is_moved(void **state)
 {
     (void)state;
     struct pair pair = {0};
-    pair.other.meetings[3] = (struct tt_clock_meeting){START, START + 1};
+    pair.other.sync_points[3] = (struct tt_clock_sync_point){START, START + 1};
     tt_clock_fit(&pair.other, &pair.reference);
     assert_false(pair.other.aligned);
     assert_int_equal(tt_clock_align(&pair.other, START), START);

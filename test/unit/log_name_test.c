@@ -31,12 +31,12 @@ static void taken_names_are_left_alone(void **state)
     for (int try = 0; try < TAKEN; try++)
         assert_int_equal(symlink("elsewhere", foreseen(folder, try)), 0);
 
-    static struct tt_place place;
+    static struct tt_log_path place;
     struct telltale_error error;
     snprintf(place.path, sizeof place.path, "%s", foreseen(folder, 0));
     memcpy(place.spare, place.path, sizeof place.spare);
-    assert_int_equal(close(tt_place_create(&place, &error)), 0);
-    assert_true(tt_place_publish(&place, &error));
+    assert_int_equal(close(tt_log_path_create(&place, &error)), 0);
+    assert_true(tt_log_path_publish(&place, &error));
     assert_string_equal(place.path + strlen(place.path) - strlen(ENDING), ENDING);
 
     struct stat status;

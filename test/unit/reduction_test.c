@@ -35,11 +35,11 @@ static struct tt_set *records_of(int rank)
 }
 
 /* Adds the group's records to `body`, out of the blocks that its first rank gets. */
-static void gather(struct tt_team *team, struct tt_set *records)
+static void gather(struct tt_comm *comm, struct tt_set *records)
 {
     struct tt_buffer blocks = {0};
     struct tt_block_header header;
-    tt_gather_group(team, records, GROUP, TT_CODEC_NONE, &blocks);
+    tt_gather_group(comm, records, GROUP, TT_CODEC_NONE, &blocks);
     tt_set_table(body, file_schema());
     for (size_t at = 0; at < blocks.size && !blocks.failed; at += header.stored_size) {
         assert_true(tt_load_block_header(blocks.data + at, &header));
@@ -50,24 +50,24 @@ static void gather(struct tt_team *team, struct tt_set *records)
     tt_buffer_free(&blocks);
 }
 
-static void reduce(struct tt_team *team)
+static void reduce(struct tt_comm *comm)
 {
-    struct tt_set *records = records_of(team->rank), *result = tt_reduce(team, records);
-    gather(team, records);
-    digest = team->rank ? digest : result;
+    struct tt_set *records = records_of(comm->rank), *result = tt_reduce(comm, records);
+    gather(comm, records);
+    digest = comm->rank ? digest : result;
 }
 
-static struct load run_team(int ranks, void (*each_rank)(struct tt_team *))
+static struct load run_comm(int ranks, void (*each_rank)(struct tt_comm *))
 {
     tt_set_destroy(digest);
     tt_set_destroy(body);
     body = tt_set_create();
-    return simulate_team(ranks, each_rank);
+    return simulate_comm(ranks, each_rank);
 }
 
 static struct load run(int ranks)
 {
-    return run_team(ranks, reduce);
+    return run_comm(ranks, reduce);
 }
 
 static const struct telltale_record *view(enum telltale_record_kind kind, const char *name)
@@ -135,23 +135,23 @@ static void a_failed_rank_fails_the_digest_and_blocks_nobody(void **state)
 }
 
 /* Each rank has half of a grid's blocks, whose names differ in a few evenly spaced digits. */
-static void reduce_blocks(struct tt_team *team)
+static void reduce_blocks(struct tt_comm *comm)
 {
     enum { SIDE = 12 };
     struct tt_set *records = tt_set_create();
     char name[64];
     for (int shift = 1; shift <= 8; shift++)
-        for (int i = team->rank; i < SIDE * SIDE * SIDE; i += 2) {
+        for (int i = comm->rank; i < SIDE * SIDE * SIDE; i += 2) {
             snprintf(name, sizeof name, "%.*s_%03d_%03d_%03d.field", shift, "/scratch", i % SIDE,
                      i / SIDE % SIDE, i / SIDE / SIDE);
-            add_file(records, team->rank, name, (struct file){.bytes = 1000});
+            add_file(records, comm->rank, name, (struct file){.bytes = 1000});
         }
-    if (team->rank)
-        add_file(records, team->rank, "biggest", (struct file){.bytes = 1001});
+    if (comm->rank)
+        add_file(records, comm->rank, "biggest", (struct file){.bytes = 1001});
     /* These two differ in their lengths as in their first letters. */
-    add_file(records, team->rank, team->rank ? "2000000000" : "30000000000", (struct file){0});
-    struct tt_set *result = tt_reduce(team, records);
-    digest = team->rank ? digest : result;
+    add_file(records, comm->rank, comm->rank ? "2000000000" : "30000000000", (struct file){0});
+    struct tt_set *result = tt_reduce(comm, records);
+    digest = comm->rank ? digest : result;
     tt_set_append(body, records);
     tt_set_destroy(records);
 }
@@ -159,7 +159,7 @@ static void reduce_blocks(struct tt_team *team)
 static void similar_names_stay_apart(void **state)
 {
     (void)state;
-    run_team(2, reduce_blocks);
+    run_comm(2, reduce_blocks);
     assert_non_null(view(TELLTALE_RECORD_BY_NAME, "biggest"));
     for (size_t i = 0; i < body->tables->count; i++)
         assert_true(body->tables->records[i]->rank >= 0);
@@ -179,21 +179,21 @@ static void traffic_grows_with_the_logarithm(void **state)
 
 enum { HEAVY_FILES = 50000 }; /* about 14 MiB, so that no two such ranks fit into a group */
 
-static void gather_heavy_ranks(struct tt_team *team)
+static void gather_heavy_ranks(struct tt_comm *comm)
 {
     struct tt_set *records = tt_set_create();
     char name[32];
-    for (int i = 0; i < (team->rank % 3 ? 1 : HEAVY_FILES); i++) {
+    for (int i = 0; i < (comm->rank % 3 ? 1 : HEAVY_FILES); i++) {
         snprintf(name, sizeof name, "file %d", i);
-        add_file(records, team->rank, name, (struct file){.bytes = i});
+        add_file(records, comm->rank, name, (struct file){.bytes = i});
     }
-    gather(team, records);
+    gather(comm, records);
 }
 
 static void a_group_over_its_memory_still_has_one_writer(void **state)
 {
     (void)state;
-    run_team(GROUP, gather_heavy_ranks);
+    run_comm(GROUP, gather_heavy_ranks);
     assert_int_equal(body->tables->count, 3 * HEAVY_FILES + 5);
     for (size_t i = 1; i < body->tables->count; i++)
         assert_true(body->tables->records[i - 1]->rank <= body->tables->records[i]->rank);

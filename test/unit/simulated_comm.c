@@ -7,7 +7,7 @@
 enum { STACK = 64 << 10, NOBODY = -1 };
 
 static struct rank {
-    struct tt_team team;
+    struct tt_comm comm;
     ucontext_t context;
     void *stack;
     int peer; /* whom it waits for */
@@ -18,18 +18,18 @@ static struct rank {
 
 static ucontext_t scheduler;
 static int *ready, ready_count, running = NOBODY, finished;
-static void (*rank_main)(struct tt_team *team);
+static void (*rank_main)(struct tt_comm *comm);
 
 /* Whichever of the two comes second hands the message over, and wakes the first. */
-static void meet(struct tt_team *team, int other, struct tt_buffer *message, bool sending)
+static void meet(struct tt_comm *comm, int other, struct tt_buffer *message, bool sending)
 {
-    struct rank *self = &ranks[team->rank], *peer = &ranks[other];
-    if (peer->peer == team->rank) {
+    struct rank *self = &ranks[comm->rank], *peer = &ranks[other];
+    if (peer->peer == comm->rank) {
         struct tt_buffer *from = sending ? message : peer->message,
                          *to = sending ? peer->message : message;
-        running = sending ? other : team->rank; /* whose memory the copy is */
+        running = sending ? other : comm->rank; /* whose memory the copy is */
         tt_put_bytes(to, from->data, from->size);
-        running = team->rank;
+        running = comm->rank;
         to->failed |= from->failed;
         peer->peer = NOBODY;
         ready[ready_count++] = other;
@@ -42,14 +42,14 @@ static void meet(struct tt_team *team, int other, struct tt_buffer *message, boo
     self->load.bytes += (int64_t)message->size;
 }
 
-void tt_team_send(struct tt_team *team, int rank, struct tt_buffer *message)
+void tt_comm_send(struct tt_comm *comm, int rank, struct tt_buffer *message)
 {
-    meet(team, rank, message, true);
+    meet(comm, rank, message, true);
 }
 
-void tt_team_receive(struct tt_team *team, int rank, struct tt_buffer *message)
+void tt_comm_receive(struct tt_comm *comm, int rank, struct tt_buffer *message)
 {
-    meet(team, rank, message, false);
+    meet(comm, rank, message, false);
 }
 
 void simulate_memory(int64_t change)
@@ -64,7 +64,7 @@ void simulate_memory(int64_t change)
 
 static void start_rank(void)
 {
-    rank_main(&ranks[running].team);
+    rank_main(&ranks[running].comm);
     finished++;
 }
 
@@ -72,7 +72,7 @@ static void create_rank(int rank, int size)
 {
     struct rank *self = &ranks[rank];
     *self =
-        (struct rank){.team = {.rank = rank, .size = size}, .stack = malloc(STACK), .peer = NOBODY};
+        (struct rank){.comm = {.rank = rank, .size = size}, .stack = malloc(STACK), .peer = NOBODY};
     getcontext(&self->context);
     self->context.uc_stack = (stack_t){.ss_sp = self->stack, .ss_size = STACK};
     self->context.uc_link = &scheduler;
@@ -100,7 +100,7 @@ static int64_t greater(int64_t one, int64_t other)
     return one > other ? one : other;
 }
 
-struct load simulate_team(int size, void (*main)(struct tt_team *team))
+struct load simulate_comm(int size, void (*main)(struct tt_comm *comm))
 {
     ranks = calloc((size_t)size, sizeof *ranks);
     ready = calloc((size_t)size, sizeof *ready);

@@ -18,7 +18,7 @@ bool tt_log_folder_answers(const struct tt_destination *destination, int64_t sta
     pid_t child = fork();
     if (child == 0) {
         tt_close_all_but(0, &ends[1], 1);
-        tt_rehearse(destination, "run", start, NULL);
+        tt_probe_folder(destination, "run", start, NULL);
         _exit(0);
     }
     close(ends[1]);

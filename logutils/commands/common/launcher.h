@@ -1,6 +1,6 @@
 /* What `telltale run` has to know about MPI launchers. */
-#ifndef TT_LAUNCHER_H
-#define TT_LAUNCHER_H
+#ifndef TT_COMMANDS_LAUNCHER_H
+#define TT_COMMANDS_LAUNCHER_H
 
 #include <stdbool.h>
 

@@ -30,9 +30,10 @@ static void read_segments(struct tt_elf_file *file, struct image image, const El
         file->is_dynamic |= parts[i].p_type == PT_INTERP;
         const void *notes = array_at(image, parts[i].p_offset, parts[i].p_filesz, 1);
         size_t size;
-        const char *mark = notes && parts[i].p_type == PT_NOTE
-                               ? tt_find_note(&parts[i], notes, TT_MARK_OWNER, TT_MARK_TYPE, &size)
-                               : NULL;
+        const char *mark =
+            notes && parts[i].p_type == PT_NOTE
+                ? tt_find_note(&parts[i], notes, TT_ELF_NOTE_OWNER, TT_ELF_NOTE_TYPE, &size)
+                : NULL;
         if (mark && size < sizeof file->serves)
             snprintf(file->serves, sizeof file->serves, "%.*s", (int)size, mark);
     }

@@ -143,7 +143,7 @@ static void sum_up(struct tt_run_log *logs)
         paths[i++] = logs->path;
     struct tt_output out = {.file = stderr};
     tt_print_char(&out, '\n');
-    tt_print_summary(&out, TT_SHEET_TEXT, count, paths);
+    tt_print_summary(&out, TT_REPORT_TEXT, count, paths);
     tt_output_flush(&out);
     tt_output_free(&out);
     free(paths);

@@ -51,8 +51,8 @@ static struct tt_schema *describe_job(const struct tt_darshan_part *part,
                                          .help = "Figures over all ranks.",
                                          .counters = job_counters,
                                          .counter_count = 1 + part->timed_syncs};
-    return tt_familiar_schema(part->log->familiar, part->name, part->source.region.version, &table,
-                              error);
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version, &table,
+                                  error);
 }
 
 static bool next_job(struct tt_darshan_walk *walk)
@@ -135,8 +135,8 @@ static struct tt_schema *describe_ranks(const struct tt_darshan_part *part,
                                          .help = "A rank's use of 74 MPI functions.",
                                          .counters = list->counters,
                                          .counter_count = list->count};
-    struct tt_schema *schema = tt_familiar_schema(part->log->familiar, part->name,
-                                                  part->source.region.version, &table, error);
+    struct tt_schema *schema = tt_schema_cache_schema(part->log->cache, part->name,
+                                                      part->source.region.version, &table, error);
     free(list);
     return schema;
 }

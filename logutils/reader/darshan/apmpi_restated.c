@@ -42,7 +42,7 @@ static const struct telltale_table functions = {
 struct tt_schema *tt_apmpi_describe_functions(const struct tt_darshan_part *part,
                                               struct telltale_error *error)
 {
-    return tt_familiar_schema(part->log->familiar, "MPI", 1, &functions, error);
+    return tt_schema_cache_schema(part->log->cache, "MPI", 1, &functions, error);
 }
 
 /* The halves of AutoPerf's bytes that were sent and received. */
@@ -121,8 +121,8 @@ bool tt_apmpi_next_function(struct tt_darshan_walk *walk)
 struct tt_schema *tt_apmpi_describe_processes(const struct tt_darshan_part *part,
                                               struct telltale_error *error)
 {
-    return tt_familiar_schema(part->log->familiar, TT_RUN_MODULE, TT_RUN_VERSION, &tt_process_table,
-                              error);
+    return tt_schema_cache_schema(part->log->cache, TT_RUN_MODULE, TT_RUN_VERSION,
+                                  &tt_process_table, error);
 }
 
 bool tt_apmpi_next_process(struct tt_darshan_walk *walk)

@@ -137,7 +137,7 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     if (!darshan || !log->head)
         return tt_fail_memory(error);
     darshan->head = log->head;
-    darshan->familiar = log->familiar;
+    darshan->cache = log->cache;
     darshan->fingerprint = TT_HASH_START;
     if (!tt_darshan_read_header(&darshan->header, log->fd, log->info.size, error) ||
         !read_job_and_names(log, error) || !add_parts(log, error))

@@ -6,8 +6,8 @@
 
 static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
 {
-    return tt_familiar_schema(part->log->familiar, part->name, part->source.region.version,
-                              &tt_darshan_dxt_table, error);
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
+                                  &tt_darshan_dxt_table, error);
 }
 
 static bool has_threads(const struct tt_darshan_part *part)

@@ -30,8 +30,8 @@ static bool survey(struct tt_darshan_walk *walk)
 
 static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
 {
-    return tt_familiar_schema(part->log->familiar, part->name, part->source.region.version,
-                              &part->module->layout->table, error);
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
+                                  &part->module->layout->table, error);
 }
 
 static char *spell_uuid(char *out, const uint8_t *uuid)

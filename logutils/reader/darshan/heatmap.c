@@ -72,8 +72,8 @@ static struct tt_schema *describe_heatmaps(const struct tt_darshan_part *part,
     const struct telltale_table table = {.name = "heatmaps",
                                          .help = "A rank's I/O through one interface, over time.",
                                          TELLTALE_COUNTERS(counters)};
-    return tt_familiar_schema(part->log->familiar, part->name, part->source.region.version, &table,
-                              error);
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version, &table,
+                                  error);
 }
 
 static bool next_heatmap(struct tt_darshan_walk *walk)
@@ -124,7 +124,7 @@ static struct tt_schema *describe_timeline(const struct tt_darshan_part *part,
                                          .help = "What a rank did over time, from HEATMAP.",
                                          TELLTALE_COUNTERS(counters),
                                          .flags = TELLTALE_RESTATED};
-    return tt_familiar_schema(part->log->familiar, "TIMELINE", 1, &table, error);
+    return tt_schema_cache_schema(part->log->cache, "TIMELINE", 1, &table, error);
 }
 
 /* MPI-IO lies above POSIX, and DFS above DAOS, so their bytes would count twice. */

@@ -18,8 +18,8 @@ const char *const tt_lustre_patterns[TT_LUSTRE_PATTERNS] = {
 
 static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
 {
-    return tt_familiar_schema(part->log->familiar, part->name, part->source.region.version,
-                              &tt_darshan_lustre_table, error);
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
+                                  &tt_darshan_lustre_table, error);
 }
 
 static bool is_old(const struct tt_darshan_walk *walk)

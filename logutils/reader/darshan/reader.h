@@ -31,7 +31,7 @@ struct tt_darshan_part {
 };
 
 struct tt_darshan_log {
-    const struct tt_familiar *familiar; /* or NULL */
+    const struct tt_schema_cache *cache; /* or NULL */
     struct tt_darshan_header header;
     struct tt_darshan_job job;
     struct tt_darshan_names names;

@@ -34,7 +34,7 @@ static struct tt_table *table_of(struct tt_darshan_log *log, const char *module,
     if (table)
         return table;
     struct tt_schema *schema =
-        tt_familiar_schema(log->familiar, module, TT_RUN_VERSION, description, NULL);
+        tt_schema_cache_schema(log->cache, module, TT_RUN_VERSION, description, NULL);
     table = tt_set_table(log->head, schema);
     tt_schema_release(schema);
     return table;

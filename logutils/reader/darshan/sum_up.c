@@ -48,32 +48,33 @@ static struct tt_set *take(struct batches *batches, size_t memory, bool only_mer
     return set;
 }
 
-static struct tt_plan *make_plan(struct batches *batches, struct tt_set *first)
+static struct tt_name_selection *make_plan(struct batches *batches, struct tt_set *first)
 {
-    struct tt_plan *plan = tt_plan_create(first);
+    struct tt_name_selection *selection = tt_name_selection_create(first);
     while (!batches->ended) {
         struct tt_set *batch = take(batches, BATCH_MEMORY, false);
-        tt_plan_add(plan, batch);
-        tt_plan_prune(plan, 0, false);
+        tt_name_selection_add(selection, batch);
+        tt_name_selection_prune(selection, 0, false);
         tt_set_destroy(batch);
     }
-    tt_plan_prune(plan, 0, true);
-    return plan;
+    tt_name_selection_prune(selection, 0, true);
+    return selection;
 }
 
 /* A rank has to be summed up in one piece, or its spread is wrong. So that it fits, its records
  * that the plan does not name are folded into one for each group. */
-static void condense(struct tt_table *rank, const struct tt_plan *plan,
+static void condense(struct tt_table *rank, const struct tt_name_selection *selection,
                      const struct telltale_record *record)
 {
     const char *group = telltale_record_text(record, rank->schema->group_column);
-    if (tt_plan_marks(plan, record))
+    if (tt_name_selection_marks(selection, record))
         tt_fold_within_process(rank, record->kind, record->name, record);
     else
         tt_fold_within_process(rank, TELLTALE_RECORD_OVERFLOW, group ? group : "", record);
 }
 
-static void add_ranks(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
+static void add_ranks(struct tt_set *summary, struct batches *batches,
+                      const struct tt_name_selection *selection)
 {
     const struct telltale_record *record = next(batches);
     while (record && !batches->failed) {
@@ -83,18 +84,19 @@ static void add_ranks(struct tt_set *summary, struct batches *batches, const str
         for (; table && record && (record->rank == rank || record->rank < 0);
              record = next(batches))
             if (record->rank >= 0)
-                condense(table, plan, record);
+                condense(table, selection, record);
         batches->failed |= !table;
-        tt_summary_add(summary, set, plan);
+        tt_summary_add(summary, set, selection);
         tt_set_destroy(set);
     }
 }
 
-static void add_merged(struct tt_set *summary, struct batches *batches, const struct tt_plan *plan)
+static void add_merged(struct tt_set *summary, struct batches *batches,
+                       const struct tt_name_selection *selection)
 {
     while (!batches->ended) {
         struct tt_set *batch = take(batches, BATCH_MEMORY, true);
-        tt_summary_add(summary, batch, plan);
+        tt_summary_add(summary, batch, selection);
         tt_set_destroy(batch);
     }
 }
@@ -113,15 +115,15 @@ void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
     struct tt_set *first = take(&batches, part->unordered ? MOST_UNORDERED : BATCH_MEMORY, false);
     bool small = batches.ended, too_large = !small && part->unordered;
     batches.ended |= too_large;
-    struct tt_plan *plan = make_plan(&batches, first);
+    struct tt_name_selection *selection = make_plan(&batches, first);
     struct tt_set *summary = tt_set_create();
     if (small) {
-        tt_summary_add(summary, first, plan);
+        tt_summary_add(summary, first, selection);
     } else if (!too_large) {
         begin(&batches, part, view);
-        add_ranks(summary, &batches, plan);
+        add_ranks(summary, &batches, selection);
         begin(&batches, part, view);
-        add_merged(summary, &batches, plan);
+        add_merged(summary, &batches, selection);
     }
     tt_summary_finish(summary, first);
     if (too_large)
@@ -132,6 +134,6 @@ void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
         tt_set_append(part->log->head, summary);
     tt_darshan_walk_close(&batches.walk);
     tt_set_destroy(summary);
-    tt_plan_destroy(plan);
+    tt_name_selection_destroy(selection);
     tt_set_destroy(first);
 }

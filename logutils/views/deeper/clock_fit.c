@@ -19,7 +19,7 @@ static size_t find_bounds(const struct tt_node_clock *clock, const struct tt_nod
 {
     size_t count = 0;
     for (size_t i = 0; i < TT_MARKS; i++) {
-        struct tt_clock_meeting own = clock->meetings[i], other = reference->meetings[i];
+        struct tt_clock_sync_point own = clock->sync_points[i], other = reference->sync_points[i];
         if (own.entered && other.entered)
             bounds[count++] = (struct bound){own.entered, (double)(own.entered - other.left),
                                              (double)(own.left - other.entered)};

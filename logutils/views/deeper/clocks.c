@@ -21,11 +21,11 @@ const struct tt_node_clock *tt_clock_of(const struct tt_clocks *clocks, const ch
 
 static struct tt_node_clock *add_node(struct tt_clocks *clocks, const char *host)
 {
-    struct tt_node_clock *clock = tt_needed(calloc(1, sizeof *clock));
-    clock->host = tt_needed(strdup(host));
-    tt_needed(tsearch(clock, &clocks->by_host, by_host));
-    clocks->nodes =
-        tt_needed(reallocarray(clocks->nodes, clocks->count + 1, sizeof(struct tt_node_clock *)));
+    struct tt_node_clock *clock = tt_check_alloc(calloc(1, sizeof *clock));
+    clock->host = tt_check_alloc(strdup(host));
+    tt_check_alloc(tsearch(clock, &clocks->by_host, by_host));
+    clocks->nodes = tt_check_alloc(
+        reallocarray(clocks->nodes, clocks->count + 1, sizeof(struct tt_node_clock *)));
     return clocks->nodes[clocks->count++] = clock;
 }
 
@@ -39,9 +39,9 @@ static bool add_marks(const struct telltale_record *record, void *context)
     struct tt_node_clock *clock = (struct tt_node_clock *)tt_clock_of(context, record->host);
     clock = clock ? clock : add_node(context, record->host);
     for (int i = 0; i < TT_MARKS; i++) {
-        struct tt_clock_meeting own = {telltale_record_integer(record, entered + i),
-                                       telltale_record_integer(record, left + i)};
-        struct tt_clock_meeting *node = &clock->meetings[i];
+        struct tt_clock_sync_point own = {telltale_record_integer(record, entered + i),
+                                          telltale_record_integer(record, left + i)};
+        struct tt_clock_sync_point *node = &clock->sync_points[i];
         if (own.entered <= 0 || own.left < own.entered || own.left == TELLTALE_UNAVAILABLE)
             continue;
         node->entered = own.entered > node->entered ? own.entered : node->entered;

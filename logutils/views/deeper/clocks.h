@@ -11,13 +11,13 @@
 
 enum { TT_MARKS = 64 };
 
-struct tt_clock_meeting {
+struct tt_clock_sync_point {
     int64_t entered, left; /* the node's last rank to enter, and its first to leave; 0 if none */
 };
 
 struct tt_node_clock {
     char *host;
-    struct tt_clock_meeting meetings[TT_MARKS];
+    struct tt_clock_sync_point sync_points[TT_MARKS];
     bool aligned;
     /* At the time t it is ahead by lead + drift * (t - anchor), give or take `error`. */
     int64_t anchor;

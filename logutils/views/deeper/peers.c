@@ -86,8 +86,8 @@ static struct traffic *traffic_of(struct tt_run_subject *subject)
     double ranks = tt_number(subject->profile.run, "RUN_RANKS");
     if (!peers || !processes || !(ranks >= 1 && ranks <= MOST_RANKS))
         return NULL;
-    struct traffic *traffic = tt_needed(calloc(1, sizeof *traffic));
-    traffic->hosts = tt_needed(calloc((size_t)ranks, sizeof *traffic->hosts));
+    struct traffic *traffic = tt_check_alloc(calloc(1, sizeof *traffic));
+    traffic->hosts = tt_check_alloc(calloc((size_t)ranks, sizeof *traffic->hosts));
     traffic->ranks = (size_t)ranks;
     traffic->ranks_in_cell = (traffic->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
     traffic->side = (traffic->ranks + traffic->ranks_in_cell - 1) / traffic->ranks_in_cell;
@@ -100,44 +100,44 @@ static struct traffic *traffic_of(struct tt_run_subject *subject)
 
 /* ---- The summary ---- */
 
-static void describe(struct tt_sheet *sheet, const struct traffic *traffic)
+static void describe(struct tt_report_writer *writer, const struct traffic *traffic)
 {
-    tt_line(sheet, "Peers", "%s a rank",
+    tt_line(writer, "Peers", "%s a rank",
             tt_human_number(traffic->pairs / (double)traffic->ranks).text);
-    tt_json_object(sheet, "peers");
-    tt_json_number(sheet, "pairs", traffic->pairs);
+    tt_json_object(writer, "peers");
+    tt_json_number(writer, "pairs", traffic->pairs);
     for (enum place place = 0; place < PLACES; place++) {
         if (place != UNKNOWN || traffic->messages[place] > 0)
-            tt_line_add(sheet, "%s %s %s", place ? "," : ";",
+            tt_line_add(writer, "%s %s %s", place ? "," : ";",
                         tt_human_bytes(traffic->bytes[place]).text, places[place].label);
-        tt_json_object(sheet, places[place].key);
-        tt_json_number(sheet, "bytes", traffic->bytes[place]);
-        tt_json_number(sheet, "messages", traffic->messages[place]);
-        tt_json_end(sheet);
+        tt_json_object(writer, places[place].key);
+        tt_json_number(writer, "bytes", traffic->bytes[place]);
+        tt_json_number(writer, "messages", traffic->messages[place]);
+        tt_json_end(writer);
     }
-    tt_json_list(sheet, "heaviest");
+    tt_json_list(writer, "heaviest");
     for (const struct pair *pair = traffic->heaviest;
          pair < traffic->heaviest + traffic->heavy_count; pair++) {
         if (pair == traffic->heaviest)
-            tt_line(sheet, "", "  most from rank %d to rank %d: %s in %s message%s", pair->rank,
+            tt_line(writer, "", "  most from rank %d to rank %d: %s in %s message%s", pair->rank,
                     pair->peer, tt_human_bytes(pair->bytes).text,
                     tt_human_number(pair->messages).text, tt_plural(pair->messages));
-        tt_json_object(sheet, NULL);
-        tt_json_rank(sheet, "rank", pair->rank);
-        tt_json_rank(sheet, "peer", pair->peer);
-        tt_json_number(sheet, "bytes", pair->bytes);
-        tt_json_number(sheet, "messages", pair->messages);
-        tt_json_end(sheet);
+        tt_json_object(writer, NULL);
+        tt_json_rank(writer, "rank", pair->rank);
+        tt_json_rank(writer, "peer", pair->peer);
+        tt_json_number(writer, "bytes", pair->bytes);
+        tt_json_number(writer, "messages", pair->messages);
+        tt_json_end(writer);
     }
-    tt_json_end(sheet);
-    tt_json_end(sheet);
+    tt_json_end(writer);
+    tt_json_end(writer);
 }
 
-void tt_sum_up_peers(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_summarize_peers(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct traffic *traffic = traffic_of(subject);
     if (traffic)
-        describe(sheet, traffic);
+        describe(writer, traffic);
     free(traffic);
 }
 

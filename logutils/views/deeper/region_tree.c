@@ -32,9 +32,9 @@ static struct tt_region_node *add(struct building *building, const char *path)
     tree->cut |= tree->count == MOST_PATHS || building->text > MOST_TEXT;
     if (tree->cut)
         return NULL;
-    struct tt_region_node *node = tt_needed(calloc(1, sizeof *node));
-    node->path = tt_needed(strdup(path));
-    tt_needed(tsearch(node, &tree->by_path, by_path));
+    struct tt_region_node *node = tt_check_alloc(calloc(1, sizeof *node));
+    node->path = tt_check_alloc(strdup(path));
+    tt_check_alloc(tsearch(node, &tree->by_path, by_path));
     node->name = node->path;
     node->slowest_rank = -1;
     return tree->nodes[tree->count++] = node;
@@ -135,8 +135,8 @@ struct tt_region_tree *tt_region_tree_create(struct tt_reading *reading)
     if (!paths)
         return NULL;
     const size_t size = sizeof(struct tt_region_node *);
-    struct tt_region_tree *tree = tt_needed(calloc(1, sizeof *tree));
-    tree->nodes = tt_needed(calloc(MOST_PATHS, size));
+    struct tt_region_tree *tree = tt_check_alloc(calloc(1, sizeof *tree));
+    tree->nodes = tt_check_alloc(calloc(MOST_PATHS, size));
     tree->symbols.log = reading->log;
     tt_reading_walk(reading, paths, add_path, &(struct building){tree, 0});
     read_events(tree, reading);

@@ -16,7 +16,7 @@ static char *named_path(const struct tt_region_node *node)
     size_t size = 0;
     for (const struct tt_region_node *part = node; part->parent; part = part->parent)
         size += strlen(part->name) + 1;
-    char *path = tt_needed(calloc(size + 1, 1)), *start = path + size;
+    char *path = tt_check_alloc(calloc(size + 1, 1)), *start = path + size;
     for (const struct tt_region_node *part = node; part->parent; part = part->parent) {
         size_t length = strlen(part->name);
         start -= length + 1;
@@ -26,38 +26,38 @@ static char *named_path(const struct tt_region_node *node)
     return path;
 }
 
-static void add_path(struct tt_sheet *sheet, const struct tt_profile *profile,
+static void add_path(struct tt_report_writer *writer, const struct tt_profile *profile,
                      const struct tt_region_node *node)
 {
     char *path = named_path(node);
     double share = tt_share_of_run(profile, node->exclusive);
-    tt_line(sheet, "", "%6s %6s %6s %8s  %s%s", tt_human_share(profile, node->exclusive).text,
+    tt_line(writer, "", "%6s %6s %6s %8s  %s%s", tt_human_share(profile, node->exclusive).text,
             tt_human_share(profile, node->inclusive).text, tt_human_share(profile, node->mpi).text,
             tt_human_number(node->calls).text, tt_shorten(path, NAME_WIDTH).text,
             node->throttled > 0 ? " (throttled)" : "");
-    tt_json_object(sheet, NULL);
-    tt_json_text(sheet, "path", path);
-    tt_json_number(sheet, "calls", node->calls);
-    tt_json_number(sheet, "share", share);
-    tt_json_number(sheet, "exclusive_seconds", node->exclusive / profile->processes);
-    tt_json_number(sheet, "inclusive_seconds", node->inclusive / profile->processes);
-    tt_json_number(sheet, "mpi_seconds", node->mpi / profile->processes);
-    tt_json_number(sheet, "io_seconds", node->io / profile->processes);
-    tt_json_flag(sheet, "estimated", node->throttled > 0);
-    tt_json_end(sheet);
+    tt_json_object(writer, NULL);
+    tt_json_text(writer, "path", path);
+    tt_json_number(writer, "calls", node->calls);
+    tt_json_number(writer, "share", share);
+    tt_json_number(writer, "exclusive_seconds", node->exclusive / profile->processes);
+    tt_json_number(writer, "inclusive_seconds", node->inclusive / profile->processes);
+    tt_json_number(writer, "mpi_seconds", node->mpi / profile->processes);
+    tt_json_number(writer, "io_seconds", node->io / profile->processes);
+    tt_json_flag(writer, "estimated", node->throttled > 0);
+    tt_json_end(writer);
     free(path);
 }
 
-void tt_sum_up_regions(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_summarize_regions(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct tt_region_tree *tree = tt_region_tree_create(&subject->reading);
     if (!tree)
         return;
-    tt_line(sheet, "Regions", "%6s %6s %6s %8s", "own", "total", "MPI", "calls");
-    tt_json_list(sheet, "regions");
+    tt_line(writer, "Regions", "%6s %6s %6s %8s", "own", "total", "MPI", "calls");
+    tt_json_list(writer, "regions");
     for (size_t i = 0; i < tree->count && i < TOP_PATHS; i++)
-        add_path(sheet, &subject->profile, tree->nodes[i]);
-    tt_json_end(sheet);
+        add_path(writer, &subject->profile, tree->nodes[i]);
+    tt_json_end(writer);
     tt_region_tree_destroy(tree);
 }
 

@@ -18,39 +18,39 @@ static int32_t latest_rank(const struct telltale_record *record)
     return record->processes > 1 ? tt_spread(record, wait_time).least_rank : -1;
 }
 
-static void add_times(struct tt_sheet *sheet, const struct tt_profile *profile,
+static void add_times(struct tt_report_writer *writer, const struct tt_profile *profile,
                       const struct telltale_record *record)
 {
     double wait = tt_number(record, wait_time), transfer = tt_number(record, transfer_time);
-    tt_line_add(sheet, "waiting %s, transfer %s", tt_human_seconds(wait / profile->processes).text,
+    tt_line_add(writer, "waiting %s, transfer %s", tt_human_seconds(wait / profile->processes).text,
                 tt_human_seconds(transfer / profile->processes).text);
     if (wait > transfer && latest_rank(record) >= 0)
-        tt_line_add(sheet, "; rank %d waits least", latest_rank(record));
-    tt_json_number(sheet, "wait_seconds", wait / profile->processes);
-    tt_json_number(sheet, "transfer_seconds", transfer / profile->processes);
-    tt_json_rank(sheet, "least_waiting_rank", latest_rank(record));
+        tt_line_add(writer, "; rank %d waits least", latest_rank(record));
+    tt_json_number(writer, "wait_seconds", wait / profile->processes);
+    tt_json_number(writer, "transfer_seconds", transfer / profile->processes);
+    tt_json_rank(writer, "least_waiting_rank", latest_rank(record));
 }
 
-void tt_sum_up_sync(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_summarize_sync(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct tt_walk walk = walk_of(subject);
     const struct telltale_record *total = telltale_log_total(walk.log, walk.table);
     if (!total)
         return;
-    tt_line(sheet, "Collectives", "%s", "");
-    tt_json_object(sheet, "sync");
-    add_times(sheet, &subject->profile, total);
+    tt_line(writer, "Collectives", "%s", "");
+    tt_json_object(writer, "sync");
+    add_times(writer, &subject->profile, total);
     const struct telltale_record *top[TOP_COLLECTIVES];
-    tt_json_list(sheet, "functions");
+    tt_json_list(writer, "functions");
     for (size_t i = 0, count = tt_heaviest(walk, top, TOP_COLLECTIVES); i < count; i++) {
-        tt_line(sheet, "", "  %s: ", top[i]->name);
-        tt_json_object(sheet, NULL);
-        tt_json_text(sheet, "name", top[i]->name);
-        add_times(sheet, &subject->profile, top[i]);
-        tt_json_end(sheet);
+        tt_line(writer, "", "  %s: ", top[i]->name);
+        tt_json_object(writer, NULL);
+        tt_json_text(writer, "name", top[i]->name);
+        add_times(writer, &subject->profile, top[i]);
+        tt_json_end(writer);
     }
-    tt_json_end(sheet);
-    tt_json_end(sheet);
+    tt_json_end(writer);
+    tt_json_end(writer);
 }
 
 static void add_row(struct tt_output *out, const struct tt_profile *profile,

@@ -30,26 +30,26 @@ void tt_describe_trace(struct tt_output *out, const struct telltale_record *tall
     describe_clocks(out, clocks);
 }
 
-void tt_sum_up_trace(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_summarize_trace(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     const struct telltale_record *tally = tt_trace_tally(subject->profile.log);
     if (!tally)
         return;
     struct tt_clocks clocks = tt_clocks_of(&subject->reading);
-    tt_line(sheet, "Trace", "%s", "");
-    tt_describe_trace(&sheet->line, tally, &clocks);
-    tt_line_add(sheet, "; `telltale trace` exports them for Perfetto");
-    tt_json_object(sheet, "trace");
-    tt_json_number(sheet, "events", tt_number(tally, "TRACE_EVENTS"));
-    tt_json_number(sheet, "dropped_events", tt_number(tally, "TRACE_DROPPED"));
-    tt_json_number(sheet, "clock_error_seconds", clocks.error / 1e9);
-    tt_json_number(sheet, "unaligned_nodes", (double)clocks.unaligned);
-    tt_json_end(sheet);
+    tt_line(writer, "Trace", "%s", "");
+    tt_describe_trace(&writer->line, tally, &clocks);
+    tt_line_add(writer, "; `telltale trace` exports them for Perfetto");
+    tt_json_object(writer, "trace");
+    tt_json_number(writer, "events", tt_number(tally, "TRACE_EVENTS"));
+    tt_json_number(writer, "dropped_events", tt_number(tally, "TRACE_DROPPED"));
+    tt_json_number(writer, "clock_error_seconds", clocks.error / 1e9);
+    tt_json_number(writer, "unaligned_nodes", (double)clocks.unaligned);
+    tt_json_end(writer);
     tt_clocks_free(&clocks);
 }
 
 void tt_report_trace(struct tt_output *out, struct tt_run_subject *subject)
 {
     if (tt_trace_tally(subject->profile.log))
-        tt_report_facts(out, subject, (tt_summary_section *const[]){tt_sum_up_trace, NULL});
+        tt_report_facts(out, subject, (tt_summary_section *const[]){tt_summarize_trace, NULL});
 }

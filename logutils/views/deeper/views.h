@@ -5,7 +5,7 @@
 
 #include "logutils/views/report.h"
 
-tt_summary_section tt_sum_up_regions, tt_sum_up_peers, tt_sum_up_sync, tt_sum_up_trace;
+tt_summary_section tt_summarize_regions, tt_summarize_peers, tt_summarize_sync, tt_summarize_trace;
 tt_report_section tt_report_regions, tt_report_peers, tt_report_sync, tt_report_trace;
 
 #endif

@@ -14,14 +14,14 @@ enum { MOST_PATHS = 100 };
 static bool add_run(struct tt_node *root, struct tt_run_subject *run, const char *module,
                     const char *counter, int side)
 {
-    struct tt_tree_plan plan = tt_plan_for(run->reading.log, module);
-    if (!plan.table)
+    struct tt_tree_plan selection = tt_name_selection_for(run->reading.log, module);
+    if (!selection.table)
         return false;
     struct tt_symbols symbols = {.log = run->reading.log};
-    plan.counters[0] = NULL;
-    plan.counters[side] = counter;
-    plan.stop_at_mpi = true;
-    tt_tree_add(root, &run->reading, &symbols, &plan);
+    selection.counters[0] = NULL;
+    selection.counters[side] = counter;
+    selection.stop_at_mpi = true;
+    tt_tree_add(root, &run->reading, &symbols, &selection);
     tt_symbols_free(&symbols);
     return true;
 }
@@ -36,7 +36,7 @@ struct tt_items tt_path_items_of(struct tt_run_subject *first, struct tt_run_sub
                             heap ? second->profile.processes : tt_size_of(&second->profile)};
     struct tt_node root = {0};
     struct tt_items items = {0};
-    bool both = tt_plan_for(second->reading.log, module).table &&
+    bool both = tt_name_selection_for(second->reading.log, module).table &&
                 add_run(&root, first, module, counter, 0) &&
                 add_run(&root, second, module, counter, 1);
     for (const struct tt_node *node = both ? root.children : NULL; node;

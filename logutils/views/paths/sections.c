@@ -20,18 +20,19 @@ struct views {
 
 static bool open_views(struct views *views, struct tt_run_subject *subject, const char *module)
 {
-    struct tt_tree_plan plan = tt_plan_for(subject->reading.log, module);
-    if (!plan.table)
+    struct tt_tree_plan selection = tt_name_selection_for(subject->reading.log, module);
+    if (!selection.table)
         return false;
-    *views = (struct views){.counter = plan.counters[0], .unit = tt_plan_unit(&plan)};
-    if (plan.skip_allocator)
-        memcpy(plan.counters, heap_counters, sizeof heap_counters);
-    plan.last_line = plan.skip_allocator;
-    plan.stop_at_mpi = true;
+    *views = (struct views){.counter = selection.counters[0],
+                            .unit = tt_name_selection_unit(&selection)};
+    if (selection.skip_allocator)
+        memcpy(selection.counters, heap_counters, sizeof heap_counters);
+    selection.last_line = selection.skip_allocator;
+    selection.stop_at_mpi = true;
     struct tt_symbols symbols = {.log = subject->reading.log};
-    tt_tree_add(&views->down, &subject->reading, &symbols, &plan);
-    plan.bottom_up = true;
-    tt_tree_add(&views->up, &subject->reading, &symbols, &plan);
+    tt_tree_add(&views->down, &subject->reading, &symbols, &selection);
+    selection.bottom_up = true;
+    tt_tree_add(&views->up, &subject->reading, &symbols, &selection);
     tt_symbols_free(&symbols);
     return true;
 }
@@ -67,51 +68,51 @@ static size_t heaviest_paths(const struct tt_node *root, const struct tt_node **
 /* ---- The summary ---- */
 
 /* Each innermost function, with its heaviest caller. */
-static void list_functions(struct tt_sheet *sheet, const struct views *views)
+static void list_functions(struct tt_report_writer *writer, const struct views *views)
 {
-    tt_json_text(sheet, "counter", views->counter);
-    tt_json_number(sheet, "total", views->up.total[0]);
-    tt_json_list(sheet, "functions");
+    tt_json_text(writer, "counter", views->counter);
+    tt_json_number(writer, "total", views->up.total[0]);
+    tt_json_list(writer, "functions");
     const struct tt_node *node = views->up.children;
     for (size_t i = 0; i < JSON_ENTRIES && node && node->total[0] > 0; i++, node = node->next) {
         const char *caller = node->children ? node->children->name : NULL;
         if (i < SUMMARY_LINES) {
-            tt_line(sheet, "", "%6s  %s", tt_human_percent(share_of(node, views)).text,
+            tt_line(writer, "", "%6s  %s", tt_human_percent(share_of(node, views)).text,
                     tt_shorten(node->name, 56).text);
             if (caller)
-                tt_line_add(sheet, ", %sfrom %s", node->children->next ? "most of all " : "",
+                tt_line_add(writer, ", %sfrom %s", node->children->next ? "most of all " : "",
                             tt_shorten(caller, 40).text);
         }
-        tt_json_object(sheet, NULL);
-        tt_json_text(sheet, "name", node->name);
-        tt_json_text(sheet, "caller", caller);
-        tt_json_number(sheet, "value", node->total[0]);
-        tt_json_number(sheet, "share", share_of(node, views));
-        tt_json_end(sheet);
+        tt_json_object(writer, NULL);
+        tt_json_text(writer, "name", node->name);
+        tt_json_text(writer, "caller", caller);
+        tt_json_number(writer, "value", node->total[0]);
+        tt_json_number(writer, "share", share_of(node, views));
+        tt_json_end(writer);
     }
-    tt_json_end(sheet);
+    tt_json_end(writer);
 }
 
-void tt_sum_up_paths(struct tt_sheet *sheet, struct tt_run_subject *subject)
+void tt_summarize_paths(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct views views;
     if (open_views(&views, subject, "SAMPLE")) {
-        tt_line(sheet, "Samples", "about %s %s in all processes; `telltale paths` shows more",
+        tt_line(writer, "Samples", "about %s %s in all processes; `telltale paths` shows more",
                 views.unit(views.up.total[0]).text,
                 views.unit == tt_human_seconds ? "of CPU time" : "events");
-        tt_json_object(sheet, "samples");
-        list_functions(sheet, &views);
-        tt_json_end(sheet);
+        tt_json_object(writer, "samples");
+        list_functions(writer, &views);
+        tt_json_end(writer);
         close_views(&views);
     }
     if (open_views(&views, subject, "HEAP")) {
         bool partial = views.up.total[UNTRACKED] > 0;
-        tt_line(sheet, "Heap", "%s%s at the high-water marks of all processes, allocated in",
+        tt_line(writer, "Heap", "%s%s at the high-water marks of all processes, allocated in",
                 partial ? "at least " : "", views.unit(views.up.total[0]).text);
-        tt_json_object(sheet, "heap");
-        tt_json_flag(sheet, "estimated", partial);
-        list_functions(sheet, &views);
-        tt_json_end(sheet);
+        tt_json_object(writer, "heap");
+        tt_json_flag(writer, "estimated", partial);
+        list_functions(writer, &views);
+        tt_json_end(writer);
         close_views(&views);
     }
 }

@@ -28,10 +28,10 @@ static int by_text(const void *left, const void *right)
 static bool look_up(void **tree, const char *text, struct known **entry)
 {
     struct known **found = tfind(&(struct known){.text = (char *)text}, tree, by_text);
-    *entry = found ? *found : tt_needed(calloc(1, sizeof **entry));
+    *entry = found ? *found : tt_check_alloc(calloc(1, sizeof **entry));
     if (!found) {
-        (*entry)->text = tt_needed(strdup(text));
-        tt_needed(tsearch(*entry, tree, by_text));
+        (*entry)->text = tt_check_alloc(strdup(text));
+        tt_check_alloc(tsearch(*entry, tree, by_text));
     }
     return !found;
 }
@@ -108,7 +108,7 @@ static char *demangled(const char *symbol)
 {
     static char *(*demangle)(const char *symbol, char *room, size_t *size, int *status);
     static bool sought;
-    char *name = tt_needed(strndup(symbol, strcspn(symbol, "@")));
+    char *name = tt_check_alloc(strndup(symbol, strcspn(symbol, "@")));
     if (!starts_with(name, "_Z"))
         return name;
     if (!sought) {
@@ -137,8 +137,8 @@ static bool name_as_mpi(char *name)
 
 static struct tt_frame *new_frame(enum tt_frame_kind kind, char *function)
 {
-    struct tt_frame *frame = tt_needed(calloc(1, sizeof *frame));
-    *frame = (struct tt_frame){.kind = kind, .function = tt_needed(function)};
+    struct tt_frame *frame = tt_check_alloc(calloc(1, sizeof *frame));
+    *frame = (struct tt_frame){.kind = kind, .function = tt_check_alloc(function)};
     return frame;
 }
 
@@ -186,7 +186,7 @@ const struct tt_frame *tt_frame_of(struct tt_symbols *symbols, const char *part)
     char *end = NULL;
     uint64_t offset = plus && starts_with(plus, "+0x") ? strtoull(plus, &end, 16) : 0;
     if (end && !*end) {
-        char *label = tt_needed(strndup(part, (size_t)(plus - part)));
+        char *label = tt_check_alloc(strndup(part, (size_t)(plus - part)));
         known->frame = name_address(symbols, label, offset);
         free(label);
     }

@@ -14,7 +14,7 @@
 static const char *const usual_counters[] = {"SAMPLE_EVENTS", "SAMPLE_F_CPU_TIME",
                                              "HEAP_HIGH_WATER_BYTES", "REGIONS_F_EXCLUSIVE_TIME"};
 
-struct tt_tree_plan tt_plan_for(struct telltale_log *log, const char *module)
+struct tt_tree_plan tt_name_selection_for(struct telltale_log *log, const char *module)
 {
     const struct telltale_schema *table;
     for (size_t choice = 0; choice < TT_COUNT(usual_counters); choice++) {
@@ -30,10 +30,10 @@ struct tt_tree_plan tt_plan_for(struct telltale_log *log, const char *module)
     return (struct tt_tree_plan){0};
 }
 
-tt_humanize *tt_plan_unit(const struct tt_tree_plan *plan)
+tt_humanize *tt_name_selection_unit(const struct tt_tree_plan *selection)
 {
-    int column = telltale_schema_column(plan->table, plan->counters[0]);
-    return tt_human_for(plan->table->columns[column].counter->unit);
+    int column = telltale_schema_column(selection->table, selection->counters[0]);
+    return tt_human_for(selection->table->columns[column].counter->unit);
 }
 
 /* ---- From a record's name to functions ---- */
@@ -41,7 +41,7 @@ tt_humanize *tt_plan_unit(const struct tt_tree_plan *plan)
 struct growth {
     struct tt_node *root;
     struct tt_symbols *symbols;
-    const struct tt_tree_plan *plan;
+    const struct tt_tree_plan *selection;
     struct tt_output text;
     const struct tt_frame *frames[TT_DEEPEST_PATH];
     size_t depth;
@@ -52,7 +52,7 @@ struct growth {
 static void push_frame(struct growth *growth, const struct tt_frame *frame)
 {
     const struct tt_frame *last = growth->depth ? growth->frames[growth->depth - 1] : NULL;
-    if (last && last->kind == TT_FRAME_MPI && growth->plan->stop_at_mpi)
+    if (last && last->kind == TT_FRAME_MPI && growth->selection->stop_at_mpi)
         return;
     if (last && last->kind == TT_FRAME_TELLTALE)
         last = --growth->depth ? growth->frames[growth->depth - 1] : NULL;
@@ -80,7 +80,7 @@ static void name_frames(struct growth *growth, const char *path)
         for (const struct tt_frame *frame = tt_frame_of(growth->symbols, part); frame;
              frame = frame->inlined)
             push_frame(growth, frame);
-    while (growth->plan->skip_allocator && growth->depth > 1 &&
+    while (growth->selection->skip_allocator && growth->depth > 1 &&
            is_allocator(growth->frames[growth->depth - 1]->function))
         growth->depth--;
 }
@@ -97,8 +97,8 @@ static struct tt_node *child_named(struct tt_node *parent, const char *name)
     if (child) {
         *link = child->next;
     } else {
-        child = tt_needed(malloc(sizeof *child));
-        *child = (struct tt_node){.name = tt_needed(strdup(name)), .parent = parent};
+        child = tt_check_alloc(malloc(sizeof *child));
+        *child = (struct tt_node){.name = tt_check_alloc(strdup(name)), .parent = parent};
     }
     child->next = parent->children;
     return parent->children = child;
@@ -106,14 +106,15 @@ static struct tt_node *child_named(struct tt_node *parent, const char *name)
 
 static struct tt_node *find_node(struct growth *growth)
 {
-    const struct tt_tree_plan *plan = growth->plan;
+    const struct tt_tree_plan *selection = growth->selection;
     struct tt_node *node = growth->root;
     for (size_t step = 0; step < growth->depth; step++) {
-        size_t index = plan->bottom_up ? growth->depth - 1 - step : step;
+        size_t index = selection->bottom_up ? growth->depth - 1 - step : step;
         const struct tt_frame *frame = growth->frames[index];
         growth->text.size = 0;
         tt_printf(&growth->text, "%s", frame->function);
-        if (frame->position && (plan->lines || (plan->last_line && index + 1 == growth->depth)))
+        if (frame->position &&
+            (selection->lines || (selection->last_line && index + 1 == growth->depth)))
             tt_printf(&growth->text, " (%s)", frame->position);
         node = child_named(node, growth->text.data);
         node->kind = frame->kind;
@@ -124,13 +125,13 @@ static struct tt_node *find_node(struct growth *growth)
 static bool add_record(const struct telltale_record *record, void *context)
 {
     struct growth *growth = context;
-    const struct tt_tree_plan *plan = growth->plan;
-    if (plan->one_rank && record->rank != plan->rank)
+    const struct tt_tree_plan *selection = growth->selection;
+    if (selection->one_rank && record->rank != selection->rank)
         return true;
     name_frames(growth, record->name);
     struct tt_node *end = find_node(growth);
     for (size_t i = 0; i < TT_MOST_WEIGHTS; i++) {
-        double weight = plan->counters[i] ? tt_number(record, plan->counters[i]) : 0;
+        double weight = selection->counters[i] ? tt_number(record, selection->counters[i]) : 0;
         end->own[i] += weight;
         for (struct tt_node *node = end; node; node = node->parent)
             node->total[i] += weight;
@@ -150,7 +151,7 @@ static void sort_children(struct tt_node *parent)
     size_t count = 0;
     for (struct tt_node *child = parent->children; child; child = child->next)
         count++;
-    void **children = tt_needed(calloc(count + 1, sizeof *children));
+    void **children = tt_check_alloc(calloc(count + 1, sizeof *children));
     for (size_t i = 0; i < count; i++, parent->children = parent->children->next)
         children[i] = parent->children;
     qsort(children, count, sizeof *children, heavier_first);
@@ -163,13 +164,13 @@ static void sort_children(struct tt_node *parent)
 }
 
 void tt_tree_add(struct tt_node *root, struct tt_reading *reading, struct tt_symbols *symbols,
-                 const struct tt_tree_plan *plan)
+                 const struct tt_tree_plan *selection)
 {
-    struct growth growth = {.root = root, .symbols = symbols, .plan = plan};
+    struct growth growth = {.root = root, .symbols = symbols, .selection = selection};
     const struct telltale_schema *table;
     for (size_t i = 0; (table = telltale_log_table(reading->log, i)); i++)
-        if (strcmp(table->module, plan->table->module) == 0 &&
-            strcmp(table->name, plan->table->name) == 0)
+        if (strcmp(table->module, selection->table->module) == 0 &&
+            strcmp(table->name, selection->table->name) == 0)
             tt_reading_walk(reading, table, add_record, &growth);
     tt_output_free(&growth.text);
     for (const struct tt_node *node = root; node; node = tt_tree_next(node, true))

@@ -31,13 +31,13 @@ struct tt_tree_plan {
 
 /* The module's table of call paths, and as the first weight the counter that it is best shown by.
  * With no module, the first that the log has. `table` is NULL if there is none. */
-struct tt_tree_plan tt_plan_for(struct telltale_log *log, const char *module);
+struct tt_tree_plan tt_name_selection_for(struct telltale_log *log, const char *module);
 /* For the first weight. */
-tt_humanize *tt_plan_unit(const struct tt_tree_plan *plan);
+tt_humanize *tt_name_selection_unit(const struct tt_tree_plan *selection);
 
 /* Adds the log's paths. Children end up in order of their first weight, heaviest first. */
 void tt_tree_add(struct tt_node *root, struct tt_reading *reading, struct tt_symbols *symbols,
-                 const struct tt_tree_plan *plan);
+                 const struct tt_tree_plan *selection);
 void tt_tree_free(struct tt_node *root);
 
 /* The next node in depth-first order, or NULL. Unless `descend`, it passes over the children. */

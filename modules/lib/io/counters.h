@@ -52,7 +52,7 @@
 static inline void tt_stamp(int64_t *first_start, int64_t *last_end,
                             const struct telltale_call *call)
 {
-    if (TELLTALE_RARELY(!*first_start))
+    if (TELLTALE_UNLIKELY(!*first_start))
         *first_start = call->start;
     *last_end = call->end;
 }

@@ -34,7 +34,7 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
 TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 {
     struct tt_descriptor *entry = telltale_keeps_state() ? tt_descriptor_entry(descriptor) : NULL;
-    int highest = TELLTALE_PEEK(highest_known);
+    int highest = TELLTALE_LOAD_RELAXED(highest_known);
     while (entry && descriptor > highest &&
            !__atomic_compare_exchange_n(&highest_known, &highest, descriptor, true,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -47,7 +47,7 @@ TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 /* Steps `descriptor` on to the next entry that is not unknown; or returns NULL. */
 static struct tt_descriptor *next_known(int64_t *descriptor)
 {
-    while (++*descriptor <= TELLTALE_PEEK(highest_known)) {
+    while (++*descriptor <= TELLTALE_LOAD_RELAXED(highest_known)) {
         struct tt_descriptor *entry = tt_descriptor_at((int)*descriptor);
         if (!entry)
             *descriptor |= TT_DESCRIPTORS_PER_PAGE - 1;
@@ -143,11 +143,11 @@ void tt_descriptor_duplicated(int original, int duplicate)
                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
         to->file = from->file;
         to->state = NULL;
-        to->offset = TELLTALE_PEEK(from->offset);
+        to->offset = TELLTALE_LOAD_RELAXED(from->offset);
         to->shares_offset = true;
-        TELLTALE_POKE(to->opening, TELLTALE_PEEK(from->opening));
-        TELLTALE_POKE(to->appends, TELLTALE_PEEK(from->appends));
-        TELLTALE_POKE(from->shares_offset, true);
+        TELLTALE_STORE_RELAXED(to->opening, TELLTALE_LOAD_RELAXED(from->opening));
+        TELLTALE_STORE_RELAXED(to->appends, TELLTALE_LOAD_RELAXED(from->appends));
+        TELLTALE_STORE_RELAXED(from->shares_offset, true);
     }
     tt_descriptor_set_status(to, status);
 }
@@ -155,7 +155,7 @@ void tt_descriptor_duplicated(int original, int duplicate)
 void tt_descriptor_share_offset(int descriptor)
 {
     if (tt_descriptor_is(descriptor, TT_RECORDED) && telltale_keeps_state())
-        TELLTALE_POKE(tt_descriptor_at(descriptor)->shares_offset, true);
+        TELLTALE_STORE_RELAXED(tt_descriptor_at(descriptor)->shares_offset, true);
 }
 
 void tt_descriptor_set_flags(int descriptor, int flags)
@@ -163,11 +163,11 @@ void tt_descriptor_set_flags(int descriptor, int flags)
     struct tt_descriptor *changed = tt_descriptor_at(descriptor), *entry;
     if (!changed || tt_descriptor_status(changed) != TT_RECORDED || !telltale_keeps_state())
         return;
-    uint32_t opening = TELLTALE_PEEK(changed->opening);
-    TELLTALE_POKE(changed->appends, flags & O_APPEND);
+    uint32_t opening = TELLTALE_LOAD_RELAXED(changed->opening);
+    TELLTALE_STORE_RELAXED(changed->appends, flags & O_APPEND);
     for (int64_t other = -1; opening && (entry = next_known(&other));)
-        if (TELLTALE_PEEK(entry->opening) == opening)
-            TELLTALE_POKE(entry->appends, flags & O_APPEND);
+        if (TELLTALE_LOAD_RELAXED(entry->opening) == opening)
+            TELLTALE_STORE_RELAXED(entry->appends, flags & O_APPEND);
 }
 
 /* A thread without thread-local storage may or may not share the descriptors. To forget one is
@@ -194,17 +194,17 @@ void tt_descriptors_forget(unsigned first, unsigned last)
 
 void tt_descriptors_exclude_anew(void)
 {
-    for (int descriptor = 0; descriptor <= TELLTALE_PEEK(highest_known); descriptor++) {
+    for (int descriptor = 0; descriptor <= TELLTALE_LOAD_RELAXED(highest_known); descriptor++) {
         struct tt_descriptor *entry = tt_descriptor_at(descriptor);
         if (!entry)
             continue;
-        TELLTALE_POKE(entry->state, NULL);
+        TELLTALE_STORE_RELAXED(entry->state, NULL);
         if (tt_descriptor_status(entry) == TT_IGNORED ||
             tt_name_is_excluded(telltale_name_text(entry->file.name)))
             tt_descriptor_set_status(entry, TT_UNKNOWN);
         if (!entry->stream.recorded ||
             tt_name_is_excluded(telltale_name_text(entry->stream.file.name)))
-            TELLTALE_POKE(entry->stream.stream, NULL);
+            TELLTALE_STORE_RELAXED(entry->stream.stream, NULL);
     }
 }
 
@@ -212,5 +212,5 @@ void tt_descriptors_share_offsets(void)
 {
     struct tt_descriptor *entry;
     for (int64_t descriptor = -1; (entry = next_known(&descriptor));)
-        TELLTALE_POKE(entry->shares_offset, true);
+        TELLTALE_STORE_RELAXED(entry->shares_offset, true);
 }

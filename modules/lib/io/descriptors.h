@@ -56,7 +56,7 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create);
 /* The descriptor's entry, or NULL if it has never needed one. */
 static inline struct tt_descriptor *tt_descriptor_at(int descriptor)
 {
-    return TELLTALE_RARELY((unsigned)descriptor >= TT_DESCRIPTORS_PER_PAGE)
+    return TELLTALE_UNLIKELY((unsigned)descriptor >= TT_DESCRIPTORS_PER_PAGE)
                ? tt_descriptor_beyond(descriptor, false)
                : &tt_first_descriptors[descriptor];
 }
@@ -84,8 +84,8 @@ static inline void tt_descriptor_set_status(struct tt_descriptor *entry,
 static inline struct tt_descriptor *tt_descriptor_reused(int descriptor)
 {
     struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    return TELLTALE_MOSTLY(entry && tt_descriptor_status(entry) == TT_UNKNOWN) &&
-                   TELLTALE_MOSTLY(entry->file.name)
+    return TELLTALE_LIKELY(entry && tt_descriptor_status(entry) == TT_UNKNOWN) &&
+                   TELLTALE_LIKELY(entry->file.name)
                ? entry
                : NULL;
 }
@@ -94,8 +94,8 @@ static inline struct tt_descriptor *tt_descriptor_reused(int descriptor)
 static inline void tt_descriptor_renew(struct tt_descriptor *entry, int flags, bool shares_offset)
 {
     entry->offset = 0;
-    TELLTALE_POKE(entry->opening, 0);
-    TELLTALE_POKE(entry->appends, flags & O_APPEND);
+    TELLTALE_STORE_RELAXED(entry->opening, 0);
+    TELLTALE_STORE_RELAXED(entry->appends, flags & O_APPEND);
     entry->shares_offset = shares_offset;
     tt_descriptor_set_status(entry, TT_RECORDED);
 }
@@ -111,7 +111,7 @@ static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status st
 static inline int tt_stream_descriptor(const FILE *stream)
 {
     enum { IS_FILE = 0x2000 }; /* glibc's _IO_IS_FILEBUF, which is part of its ABI */
-    if (TELLTALE_MOSTLY(stream && stream->_flags & IS_FILE && stream->_fileno >= 0))
+    if (TELLTALE_LIKELY(stream && stream->_flags & IS_FILE && stream->_fileno >= 0))
         return stream->_fileno;
     if (stream)
         telltale_ignore_races(stream, sizeof *stream);

@@ -156,7 +156,7 @@ bool tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)
         return false;
     *applied = true;
     for (size_t i = 0; i < 1 << RECENT_BITS; i++)
-        TELLTALE_POKE(recent_names[i], 0);
+        TELLTALE_STORE_RELAXED(recent_names[i], 0);
     tt_descriptors_exclude_anew();
     telltale_discard_records(files->table, tt_name_is_excluded);
     if (change == TT_EXCLUSIONS_FEWER) {

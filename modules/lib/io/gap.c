@@ -5,10 +5,10 @@ static const char *latest[TELLTALE_MOST_MODULES];
 
 void tt_io_gap(struct telltale_module *module, const char *note)
 {
-    if (TELLTALE_PEEK(latest[module->core_index]) == note || !telltale_is_recording(module) ||
-        !telltale_current_thread())
+    if (TELLTALE_LOAD_RELAXED(latest[module->core_index]) == note ||
+        !telltale_is_recording(module) || !telltale_current_thread())
         return;
-    TELLTALE_POKE(latest[module->core_index], note);
+    TELLTALE_STORE_RELAXED(latest[module->core_index], note);
     telltale_mark_incomplete(module);
     telltale_note(module, "%s", note);
 }

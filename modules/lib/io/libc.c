@@ -25,7 +25,7 @@ void *tt_libc_resolve(struct tt_libc_function *function)
     if (!next && strstr(function->symbol.name, "xstat") && telltale_has_tls()) {
         for (size_t i = 0; !next && i < sizeof old_versions / sizeof *old_versions; i++)
             next = dlvsym(RTLD_NEXT, function->symbol.name, old_versions[i]);
-        TELLTALE_POKE(function->symbol.next, next);
+        TELLTALE_STORE_RELAXED(function->symbol.next, next);
     }
     return next ? next : (void *)missing_function;
 }

@@ -36,8 +36,8 @@ void *tt_libc_resolve(struct tt_libc_function *function);
 
 TELLTALE_INLINE void *tt_libc_next(struct tt_libc_function *function)
 {
-    void *next = TELLTALE_PEEK(function->symbol.next);
-    return TELLTALE_RARELY(!next) ? tt_libc_resolve(function) : next;
+    void *next = TELLTALE_LOAD_RELAXED(function->symbol.next);
+    return TELLTALE_UNLIKELY(!next) ? tt_libc_resolve(function) : next;
 }
 
 /* Resolves every wrapper, so that no signal handler or forked child needs the loader's lock. For

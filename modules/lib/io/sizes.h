@@ -16,7 +16,7 @@ static inline int tt_size_bin(int64_t size)
                                                       1 << 20, 4 << 20,  10 << 20, 100 << 20,
                                                       1 << 30, INT64_MAX};
     int bin = 0;
-    while (TELLTALE_RARELY(size > upper_edges[bin]))
+    while (TELLTALE_UNLIKELY(size > upper_edges[bin]))
         bin++;
     return bin;
 }
@@ -35,10 +35,10 @@ static inline void tt_tally_add(struct tt_tally *tally, struct telltale_module *
                                 int64_t values[TT_COMMON_VALUES], int64_t counts[TT_COMMON_VALUES],
                                 int64_t value)
 {
-    if (TELLTALE_RARELY(!value))
+    if (TELLTALE_UNLIKELY(!value))
         return;
     for (int i = 0; i < TT_COMMON_VALUES; i++) {
-        if (TELLTALE_MOSTLY(values[i] == value)) {
+        if (TELLTALE_LIKELY(values[i] == value)) {
             counts[i]++;
             return;
         }

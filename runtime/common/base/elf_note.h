@@ -1,14 +1,14 @@
 /* The ELF note by which a library or a program shows that it holds the runtime, even when stripped.
  * Its contents are the soname of the MPI library that this runtime serves. */
-#ifndef TT_MARK_H
-#define TT_MARK_H
+#ifndef TT_ELF_NOTE_H
+#define TT_ELF_NOTE_H
 
 #include <link.h>
 #include <stdint.h>
 #include <string.h>
 
-#define TT_MARK_OWNER "Telltale"
-enum { TT_MARK_TYPE = 1 };
+#define TT_ELF_NOTE_OWNER "Telltale"
+enum { TT_ELF_NOTE_TYPE = 1 };
 
 /* Looks through a segment of notes, given its bytes. Returns the contents, and sets their size. */
 static inline const void *tt_find_note(const ElfW(Phdr) * segment, const void *notes,

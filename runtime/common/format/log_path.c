@@ -82,7 +82,7 @@ static int stem_length(const char *path)
                                                                                    : length);
 }
 
-static bool choose_in_directory(struct tt_place *place, const char *directory,
+static bool choose_in_directory(struct tt_log_path *place, const char *directory,
                                 const struct telltale_record *run, const char *ending)
 {
     int64_t start = tt_run_integer(run, "RUN_START");
@@ -99,8 +99,8 @@ static bool choose_in_directory(struct tt_place *place, const char *directory,
 }
 
 /* The file is the first run's. It replaces what was there before the command began. */
-static bool choose_file(struct tt_place *place, const char *file, const struct telltale_record *run,
-                        const char *ending)
+static bool choose_file(struct tt_log_path *place, const char *file,
+                        const struct telltale_record *run, const char *ending)
 {
     const char *token = tt_run_text(run, "RUN_TOKEN");
     place->replace_before = token ? strtoll(token, NULL, 10) : tt_run_integer(run, "RUN_START");
@@ -109,8 +109,8 @@ static bool choose_file(struct tt_place *place, const char *file, const struct t
                        tt_run_integer(run, "RUN_SPAWNED") == 1 ? place->spare : file);
 }
 
-bool tt_place_choose(struct tt_place *place, const struct tt_destination *destination,
-                     const struct telltale_record *run, struct telltale_error *error)
+bool tt_log_path_choose(struct tt_log_path *place, const struct tt_destination *destination,
+                        const struct telltale_record *run, struct telltale_error *error)
 {
     char ending[TT_LOG_ENDING_SIZE];
     tt_log_name_ending(ending, run);
@@ -138,7 +138,7 @@ static bool folder_of(char folder[PATH_MAX], const char *path)
     return format_path(folder, "%.*s", length, slash ? path : ".");
 }
 
-void tt_place_folder(char folder[PATH_MAX], const struct tt_place *place)
+void tt_log_path_folder(char folder[PATH_MAX], const struct tt_log_path *place)
 {
     folder_of(folder, place->path);
 }
@@ -173,10 +173,10 @@ bool tt_fail_to_create(struct telltale_error *error, const char *folder)
                    : tt_fail_system(error, "cannot create a file in %s", folder);
 }
 
-int tt_place_create(struct tt_place *place, struct telltale_error *error)
+int tt_log_path_create(struct tt_log_path *place, struct telltale_error *error)
 {
     char folder[PATH_MAX];
-    tt_place_folder(folder, place);
+    tt_log_path_folder(folder, place);
     int fd = -1;
     if (format_path(place->temporary, "%s/%s-XXXXXX" TT_TEMPORARY_SUFFIX, folder, place->hidden))
         fd = mkostemps(place->temporary, (int)strlen(TT_TEMPORARY_SUFFIX), O_CLOEXEC);
@@ -209,7 +209,7 @@ static bool rename_exclusively(const char *from, const char *to)
     return rename(from, to) == 0;
 }
 
-static bool is_replaceable(const struct tt_place *place)
+static bool is_replaceable(const struct tt_log_path *place)
 {
     /* The kernel stamps files by a clock that lags by up to a tick. */
     enum { LAG = 20000000 };
@@ -228,7 +228,7 @@ static unsigned number_for(int try)
     return number;
 }
 
-bool tt_place_publish(struct tt_place *place, struct telltale_error *error)
+bool tt_log_path_publish(struct tt_log_path *place, struct telltale_error *error)
 {
     bool placed = is_replaceable(place) ? rename(place->temporary, place->path) == 0
                                         : rename_exclusively(place->temporary, place->path);

@@ -62,7 +62,7 @@ static bool decode(const struct tt_log_file *file, const struct tt_block_header 
     if (!tt_expand(header->codec, stored, header->stored_size, raw, header->raw_size))
         return tt_fail(error, TELLTALE_DAMAGED, "it does not expand to its stated size");
     return tt_get_sections(tt_input_of(raw, header->raw_size), set,
-                           known ? known : tt_familiar_tables(file->familiar),
+                           known ? known : tt_schema_cache_tables(file->cache),
                            known ? MOST_BLOCK_MEMORY : TT_MOST_DIGEST, error);
 }
 
@@ -70,14 +70,14 @@ static bool decode(const struct tt_log_file *file, const struct tt_block_header 
 static bool decode_first(const struct tt_log_file *file, const struct tt_block_header *header,
                          uint8_t *stored, struct tt_set *digest, struct telltale_error *error)
 {
-    const struct tt_set *tables = tt_familiar_block(file->familiar, header, stored);
+    const struct tt_set *tables = tt_schema_cache_block(file->cache, header, stored);
     if (tables) {
         tt_set_append(digest, tables);
         return !digest->failed || tt_fail_memory(error);
     }
     if (!decode(file, header, stored, digest, NULL, error))
         return false;
-    tt_familiar_add_block(file->familiar, header, stored, digest);
+    tt_schema_cache_add_block(file->cache, header, stored, digest);
     return true;
 }
 
@@ -151,9 +151,9 @@ static bool read_digest_blocks(struct tt_log_file *file, struct tt_set *digest,
 }
 
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              struct tt_familiar *familiar, struct telltale_error *error)
+                              struct tt_schema_cache *cache, struct telltale_error *error)
 {
-    *file = (struct tt_log_file){.fd = fd, .size = size, .familiar = familiar};
+    *file = (struct tt_log_file){.fd = fd, .size = size, .cache = cache};
     struct tt_set *digest = tt_set_create();
     if ((digest || tt_fail_memory(error)) && read_file_header(file, error) &&
         read_digest_blocks(file, digest, error))

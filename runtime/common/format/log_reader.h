@@ -9,12 +9,12 @@ struct tt_log_file {
     uint64_t size; /* as found, which may differ from the header's */
     struct tt_file_header header;
     enum tt_codec codec; /* the digest's */
-    struct tt_familiar *familiar;
+    struct tt_schema_cache *cache;
 };
 
 /* Fills `file`, and returns the schemas and the digest. `familiar` may be NULL. */
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
-                              struct tt_familiar *familiar, struct telltale_error *error);
+                              struct tt_schema_cache *cache, struct telltale_error *error);
 
 /* Reports that the file is shorter than its header says. */
 bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error);

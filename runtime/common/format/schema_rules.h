@@ -1,6 +1,6 @@
 /* The part of making a schema that concerns its merge rules. */
-#ifndef TT_RULES_H
-#define TT_RULES_H
+#ifndef TT_SCHEMA_RULES_H
+#define TT_SCHEMA_RULES_H
 
 #include "runtime/common/format/schema.h"
 

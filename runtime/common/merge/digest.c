@@ -12,7 +12,7 @@ enum { MOST_RUN_NAMES = 1024, MOST_GROUPS = 256, MOST_HOSTS = 16384 };
 
 /* One table's part of the work. */
 struct summing {
-    const struct tt_plan *plan;
+    const struct tt_name_selection *selection;
     struct tt_table *source;
     struct tt_table *digest;
     struct tt_table *plain; /* the summary's shared records, or those of the whole run */
@@ -39,7 +39,7 @@ static void fold_into_views(const struct summing *work, struct tt_table *views,
         const char *group = telltale_record_text(*record, work->source->schema->group_column);
         tt_fold_within_process(views, group ? TELLTALE_RECORD_BY_GROUP : TELLTALE_RECORD_TOTAL,
                                group ? group : "", *record);
-        if (tt_plan_marks(work->plan, *record) & TT_PLAN_HEAVY)
+        if (tt_name_selection_marks(work->selection, *record) & TT_NAME_HEAVY)
             tt_fold_within_process(views, TELLTALE_RECORD_BY_NAME, (*record)->name, *record);
     }
     for (size_t i = 0; views && i < views->count; i++)
@@ -134,7 +134,7 @@ static void take_over_records(const struct summing *work, bool whole_run)
 {
     for (size_t i = 0; i < work->source->count; i++) {
         struct telltale_record *record = work->source->records[i];
-        if (!whole_run && !(tt_plan_marks(work->plan, record) & TT_PLAN_SHARED))
+        if (!whole_run && !(tt_name_selection_marks(work->selection, record) & TT_NAME_SHARED))
             continue;
         tt_merge_seed(work->source->set, record);
         if (whole_run || tt_table_find(work->plain, record->kind, record->name))
@@ -146,15 +146,16 @@ static void take_over_records(const struct summing *work, bool whole_run)
     tt_table_compact(work->source);
 }
 
-void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_plan *plan)
+void tt_summary_add(struct tt_set *summary, struct tt_set *records,
+                    const struct tt_name_selection *selection)
 {
-    bool ready = summary && records && !tt_plan_has_failed(plan);
+    bool ready = summary && records && !tt_name_selection_has_failed(selection);
     for (struct tt_table *table = ready ? records->tables : NULL; table; table = table->next) {
         /* Only damage puts a digest's table among the records. */
         if (!table->count || table->schema->base)
             continue;
         struct summing work = {
-            .plan = plan,
+            .selection = selection,
             .source = table,
             .plain = tt_set_table(summary, table->schema),
         };
@@ -168,10 +169,10 @@ void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct
         summary->failed |= !ready || records->failed;
 }
 
-struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_plan *plan)
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_name_selection *selection)
 {
     struct tt_set *summary = tt_set_create_beside(records);
-    tt_summary_add(summary, records, plan);
+    tt_summary_add(summary, records, selection);
     return summary;
 }
 
@@ -257,11 +258,11 @@ void tt_summary_finish(struct tt_set *summary, struct tt_set *records)
 
 struct tt_set *tt_digest_create(struct tt_set *records, uint32_t sharers)
 {
-    struct tt_plan *plan = tt_plan_create(records);
-    tt_plan_prune(plan, sharers, true);
-    struct tt_set *digest = tt_summary_create(records, plan);
+    struct tt_name_selection *selection = tt_name_selection_create(records);
+    tt_name_selection_prune(selection, sharers, true);
+    struct tt_set *digest = tt_summary_create(records, selection);
     tt_summary_finish(digest, records);
-    tt_plan_destroy(plan);
+    tt_name_selection_destroy(selection);
     if (digest && !digest->failed && !records->failed)
         return digest;
     tt_set_destroy(digest);

@@ -11,9 +11,10 @@
 /* The second round's result: digest tables, tables of the whole run, and shared records. What it
  * takes over is removed from `records`. Where a record is already merged over ranks, as in another
  * tool's log, the spread of the totals that it enters is unavailable. */
-struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_plan *plan);
+struct tt_set *tt_summary_create(struct tt_set *records, const struct tt_name_selection *selection);
 /* The same, into the summary of earlier processes. Records that are already merged come last. */
-void tt_summary_add(struct tt_set *summary, struct tt_set *records, const struct tt_plan *plan);
+void tt_summary_add(struct tt_set *summary, struct tt_set *records,
+                    const struct tt_name_selection *selection);
 /* Folds in the summary of later processes, as tt_put_set wrote it. */
 void tt_summary_fold(struct tt_set *summary, const struct tt_buffer *message);
 /* Turns the whole run's summary into its digest, and moves the shared records to `records`. */

@@ -33,7 +33,7 @@ struct list {
     size_t capacity;
 };
 
-struct tt_plan {
+struct tt_name_selection {
     struct list *lists;
     bool failed;
 };
@@ -72,26 +72,26 @@ static bool rebuild(struct list *list, size_t extra)
     return true;
 }
 
-static struct list *find_list(const struct tt_plan *plan, uint64_t key)
+static struct list *find_list(const struct tt_name_selection *selection, uint64_t key)
 {
-    struct list *list = plan->lists;
+    struct list *list = selection->lists;
     while (list && list->heading.key != key)
         list = list->next;
     return list;
 }
 
 /* The table's list, with room for as many more candidates as the heading counts; or NULL. */
-static struct list *list_for(struct tt_plan *plan, struct heading heading)
+static struct list *list_for(struct tt_name_selection *selection, struct heading heading)
 {
-    struct list *list = find_list(plan, heading.key);
+    struct list *list = find_list(selection, heading.key);
     if (!list && (list = calloc(1, sizeof *list))) {
         list->heading = heading;
         list->heading.count = 0;
-        list->next = plan->lists;
-        plan->lists = list;
+        list->next = selection->lists;
+        selection->lists = list;
     }
-    plan->failed |= !list || !rebuild(list, heading.count);
-    return plan->failed ? NULL : list;
+    selection->failed |= !list || !rebuild(list, heading.count);
+    return selection->failed ? NULL : list;
 }
 
 /* Its count of processes is the caller's to raise. */
@@ -144,9 +144,9 @@ static void add_table(struct list *list, struct tt_table *table)
     }
 }
 
-void tt_plan_add(struct tt_plan *plan, struct tt_set *records)
+void tt_name_selection_add(struct tt_name_selection *selection, struct tt_set *records)
 {
-    if (tt_plan_has_failed(plan) || (plan->failed = !records))
+    if (tt_name_selection_has_failed(selection) || (selection->failed = !records))
         return;
     for (struct tt_table *table = records->tables; table; table = table->next) {
         const struct telltale_schema *schema = &table->schema->public;
@@ -158,44 +158,44 @@ void tt_plan_add(struct tt_plan *plan, struct tt_set *records)
         };
         bool planned = heading.count && schema->scope != TELLTALE_SCOPE_RUN &&
                        (heading.is_shared || heading.digest_names);
-        struct list *list = planned ? list_for(plan, heading) : NULL;
+        struct list *list = planned ? list_for(selection, heading) : NULL;
         if (list)
             add_table(list, table);
     }
 }
 
-struct tt_plan *tt_plan_create(struct tt_set *records)
+struct tt_name_selection *tt_name_selection_create(struct tt_set *records)
 {
-    struct tt_plan *plan = calloc(1, sizeof *plan);
-    tt_plan_add(plan, records);
-    return plan;
+    struct tt_name_selection *selection = calloc(1, sizeof *selection);
+    tt_name_selection_add(selection, records);
+    return selection;
 }
 
-void tt_plan_clear(struct tt_plan *plan)
+void tt_name_selection_clear(struct tt_name_selection *selection)
 {
-    for (struct list *list; plan && (list = plan->lists); free(list)) {
-        plan->lists = list->next;
+    for (struct list *list; selection && (list = selection->lists); free(list)) {
+        selection->lists = list->next;
         free(list->slots);
     }
 }
 
-void tt_plan_destroy(struct tt_plan *plan)
+void tt_name_selection_destroy(struct tt_name_selection *selection)
 {
-    tt_plan_clear(plan);
-    free(plan);
+    tt_name_selection_clear(selection);
+    free(selection);
 }
 
-bool tt_plan_has_failed(const struct tt_plan *plan)
+bool tt_name_selection_has_failed(const struct tt_name_selection *selection)
 {
-    return !plan || plan->failed;
+    return !selection || selection->failed;
 }
 
 /* ---- Messages ---- */
 
-void tt_put_plan(struct tt_buffer *out, const struct tt_plan *plan)
+void tt_put_name_selection(struct tt_buffer *out, const struct tt_name_selection *selection)
 {
-    out->failed |= tt_plan_has_failed(plan);
-    for (const struct list *list = out->failed ? NULL : plan->lists; list; list = list->next) {
+    out->failed |= tt_name_selection_has_failed(selection);
+    for (const struct list *list = out->failed ? NULL : selection->lists; list; list = list->next) {
         tt_put_bytes(out, &list->heading, sizeof list->heading);
         uint8_t *next = tt_buffer_extend(out, list->heading.count * sizeof *list->slots);
         for (size_t i = 0; next && i < list->capacity; i++)
@@ -213,15 +213,16 @@ static bool take(struct tt_input *input, void *to, size_t size)
     return true;
 }
 
-void tt_plan_add_message(struct tt_plan *plan, const struct tt_buffer *message)
+void tt_name_selection_add_message(struct tt_name_selection *selection,
+                                   const struct tt_buffer *message)
 {
-    if (tt_plan_has_failed(plan) || (plan->failed = message->failed))
+    if (tt_name_selection_has_failed(selection) || (selection->failed = message->failed))
         return;
     struct tt_input input = tt_input_of(message->data, message->size);
     struct candidate theirs;
-    for (struct heading heading; !plan->failed && take(&input, &heading, sizeof heading);) {
-        plan->failed = heading.count > tt_input_left(&input) / sizeof theirs;
-        struct list *list = plan->failed ? NULL : list_for(plan, heading);
+    for (struct heading heading; !selection->failed && take(&input, &heading, sizeof heading);) {
+        selection->failed = heading.count > tt_input_left(&input) / sizeof theirs;
+        struct list *list = selection->failed ? NULL : list_for(selection, heading);
         while (list && heading.count-- && take(&input, &theirs, sizeof theirs)) {
             struct candidate *ours = weigh(list, theirs.id, theirs.weights);
             ours->processes += theirs.processes;
@@ -271,7 +272,7 @@ static bool mark_heaviest(struct list *list, size_t wanted)
 {
     bool all = list->heading.count <= wanted;
     for (size_t i = 0; i < list->capacity; i++)
-        list->slots[i].marks = all ? TT_PLAN_HEAVY : 0;
+        list->slots[i].marks = all ? TT_NAME_HEAVY : 0;
     if (all || !wanted)
         return true;
     struct candidate **best = calloc(MEASURES * wanted, sizeof(void *));
@@ -283,7 +284,7 @@ static bool mark_heaviest(struct list *list, size_t wanted)
     for (size_t turn = 0, marked = 0; marked < chosen; turn++) {
         struct candidate *candidate = best[turn % MEASURES * wanted + turn / MEASURES];
         marked += !candidate->marks;
-        candidate->marks = TT_PLAN_HEAVY;
+        candidate->marks = TT_NAME_HEAVY;
     }
     free(best);
     return true;
@@ -297,33 +298,36 @@ static bool all_are_held_by(const struct list *list, uint32_t processes)
     return true;
 }
 
-void tt_plan_prune(struct tt_plan *plan, uint32_t processes, bool final)
+void tt_name_selection_prune(struct tt_name_selection *selection, uint32_t processes, bool final)
 {
-    for (struct list *list = plan ? plan->lists : NULL; list && !plan->failed; list = list->next) {
+    for (struct list *list = selection ? selection->lists : NULL; list && !selection->failed;
+         list = list->next) {
         /* A process that is alone shares nothing. */
         bool sharing = list->heading.is_shared && processes > (final ? 1 : 0);
         /* Nothing would be dropped, and only the final marks are ever read. */
         if (sharing && !final && all_are_held_by(list, processes))
             continue;
         size_t count = list->heading.count;
-        plan->failed =
+        selection->failed =
             !mark_heaviest(list, (size_t)list->heading.digest_names * (final ? 1 : SPARE_FACTOR));
         for (struct candidate *each = list->slots; each < list->slots + list->capacity; each++) {
-            each->marks |= sharing && each->processes == processes ? TT_PLAN_SHARED : 0;
+            each->marks |= sharing && each->processes == processes ? TT_NAME_SHARED : 0;
             if (each->id && !each->marks) {
                 each->processes = 0;
                 list->heading.count--;
             }
         }
-        plan->failed |= list->heading.count < count && !rebuild(list, 0);
+        selection->failed |= list->heading.count < count && !rebuild(list, 0);
     }
 }
 
-unsigned tt_plan_marks(const struct tt_plan *plan, const struct telltale_record *record)
+unsigned tt_name_selection_marks(const struct tt_name_selection *selection,
+                                 const struct telltale_record *record)
 {
-    const struct list *list = tt_plan_has_failed(plan) || record->kind != TELLTALE_RECORD_PLAIN
-                                  ? NULL
-                                  : find_list(plan, tt_schema_of(record->schema)->key);
+    const struct list *list =
+        tt_name_selection_has_failed(selection) || record->kind != TELLTALE_RECORD_PLAIN
+            ? NULL
+            : find_list(selection, tt_schema_of(record->schema)->key);
     const struct candidate *candidate = list ? slot_of(list, id_of(record)) : NULL;
     return candidate && candidate->id ? candidate->marks : 0;
 }

@@ -22,13 +22,13 @@ struct tt_set *tt_carried_create(const struct tt_set *merged, const struct tt_se
 
 /* One process's own digest of the carried tables. */
 static struct tt_set *summarize(const struct tt_set *records, const struct tt_set *carried,
-                                const struct tt_plan *plan)
+                                const struct tt_name_selection *selection)
 {
     struct tt_set *copy = tt_set_create();
     for (const struct tt_table *table = records->tables; table; table = table->next)
         for (size_t i = 0; i < table->count && tt_set_find(carried, table->schema->key, true); i++)
             tt_table_copy(tt_set_table(copy, table->schema), table->records[i]);
-    struct tt_set *summary = tt_summary_create(copy, plan);
+    struct tt_set *summary = tt_summary_create(copy, selection);
     tt_set_destroy(copy);
     return summary;
 }
@@ -50,7 +50,7 @@ static void revise_totals(struct tt_set *carried, const struct tt_set *before,
 }
 
 void tt_carried_add(struct tt_set *carried, const struct tt_process *process, bool revise,
-                    const struct tt_plan *plan)
+                    const struct tt_name_selection *selection)
 {
     if (!carried || !carried->tables)
         return;
@@ -58,8 +58,8 @@ void tt_carried_add(struct tt_set *carried, const struct tt_process *process, bo
         revise_totals(carried, NULL, process->records);
         return;
     }
-    struct tt_set *before = revise ? summarize(process->logged, carried, plan) : NULL;
-    struct tt_set *after = summarize(process->records, carried, plan);
+    struct tt_set *before = revise ? summarize(process->logged, carried, selection) : NULL;
+    struct tt_set *after = summarize(process->records, carried, selection);
     revise_totals(carried, before, after);
     carried->failed |= !after || after->failed || (revise && (!before || before->failed));
     tt_set_destroy(before);

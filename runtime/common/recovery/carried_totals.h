@@ -14,7 +14,7 @@ struct tt_set *tt_carried_create(const struct tt_set *merged, const struct tt_se
                                  bool by_name);
 /* Adds a process, or with `revise` replaces what was logged of it. */
 void tt_carried_add(struct tt_set *carried, const struct tt_process *process, bool revise,
-                    const struct tt_plan *plan);
+                    const struct tt_name_selection *selection);
 /* Puts them in the place of the summary's own. */
 void tt_carried_apply(struct tt_set *summary, struct tt_set *carried, const struct tt_set *digest);
 

@@ -26,7 +26,7 @@ struct tt_earlier_log {
 
 /* Looks for the log of that process's run. If it finds one, its path is in `place->path`. */
 void tt_earlier_log_open(struct tt_earlier_log *log, bool serial, const struct tt_process *process,
-                         const struct tt_destination *destination, struct tt_place *place);
+                         const struct tt_destination *destination, struct tt_log_path *place);
 void tt_earlier_log_close(struct tt_earlier_log *log);
 /* Visits the records of the body. Returns false if it is damaged. */
 bool tt_earlier_log_scan(const struct tt_earlier_log *log, tt_record_visitor *visit, void *context);

@@ -21,18 +21,18 @@ static bool reads_back(const char *path)
     return read;
 }
 
-enum tt_folder_state tt_rehearse(const struct tt_destination *destination, const char *launch,
-                                 int64_t start, struct telltale_error *error)
+enum tt_folder_state tt_probe_folder(const struct tt_destination *destination, const char *launch,
+                                     int64_t start, struct telltale_error *error)
 {
     char folder[PATH_MAX], renamed[PATH_MAX + sizeof TT_TEMPORARY_SUFFIX];
-    struct tt_place place;
+    struct tt_log_path place;
     tt_hidden_prefix(place.hidden, launch);
     if (!tt_destination_folder(folder, destination, start) ||
         snprintf(place.path, sizeof place.path, "%s/", folder) >= PATH_MAX) {
         tt_fail(error, TELLTALE_UNREADABLE, "the name of the log's folder is too long");
         return TT_FOLDER_FAILING;
     }
-    int fd = tt_place_create(&place, error);
+    int fd = tt_log_path_create(&place, error);
     if (fd < 0)
         return TT_FOLDER_FAILING;
     bool locks = fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) == 0;

@@ -1,7 +1,7 @@
 /* Trying what writing a log asks of its folder, on a scratch file. It hangs if the folder does, so
  * it is for a process that can be left behind. */
-#ifndef TT_REHEARSAL_H
-#define TT_REHEARSAL_H
+#ifndef TT_FOLDER_PROBE_H
+#define TT_FOLDER_PROBE_H
 
 #include "runtime/common/format/log_path.h"
 
@@ -12,8 +12,8 @@ enum tt_folder_state {
 };
 
 /* Fills `error` if the folder is failing. */
-enum tt_folder_state tt_rehearse(const struct tt_destination *destination, const char *launch,
-                                 int64_t start, struct telltale_error *error);
+enum tt_folder_state tt_probe_folder(const struct tt_destination *destination, const char *launch,
+                                     int64_t start, struct telltale_error *error);
 
 /* Closes the descriptors from `lowest` up, but for those kept. A process that may be left behind
  * must not hold the pipes that a launcher or a shell waits for. */

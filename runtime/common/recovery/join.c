@@ -53,7 +53,7 @@ static void spell_order(char prefix[32], const struct tt_node_part *part)
 
 static bool merge_sources(struct joining *joining, struct tt_merge_request *request)
 {
-    struct tt_place place;
+    struct tt_log_path place;
     enum tt_merge_result result;
     qsort(request->sources, request->source_count, sizeof *request->sources, compare_sources);
     while ((result = tt_merge_run(request, &place, joining->error)) == TT_MERGE_WRITTEN) {

@@ -16,7 +16,7 @@
 
 struct tt_launch_folder {
     char log_folder[PATH_MAX];
-    char hidden[TT_HIDDEN_SIZE]; /* as in struct tt_place */
+    char hidden[TT_HIDDEN_SIZE]; /* as in struct tt_log_path */
     char path[PATH_MAX];
 };
 

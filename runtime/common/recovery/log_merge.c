@@ -26,7 +26,7 @@ enum fate {
 
 struct merge {
     const struct tt_merge_request *request;
-    struct tt_place *place;
+    struct tt_log_path *place;
     struct telltale_error *error;
     struct tt_set *known; /* schemas, which the parts share */
     struct tt_earlier_log earlier;
@@ -53,10 +53,10 @@ static bool start(struct merge *merge, const struct tt_node_part *part,
                   const struct tt_process *first)
 {
     const struct tt_merge_request *request = merge->request;
-    if (!tt_place_choose(merge->place, request->destination, first->run, merge->error))
+    if (!tt_log_path_choose(merge->place, request->destination, first->run, merge->error))
         return false;
     /* Before the log is read: whoever takes the lock from us removes this file. */
-    int fd = tt_place_create(merge->place, merge->error);
+    int fd = tt_log_path_create(merge->place, merge->error);
     if (fd < 0)
         return false;
     merge->started = merge->may_share = true;
@@ -255,7 +255,7 @@ static void write_process(struct merge *merge, struct tt_process *process, uint8
         return;
     if (!process->folded)
         set_rank(process, tt_find_member(&merge->earlier, process)->rank);
-    tt_carried_add(merge->carried, process, revises, merge->stream.plan);
+    tt_carried_add(merge->carried, process, revises, merge->stream.selection);
     if (revises)
         revise(merge, process);
     else if (!process->folded)
@@ -322,9 +322,9 @@ static bool write_log(struct merge *merge)
 
 static bool publish(struct merge *merge)
 {
-    struct tt_place *place = merge->place;
+    struct tt_log_path *place = merge->place;
     if (!merge->earlier.digest)
-        return tt_place_publish(place, merge->error);
+        return tt_log_path_publish(place, merge->error);
     return rename(place->temporary, place->path) == 0 ||
            tt_fail_system(merge->error, "cannot replace %s", place->path);
 }
@@ -349,7 +349,7 @@ static bool merge_surveyed(struct merge *merge)
     return true;
 }
 
-enum tt_merge_result tt_merge_run(const struct tt_merge_request *request, struct tt_place *place,
+enum tt_merge_result tt_merge_run(const struct tt_merge_request *request, struct tt_log_path *place,
                                   struct telltale_error *error)
 {
     struct merge merge = {.request = request,

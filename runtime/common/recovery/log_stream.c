@@ -12,12 +12,12 @@ enum { FULL_BATCH = 8 << 20 };
 void tt_stream_open(struct tt_log_stream *stream, int fd, enum tt_codec codec)
 {
     *stream = (struct tt_log_stream){.fd = fd, .codec = codec, .batch = tt_set_create()};
-    stream->plan = tt_plan_create(stream->batch);
+    stream->selection = tt_name_selection_create(stream->batch);
 }
 
 void tt_stream_close(struct tt_log_stream *stream)
 {
-    tt_plan_destroy(stream->plan);
+    tt_name_selection_destroy(stream->selection);
     tt_set_destroy(stream->summary);
     tt_set_destroy(stream->batch);
 }
@@ -59,11 +59,11 @@ bool tt_stream_drain(struct tt_log_stream *stream, uint32_t sharers)
     if (!stream->batch || stream->batch->failed || stream->batch->memory < FULL_BATCH)
         return false;
     if (stream->summary) {
-        tt_summary_add(stream->summary, stream->batch, stream->plan);
+        tt_summary_add(stream->summary, stream->batch, stream->selection);
         write_batch(stream);
     } else {
-        tt_plan_add(stream->plan, stream->batch);
-        tt_plan_prune(stream->plan, sharers, false);
+        tt_name_selection_add(stream->selection, stream->batch);
+        tt_name_selection_prune(stream->selection, sharers, false);
     }
     empty_batch(stream);
     return true;
@@ -71,16 +71,16 @@ bool tt_stream_drain(struct tt_log_stream *stream, uint32_t sharers)
 
 void tt_stream_start_second_pass(struct tt_log_stream *stream, uint32_t sharers)
 {
-    tt_plan_add(stream->plan, stream->batch);
-    tt_plan_prune(stream->plan, sharers, true);
+    tt_name_selection_add(stream->selection, stream->batch);
+    tt_name_selection_prune(stream->selection, sharers, true);
     empty_batch(stream);
     stream->summary = tt_set_create();
 }
 
 void tt_stream_sum_up(struct tt_log_stream *stream, struct tt_set *merged)
 {
-    tt_summary_add(stream->summary, stream->batch, stream->plan);
-    tt_summary_add(stream->summary, merged, stream->plan);
+    tt_summary_add(stream->summary, stream->batch, stream->selection);
+    tt_summary_add(stream->summary, merged, stream->selection);
 }
 
 /* The digest comes first in the file, but is known last. */

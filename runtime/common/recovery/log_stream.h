@@ -9,7 +9,7 @@
 struct tt_log_stream {
     int fd;
     enum tt_codec codec;
-    struct tt_plan *plan;
+    struct tt_name_selection *selection;
     struct tt_set *summary; /* NULL in the first pass */
     struct tt_set *batch;
     uint64_t body_size; /* written so far, at the file's start */

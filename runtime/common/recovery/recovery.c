@@ -243,7 +243,7 @@ static void recover_piece(const struct tt_recovery *recovery, int folder, const 
     struct tt_node_part part = {0};
     struct telltale_error error;
     if (tt_read_owned(folder, name, geteuid(), &bytes, NULL) &&
-        tt_piece_load(&part, tt_input_of(bytes.data, bytes.size)) &&
+        tt_released_part_load(&part, tt_input_of(bytes.data, bytes.size)) &&
         (!part.count || tt_join(recovery, &(struct tt_arrival){&part, "", .spool = -1}, &error)))
         unlinkat(folder, name, 0);
     tt_part_free(&part);
@@ -259,7 +259,7 @@ static bool recover_hidden(int folder, const char *name, void *context)
 {
     const struct log_folder *visit = context;
     char path[PATH_MAX];
-    if (tt_has_suffix(name, TT_PIECE_SUFFIX))
+    if (tt_has_suffix(name, TT_RELEASED_PART_SUFFIX))
         recover_piece(visit->recovery, folder, name);
     else if (tt_has_suffix(name, TT_LAUNCH_FOLDER_SUFFIX) &&
              snprintf(path, sizeof path, "%s/%s", visit->path, name) < PATH_MAX)

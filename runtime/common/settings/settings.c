@@ -329,7 +329,7 @@ static void report_if_unknown(const char *stem, void (*report)(const char *name,
         const char *known = without_prefix(loaded.rows[i].setting->name);
         if (strcmp(stem, known) == 0)
             return;
-        if (!like && tt_is_slip(stem, known))
+        if (!like && tt_is_typo(stem, known))
             like = loaded.rows[i].setting->name;
     }
     char name[128];

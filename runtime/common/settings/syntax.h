@@ -1,6 +1,6 @@
 /* The syntax of a settings file: NAME = value lines, as people save them. */
-#ifndef TT_SETTINGS_FILE_H
-#define TT_SETTINGS_FILE_H
+#ifndef TT_SYNTAX_H
+#define TT_SYNTAX_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -81,18 +81,18 @@ const char *tt_setting_parse(const struct telltale_setting *setting, const char 
     return expected;
 }
 
-static bool within_slips(const char *typed, const char *known, int slips)
+static bool within_edits(const char *typed, const char *known, int edits)
 {
     for (; *typed && tt_same_letters(typed, known, 1); typed++)
         known++;
     if (!*typed && !*known)
         return true;
-    return slips > 0 && ((*typed && within_slips(typed + 1, known, slips - 1)) ||
-                         (*known && within_slips(typed, known + 1, slips - 1)) ||
-                         (*typed && *known && within_slips(typed + 1, known + 1, slips - 1)));
+    return edits > 0 && ((*typed && within_edits(typed + 1, known, edits - 1)) ||
+                         (*known && within_edits(typed, known + 1, edits - 1)) ||
+                         (*typed && *known && within_edits(typed + 1, known + 1, edits - 1)));
 }
 
-bool tt_is_slip(const char *typed, const char *known)
+bool tt_is_typo(const char *typed, const char *known)
 {
-    return within_slips(typed, known, 2);
+    return within_edits(typed, known, 2);
 }

@@ -9,6 +9,6 @@ const char *tt_setting_parse(const struct telltale_setting *setting, const char 
                              double *number);
 
 /* Whether `typed` is at most two slips of the hand away from `known`, whatever the letter case. */
-bool tt_is_slip(const char *typed, const char *known);
+bool tt_is_typo(const char *typed, const char *known);
 
 #endif

@@ -2,8 +2,8 @@
  *
  * The names and mounts come first in the file, so every record is written twice: the rehearsal
  * collects them, and whatever a scribe needs to know beforehand, and keeps no bytes. */
-#ifndef TT_DARSHAN_SCRIBE_H
-#define TT_DARSHAN_SCRIBE_H
+#ifndef TT_MODULE_WRITER_H
+#define TT_MODULE_WRITER_H
 
 #include "logutils/commands/convert/darshan/writer.h"
 #include "logutils/reader/darshan/reader.h"
@@ -14,7 +14,7 @@ struct tt_darshan_writer {
     tt_darshan_remark *remark;
     struct telltale_error problem; /* sticky */
     int64_t start, end;            /* of the run, in nanoseconds since 1970 */
-    bool rehearsal;
+    bool probe;
     bool has_apmpi_header;
 
     /* What the rehearsal collects: */
@@ -36,7 +36,7 @@ struct tt_darshan_writer {
     size_t record;        /* where the words of the last record start in `raw`; or 0 */
 };
 
-struct tt_darshan_scribe {
+struct tt_darshan_module_writer {
     size_t state_size;
     /* The version of the module that it writes for that table, or 0 if the table is not its. */
     uint32_t (*accepts)(const struct tt_darshan_module *module,
@@ -46,8 +46,9 @@ struct tt_darshan_scribe {
     void (*end)(struct tt_darshan_writer *writer); /* optional */
 };
 
-extern const struct tt_darshan_scribe tt_fixed_scribe, tt_lustre_scribe, tt_dxt_scribe,
-    tt_heatmap_scribe, tt_timeline_scribe, tt_apmpi_job_scribe, tt_apmpi_rank_scribe, tt_mpi_scribe;
+extern const struct tt_darshan_module_writer tt_fixed_module_writer, tt_lustre_module_writer,
+    tt_dxt_module_writer, tt_heatmap_module_writer, tt_timeline_module_writer,
+    tt_apmpi_job_module_writer, tt_apmpi_rank_module_writer, tt_mpi_module_writer;
 
 /* Starts a stored record, whose `words` after the id and the rank are zeros. */
 void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,

@@ -44,7 +44,8 @@ static void put_job(struct tt_darshan_writer *writer, const struct telltale_reco
         tt_darshan_set_column(writer, TT_APMPI_VARIANCE + (size_t)i, TELLTALE_REAL, record, i);
 }
 
-const struct tt_darshan_scribe tt_apmpi_job_scribe = {.accepts = accepts_job, .put = put_job};
+const struct tt_darshan_module_writer tt_apmpi_job_module_writer = {.accepts = accepts_job,
+                                                                    .put = put_job};
 
 static uint32_t accepts_ranks(const struct tt_darshan_module *module,
                               const struct telltale_schema *table)
@@ -64,7 +65,8 @@ static void put_rank(struct tt_darshan_writer *writer, const struct telltale_rec
                                   column++);
 }
 
-const struct tt_darshan_scribe tt_apmpi_rank_scribe = {.accepts = accepts_ranks, .put = put_rank};
+const struct tt_darshan_module_writer tt_apmpi_rank_module_writer = {.accepts = accepts_ranks,
+                                                                     .put = put_rank};
 
 /* ---- From the MPI module ---- */
 
@@ -168,9 +170,9 @@ static void put_function(struct tt_darshan_writer *writer, const struct telltale
 static void end_functions(struct tt_darshan_writer *writer)
 {
     end_rank(writer);
-    if (writer->rehearsal)
+    if (writer->probe)
         writer->remark("left out: MPI's errors, histograms of duration, and bytes by direction");
 }
 
-const struct tt_darshan_scribe tt_mpi_scribe = {sizeof(struct state), accepts_functions,
-                                                begin_functions, put_function, end_functions};
+const struct tt_darshan_module_writer tt_mpi_module_writer = {
+    sizeof(struct state), accepts_functions, begin_functions, put_function, end_functions};

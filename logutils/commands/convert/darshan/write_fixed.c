@@ -43,9 +43,8 @@ static void begin(struct tt_darshan_writer *writer)
     const struct tt_darshan_module *module = writer->module;
     struct state *state = writer->state;
     struct tt_schema *schema =
-        writer->rehearsal
-            ? tt_schema_create(module->name, 0, &module->layout->table, &writer->problem)
-            : NULL;
+        writer->probe ? tt_schema_create(module->name, 0, &module->layout->table, &writer->problem)
+                      : NULL;
     if (!schema)
         return;
     tt_darshan_place(&state->places, module->layout, module->newest);
@@ -91,7 +90,7 @@ static void put(struct tt_darshan_writer *writer, const struct telltale_record *
     enum tt_darshan_trailer trailer = writer->module->layout->trailer;
     tt_darshan_start(writer, telltale_record_id(record), record->rank,
                      trailer == TT_DARSHAN_OBJECT ? "" : record->name, (size_t)state->places.size);
-    if (writer->rehearsal)
+    if (writer->probe)
         return;
     for (size_t word = 0; word < (size_t)state->places.trailer; word++)
         tt_darshan_set_column(writer, word, state->words[word].type, record,
@@ -100,4 +99,5 @@ static void put(struct tt_darshan_writer *writer, const struct telltale_record *
         put_daos_trailer(writer, record, (size_t)state->places.trailer);
 }
 
-const struct tt_darshan_scribe tt_fixed_scribe = {sizeof(struct state), accepts, begin, put, NULL};
+const struct tt_darshan_module_writer tt_fixed_module_writer = {sizeof(struct state), accepts,
+                                                                begin, put, NULL};

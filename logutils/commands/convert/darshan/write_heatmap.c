@@ -83,8 +83,8 @@ static void put_heatmap(struct tt_darshan_writer *writer, const struct telltale_
     put_bins(writer, record, state->length);
 }
 
-const struct tt_darshan_scribe tt_heatmap_scribe = {sizeof(struct state), accepts_heatmaps,
-                                                    begin_heatmaps, put_heatmap, NULL};
+const struct tt_darshan_module_writer tt_heatmap_module_writer = {
+    sizeof(struct state), accepts_heatmaps, begin_heatmaps, put_heatmap, NULL};
 
 /* ---- From the timeline ---- */
 
@@ -113,7 +113,7 @@ static uint32_t accepts_timeline(const struct tt_darshan_module *module,
 static void begin_timeline(struct tt_darshan_writer *writer)
 {
     struct state *state = writer->state;
-    if (!writer->rehearsal)
+    if (!writer->probe)
         return;
     writer->remark("left out: the timeline's times and bytes sent; its file I/O is heatmap:POSIX");
     find_timeline(state, writer->table);
@@ -150,7 +150,7 @@ static void put_timeline(struct tt_darshan_writer *writer, const struct telltale
     tt_merge_values(writer->facts, rebinned, record);
     rebinned->rank = record->rank;
     int64_t width = rebinned->values[state->width].integer;
-    if (writer->rehearsal)
+    if (writer->probe)
         axis->values[state->width].integer = width;
 
     size_t bins = (size_t)((writer->end - writer->start - 1) / width) + 1;
@@ -159,5 +159,5 @@ static void put_timeline(struct tt_darshan_writer *writer, const struct telltale
     put_bins(writer, rebinned, bins);
 }
 
-const struct tt_darshan_scribe tt_timeline_scribe = {sizeof(struct state), accepts_timeline,
-                                                     begin_timeline, put_timeline, NULL};
+const struct tt_darshan_module_writer tt_timeline_module_writer = {
+    sizeof(struct state), accepts_timeline, begin_timeline, put_timeline, NULL};

@@ -76,7 +76,7 @@ static void put_component(struct tt_darshan_writer *writer, const struct telltal
         tt_darshan_set_integer(writer, layout->next_target++, strtoll(target.start, NULL, 10));
 }
 
-const struct tt_darshan_scribe tt_lustre_scribe = {
+const struct tt_darshan_module_writer tt_lustre_module_writer = {
     .state_size = sizeof(struct layout), .accepts = accepts_lustre, .put = put_component};
 
 /* ---- DXT ---- */
@@ -123,9 +123,9 @@ static void put_segment(struct tt_darshan_writer *writer, const struct telltale_
 
 static void end_dxt(struct tt_darshan_writer *writer)
 {
-    if (writer->rehearsal && ((const struct trace *)writer->state)->had_threads)
+    if (writer->probe && ((const struct trace *)writer->state)->had_threads)
         writer->remark("left out: the thread ids of %s", writer->module->name);
 }
 
-const struct tt_darshan_scribe tt_dxt_scribe = {sizeof(struct trace), accepts_dxt, NULL,
-                                                put_segment, end_dxt};
+const struct tt_darshan_module_writer tt_dxt_module_writer = {sizeof(struct trace), accepts_dxt,
+                                                              NULL, put_segment, end_dxt};

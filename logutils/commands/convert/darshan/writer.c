@@ -10,9 +10,10 @@
 /* darshan-parser also fails on an uncompressed region that is larger than this. */
 enum { STREAM_SIZE = 1 << 20 };
 
-static const struct tt_darshan_scribe *const scribes[] = {
-    &tt_fixed_scribe,    &tt_lustre_scribe,    &tt_dxt_scribe,        &tt_heatmap_scribe,
-    &tt_timeline_scribe, &tt_apmpi_job_scribe, &tt_apmpi_rank_scribe, &tt_mpi_scribe,
+static const struct tt_darshan_module_writer *const scribes[] = {
+    &tt_fixed_module_writer,      &tt_lustre_module_writer,   &tt_dxt_module_writer,
+    &tt_heatmap_module_writer,    &tt_timeline_module_writer, &tt_apmpi_job_module_writer,
+    &tt_apmpi_rank_module_writer, &tt_mpi_module_writer,
 };
 
 /* A table of the log, and where it goes. */
@@ -20,7 +21,7 @@ struct task {
     struct task *next;
     const struct telltale_schema *table;
     const struct tt_darshan_module *module;
-    const struct tt_darshan_scribe *scribe;
+    const struct tt_darshan_module_writer *module_writer;
     uint32_t version;
     uint64_t state[];
 };
@@ -28,7 +29,7 @@ struct task {
 static void flush(struct tt_darshan_writer *writer)
 {
     struct tt_buffer stored = {0};
-    if (writer->raw.size && !writer->rehearsal)
+    if (writer->raw.size && !writer->probe)
         tt_compress(&stored, writer->codec, writer->raw.data, writer->raw.size);
     if (stored.failed || writer->raw.failed)
         tt_fail_memory(&writer->problem);
@@ -72,10 +73,10 @@ static bool assign(struct task *task, const struct telltale_log *log)
     for (size_t slot = 0; slot < TT_DARSHAN_SLOTS; slot++) {
         task->module = tt_darshan_module_in(TT_DARSHAN_3_41, slot);
         for (size_t i = 0; task->module && i < TT_COUNT(scribes); i++) {
-            task->scribe = scribes[i];
-            task->version = task->scribe->accepts(task->module, table);
+            task->module_writer = scribes[i];
+            task->version = task->module_writer->accepts(task->module, table);
             if (task->version)
-                return first || task->scribe == &tt_fixed_scribe;
+                return first || task->module_writer == &tt_fixed_module_writer;
         }
     }
     return false;
@@ -92,7 +93,7 @@ static struct task *list_tasks(struct tt_darshan_writer *writer)
             continue;
         if (!assign(&task, writer->log)) {
             writer->remark("left out: the table '%s' of module %s", table->name, table->module);
-        } else if ((*end = calloc(1, sizeof task + task.scribe->state_size))) {
+        } else if ((*end = calloc(1, sizeof task + task.module_writer->state_size))) {
             **end = task;
             end = &(*end)->next;
         } else {
@@ -128,8 +129,8 @@ static void put_records(struct tt_darshan_writer *writer, const struct task *tas
     const struct telltale_record *record;
     while (!writer->problem.problem &&
            telltale_cursor_next(cursor, &record, &writer->problem) == TELLTALE_STEP_RECORD) {
-        task->scribe->put(writer, record);
-        if (writer->rehearsal)
+        task->module_writer->put(writer, record);
+        if (writer->probe)
             note_mount(writer, record, location);
     }
     telltale_cursor_close(cursor);
@@ -141,11 +142,11 @@ static void perform(struct tt_darshan_writer *writer, struct task *task)
     writer->table = task->table;
     writer->state = task->state;
     writer->record = 0;
-    if (task->scribe->begin)
-        task->scribe->begin(writer);
+    if (task->module_writer->begin)
+        task->module_writer->begin(writer);
     put_records(writer, task);
-    if (task->scribe->end)
-        task->scribe->end(writer);
+    if (task->module_writer->end)
+        task->module_writer->end(writer);
 }
 
 /* ---- Regions ---- */
@@ -250,13 +251,13 @@ bool tt_darshan_write(struct telltale_log *log, int fd, enum tt_codec codec,
                       tt_darshan_remark *remark, struct telltale_error *error)
 {
     struct tt_darshan_writer writer = {
-        .log = log, .remark = remark, .rehearsal = true, .fd = fd, .codec = codec};
+        .log = log, .remark = remark, .probe = true, .fd = fd, .codec = codec};
     prepare(&writer);
     struct task *tasks = list_tasks(&writer);
     for (struct task *task = tasks; task && writer.mounts; task = task->next)
         perform(&writer, task);
     flush(&writer);
-    writer.rehearsal = writer.has_apmpi_header = false;
+    writer.probe = writer.has_apmpi_header = false;
     if (writer.mounts && !writer.problem.problem)
         put_file(&writer, tasks);
     if (!writer.mounts || writer.facts->failed)

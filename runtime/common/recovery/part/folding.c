@@ -64,15 +64,15 @@ bool tt_fold(struct tt_process *folded, struct tt_process *process)
         return false;
     /* With an empty plan, the summary has the totals and the records of the whole run. */
     struct tt_set *none = tt_set_create();
-    struct tt_plan *plan = tt_plan_create(none);
-    struct tt_set *summary = tt_summary_create(process->records, plan);
+    struct tt_name_selection *selection = tt_name_selection_create(none);
+    struct tt_set *summary = tt_summary_create(process->records, selection);
     if (summary) {
         fold_set(folded->records, summary);
         fold_set(folded->records, process->records);
     }
     bool done = summary && !folded->records->failed && tt_process_check(folded, NULL);
     tt_set_destroy(summary);
-    tt_plan_destroy(plan);
+    tt_name_selection_destroy(selection);
     tt_set_destroy(none);
     return done;
 }

@@ -6,7 +6,7 @@
 
 #define MAGIC "TTPIECE1"
 
-bool tt_piece_load(struct tt_node_part *part, struct tt_input input)
+bool tt_released_part_load(struct tt_node_part *part, struct tt_input input)
 {
     if (tt_input_left(&input) < strlen(MAGIC) || memcmp(input.next, MAGIC, strlen(MAGIC)) != 0)
         return false;

@@ -13,7 +13,7 @@ enum tt_task {
     TT_TASK_DECIDE = 'd',   /* answers with the verdict */
     TT_TASK_WITHDRAW = 'w', /* tells the other nodes not to wait */
     TT_TASK_LISTEN = 'l',   /* answers TT_NOT_ALL if a node has withdrawn */
-    TT_TASK_REHEARSE = 'r', /* answers with the state of the log's folder, and its fault */
+    TT_TASK_PROBE = 'r',    /* answers with the state of the log's folder, and its fault */
     TT_TASK_FINISH = 'f',   /* logs this node's processes of the launch */
     TT_TASK_COLLECT = 'c',  /* packs the launch's ended processes, to free the spool */
     TT_TASK_RECOVER = 'o',  /* logs the user's other, dead launches */
