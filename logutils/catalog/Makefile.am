@@ -17,11 +17,8 @@ dist_studies_DATA = \
 	logutils/catalog/studies/features.sql \
 	logutils/catalog/studies/file-system-load.sql \
 	logutils/catalog/studies/injection-bandwidth.sql \
-	logutils/catalog/studies/io-by-application.sql \
 	logutils/catalog/studies/io-by-file-system.sql \
 	logutils/catalog/studies/io-by-interface.sql \
-	logutils/catalog/studies/io-by-month.sql \
-	logutils/catalog/studies/io-by-user.sql \
 	logutils/catalog/studies/memory.sql \
 	logutils/catalog/studies/message-sizes.sql \
 	logutils/catalog/studies/mpi-by-application.sql \
@@ -37,6 +34,20 @@ dist_studies_DATA = \
 	logutils/catalog/studies/thread-levels.sql \
 	logutils/catalog/studies/variability-runs.sql \
 	logutils/catalog/studies/variability.sql
+
+# The studies of I/O by application, user and month are made from one template.
+io_template = logutils/catalog/studies/io-by.sql.in
+io_studies = logutils/catalog/studies/io-by-application.sql \
+	logutils/catalog/studies/io-by-month.sql logutils/catalog/studies/io-by-user.sql
+nodist_studies_DATA = $(io_studies)
+EXTRA_DIST += $(io_template)
+CLEANFILES += $(io_studies)
+$(io_studies): $(io_template)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)key=`basename $@ .sql | sed s/io-by-//`; \
+	    kind=ranking; test $$key != month || kind=month; \
+	    sed -e '/^#/d' -e "s/^$$kind: //" -e '/^[a-z]*: /d' -e "s/KEY/$$key/g" \
+	    $(srcdir)/$(io_template) >$@
 
 # Linked by the MPI library's own wrapper, which Libtool cannot be told to use for one target.
 EXTRA_DIST += logutils/catalog/mpi_transport.c
@@ -72,6 +83,10 @@ telltale_SOURCES += \
 	logutils/catalog/log_rows.c \
 	logutils/catalog/log_rows.h \
 	logutils/catalog/mpi_transport.h \
+	logutils/catalog/migrations.c \
+	logutils/catalog/migrations.h \
+	logutils/catalog/open.c \
+	logutils/catalog/open.h \
 	logutils/catalog/panel.c \
 	logutils/catalog/panel.h \
 	logutils/catalog/parameters.c \

@@ -12,12 +12,13 @@ struct tt_catalog {
     sqlite3 *db;
     int lock; /* a descriptor that keeps other writers out, or -1 */
     bool failed;
-    bool is_old; /* of an earlier release's version, which only opening it to write changes */
+    int version; /* of its schema, when it was opened */
 };
 
-/* Both say why if they fail. Close the catalog either way. */
-bool tt_catalog_open_to_write(struct tt_catalog *catalog, const char *path, bool create);
-bool tt_catalog_open_to_read(struct tt_catalog *catalog, const char *path);
+/* Both report a failure unless there was an earlier one, and return false: the given reason, or
+ * SQLite's latest error. */
+bool tt_catalog_refuse(struct tt_catalog *catalog, const char *reason);
+bool tt_catalog_fail(struct tt_catalog *catalog);
 /* Also finalizes every statement, and rolls back what is not committed. Returns !failed. */
 bool tt_catalog_close(struct tt_catalog *catalog);
 

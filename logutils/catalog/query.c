@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "logutils/catalog/coverage.h"
+#include "logutils/catalog/migrations.h"
+#include "logutils/catalog/open.h"
 #include "logutils/catalog/schema.h"
 #include "logutils/catalog/sum.h"
 #include "logutils/util/command.h"
@@ -42,6 +44,18 @@ static void run_filtered(struct tt_query *query, const char *before, const char 
     sqlite3_finalize(statement);
 }
 
+/* Hides a table behind a view of the selected runs' rows, with today's columns. A table that an old
+ * catalog lacks reads as empty. */
+static void add_view(struct tt_catalog *catalog, const struct tt_part_table *table, const char *run)
+{
+    if (sqlite3_table_column_metadata(catalog->db, "main", table->name, NULL, NULL, NULL, NULL,
+                                      NULL, NULL) != SQLITE_OK)
+        tt_execute(catalog, "CREATE TEMP TABLE %s (run INTEGER%s)", table->name, table->columns);
+    else
+        tt_execute(catalog, "CREATE TEMP VIEW %s AS SELECT *%z FROM main.%s WHERE %s IN selected",
+                   table->name, tt_missing_columns(catalog, table->name), table->name, run);
+}
+
 static void narrow(struct tt_query *query)
 {
     struct tt_catalog *catalog = &query->catalog;
@@ -49,15 +63,12 @@ static void narrow(struct tt_query *query)
     run_filtered(query, "INSERT INTO selected SELECT id FROM runs WHERE", "");
     /* Looking up each run's rows pays only for a few. The + makes SQLite read all rows instead. */
     bool few = tt_ask(catalog, "SELECT count(*) * 20 < (SELECT max(id) FROM runs) FROM selected");
-    const char *plus = few ? "" : "+";
     for (int part = 0; part < TT_PART_COUNT; part++)
-        tt_execute(catalog, "CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE %srun IN selected",
-                   tt_part_tables[part].name, tt_part_tables[part].name, plus);
+        add_view(catalog, &tt_part_tables[part], few ? "run" : "+run");
+    add_view(catalog, &tt_runs_table, few ? "id" : "+id");
     tt_execute(
         catalog,
-        "CREATE TEMP VIEW runs AS SELECT *%s FROM main.runs WHERE %sid IN selected;"
-        "CREATE TEMP VIEW jobs AS SELECT * FROM main.jobs WHERE id IN (SELECT job FROM runs)",
-        catalog->is_old ? TT_LATER_COLUMNS : "", plus);
+        "CREATE TEMP VIEW jobs AS SELECT * FROM main.jobs WHERE id IN (SELECT job FROM runs)");
     /* A bad log has an owner, but no account or application. */
     tt_execute(catalog,
                "CREATE TEMP VIEW bad_logs AS SELECT * FROM main.bad_logs"
@@ -105,7 +116,7 @@ static void square_root(sqlite3_context *context, int count, sqlite3_value **arg
 int tt_query_open(struct tt_query *query)
 {
     query->catalog = (struct tt_catalog){.lock = -1};
-    /* Without it, the C library looks at that file again for every date that it converts. */
+    /* Without TZ, the C library checks /etc/localtime for every date that it converts. */
     setenv("TZ", ":/etc/localtime", 0);
     if (!query->database)
         return tt_misuse("--db is needed");
@@ -122,7 +133,7 @@ int tt_query_open(struct tt_query *query)
         (query->accounting && !load_accounting(query)))
         return TT_FAILURE;
     if (query->since || query->until || query->user || query->account || query->application ||
-        query->min_cores || query->max_cores || query->catalog.is_old)
+        query->min_cores || query->max_cores || query->catalog.version < TT_CATALOG_VERSION)
         narrow(query);
     sqlite3_create_function(query->catalog.db, "sqrt", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             square_root, NULL, NULL);

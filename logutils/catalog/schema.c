@@ -16,8 +16,6 @@
 const struct tt_part_table tt_part_tables[TT_PART_COUNT] = {TT_PARTS(PART)};
 const struct tt_part_table tt_runs_table = TABLE(RUNS, "runs", "id");
 
-#define OPEN_END_INDEX "CREATE INDEX runs_with_open_end ON runs (id) WHERE end_is_open;"
-
 static const char other_tables[] =
     "CREATE TABLE jobs (\n"
     "    id INTEGER PRIMARY KEY, core_hours REAL, runs INTEGER, user TEXT, account TEXT,\n"
@@ -34,7 +32,8 @@ static const char other_tables[] =
      * pages of the index however large it is. */
     "CREATE INDEX runs_by_identity ON runs (job_id, run_id);"
     "CREATE INDEX runs_by_job ON runs (job);"
-    "CREATE INDEX runs_by_end ON runs (end_time);" OPEN_END_INDEX
+    "CREATE INDEX runs_by_end ON runs (end_time);"
+    "CREATE INDEX runs_with_open_end ON runs (id) WHERE end_is_open;"
     "CREATE INDEX jobs_by_id ON jobs (job_id, array_index);"
     "CREATE INDEX jobs_by_array ON jobs (array_job_id, array_index) WHERE array_job_id NOT NULL;"
 
@@ -43,7 +42,7 @@ static const char other_tables[] =
     "INSERT INTO sqlite_stat1 VALUES ('mpi_functions', 'mpi_functions', '1000000 20000 1');"
     "ANALYZE sqlite_master";
 
-void tt_schema_lay_out(struct tt_catalog *catalog)
+void tt_create_catalog_tables(struct tt_catalog *catalog)
 {
     tt_execute(catalog, "CREATE TABLE runs (\n    id INTEGER PRIMARY KEY,\n    job INTEGER%s)",
                tt_runs_table.columns);
@@ -53,22 +52,4 @@ void tt_schema_lay_out(struct tt_catalog *catalog)
                    "CREATE TABLE %s (\n    run INTEGER%s,\n    PRIMARY KEY (%s)) WITHOUT ROWID",
                    part->name, part->columns, part->key);
     tt_execute(catalog, "%s", other_tables);
-}
-
-/* A killed run loses what ingest would no longer give it: whatever rests on its length. */
-static const char upgrade_sql[] =
-    "ALTER TABLE runs ADD COLUMN end_is_open INTEGER DEFAULT 0;"
-    "ALTER TABLE runs ADD COLUMN command_signal INTEGER;"
-    "ALTER TABLE runs ADD COLUMN command_status INTEGER;"
-    "UPDATE runs SET end_is_open = 1, estimated = 1, incomplete = 1, load_balance = NULL,"
-    " communication_efficiency = NULL, parallel_efficiency = NULL"
-    " WHERE " TT_WAS_CUT_SHORT ";" OPEN_END_INDEX
-    "UPDATE process SET busy_cores = NULL WHERE run IN (SELECT id FROM runs WHERE end_is_open);"
-    "UPDATE findings SET share = NULL WHERE rule = 'unfinished'"
-    " AND run IN (SELECT id FROM runs WHERE end_is_open);"
-    "DELETE FROM findings WHERE share NOT NULL AND run IN (SELECT id FROM runs WHERE end_is_open)";
-
-void tt_schema_upgrade(struct tt_catalog *catalog)
-{
-    tt_execute(catalog, upgrade_sql);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "logutils/catalog/find_logs.h"
+#include "logutils/catalog/open.h"
 #include "logutils/catalog/readers.h"
 #include "logutils/catalog/step_ends.h"
 #include "logutils/catalog/store.h"

@@ -260,10 +260,3 @@ def test_a_released_catalog(sandbox):
     assert rows(sandbox, "SELECT rule, share FROM findings") == [
         {"rule": "unfinished", "share": None}
     ]
-    sandbox.telltale("ingest", "--db", "new.db", sandbox.log_dir)
-    for sql in (
-        "SELECT name, type FROM pragma_table_info('runs')",
-        "SELECT name FROM sqlite_master ORDER BY name",
-        "SELECT * FROM pragma_user_version",
-    ):
-        assert rows(sandbox, sql) == as_json(sandbox, "query", "--db", "new.db", sql)["rows"]

@@ -1,0 +1,56 @@
+#include "logutils/catalog/migrations.h"
+
+#include <string.h>
+
+#include "runtime/common/base/bytes.h"
+
+/* A migration is never edited once it is released, so it spells out its SQL and takes nothing from
+ * columns.h. New columns come last in their table, here and there. */
+
+#define WAS_CUT_SHORT "(ending IN ('killed', 'aborted')) IS TRUE"
+#define OF_OPEN_RUNS "run IN (SELECT id FROM runs WHERE end_is_open)"
+
+/* By the version that each leads to. */
+static const char *const migrations[TT_CATALOG_VERSION + 1] = {
+    /* Version 2 took a killed run's last call for its end. Figures that rest on that end go. */
+    [3] = "ALTER TABLE runs ADD COLUMN end_is_open INTEGER DEFAULT 0;"
+          "ALTER TABLE runs ADD COLUMN command_signal INTEGER;"
+          "ALTER TABLE runs ADD COLUMN command_status INTEGER;"
+          "UPDATE runs SET end_is_open = 1, estimated = 1, incomplete = 1, load_balance = NULL,"
+          " communication_efficiency = NULL, parallel_efficiency = NULL WHERE " WAS_CUT_SHORT ";"
+          "CREATE INDEX runs_with_open_end ON runs (id) WHERE end_is_open;"
+          "UPDATE process SET busy_cores = NULL WHERE " OF_OPEN_RUNS ";"
+          "UPDATE findings SET share = NULL WHERE rule = 'unfinished' AND " OF_OPEN_RUNS ";"
+          "DELETE FROM findings WHERE share NOT NULL AND " OF_OPEN_RUNS,
+};
+
+/* What a reader of an older catalog sees in place of each added column. */
+static const struct {
+    int version;
+    const char *table, *column, *value;
+} added_columns[] = {
+    {3, "runs", "end_is_open", WAS_CUT_SHORT},
+    {3, "runs", "command_signal", "NULL"},
+    {3, "runs", "command_status", "NULL"},
+};
+
+void tt_migrate(struct tt_catalog *catalog)
+{
+    if (catalog->version == TT_CATALOG_VERSION)
+        return;
+    tt_execute(catalog, "BEGIN IMMEDIATE");
+    for (int version = catalog->version + 1; version <= TT_CATALOG_VERSION; version++)
+        tt_execute(catalog, "%s", migrations[version]);
+    tt_execute(catalog, "PRAGMA user_version = %d; COMMIT", TT_CATALOG_VERSION);
+}
+
+char *tt_missing_columns(const struct tt_catalog *catalog, const char *table)
+{
+    sqlite3_str *columns = sqlite3_str_new(catalog->db);
+    for (size_t i = 0; i < TT_COUNT(added_columns); i++)
+        if (added_columns[i].version > catalog->version &&
+            strcmp(added_columns[i].table, table) == 0)
+            sqlite3_str_appendf(columns, ", %s AS %s", added_columns[i].value,
+                                added_columns[i].column);
+    return sqlite3_str_finish(columns);
+}

@@ -1,0 +1,95 @@
+"""Catalogs of earlier versions: a reader leaves them alone, and an ingest migrates them whole."""
+
+import contextlib
+import gzip
+import sqlite3
+
+import pytest
+
+from harness import SOURCE
+from harness.explain import as_json
+
+pytestmark = pytest.mark.reads_logs
+
+RELEASED = sorted((SOURCE / "test" / "released").glob("*/site.db.gz"))
+
+
+@pytest.fixture(params=RELEASED, ids=[path.parent.name for path in RELEASED])
+def old(request, sandbox):
+    path = sandbox.work / "old.db"
+    path.write_bytes(gzip.decompress(request.param.read_bytes()))
+    return path
+
+
+@pytest.fixture
+def new(sandbox):
+    path = sandbox.work / "new.db"
+    ingest(sandbox, path)
+    return path
+
+
+def ingest(sandbox, path, **options):
+    return sandbox.telltale("ingest", "--db", path, sandbox.log_dir, **options)
+
+
+def ask(path, sql):
+    with contextlib.closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(sql).fetchall()
+
+
+def columns(path):
+    """The name, type and place in the key of each table's columns."""
+    tables = ask(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    return {
+        table: ask(path, f"SELECT name, type, pk FROM pragma_table_info('{table}')")
+        for (table,) in tables
+    }
+
+
+def layout(path):
+    indexes = ask(path, "SELECT name, sql FROM sqlite_master WHERE type = 'index' ORDER BY name")
+    return columns(path), indexes, ask(path, "PRAGMA user_version")
+
+
+def contents(path, of):
+    """The rows in the columns `of`. Each ingest writes the findings' rules anew."""
+    return {
+        table: ask(path, f"SELECT {', '.join(column[0] for column in found)} FROM {table}")
+        for table, found in of.items()
+        if table != "rules"
+    }
+
+
+def test_a_migrated_catalog_is_laid_out_like_a_new_one(sandbox, old, new):
+    assert layout(old) != layout(new)
+    ingest(sandbox, old)
+    assert layout(old) == layout(new)
+
+
+def test_it_keeps_every_value(sandbox, old):
+    released = columns(old)
+    before = contents(old, released)
+    assert before["runs"] and before["mpi_functions"] and before["files"]
+    ingest(sandbox, old)
+    assert contents(old, released) == before
+
+
+def test_a_reader_sees_what_the_migration_will_give(sandbox, old, new):
+    def answers():
+        return {
+            table: as_json(sandbox, "query", "--db", old, f"SELECT * FROM {table}")
+            for table in columns(new).keys() - {"rules"}
+        }
+
+    stored = old.read_bytes()
+    before = answers()
+    assert old.read_bytes() == stored
+    ingest(sandbox, old)
+    assert answers() == before
+
+
+def test_a_migration_that_fails_midway_changes_nothing(sandbox, old):
+    ask(old, "CREATE INDEX runs_with_open_end ON runs (id)")
+    before = layout(old)
+    assert "already exists" in ingest(sandbox, old, status=1).stderr
+    assert layout(old) == before
