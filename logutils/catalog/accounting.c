@@ -17,7 +17,7 @@ struct reader {
     size_t width;
     enum tt_date_order order;
     bool failed;
-    /* The job before, which its steps follow. */
+    /* The previous job in the file, to recognize the steps that follow it. */
     char last_id[LONGEST_ID], last_cluster[LONGEST_ID];
     double last_start, last_end;
     bool last_ran; /* or it has no steps that count */
@@ -101,7 +101,7 @@ static const char *check_job_columns(const struct reader *reader)
 /* ---- Rows ---- */
 
 /* sacct does not escape its separator in the names that users give their jobs. */
-static void mend_name(struct reader *reader)
+static void rejoin_name(struct reader *reader)
 {
     struct tt_spreadsheet *writer = &reader->writer;
     size_t name = (size_t)reader->columns[TT_FIELD_NAME], extra = writer->count - reader->width;
@@ -118,7 +118,7 @@ static bool next_row(struct reader *reader)
     struct tt_spreadsheet *writer = &reader->writer;
     while (!reader->failed && tt_spreadsheet_next(writer)) {
         if (writer->count > reader->width && writer->separator == '|' && has(reader, TT_FIELD_NAME))
-            mend_name(reader);
+            rejoin_name(reader);
         while (writer->count > reader->width && !*writer->fields[writer->count - 1])
             writer->count--;
         const char *id = value_of(reader, TT_FIELD_ID);
@@ -175,7 +175,8 @@ static double count_of(struct reader *reader, enum tt_field field)
                                                : count;
 }
 
-/* Of the ways to tell, the most exact comes first. 1:30 could be hours or minutes. */
+/* Takes the most exact of the columns that give the job's time. An elapsed time such as 1:30 is
+ * ambiguous: hours or minutes. */
 static double core_seconds_of(struct reader *reader, const struct tt_accounted_job *job,
                               bool whole_days)
 {
@@ -218,8 +219,8 @@ static bool take_id(struct reader *reader, char id[LONGEST_ID])
     return true;
 }
 
-/* A spreadsheet turns step 123.0 into 123. But a step is on its job's cluster, and lies neither
- * before nor after the job, as another attempt does. */
+/* A spreadsheet turns step 123.0 into 123, the job's own id. A step is on its job's cluster and
+ * overlaps it in time, whereas a requeued attempt does not. */
 static bool is_step_of_last(const struct reader *reader, const struct tt_accounted_job *job)
 {
     bool after = job->start >= reader->last_end && !(job->end <= reader->last_end) &&

@@ -31,7 +31,7 @@ static void print_digits(struct tt_output *out, double value, int digits, bool t
         tt_print(out, trim ? ".0" : "");
         return;
     }
-    /* The leading 1 of the sum keeps the fraction's zeros, and makes way for the point. */
+    /* Adding `scale` keeps the fraction's leading zeros. The point then overwrites the extra 1. */
     char *point = tt_output_reserve(out, 2 * sizeof "18446744073709551615");
     tt_print_unsigned(out, scale + fraction);
     *point = '.';
@@ -56,7 +56,7 @@ static void print_cell(struct tt_output *out, enum tt_style style, sqlite3_stmt 
 
 /* ---- CSV and JSON ---- */
 
-/* A reader would keep only one of two columns of a name, so the later are NAME:1 and so on. */
+/* Columns with the same name become NAME, NAME:1 and so on, since a parser would keep only one. */
 static void print_name(struct tt_output *out, enum tt_style style, sqlite3_stmt *statement,
                        int column)
 {

@@ -8,7 +8,7 @@
 
 enum { LONGEST_NUMBER = 24 };
 
-/* Files that were joined may hold a job twice. */
+/* Concatenated accounting files may hold a job twice. */
 static const char create_sql[] =
     "CREATE TEMP TABLE accounting (job_id TEXT, cluster TEXT, user TEXT, account TEXT,"
     " job_name TEXT, state TEXT, start_time REAL, end_time REAL, cores INTEGER, core_hours REAL,"

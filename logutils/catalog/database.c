@@ -76,7 +76,7 @@ int64_t tt_run_statement(struct tt_catalog *catalog, sqlite3_stmt *statement)
     return value;
 }
 
-int64_t tt_ask(struct tt_catalog *catalog, const char *sql)
+int64_t tt_select_integer(struct tt_catalog *catalog, const char *sql)
 {
     sqlite3_stmt *statement = tt_prepare(catalog, "%s", sql);
     int64_t value = tt_run_statement(catalog, statement);

@@ -31,7 +31,7 @@ bool tt_next_row(struct tt_catalog *catalog, sqlite3_stmt *statement);
 /* Runs a statement, and returns the first value of its first row, or 0. */
 int64_t tt_run_statement(struct tt_catalog *catalog, sqlite3_stmt *statement);
 /* The same for one that is used once. */
-int64_t tt_ask(struct tt_catalog *catalog, const char *sql);
+int64_t tt_select_integer(struct tt_catalog *catalog, const char *sql);
 
 static inline const char *tt_column_text(sqlite3_stmt *statement, int column)
 {

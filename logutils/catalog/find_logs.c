@@ -74,7 +74,8 @@ bool tt_find_logs(const char *path, tt_log_found *found, void *context)
     struct stat status;
     if (!realpath(path, walk.path) || stat(walk.path, &status) != 0)
         return false;
-    /* A file that is named may have any name, but a shell's * also names logs in the making. */
+    /* A file on the command line may have any suffix, except those of unfinished logs, which a
+     * shell's * also matches. */
     if (S_ISDIR(status.st_mode))
         walk_folder(&walk);
     else if (!tt_has_suffix(path, TT_TEMPORARY_SUFFIX) &&

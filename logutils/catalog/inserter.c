@@ -13,7 +13,7 @@ static sqlite3_stmt *prepare(struct tt_catalog *catalog, const struct tt_part_ta
     sqlite3_str *values = sqlite3_str_new(catalog->db);
     for (int row = 0; row < rows; row++)
         sqlite3_str_appendf(values, "%s(?%s)", row ? ", " : "", table->marks);
-    /* Only a forged digest has a name twice, and it must stop nothing. */
+    /* OR IGNORE: a damaged digest may repeat a key, which must not stop the ingest. */
     sqlite3_stmt *statement = tt_prepare(catalog, "INSERT OR IGNORE INTO %s VALUES %s", table->name,
                                          sqlite3_str_value(values));
     sqlite3_free(sqlite3_str_finish(values));

@@ -16,7 +16,7 @@ static const char find_sql[] =
     "SELECT id FROM jobs WHERE job_id = ?1 AND array_index IS ?2 AND cluster IS ?3 AND uid IS ?4"
     " AND restarts IS ?5 AND ?6 < end_time + ?8 AND ?7 > start_time - ?8 ORDER BY id";
 
-/* A job's span must be right before the next run is placed, not only once the job is settled. */
+/* Extends the job's start and end at once, since the next run's job is found by them. */
 static const char extend_sql[] =
     "UPDATE jobs SET start_time = min(start_time, ?2), end_time = max(end_time, ?3) WHERE id = ?1";
 
@@ -41,9 +41,9 @@ static const char sum_sql[] =
 static const char copy_sql[] =
     "SELECT " COPIED ", max(processes * seconds) FROM runs WHERE job = ?";
 
-/* Every run knows the whole job's cores. Runs that together claim more than the job had were side
- * by side, and divide it by their sizes. */
-static const char settle_sql[] =
+/* Each run records the cores of its whole job. If the runs' core-hours add up to more than the
+ * job's, they were concurrent, and share the job's in proportion to their sizes. */
+static const char update_sql[] =
     "INSERT INTO shares SELECT job, CASE WHEN sum(runs.cores * seconds) / 3600"
     "  > 1.000001 * jobs.core_hours THEN jobs.core_hours / sum(processes * seconds) END"
     " FROM jobs CROSS JOIN runs ON job = jobs.id WHERE jobs.id IN touched_jobs GROUP BY jobs.id;"
@@ -80,12 +80,12 @@ void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog)
         .copy = tt_prepare(catalog, copy_sql),
         .put = prepare_put(catalog),
         .touch = tt_prepare(catalog, "INSERT OR IGNORE INTO touched_jobs VALUES (?)"),
-        .last_id = tt_ask(catalog, "SELECT max(id) FROM jobs"),
+        .last_id = tt_select_integer(catalog, "SELECT max(id) FROM jobs"),
     };
 }
 
-/* In three statements: for fewer, SQLite would make a temporary table and save a copy of each page
- * that it changes. A job without runs gets no row. */
+/* Rewrites a job's row, or removes that of a job without runs. It takes three statements, because
+ * for one SQLite would make a temporary table and copy each page that it changes. */
 static void describe(struct tt_jobs *jobs, int64_t job)
 {
     sqlite3_bind_int64(jobs->sum, 1, job);
@@ -131,7 +131,7 @@ static int64_t find(struct tt_jobs *jobs, const struct tt_cell *run, int64_t *ot
     return job;
 }
 
-int64_t tt_jobs_place(struct tt_jobs *jobs, const struct tt_cell *run)
+int64_t tt_jobs_assign(struct tt_jobs *jobs, const struct tt_cell *run)
 {
     int64_t job, other;
     /* Logs come in any order, so a run may close the gap between two jobs. */
@@ -142,7 +142,7 @@ int64_t tt_jobs_place(struct tt_jobs *jobs, const struct tt_cell *run)
     return job ? job : jobs->last_id + 1;
 }
 
-void tt_jobs_admit(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run)
+void tt_jobs_add_run(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run)
 {
     if (job > jobs->last_id) {
         describe(jobs, ++jobs->last_id);
@@ -156,7 +156,7 @@ void tt_jobs_admit(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run)
     tt_run_statement(jobs->catalog, jobs->touch);
 }
 
-void tt_jobs_settle(struct tt_jobs *jobs)
+void tt_jobs_update(struct tt_jobs *jobs)
 {
     struct tt_catalog *catalog = jobs->catalog;
     tt_execute(catalog, "DELETE FROM jobs WHERE id IN touched_jobs");
@@ -164,5 +164,5 @@ void tt_jobs_settle(struct tt_jobs *jobs)
     while (tt_next_row(catalog, touched))
         describe(jobs, sqlite3_column_int64(touched, 0));
     sqlite3_finalize(touched);
-    tt_execute(catalog, settle_sql);
+    tt_execute(catalog, update_sql);
 }

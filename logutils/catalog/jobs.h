@@ -12,12 +12,12 @@ struct tt_jobs {
 };
 
 void tt_jobs_prepare(struct tt_jobs *jobs, struct tt_catalog *catalog);
-/* The id of the job, old or new, for a row that is about to enter `runs`. */
-int64_t tt_jobs_place(struct tt_jobs *jobs, const struct tt_cell *run);
-/* To be called once it has entered. */
-void tt_jobs_admit(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run);
+/* Finds or allocates the job id for a run, before the run is inserted. */
+int64_t tt_jobs_assign(struct tt_jobs *jobs, const struct tt_cell *run);
+/* Adds the run to its job, after it is inserted. */
+void tt_jobs_add_run(struct tt_jobs *jobs, int64_t job, const struct tt_cell *run);
 /* Brings up to date the jobs in temp.touched_jobs, which have gained or lost a run, and the
  * core-hours of their runs. */
-void tt_jobs_settle(struct tt_jobs *jobs);
+void tt_jobs_update(struct tt_jobs *jobs);
 
 #endif

@@ -43,9 +43,9 @@ static bool connect_to(struct tt_catalog *catalog, int mode)
 
 static bool check_version(struct tt_catalog *catalog)
 {
-    if (tt_ask(catalog, "PRAGMA application_id") != APPLICATION_ID)
+    if (tt_select_integer(catalog, "PRAGMA application_id") != APPLICATION_ID)
         return tt_catalog_refuse(catalog, "it is not a catalog that telltale ingest made");
-    catalog->version = (int)tt_ask(catalog, "PRAGMA user_version");
+    catalog->version = (int)tt_select_integer(catalog, "PRAGMA user_version");
     if (catalog->version > TT_CATALOG_VERSION)
         return tt_catalog_refuse(catalog, "this catalog needs a later release of Telltale");
     return catalog->version >= TT_OLDEST_CATALOG_VERSION ||
@@ -66,7 +66,7 @@ static bool take_lock(struct tt_catalog *catalog)
 
 static bool is_blank(struct tt_catalog *catalog)
 {
-    return !tt_ask(catalog, "SELECT count(*) FROM sqlite_master") && !catalog->failed;
+    return !tt_select_integer(catalog, "SELECT count(*) FROM sqlite_master") && !catalog->failed;
 }
 
 static void create_tables(struct tt_catalog *catalog)

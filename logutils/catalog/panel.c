@@ -197,7 +197,7 @@ void tt_panel_draw(struct tt_output *out, const struct tt_panel *panel,
         draw_bins(out, panel, chart, label);
         return;
     }
-    /* Of a long series, the end is the news. */
+    /* A series that is too long for the chart shows its latest rows. */
     int most = chart->kind == TT_PANEL_COLUMNS ? MOST_COLUMNS : MOST_BARS;
     int first = chart->kind == TT_PANEL_COLUMNS && panel->rows > most ? panel->rows - most : 0;
     struct tt_bar bars[MOST_COLUMNS];

@@ -55,7 +55,7 @@ static bool is_among(const char *value, const char *words)
 }
 
 /* What the value should have been, or NULL if it will do. */
-static const char *objection(const char *form, const char *value)
+static const char *expected_form(const char *form, const char *value)
 {
     if (strcmp(form, "N") == 0)
         return type_of(value) == SQLITE_INTEGER ? NULL : "a whole number";
@@ -78,7 +78,7 @@ int tt_bind_parameter(sqlite3_stmt *statement, const char *sql, const char *oper
     if (!index)
         return tt_misuse("this query has no parameter %s", marked);
     find_form(form, sql, name);
-    const char *wanted = objection(form, value);
+    const char *wanted = expected_form(form, value);
     if (wanted)
         return tt_misuse("%s takes %s, not '%s'", name, wanted, value);
 

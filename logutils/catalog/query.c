@@ -62,7 +62,8 @@ static void narrow(struct tt_query *query)
     tt_execute(catalog, "CREATE TEMP TABLE selected (id INTEGER PRIMARY KEY)");
     run_filtered(query, "INSERT INTO selected SELECT id FROM runs WHERE", "");
     /* Looking up each run's rows pays only for a few. The + makes SQLite read all rows instead. */
-    bool few = tt_ask(catalog, "SELECT count(*) * 20 < (SELECT max(id) FROM runs) FROM selected");
+    bool few = tt_select_integer(catalog,
+                                 "SELECT count(*) * 20 < (SELECT max(id) FROM runs) FROM selected");
     for (int part = 0; part < TT_PART_COUNT; part++)
         add_view(catalog, &tt_part_tables[part], few ? "run" : "+run");
     add_view(catalog, &tt_runs_table, few ? "id" : "+id");
@@ -95,7 +96,7 @@ static bool load_accounting(struct tt_query *query)
         char sql[96];
         snprintf(sql, sizeof sql, "SELECT count(*) AND NOT count(%s) FROM accounting",
                  needs[i].column);
-        if (needs[i].filtered && tt_ask(catalog, sql))
+        if (needs[i].filtered && tt_select_integer(catalog, sql))
             return !tt_complain("%s: the filters need its column %s", query->accounting,
                                 needs[i].heading);
     }
@@ -145,7 +146,8 @@ int tt_query_open(struct tt_query *query)
 const char *tt_query_caveat(struct tt_query *query)
 {
     static char text[192];
-    long long count = tt_ask(&query->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
+    long long count =
+        tt_select_integer(&query->catalog, "SELECT count(*) FROM runs WHERE end_is_open");
     snprintf(text, sizeof text,
              "%lld run%s no known end (runs.end_is_open): times and core-hours that include %s "
              "are lower bounds, and shares are estimates",

@@ -14,14 +14,15 @@
 
 /* Enough batches to keep the readers busy while the catalog commits. */
 enum { SPARE_BATCHES = 256, PAUSE_MICROSECONDS = 200 };
-/* These use the cores while others wait for the disk. */
+/* Threads beyond the number of cores, which run while others wait for the disk. */
 enum { SPARE_THREADS = 4 };
 enum { READERS_NICENESS = 10 };
 
 static void *read_batches(void *context)
 {
     struct tt_queue *queue = context;
-    /* The one thread that writes sets the pace, so it goes first. Linux keeps this per thread. */
+    /* The writing thread is the bottleneck, so readers lower their priority. Linux keeps it for
+     * each thread. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + READERS_NICENESS);
     struct tt_schema_cache *cache = tt_schema_cache_create();
     for (struct tt_batch *batch; (batch = tt_queue_take(queue, true));) {
@@ -32,7 +33,7 @@ static void *read_batches(void *context)
     return NULL;
 }
 
-/* ---- Ranks: a message of paths is answered by one of rows, and an empty one dismisses ---- */
+/* ---- Ranks: each answers a message of paths with one of rows, and exits on an empty one ---- */
 
 static long number_in(const char *variable)
 {
@@ -48,8 +49,8 @@ static long launched_ranks(void)
         return number_in("PMI_SIZE");
     if (getenv("FLUX_JOB_SIZE"))
         return number_in("FLUX_JOB_SIZE");
-    /* What a batch script or the shell of `srun --pty` starts inherits a step's variables, PMI's
-     * among them, but has no fellows. */
+    /* A process that a batch script or `srun --pty` starts inherits the step's PMI variables,
+     * although it is the only rank. */
     if (getenv("SLURM_JOB_ID"))
         return number_in("SLURM_TASK_PID") == getpid() ? number_in("SLURM_STEP_NUM_TASKS") : 1;
     return number_in("PMI_SIZE");
@@ -120,8 +121,8 @@ void tt_readers_serve(struct tt_readers *readers)
     tt_schema_cache_destroy(cache);
 }
 
-/* Gives each rank one batch at a time. The idle ones are a stack. */
-static void *deal_batches(void *context)
+/* Gives each rank one batch at a time. Idle ranks wait on a stack. */
+static void *distribute_batches(void *context)
 {
     struct tt_readers *readers = context;
     const struct tt_mpi_transport *transport = readers->transport;
@@ -174,7 +175,7 @@ bool tt_readers_start(struct tt_readers *readers, int threads)
         return !tt_complain("out of memory");
     while (readers->thread_count < threads &&
            pthread_create(&readers->threads[readers->thread_count], NULL,
-                          dealing ? deal_batches : read_batches,
+                          dealing ? distribute_batches : read_batches,
                           dealing ? (void *)readers : &readers->queue) == 0)
         readers->thread_count++;
     return readers->thread_count || !tt_complain("cannot start a thread");

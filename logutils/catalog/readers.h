@@ -16,9 +16,10 @@ struct tt_readers {
 
 /* Finds out whether this process is one of several ranks. Says why, if it fails. */
 bool tt_readers_join(struct tt_readers *readers);
-/* On ranks other than 0: reads what rank 0 sends, until that leaves. */
+/* On ranks other than 0: reads the logs that rank 0 names, until it is done. */
 void tt_readers_serve(struct tt_readers *readers);
-/* On rank 0: opens the queue, and has it served. 0 threads: one for each core, and a few more. */
+/* On rank 0: opens the queue and starts its readers. 0 threads means one for each core, and a few
+ * more. */
 bool tt_readers_start(struct tt_readers *readers, int threads);
 /* On every rank that joined. */
 void tt_readers_leave(struct tt_readers *readers);

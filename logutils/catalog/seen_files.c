@@ -23,11 +23,11 @@ static uint64_t *slot_of(const struct tt_seen_files *seen, uint64_t stamp)
     return &seen->stamps[at];
 }
 
-/* Without the memory, every log is read again. */
+/* If the stamps do not fit in memory, every log is read again. */
 static void load_stamps(struct tt_seen_files *seen)
 {
     struct tt_catalog *catalog = seen->catalog;
-    seen->capacity = 2 * (size_t)tt_ask(catalog, "SELECT count(*) FROM seen_files") + 1;
+    seen->capacity = 2 * (size_t)tt_select_integer(catalog, "SELECT count(*) FROM seen_files") + 1;
     seen->stamps = calloc(seen->capacity, sizeof *seen->stamps);
     sqlite3_stmt *all = tt_prepare(catalog, "SELECT stamp FROM seen_files");
     while (seen->stamps && tt_next_row(catalog, all)) {
@@ -41,8 +41,8 @@ void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog)
 {
     *seen = (struct tt_seen_files){
         .catalog = catalog,
-        .any_spare = tt_ask(catalog, "SELECT 1 FROM spare_files"),
-        .any_bad = tt_ask(catalog, "SELECT 1 FROM bad_logs"),
+        .any_spare = tt_select_integer(catalog, "SELECT 1 FROM spare_files"),
+        .any_bad = tt_select_integer(catalog, "SELECT 1 FROM bad_logs"),
         .add = tt_prepare(catalog, "REPLACE INTO seen_files (stamp, run) VALUES (?, ?)"),
         .add_spare = tt_prepare(catalog, "REPLACE INTO spare_files VALUES (?, nullif(?, 0))"),
         .find_spare = tt_prepare(
@@ -114,8 +114,8 @@ bool tt_is_gone(const char *path)
     return !path || (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR));
 }
 
-/* A folder is listed while it cannot be read. A log that was taken once, and then out of reach
- * for a time, is not read again, so it must be struck off here. */
+/* The SQL function that clears entries of bad_logs. A folder stays listed while it is unreadable. A
+ * known log that was unreachable for a time is not read again, so only this clears it. */
 static void is_no_longer_bad(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;

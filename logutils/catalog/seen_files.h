@@ -1,4 +1,4 @@
-/* The files that ingests have met: those that they took, and the bad ones. */
+/* The files that earlier ingests have read, good and bad, so that unchanged ones are skipped. */
 #ifndef TT_SEEN_FILES_H
 #define TT_SEEN_FILES_H
 
@@ -17,23 +17,24 @@ struct tt_seen_files {
 };
 
 void tt_seen_open(struct tt_seen_files *seen, struct tt_catalog *catalog);
-/* Also strikes off the bad logs that are gone, or good again. */
+/* Also removes from bad_logs those that are gone, or good again. */
 void tt_seen_close(struct tt_seen_files *seen);
 
 /* A number that changes when the file is changed, moved or replaced. */
 uint64_t tt_stamp_of(const char *path, const struct stat *status);
-/* Whether there is no need to read it. A spare is needed again once its run's log is gone. */
+/* Whether the file can be skipped. A spare, which is a second copy of a run's log, is read again
+ * once the first is gone. */
 bool tt_seen_before(const struct tt_seen_files *seen, uint64_t stamp);
-/* The file that a run now names as its log. The one before it is forgotten. */
+/* Records the file that runs.log now names, in place of the run's earlier one. */
 void tt_seen_add(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run);
-/* Any other that was read. `run` is the one that it is as good a log of, or 0. */
+/* Records a file that added nothing. `run` is the run whose log it could replace, or 0. */
 void tt_seen_add_spare(struct tt_seen_files *seen, const char *path, uint64_t stamp, int64_t run);
-/* Lists it under its owner, and tells the user if it is news. It gets no stamp, as it may be
- * readable next time. */
+/* Lists a bad log under its owner, and reports it unless it was listed before. It gets no stamp, as
+ * it may be readable next time. */
 void tt_seen_add_bad(struct tt_seen_files *seen, struct tt_users *users, const char *path,
                      const char *reason);
 
-/* True of NULL too. A file that is only out of reach is not gone. */
+/* Whether the path is NULL or does not exist. An unreachable file is not gone. */
 bool tt_is_gone(const char *path);
 
 #endif

@@ -64,6 +64,6 @@ bool tt_close_ends(struct tt_catalog *catalog, const char *path, enum tt_date_or
     struct matching matching = {catalog, tt_prepare(catalog, match_sql)};
     bool read = matching.match && tt_read_accounted_steps(path, order, match_step, &matching);
     sqlite3_finalize(matching.match);
-    *closed = read ? tt_ask(catalog, "SELECT count(*) FROM step_ends") : 0;
+    *closed = read ? tt_select_integer(catalog, "SELECT count(*) FROM step_ends") : 0;
     return read && tt_execute(catalog, close_sql);
 }

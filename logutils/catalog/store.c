@@ -31,13 +31,13 @@ static bool was_purged(struct tt_store *store, const struct tt_cell *run)
     return store->any_purged && tt_run_statement(store->catalog, store->find_purged);
 }
 
-/* What a log is to the catalog. */
-struct place {
+/* What the catalog does with a log: adds its run, notes its new path, or keeps it as a spare. */
+struct action {
     enum { NEW_RUN, NEW_PATH, SPARE } kind;
     int64_t id; /* of its run; 0 for a spare that could not stand in for the run's log */
 };
 
-static struct place make_place(struct tt_store *store, const struct tt_cell *run)
+static struct action choose_action(struct tt_store *store, const struct tt_cell *run)
 {
     sqlite3_stmt *known = store->find_run;
     tt_bind_cell(known, 1, &run[TT_RUNS_job_id]);
@@ -45,7 +45,7 @@ static struct place make_place(struct tt_store *store, const struct tt_cell *run
     if (!tt_next_row(store->catalog, known)) {
         bool wanted = !was_purged(store, run);
         ++*(wanted ? &store->tally.added : &store->tally.known);
-        return wanted ? (struct place){NEW_RUN, ++store->last_id} : (struct place){SPARE, 0};
+        return wanted ? (struct action){NEW_RUN, ++store->last_id} : (struct action){SPARE, 0};
     }
     int64_t id = sqlite3_column_int64(known, 0);
     /* A copy that went through Darshan's format has lost the ending, and much else. */
@@ -63,7 +63,7 @@ static struct place make_place(struct tt_store *store, const struct tt_cell *run
     ++*(fuller ? &store->tally.replaced : &store->tally.known);
     if (fuller)
         remove_run(store, id);
-    return (struct place){fuller ? NEW_RUN : takes_over ? NEW_PATH : SPARE, gain < 0 ? 0 : id};
+    return (struct action){fuller ? NEW_RUN : takes_over ? NEW_PATH : SPARE, gain < 0 ? 0 : id};
 }
 
 static void move_run(struct tt_store *store, int64_t id, const struct tt_cell *run)
@@ -78,17 +78,17 @@ static void add_run(struct tt_store *store, int64_t id, struct tt_cell *run)
     if (!run[TT_RUNS_user].text && run[TT_RUNS_uid].type == SQLITE_INTEGER)
         run[TT_RUNS_user] = (struct tt_cell){
             SQLITE_TEXT, -1, .text = tt_users_name(&store->users, run[TT_RUNS_uid].integer)};
-    int64_t job = tt_jobs_place(&store->jobs, run);
+    int64_t job = tt_jobs_assign(&store->jobs, run);
     sqlite3_bind_int64(store->add_run, 1, id);
     sqlite3_bind_int64(store->add_run, 2, job);
     for (int column = 0; column < TT_RUNS_WIDTH; column++)
         tt_bind_cell(store->add_run, column + 3, &run[column]);
     tt_run_statement(store->catalog, store->add_run);
-    tt_jobs_admit(&store->jobs, job, run);
+    tt_jobs_add_run(&store->jobs, job, run);
     store->tally.abridged += run[TT_RUNS_omitted_totals].integer > 0;
 }
 
-/* With an id of 0 it only passes over them. */
+/* With an id of 0, it skips the rows. */
 static void add_parts(struct tt_store *store, int64_t id, struct tt_input *rows)
 {
     for (uint64_t part; (part = tt_get_varint(rows)) < TT_PART_COUNT && !rows->failed;) {
@@ -116,24 +116,24 @@ void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, stru
     struct tt_cell run[TT_RUNS_WIDTH];
     for (int column = 0; column < TT_RUNS_WIDTH; column++)
         run[column] = tt_get_cell(rows);
-    struct place place = make_place(store, run);
-    if (place.kind == NEW_RUN)
-        add_run(store, place.id, run);
-    else if (place.kind == NEW_PATH)
-        move_run(store, place.id, run);
-    add_parts(store, place.kind == NEW_RUN ? place.id : 0, rows);
-    if (place.kind == SPARE)
-        tt_seen_add_spare(&store->seen, path, stamp, place.id);
+    struct action action = choose_action(store, run);
+    if (action.kind == NEW_RUN)
+        add_run(store, action.id, run);
+    else if (action.kind == NEW_PATH)
+        move_run(store, action.id, run);
+    add_parts(store, action.kind == NEW_RUN ? action.id : 0, rows);
+    if (action.kind == SPARE)
+        tt_seen_add_spare(&store->seen, path, stamp, action.id);
     else
-        tt_seen_add(&store->seen, path, stamp, place.id);
+        tt_seen_add(&store->seen, path, stamp, action.id);
 }
 
 /* ---- Purging ---- */
 
 /* ?2 is a user's name or number, and ?3 that name's number on this machine. Clusters may give one
  * number to different users, so a name goes by numbers only for logs that hold no name. */
-static const char doom_sql[] =
-    "INSERT INTO doomed SELECT id FROM runs"
+static const char select_purged_sql[] =
+    "INSERT INTO purging SELECT id FROM runs"
     " WHERE end_time < ?1 OR user = ?2 OR CAST(uid AS TEXT) = ?2"
     "  OR ((format = 'darshan' OR user = CAST(uid AS TEXT))"
     "      AND uid IN (SELECT ?3 UNION SELECT uid FROM runs WHERE user = ?2))";
@@ -141,21 +141,21 @@ static const char doom_sql[] =
 void tt_store_purge(struct tt_store *store, double before, const char *user)
 {
     struct tt_catalog *catalog = store->catalog;
-    tt_execute(catalog, "CREATE TEMP TABLE doomed (id INTEGER PRIMARY KEY)");
-    sqlite3_stmt *choose = tt_prepare(catalog, doom_sql);
+    tt_execute(catalog, "CREATE TEMP TABLE purging (id INTEGER PRIMARY KEY)");
+    sqlite3_stmt *choose = tt_prepare(catalog, select_purged_sql);
     sqlite3_bind_double(choose, 1, before);
     tt_bind_text(choose, 2, user);
     const struct passwd *entry = user ? getpwnam(user) : NULL;
     if (entry)
         sqlite3_bind_int64(choose, 3, entry->pw_uid);
     tt_run_statement(catalog, choose);
-    store->tally.purged = tt_ask(catalog, "SELECT count(*) FROM doomed");
+    store->tally.purged = tt_select_integer(catalog, "SELECT count(*) FROM purging");
     for (int part = 0; part < TT_PART_COUNT && store->tally.purged; part++)
-        tt_execute(catalog, "DELETE FROM %s WHERE +run IN doomed", tt_part_tables[part].name);
+        tt_execute(catalog, "DELETE FROM %s WHERE +run IN purging", tt_part_tables[part].name);
     tt_execute(catalog,
-               "INSERT OR IGNORE INTO purged_runs SELECT run_id FROM runs WHERE id IN doomed;"
-               "INSERT OR IGNORE INTO touched_jobs SELECT job FROM runs WHERE id IN doomed;"
-               "DELETE FROM runs WHERE id IN doomed");
+               "INSERT OR IGNORE INTO purged_runs SELECT run_id FROM runs WHERE id IN purging;"
+               "INSERT OR IGNORE INTO touched_jobs SELECT job FROM runs WHERE id IN purging;"
+               "DELETE FROM runs WHERE id IN purging");
 }
 
 /* ---- Transactions ---- */
@@ -180,8 +180,8 @@ void tt_store_open(struct tt_store *store, struct tt_catalog *catalog)
     for (const struct tt_finding_rule *rule = tt_finding_rules; rule->id; rule++)
         tt_execute(catalog, "REPLACE INTO rules VALUES (%Q, %Q, %Q)", rule->id, rule->title,
                    rule->advice);
-    store->last_id = tt_ask(catalog, "SELECT max(id) FROM runs");
-    store->any_purged = tt_ask(catalog, "SELECT 1 FROM purged_runs");
+    store->last_id = tt_select_integer(catalog, "SELECT max(id) FROM runs");
+    store->any_purged = tt_select_integer(catalog, "SELECT 1 FROM purged_runs");
     tt_jobs_prepare(&store->jobs, catalog);
     prepare_statements(store);
     tt_seen_open(&store->seen, catalog);
@@ -189,14 +189,14 @@ void tt_store_open(struct tt_store *store, struct tt_catalog *catalog)
 
 void tt_store_commit(struct tt_store *store)
 {
-    tt_jobs_settle(&store->jobs);
+    tt_jobs_update(&store->jobs);
     tt_execute(store->catalog, "COMMIT; BEGIN IMMEDIATE");
 }
 
 void tt_store_close(struct tt_store *store)
 {
     struct tt_catalog *catalog = store->catalog;
-    tt_jobs_settle(&store->jobs);
+    tt_jobs_update(&store->jobs);
     tt_seen_close(&store->seen);
     tt_execute(catalog, "COMMIT");
     /* What was purged must also leave the file's old pages and the write-ahead log. */

@@ -34,7 +34,8 @@ void tt_store_commit(struct tt_store *store);
 /* Commits. */
 void tt_store_close(struct tt_store *store);
 
-/* Takes the next log from what tt_read_logs made. Flush before that is freed or committed. */
+/* Stores the next log in the rows from tt_read_logs. Flush before freeing the rows, and before a
+ * commit. */
 void tt_store_log(struct tt_store *store, const char *path, uint64_t stamp, struct tt_input *rows);
 void tt_store_flush(struct tt_store *store);
 void tt_store_bad(struct tt_store *store, const char *path, const char *reason);

@@ -4,7 +4,7 @@
 
 #include "runtime/common/base/index.h"
 
-/* Zeros make an empty one. */
+/* A cache of names. It starts as all zeros. */
 struct tt_users {
     struct tt_index index;
     struct tt_user *last;

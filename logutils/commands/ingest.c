@@ -73,8 +73,8 @@ static bool store_batch(struct ingest *ingest, bool wait)
     return true;
 }
 
-/* Leaves room for the next. Storing all that is ready would leave the readers without work, so the
- * queue first gets a moment to fill, and then one batch goes out for each that comes in. */
+/* Submits a batch, and makes room for the next. Storing every finished batch first would starve the
+ * readers, so once the queue has filled, one batch is stored for each that is submitted. */
 static void submit_batch(struct ingest *ingest)
 {
     tt_queue_submit(ingest->queue);
@@ -84,7 +84,8 @@ static void submit_batch(struct ingest *ingest)
         store_batch(ingest, full);
 }
 
-/* New logs do not wait for the end of a long walk over known ones. */
+/* Now and then submits a part-filled batch, so that new logs do not wait for a long walk over known
+ * files. */
 static void pass_known_file(struct ingest *ingest)
 {
     ingest->store.tally.known++;
