@@ -60,10 +60,9 @@ static void reads_every_usual_spelling(void **state)
         "TELLTALE_MEMORY = 2M\r[user alice]\rTELLTALE_LOG_DIR = /site/job logs",
         "\xef\xbb\xbf[user alice]\nTELLTALE_MEMORY=2097152\nTELLTALE_LOG_DIR=/site/job logs",
         "TELLTALE_MEMORY = \"2 MiB\"\n[user \"alice\"]\nTELLTALE_LOG_DIR = '/site/job logs'\n",
-        "memory = 2mb\n[ USER = alice ]\nTelltale_Log_Dir = “/site/job logs”\n",
+        "memory = 2mb\n[ USER = alice ]\nTelltale_Log_Dir = \"/site/job logs\" # “mine”\n",
         "export TELLTALE_MEMORY=2048K # enough\n[user: alice] # her\nLOG_DIR=/site/job logs \n",
-        "\n\t MEMORY\t=\t2.0 M\n; a remark\n  [user\talice]\nLOG_DIR =\xc2\xa0/site/job logs\n\n",
-        "MEMORY = 2\xc2\xa0MiB\n[user\xc2\xa0“alice”]\nLOG_DIR = /site/job logs\n",
+        "\n\t MEMORY\t=\t2.0 M\n; a remark\n  [user\talice]\nLOG_DIR = /site/job logs\n\n",
     };
     for (size_t i = 0; i < TT_COUNT(files); i++) {
         load(files[i]);
@@ -71,13 +70,31 @@ static void reads_every_usual_spelling(void **state)
     }
 }
 
-static void reads_utf16(void **state)
+static void names_utf16(void **state)
 {
     (void)state;
     static const uint16_t file[] = u"\ufeffMEMORY=2M\r\n[ranks 64]\r\nLOG_DIR=/site/job logs\r\n";
     offer_file("TELLTALE_SITE_CONFIG", (const char *)file, sizeof file - sizeof *file);
     tt_settings_load_for(describe);
-    assert_two_mebibytes_and_a_folder();
+    assert_non_null(strstr(tt_settings_complaint(0), "is UTF-16 or binary; save it as UTF-8"));
+    assert_string_equal(tt_settings.memory.origin, "default");
+}
+
+static void names_typography_and_skips_its_line_or_rule(void **state)
+{
+    (void)state;
+    static const char *const files[] = {
+        "MEMORY = 2M\nLOG_DIR = “/site/job logs”\n",
+        "MEMORY = 2M\nLOG_DIR =\xc2\xa0/site\n",
+        "MEMORY = 2M\n[not user ‘alice’]\nLOG_DIR = /site\n",
+        "MEMORY = 2M\n\xc2\xa0[user bob]\nLOG_DIR = /site\n",
+    };
+    for (size_t i = 0; i < TT_COUNT(files); i++) {
+        load(files[i]);
+        assert_non_null(strstr(tt_settings_complaint(0), "line 2: expected plain quotes"));
+        assert_true(tt_settings.memory.number == 2097152);
+        assert_string_equal(tt_settings.log_dir.origin, "default");
+    }
 }
 
 static void assert_rules(const char *const *rules, bool sound, bool expected)
@@ -159,7 +176,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(reads_every_usual_spelling, reset),
-        cmocka_unit_test_setup(reads_utf16, reset),
+        cmocka_unit_test_setup(names_utf16, reset),
+        cmocka_unit_test_setup(names_typography_and_skips_its_line_or_rule, reset),
         cmocka_unit_test_setup(rules_ask_for_user_executable_and_size, reset),
         cmocka_unit_test_setup(no_condition_holds_for_what_is_unknown, reset),
         cmocka_unit_test_setup(senseless_rules_are_refused, reset),

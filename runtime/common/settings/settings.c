@@ -92,13 +92,18 @@ static char *read_file(const char *path, bool required)
     while ((got = syscall(SYS_read, fd, bytes + size, ROOM - size)) > 0)
         size += (size_t)got;
     syscall(SYS_close, fd);
-    char *text = got == 0 && size < ROOM ? tt_settings_text(bytes, size) : NULL;
-    if (text)
-        loaded.unused_text += size + 1;
-    else
+    if (got != 0 || size == ROOM) {
         tt_settings_complain("%s is not a text file of at most %d KiB", path,
                              TT_LONGEST_SETTINGS_FILE >> 10);
-    return text;
+        return NULL;
+    }
+    const char *fault = tt_settings_text(&bytes, size);
+    if (fault) {
+        tt_settings_complain("%s %s", path, fault);
+        return NULL;
+    }
+    loaded.unused_text += size + 1;
+    return bytes;
 }
 
 /* A heading that makes no sense still ends the rule before it, and what follows applies to none. */
@@ -109,7 +114,7 @@ static void begin_rule(struct entry *entry, const struct tt_settings_line *line)
     const char *expected = tt_rule_evaluate(line->rule, &subject, &entry->applies);
     if (expected)
         tt_settings_complain("%s, line %u: expected %s; skipping the rule", entry->origin,
-                             line->number, expected);
+                             line->number, line->expected ? line->expected : expected);
 }
 
 static void name_file(size_t index, const char *folder, const char *name)
@@ -127,8 +132,8 @@ static void load_file(const char *path, bool required)
     for (struct tt_settings_line line = {0}; text && tt_settings_next_line(&text, &line);) {
         if (line.rule) {
             begin_rule(&entry, &line);
-        } else if (!line.name) {
-            tt_settings_complain("%s, line %u: expected NAME = value", path, line.number);
+        } else if (line.expected) {
+            tt_settings_complain("%s, line %u: expected %s", path, line.number, line.expected);
         } else if (loaded.entry_count == MOST_ENTRIES) {
             tt_settings_complain("%s has more than %d settings", path, MOST_ENTRIES);
         } else {

@@ -1,54 +1,9 @@
 #include "runtime/common/settings/syntax.h"
 
-#include <stdint.h>
 #include <string.h>
 
 #include "runtime/common/base/bytes.h"
 #include "runtime/common/base/words.h"
-
-/* What word processors and web pages put in place of plain characters. */
-static const struct {
-    const char *fancy;
-    char plain;
-} typography[] = {{"\xc2\xa0", ' '}, {"“", '"'}, {"”", '"'}, {"‘", '\''}, {"’", '\''}};
-
-static void simplify(char *line)
-{
-    char *to = line;
-    for (const char *from = line; *from; to++) {
-        size_t length = 1;
-        char plain = *from;
-        for (size_t i = 0; (uint8_t)*from >= 0x80 && i < TT_COUNT(typography); i++) {
-            if (strncmp(from, typography[i].fancy, strlen(typography[i].fancy)) == 0) {
-                length = strlen(typography[i].fancy);
-                plain = typography[i].plain;
-            }
-        }
-        *to = plain;
-        from += length;
-    }
-    *to = '\0';
-}
-
-static size_t narrow_utf16(char *bytes, size_t size, bool big_endian)
-{
-    size_t length = 0;
-    for (size_t i = 2; i + 1 < size; i += 2) {
-        uint8_t low = (uint8_t)bytes[i + big_endian], high = (uint8_t)bytes[i + !big_endian];
-        bytes[length++] = (char)(high || low >= 0x80 ? 0 : low);
-    }
-    return length;
-}
-
-char *tt_settings_text(char *bytes, size_t size)
-{
-    if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
-        size = narrow_utf16(bytes, size, bytes[0] == '\xfe');
-    bytes[size] = '\0';
-    if (strlen(bytes) != size)
-        return NULL;
-    return strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? bytes + 3 : bytes;
-}
 
 static bool cut_prefix(char **text, const char *prefix)
 {
@@ -98,20 +53,44 @@ static void cut_comment(char *line)
     }
 }
 
+/* Word processors and web pages put these in. They would silently become part of a path. */
+static bool has_typography(const char *text)
+{
+    static const char marks[][4] = {"\xc2\xa0", "“", "”", "‘", "’"};
+    for (size_t i = 0; i < TT_COUNT(marks); i++)
+        if (strstr(text, marks[i]))
+            return true;
+    return false;
+}
+
 static void split(char *text, struct tt_settings_line *line)
 {
     char *equals = strchr(text, '=');
-    if (text[0] == '[') {
+    if (has_typography(text)) {
+        line->expected = "plain quotes and spaces, not curly quotes or no-break spaces";
+        line->rule = text[tt_span_until(text, "[=")] == '[' ? "" : NULL;
+    } else if (text[0] == '[') {
         line->rule = cut_suffix(text, "]") ? strip(text + 1) : "";
-    } else if (equals) {
+    } else if (!equals || equals == text) {
+        line->expected = "NAME = value";
+    } else {
         *equals = '\0';
         cut_prefix(&text, "export ");
         char *name = strip(text);
         for (char *at = name; *at; at++)
             *at = (char)(*at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
-        line->name = *name ? name : NULL;
+        line->name = name;
         line->value = trim(equals + 1);
     }
+}
+
+const char *tt_settings_text(char **text, size_t size)
+{
+    (*text)[size] = '\0';
+    if (strlen(*text) != size)
+        return "is UTF-16 or binary; save it as UTF-8";
+    cut_prefix(text, "\xef\xbb\xbf");
+    return NULL;
 }
 
 static char *end_of_line(char *line)
@@ -129,7 +108,6 @@ bool tt_settings_next_line(char **text, struct tt_settings_line *line)
         *line = (struct tt_settings_line){.number = line->number + 1};
         if (*start == '#')
             continue;
-        simplify(start);
         cut_comment(start);
         start = strip(start);
         if (*start && *start != ';') {
