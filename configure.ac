@@ -45,6 +45,7 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 TT_MPI
+AS_IF([test "$with_mpi" != no], [TT_PRIVATE_ZLIB])
 TT_MODULES
 
 AC_CONFIG_FILES([Makefile])

@@ -1,6 +1,8 @@
 # The runtime. It links only the C library, and is never unloaded. Each page that it touches costs
 # every process on a node, so the small variables lie together, and the core's code does too. The
 # empty _fini lies far from it, and goes uncalled.
+# It has a hidden copy of zlib: if it loaded libz.so.1, a program that later opens its own, as Python
+# does, would be given that one instead.
 # Packed relocations would save a little more, but stop every program in a container whose glibc
 # is older than 2.36.
 lib_LTLIBRARIES += libtelltale.la
@@ -8,8 +10,9 @@ EXTRA_DIST += runtime/exports.map
 libtelltale_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(runtime_flags)
 libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed -Wl,-z,nodelete \
 	-Wl,-z,now -Wl,--sort-section=alignment -Wl,-fini=tt_none \
-	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map
-libtelltale_la_LIBADD = runtime/common/libwriting.la $(MODULE_LIBRARIES)
+	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map \
+	$(PRIVATE_ZLIB_LDFLAGS)
+libtelltale_la_LIBADD = runtime/common/libcommon.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 runtime_flags = -DTT_PKGLIBDIR='"$(pkglibdir)"'
 LINT_FLAGS += $(runtime_flags)
@@ -23,7 +26,6 @@ libtelltale_la_SOURCES = \
 	runtime/core/calls.h \
 	runtime/core/clock.c \
 	runtime/core/clock.h \
-	runtime/core/crc32.c \
 	runtime/core/gaps.c \
 	runtime/core/gaps.h \
 	runtime/core/helper.c \

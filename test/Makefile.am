@@ -26,7 +26,7 @@ test_unit_revision_test_LDADD = runtime/common/librecovery.la $(LDADD)
 unit_tests += test/unit/timeline_test
 test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bins.c
 
-unit_tests += test/unit/deflate_test test/unit/merge_test test/unit/section_test
+unit_tests += test/unit/codec_test test/unit/merge_test test/unit/section_test
 unit_tests += test/unit/wide_test
 if WITH_MPI
 unit_tests += test/unit/reduction_test
@@ -35,7 +35,7 @@ test_unit_reduction_test_SOURCES = test/unit/reduction_test.c test/unit/simulate
 	runtime/mpi/reduction.c
 endif
 
-LDADD = runtime/common/libcommon.la $(CMOCKA_LIBS)
+LDADD = runtime/common/libcommon.la -lz $(CMOCKA_LIBS)
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(unit_tests)

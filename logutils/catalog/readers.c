@@ -10,7 +10,6 @@
 #include "logutils/util/command.h"
 #include "logutils/util/installation.h"
 #include "logutils/util/message.h"
-#include "runtime/common/format/codec.h"
 
 /* Enough batches to keep the readers busy while the catalog commits. */
 enum { SPARE_BATCHES = 256, PAUSE_MICROSECONDS = 200 };
@@ -59,7 +58,6 @@ static long launched_ranks(void)
 bool tt_readers_join(struct tt_readers *readers)
 {
     *readers = (struct tt_readers){.ranks = 1};
-    tt_codec_prefer_libdeflate();
     if (launched_ranks() <= 1)
         return true;
     char path[PATH_MAX];

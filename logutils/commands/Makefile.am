@@ -50,7 +50,7 @@ endif
 if WITH_MPI
 helperdir = $(pkglibdir)
 helper_PROGRAMS = telltale-helper
-telltale_helper_LDADD = runtime/common/librecovery.la runtime/common/libcommon.la
+telltale_helper_LDADD = runtime/common/librecovery.la runtime/common/libcommon.la -lz
 telltale_helper_SOURCES = logutils/commands/helper.c
 endif
 

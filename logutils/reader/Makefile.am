@@ -6,7 +6,7 @@ libtelltale_log_la_LIBADD = logutils/reader/libreader.la
 libtelltale_log_la_LDFLAGS = -version-info 1:0:1 -Wl,--no-undefined
 
 noinst_LTLIBRARIES += logutils/reader/libreader.la
-logutils_reader_libreader_la_LIBADD = runtime/common/libcommon.la -lbz2 -lm
+logutils_reader_libreader_la_LIBADD = runtime/common/libcommon.la -lz -lbz2 -lm
 logutils_reader_libreader_la_SOURCES = \
 	logutils/reader/backend.h \
 	logutils/reader/darshan/apmpi.c \

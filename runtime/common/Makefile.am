@@ -1,34 +1,22 @@
-# The one encoder, decoder and merger. The runtime has all but the reading of logs, which needs zlib.
-noinst_LTLIBRARIES += runtime/common/libcommon.la runtime/common/libwriting.la
-runtime_common_libcommon_la_LIBADD = runtime/common/libwriting.la -lz
+# The one encoder, decoder and merger. Whatever links it adds zlib, which the runtime keeps private.
+noinst_LTLIBRARIES += runtime/common/libcommon.la
 
 format_flags = -DTT_SYSCONFDIR='"$(sysconfdir)"'
 LINT_FLAGS += $(format_flags)
-runtime_common_libwriting_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
+runtime_common_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
 
 # Making logs from spool files, which the runtime leaves to its helper.
 noinst_LTLIBRARIES += runtime/common/librecovery.la
 
 runtime_common_libcommon_la_SOURCES = \
-	runtime/common/format/expand.c \
-	runtime/common/format/log_reader.c \
-	runtime/common/format/log_reader.h \
-	runtime/common/format/schema_cache.c \
-	runtime/common/format/schema_cache.h
-
-runtime_common_libwriting_la_SOURCES = \
 	runtime/common/recovery/spool/helper_request.h \
 	runtime/common/base/bytes.c \
 	runtime/common/base/bytes.h \
-	runtime/common/base/deflate.c \
-	runtime/common/base/deflate.h \
 	runtime/common/base/elf_note.h \
 	runtime/common/base/error.c \
 	runtime/common/base/error.h \
 	runtime/common/base/file_io.c \
 	runtime/common/base/file_io.h \
-	runtime/common/base/huffman.c \
-	runtime/common/base/huffman.h \
 	runtime/common/base/index.c \
 	runtime/common/base/index.h \
 	runtime/common/base/pool.c \
@@ -43,6 +31,8 @@ runtime_common_libwriting_la_SOURCES = \
 	runtime/common/format/container.h \
 	runtime/common/format/log_path.c \
 	runtime/common/format/log_path.h \
+	runtime/common/format/log_reader.c \
+	runtime/common/format/log_reader.h \
 	runtime/common/format/log_writer.c \
 	runtime/common/format/log_writer.h \
 	runtime/common/format/record.c \
@@ -50,6 +40,8 @@ runtime_common_libwriting_la_SOURCES = \
 	runtime/common/format/run_tables.h \
 	runtime/common/format/schema.c \
 	runtime/common/format/schema.h \
+	runtime/common/format/schema_cache.c \
+	runtime/common/format/schema_cache.h \
 	runtime/common/format/schema_rules.c \
 	runtime/common/format/schema_rules.h \
 	runtime/common/format/section.h \

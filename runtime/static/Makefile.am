@@ -15,10 +15,10 @@ CLEANFILES += $(link_folder)/libtelltale.a $(link_files)
 $(link_folder)/libtelltale.a: libtelltale.la runtime/static/libno_loader.la \
 		runtime/static/make-archives
 	$(AM_V_GEN)CC='$(CC)' MPICC='$(MPICC)' AR='$(AR)' OBJCOPY='$(OBJCOPY)' READELF='$(READELF)' \
-	    LIBS='$(LIBS)' SONAME=$(runtime_soname) SOURCE='$(srcdir)' \
-	    $(SHELL) $(srcdir)/runtime/static/make-archives $(link_folder) \
+	    LIBS='$(LIBS)' ZLIB_ARCHIVE='$(ZLIB_ARCHIVE)' SONAME=$(runtime_soname) \
+	    SOURCE='$(srcdir)' $(SHELL) $(srcdir)/runtime/static/make-archives $(link_folder) \
 	    `printf '%s\n' runtime/static/no_loader.lo $(libtelltale_la_OBJECTS) $(libtelltale_la_LIBADD) | \
-	    sed -n -e /crc32/d -e /address_sanitizer/d \
+	    sed -n -e /address_sanitizer/d \
 	    -e 's|[^/]*$$|$(objdir)/&|' -e 's/\.lo$$/.o/p' -e 's/\.la$$/.a/p'`
 
 # Programs find the runtime in a folder that has nothing else, so that their run path does not change

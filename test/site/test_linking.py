@@ -345,7 +345,7 @@ def test_other_linkers(build, sandbox, wrapped, objects, linker):
     wrapped("mpicc", *choice, objects)
     check_run(sandbox)
 
-    need_archives(sandbox, "libc.a", "libz.a")
+    need_archives(sandbox, "libc.a")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
     sandbox.run(*build.cc, *choice, "-static", serial, *link_flags(sandbox, "--static", "libc"))
     check_files(sandbox, sandbox.telltale("run", "./a.out").log)
@@ -384,7 +384,7 @@ WANTS_LIBRARIES = {
 
 def test_fully_static_mpi_program(build, sandbox, installed, objects):
     need_static_mpi(sandbox)
-    need_archives(sandbox, "libc.a", "libz.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    need_archives(sandbox, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
     flags = pkg_config(sandbox, installed, "--static", "--libs", "telltale")
     sandbox.run(*build.cc, "-static", objects, PROGRAMS / "no_udev.c", *flags, *STATIC_MPICH)
     assert needed(sandbox) == []
@@ -395,7 +395,7 @@ def test_fully_static_mpi_program(build, sandbox, installed, objects):
 
 def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, objects):
     need_static_mpi(sandbox)
-    need_archives(sandbox, "libc.a", "libz.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    need_archives(sandbox, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
     link = wrapped("mpicc", "-static", objects, PROGRAMS / "no_udev.c", *STATIC_MPICH)
     assert needed(sandbox) == [] and "without Telltale" not in link.stderr
     assert check_run(sandbox, env={"TELLTALE_WRITER": "mpiio"}).log.run["RUN_WRITER"] == "mpiio"
@@ -403,7 +403,7 @@ def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, o
 
 @pytest.mark.parametrize("kind", ["-static", "-static-pie"])
 def test_fully_static_program_without_mpi(build, sandbox, kind):
-    need_archives(sandbox, "libc.a", "libz.a")
+    need_archives(sandbox, "libc.a")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
     link = sandbox.run(*build.cc, kind, serial, *link_flags(sandbox, "--static", "libc"))
     assert link.stderr == ""  # such as the warning about dlopen
@@ -411,6 +411,23 @@ def test_fully_static_program_without_mpi(build, sandbox, kind):
     log = sandbox.telltale("run", "./a.out", env={"TELLTALE_SERIAL": 1, **WANTS_LIBRARIES}).log
     check_files(sandbox, log)
     check_nothing_is_loaded(log)
+
+
+@pytest.mark.parametrize("real", [True, False])
+def test_fully_static_program_keeps_its_own_zlib(build, sandbox, real):
+    need_archives(sandbox, "libc.a", "libz.a")
+    (sandbox.work / "main.c").write_text(
+        "#include <stdio.h>\n#include <zlib.h>\n"
+        'int main(void) { printf("%lx\\n", crc32(0, (const Bytef *)"123456789", 9)); }\n'
+    )
+    (sandbox.work / "own.c").write_text(
+        "long crc32(void) { return 0x42; }\nint deflate(void) { return -2; }\n"
+    )
+    flags = link_flags(sandbox, "--static", "libc")
+    sandbox.run(*build.cc, "-static", "main.c", *flags, "-lz" if real else "own.c")
+    job = sandbox.telltale("run", "./a.out", env={"TELLTALE_SERIAL": 1})
+    assert job.stdout == ("cbf43926\n" if real else "42\n")  # the check value of CRC-32
+    assert job.log.run["RUN_PROCESSES"] == 1
 
 
 def test_static_link_that_fails_only_with_telltale_goes_on_without(build, sandbox):

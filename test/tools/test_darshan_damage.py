@@ -51,7 +51,6 @@ def test_a_changed_byte_is_found_or_harmless(sandbox, codec):
 
 
 def test_ingest_finds_the_damage_that_verify_finds(sandbox):
-    """Ingest expands with libdeflate, which forgives only a few flaws that change no content."""
     data = sample(codec="zlib").bytes()
     offsets = random.Random(3).sample(range(1328, len(data)), 150)
     variants = [data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :] for at in offsets]

@@ -9,12 +9,12 @@ enum { MOST_WORDS = 16 };
 
 /* % stands for the folder of what runtime/static/make-archives makes, less its last part. */
 #define WITH_MPI "-Wl,@%/link/mpi.list "
-#define WITH_LIBC "-Wl,@%/link/libc.list,%/link/libtelltale.a -lz " TT_RUNTIME_LIBS
+#define WITH_LIBC "-Wl,@%/link/libc.list,%/link/libtelltale.a " TT_RUNTIME_LIBS
 static const char *const patterns[] = {
     [TT_STATIC_NONE] = "-Wl,--push-state,--no-as-needed,%/link/libtelltale.so,--pop-state "
                        "-Wl,-rpath,%",
     [TT_STATIC_MPI] = WITH_MPI "-Wl,--dynamic-list=%/link/exports.list "
-                               "-Wl,%/link/libtelltale-shared-libc.a -lz " TT_RUNTIME_LIBS,
+                               "-Wl,%/link/libtelltale-shared-libc.a " TT_RUNTIME_LIBS,
     [TT_STATIC_LIBC] = WITH_LIBC,
     [TT_STATIC_ALL] = WITH_MPI WITH_LIBC,
 };

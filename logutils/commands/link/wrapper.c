@@ -84,8 +84,8 @@ static int attempt(char *const *command)
     return status;
 }
 
-/* An archive brings in all of MPI, and zlib, which a site may lack in static form. A build that
- * works without Telltale must not fail for that. */
+/* An archive brings in all of MPI, which a site may lack in static form. A build that works
+ * without Telltale must not fail for that. */
 static int link_statically(char *const *with_telltale, char *const *as_given)
 {
     sigset_t inherited;

@@ -28,12 +28,6 @@ enum outcome { GOING, ENDED, CORRUPT, NO_MEMORY };
 /* Each of these expands some input into `room` bytes, and leaves in `room` what was not used. */
 static enum outcome step_zlib(struct tt_darshan_expander *expander, uint8_t *out, unsigned *room)
 {
-    /* Each rank wrote a stream of its own, so most are small. */
-    size_t size;
-    if (!expander->inside && tt_expand_quickly(&expander->input, out, *room, &size)) {
-        *room -= (unsigned)size;
-        return ENDED;
-    }
     z_stream *zlib = &expander->zlib;
     if (!expander->inside && (zlib->state ? inflateReset(zlib) : inflateInit(zlib)) != Z_OK)
         return NO_MEMORY;

@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-
-#include "runtime/common/base/deflate.h"
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 static struct {
     int (*compress)(char *to, unsigned *to_size, const char *from, unsigned from_size,
@@ -44,6 +45,26 @@ enum tt_codec tt_codec_or_next_best(enum tt_codec codec)
     return tt_codec_available(codec) ? codec : TT_CODEC_ZLIB;
 }
 
+static void compress_by_zlib(struct tt_buffer *out, const void *raw, size_t raw_size)
+{
+    /* Much of a log is noise in the low digits of times, where a longer search gains little. These
+     * tables take 64 KiB, and give smaller logs in less time than zlib's default of 256 KiB. */
+    enum { WINDOW_BITS = 13, MEMORY_LEVEL = 6 };
+    z_stream stream = {.next_in = raw, .avail_in = (uInt)raw_size};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+        out->failed = true;
+        return;
+    }
+    stream.avail_out = (uInt)deflateBound(&stream, raw_size);
+    stream.next_out = tt_buffer_extend(out, stream.avail_out);
+    if (stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END)
+        out->size -= stream.avail_out;
+    else
+        out->failed = true;
+    deflateEnd(&stream);
+}
+
 static void compress_by_bzip2(struct tt_buffer *out, const void *raw, size_t raw_size)
 {
     /* bzip2 takes memory by its block size, which is counted in 100 kB. */
@@ -62,13 +83,25 @@ void tt_compress(struct tt_buffer *out, enum tt_codec codec, const void *raw, si
     if (codec == TT_CODEC_NONE)
         tt_put_bytes(out, raw, raw_size);
     else if (codec == TT_CODEC_ZLIB)
-        tt_deflate(out, raw, raw_size);
+        compress_by_zlib(out, raw, raw_size);
     else
         compress_by_bzip2(out, raw, raw_size);
 }
 
-bool tt_expand_bzip2(const void *stored, size_t stored_size, void *raw, size_t raw_size)
+bool tt_expand(enum tt_codec codec, const void *stored, size_t stored_size, void *raw,
+               size_t raw_size)
 {
-    unsigned size = (unsigned)raw_size;
-    return !bzip2.expand(raw, &size, stored, (unsigned)stored_size, 0, 0) && size == raw_size;
+    if (!tt_codec_available(codec))
+        return false;
+    if (codec == TT_CODEC_ZLIB) {
+        uLongf size = raw_size;
+        return uncompress(raw, &size, stored, stored_size) == Z_OK && size == raw_size;
+    }
+    if (codec == TT_CODEC_BZIP2) {
+        unsigned size = (unsigned)raw_size;
+        return !bzip2.expand(raw, &size, stored, (unsigned)stored_size, 0, 0) && size == raw_size;
+    }
+    if (stored_size == raw_size && raw_size)
+        memcpy(raw, stored, raw_size);
+    return stored_size == raw_size;
 }
