@@ -1,6 +1,10 @@
 telltale_SOURCES += \
+	logutils/analysis/files.c \
+	logutils/analysis/files.h \
 	logutils/analysis/findings.c \
 	logutils/analysis/findings.h \
+	logutils/analysis/layer.c \
+	logutils/analysis/layer.h \
 	logutils/analysis/layers.c \
 	logutils/analysis/layers.h \
 	logutils/analysis/lookup.c \
@@ -14,4 +18,6 @@ telltale_SOURCES += \
 	logutils/analysis/rules.h \
 	logutils/analysis/rules_io.c \
 	logutils/analysis/rules_machine.c \
-	logutils/analysis/rules_mpi.c
+	logutils/analysis/rules_mpi.c \
+	logutils/analysis/standard_layers.c \
+	logutils/analysis/standard_layers.h

@@ -1,147 +1,86 @@
-/* Adding up the I/O layers, so that no call counts twice. */
 #include "logutils/analysis/layers.h"
 
 #include <string.h>
 
-const struct tt_layer tt_layers[TT_IO_LAYERS] = {
-    [TT_IO_MPIIO] = {"MPI-IO", "MPIIO_"},
-    [TT_IO_POSIX] = {"POSIX", "POSIX_"},
-    [TT_IO_STDIO] = {"STDIO", "STDIO_"},
-    [TT_IO_DFS] = {"DFS", "DFS_"},
-};
+#include "logutils/analysis/standard_layers.h"
 
-double tt_layer_number(const struct telltale_record *record, enum tt_io_layer layer,
-                       const char *counter)
+static enum tt_layer_class class_named(const char *name)
 {
-    char name[64];
-    char *end = stpcpy(name, tt_layers[layer].prefix);
-    *stpncpy(end, counter, (size_t)(name + sizeof name - 1 - end)) = '\0';
-    return tt_number(record, name);
+    for (enum tt_layer_class class = 0; name && class < TT_CLASSES; class ++)
+        if (strcmp(name, tt_class_names[class]) == 0)
+            return class;
+    return TT_CLASS_COMPUTE;
 }
 
-static struct tt_walk files_of(const struct tt_profile *profile, enum tt_io_layer layer)
+static void add_declared(struct tt_layers *layers, struct telltale_log *log)
 {
-    return tt_walk_of(profile, &profile->layers[layer], TELLTALE_RECORD_BY_NAME);
-}
-
-static struct tt_busiest slowest_of(const struct telltale_record *record, enum tt_io_layer layer)
-{
-    double rank = tt_layer_number(record, layer, "SLOWEST_RANK");
-    return (struct tt_busiest){
-        .time = tt_layer_number(record, layer, "F_SLOWEST_RANK_TIME"),
-        .bytes = tt_layer_number(record, layer, "SLOWEST_RANK_BYTES"),
-        .rank = rank >= 0 && rank <= INT32_MAX ? (int32_t)rank : -1,
-    };
-}
-
-struct tt_busiest tt_busiest_in(const struct tt_profile *profile, enum tt_io_layer layer)
-{
-    const struct telltale_record *total = profile->layers[layer].total;
-    if (!total)
-        return (struct tt_busiest){.rank = -1};
-    struct tt_busiest busiest = slowest_of(total, layer);
-    if (busiest.time > 0)
-        return busiest;
-    busiest = (struct tt_busiest){fmax(tt_time_of(total), 0) / profile->processes,
-                                  tt_bytes_of(total) / profile->processes, -1};
-    struct tt_walk walk = files_of(profile, layer);
-    for (const struct telltale_record *file; (file = tt_next(&walk));) {
-        struct tt_busiest slowest = slowest_of(file, layer);
-        busiest = slowest.time > busiest.time ? slowest : busiest;
+    struct tt_walk walk = tt_walk_run(log, "layers", TELLTALE_RECORD_PLAIN);
+    for (const struct telltale_record *record; (record = tt_next(&walk));) {
+        const char *module = tt_text(record, "LAYER_MODULE");
+        const char *table = tt_text(record, "LAYER_TABLE");
+        struct tt_layer layer = {
+            .name = record->name,
+            .module = module ? module : record->name,
+            .class = class_named(tt_text(record, "LAYER_CLASS")),
+            .beneath_names = tt_text(record, "LAYER_BENEATH"),
+        };
+        if (table)
+            layer.source = tt_source_of(log, layer.module, table);
+        tt_layers_add(layers, log, layer);
+        layers->declared = true;
     }
-    return busiest;
 }
 
-size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_layered_file *files,
-                         size_t most)
+static void nest_declared(struct tt_layers *layers, struct telltale_log *log)
 {
-    size_t count = 0;
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
-        struct tt_walk walk = files_of(profile, layer);
-        for (const struct telltale_record *file; (file = tt_next(&walk));) {
-            if (layer != TT_IO_MPIIO && tt_find(files_of(profile, TT_IO_MPIIO), file->name))
-                continue;
-            size_t place = count;
-            for (; place && tt_time_of(file) > tt_time_of(files[place - 1].record); place--)
-                if (place < most)
-                    files[place] = files[place - 1];
-            if (place < most)
-                files[place] = (struct tt_layered_file){file, layer};
-            count += count < most;
-        }
+    struct tt_walk walk = tt_walk_run(log, "nesting", TELLTALE_RECORD_BY_NAME);
+    for (const struct telltale_record *pair; (pair = tt_next(&walk));)
+        tt_layers_nest(layers, tt_layer_index(layers, tt_text(pair, "NESTED_LAYER")),
+                       tt_layer_index(layers, tt_text(pair, "NESTED_PARENT")),
+                       (struct tt_amounts){tt_number(pair, "NESTED_F_TIME"),
+                                           tt_number(pair, "NESTED_BYTES_IN"),
+                                           tt_number(pair, "NESTED_BYTES_OUT")});
+}
+
+/* The rounds are limited, since two layers may each lie beneath the other. */
+static void measure_heights(struct tt_layers *layers)
+{
+    for (size_t round = 0; round < layers->count; round++)
+        for (struct tt_layer *upper = layers->items; upper < layers->items + layers->count; upper++)
+            for (size_t i = 0; upper->carriers && i < layers->count; i++)
+                if (upper->carriers >> i & 1 && upper->height <= layers->items[i].height)
+                    upper->height = layers->items[i].height + 1;
+}
+
+void tt_layers_of(struct telltale_log *log, struct tt_layers *layers)
+{
+    *layers = (struct tt_layers){0};
+    tt_add_standard_layers(layers, log);
+    add_declared(layers, log);
+    (layers->declared ? nest_declared : tt_nest_standard_layers)(layers, log);
+    measure_heights(layers);
+}
+
+struct tt_class_total tt_class_total(const struct tt_layers *layers, enum tt_layer_class class)
+{
+    struct tt_class_total total = {.estimated = class == TT_CLASS_IO && layers->inferred};
+    bool on = false;
+    TT_EACH_LAYER (layer, layers) {
+        if (layer->class != class)
+            continue;
+        on |= layer->on;
+        total.estimated |= layer->estimated;
+        total.amounts.time += layer->counted.time;
+        total.amounts.bytes_in += layer->counted.bytes_in;
+        total.amounts.bytes_out += layer->counted.bytes_out;
     }
-    return count;
+    total.amounts.time = tt_clamp(total.amounts.time - layers->handed_down[class], 0, INFINITY);
+    return on ? total : (struct tt_class_total){{NAN, NAN, NAN}, false};
 }
 
-/* Some releases of Darshan have negative timers. */
-static double amount(const struct telltale_record *record, enum telltale_role role)
+const struct tt_layer *tt_layer_of_open_call(const struct tt_layers *layers,
+                                             const struct telltale_record *call)
 {
-    return fmax(telltale_record_role(record, role), 0);
-}
-
-/* Darshan does not say which calls lay beneath MPI-IO. They are taken to be those on the files
- * that MPI-IO used, and as many more as MPI-IO's files outside the digest account for. */
-static double infer_beneath(const struct tt_profile *profile, enum tt_io_layer layer,
-                            enum telltale_role role)
-{
-    double beneath = 0, unmatched = amount(profile->layers[TT_IO_MPIIO].total, role);
-    struct tt_walk walk = files_of(profile, TT_IO_MPIIO);
-    for (const struct telltale_record *upper; (upper = tt_next(&walk));) {
-        const struct telltale_record *lower = tt_find(files_of(profile, layer), upper->name);
-        beneath += amount(lower, role);
-        unmatched -= lower ? amount(upper, role) : 0;
-    }
-    return beneath + fmax(unmatched, 0);
-}
-
-/* The part of a layer's amount that no layer above it counts. */
-static double own_amount(const struct tt_profile *profile, enum tt_io_layer layer,
-                         enum telltale_role role)
-{
-    const struct telltale_record *total = profile->layers[layer].total;
-    if (total && isnan(telltale_record_role(total, role)) &&
-        tt_role_column(total->schema, role) >= 0)
-        return NAN;
-    if (!total || layer == TT_IO_MPIIO || layer == TT_IO_STDIO)
-        return amount(total, role);
-    bool under_mpiio = profile->layers[TT_IO_MPIIO].total;
-    /* Time beneath any MPI call is already that call's; bytes are only MPI-IO's. */
-    if (!under_mpiio && !(role == TELLTALE_ROLE_TIME && profile->mpi.total))
-        return amount(total, role);
-    double beneath = tt_layer_number(total, layer,
-                                     role == TELLTALE_ROLE_TIME       ? "F_TIME_IN_MPI"
-                                     : role == TELLTALE_ROLE_BYTES_IN ? "BYTES_READ_IN_MPI"
-                                                                      : "BYTES_WRITTEN_IN_MPI");
-    if (isnan(beneath))
-        beneath = infer_beneath(profile, layer, role);
-    return fmax(amount(total, role) - beneath, 0);
-}
-
-static bool was_watched(const struct tt_profile *profile, enum tt_io_layer layer)
-{
-    return profile->layers[layer].total ||
-           tt_number(tt_module_state(profile->log, tt_layers[layer].module), "MODULE_ON") > 0;
-}
-
-void tt_measure_io(struct tt_profile *profile)
-{
-    struct tt_io_figures io = {0};
-    double time = 0;
-    bool watched = false;
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
-        double own = own_amount(profile, layer, TELLTALE_ROLE_TIME);
-        watched = watched || was_watched(profile, layer);
-        time += own;
-        io.bytes_read += own_amount(profile, layer, TELLTALE_ROLE_BYTES_IN);
-        io.bytes_written += own_amount(profile, layer, TELLTALE_ROLE_BYTES_OUT);
-        io.busiest_time = fmax(io.busiest_time, fmin(own, tt_busiest_in(profile, layer).time));
-    }
-    io.busiest_time = fmin(fmax(io.busiest_time, time / profile->processes),
-                           profile->length > 0 ? profile->length : INFINITY);
-    io.rate = tt_ratio(io.bytes_read + io.bytes_written, io.busiest_time);
-    profile->io = watched ? io : (struct tt_io_figures){NAN, NAN, NAN, NAN};
-    profile->time.io = watched ? time : NAN;
-    const struct telltale_record *posix = profile->layers[TT_IO_POSIX].total;
-    profile->time.io_estimated = posix && profile->layers[TT_IO_MPIIO].total &&
-                                 isnan(tt_number(posix, "POSIX_F_TIME_IN_MPI"));
+    const char *name = tt_text(call, "INSIDE_LAYER");
+    return tt_layer_named(layers, name ? name : tt_standard_layer_of(call->name));
 }

@@ -1,37 +1,19 @@
-/* The I/O modules as layers, of which one may lie beneath another. */
+/* Reading a run's layers from its log, and adding them up by class. */
 #ifndef TT_LAYERS_H
 #define TT_LAYERS_H
 
-#include "logutils/analysis/profile.h"
+#include "logutils/analysis/layer.h"
 
-struct tt_layer {
-    const char *module;
-    const char *prefix; /* of its counters */
+void tt_layers_of(struct telltale_log *log, struct tt_layers *layers);
+
+struct tt_class_total {
+    struct tt_amounts amounts; /* each counted once; NaN if none of the class's layers was on */
+    bool estimated;
 };
-extern const struct tt_layer tt_layers[TT_IO_LAYERS];
+struct tt_class_total tt_class_total(const struct tt_layers *layers, enum tt_layer_class class);
 
-/* A counter of that layer, by its name without the prefix. */
-double tt_layer_number(const struct telltale_record *record, enum tt_io_layer layer,
-                       const char *counter);
-
-/* The process with the most time in a layer. Where ranks were merged before the digest was made,
- * time and bytes are lower bounds, and the rank may be -1. */
-struct tt_busiest {
-    double time, bytes;
-    int32_t rank;
-};
-struct tt_busiest tt_busiest_in(const struct tt_profile *profile, enum tt_io_layer layer);
-
-/* A file of the digest, in the topmost layer that used it. */
-struct tt_layered_file {
-    const struct telltale_record *record;
-    enum tt_io_layer layer;
-};
-/* Stores those with the most time first, and returns how many. */
-size_t tt_heaviest_files(const struct tt_profile *profile, struct tt_layered_file *files,
-                         size_t most);
-
-/* Sets the profile's `io`, and the I/O part of its `time`. */
-void tt_measure_io(struct tt_profile *profile);
+/* The layer of a record of the table RUN inside. Never NULL. */
+const struct tt_layer *tt_layer_of_open_call(const struct tt_layers *layers,
+                                             const struct telltale_record *call);
 
 #endif

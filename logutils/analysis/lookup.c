@@ -5,6 +5,12 @@
 
 #include "runtime/common/format/schema.h"
 
+struct tt_source tt_source_of(struct telltale_log *log, const char *module, const char *name)
+{
+    const struct telltale_schema *table = telltale_log_find_table(log, module, name);
+    return (struct tt_source){table, telltale_log_total(log, table)};
+}
+
 static int column_of(const struct telltale_record *record, const char *counter)
 {
     return record ? telltale_schema_column(record->schema, counter) : -1;
@@ -13,6 +19,19 @@ static int column_of(const struct telltale_record *record, const char *counter)
 double tt_number(const struct telltale_record *record, const char *counter)
 {
     return telltale_record_number(record, column_of(record, counter));
+}
+
+double tt_module_number(const struct telltale_record *record, const char *counter)
+{
+    if (!record || !record->schema->column_count)
+        return NAN;
+    char name[96];
+    const char *first = record->schema->columns[0].name;
+    size_t prefix = strcspn(first, "_") + 1;
+    if (prefix + strlen(counter) >= sizeof name)
+        return NAN;
+    stpcpy(mempcpy(name, first, prefix), counter);
+    return tt_number(record, name);
 }
 
 tt_int128 tt_amount(const struct telltale_record *record, const char *counter)
@@ -91,10 +110,16 @@ double tt_bytes_of(const struct telltale_record *record)
     return isnan(in) ? out : in + tt_or_zero(out);
 }
 
+struct tt_walk tt_walk_table(struct telltale_log *log, const char *module, const char *table,
+                             enum telltale_record_kind kind)
+{
+    return (struct tt_walk){log, telltale_log_find_table(log, module, table), kind, 0};
+}
+
 struct tt_walk tt_walk_run(struct telltale_log *log, const char *table,
                            enum telltale_record_kind kind)
 {
-    return (struct tt_walk){log, telltale_log_find_table(log, "RUN", table), kind, 0};
+    return tt_walk_table(log, "RUN", table, kind);
 }
 
 const struct telltale_record *tt_next(struct tt_walk *walk)

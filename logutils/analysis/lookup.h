@@ -7,7 +7,17 @@
 
 #include "runtime/common/format/wide.h"
 
+/* A table and its total. Both are NULL if it has no records. */
+struct tt_source {
+    const struct telltale_schema *table;
+    const struct telltale_record *total;
+};
+/* With no name, the module's first table. */
+struct tt_source tt_source_of(struct telltale_log *log, const char *module, const char *name);
+
 double tt_number(const struct telltale_record *record, const char *counter);
+/* A counter that several modules have, by its name without the module's prefix: "F_META_TIME". */
+double tt_module_number(const struct telltale_record *record, const char *counter);
 /* For a sum, which may pass 64 bits; or TT_UNKNOWN. */
 tt_int128 tt_amount(const struct telltale_record *record, const char *counter);
 /* For any other integer; or TELLTALE_UNAVAILABLE. */
@@ -56,6 +66,8 @@ struct tt_walk {
     enum telltale_record_kind kind;
     size_t index;
 };
+struct tt_walk tt_walk_table(struct telltale_log *log, const char *module, const char *table,
+                             enum telltale_record_kind kind);
 /* Over one table of the module RUN, such as "modules" or "notes". */
 struct tt_walk tt_walk_run(struct telltale_log *log, const char *table,
                            enum telltale_record_kind kind);

@@ -1,32 +1,26 @@
 /* The profile's account of time: its split, the POP metrics and the straggling host. */
 #include "logutils/analysis/profile.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "logutils/analysis/layers.h"
-#include "logutils/analysis/resources.h"
+#include "logutils/analysis/standard_layers.h"
 #include "logutils/reader/wrapped_sums.h"
 #include "runtime/common/format/run_tables.h"
-
-static struct tt_source source_of(struct telltale_log *log, const char *module, const char *name)
-{
-    const struct telltale_schema *table = telltale_log_find_table(log, module, name);
-    return (struct tt_source){table, telltale_log_total(log, table)};
-}
 
 static void find_sources(struct tt_profile *profile)
 {
     struct telltale_log *log = profile->log;
-    profile->lives = source_of(log, "RUN", "processes");
-    profile->inside = source_of(log, "RUN", "inside");
-    profile->mpi = source_of(log, "MPI", "functions");
-    for (int layer = 0; layer < TT_IO_LAYERS; layer++)
-        profile->layers[layer] = source_of(log, tt_layers[layer].module, NULL);
-    profile->proc = source_of(log, "PROC", "processes");
-    profile->proc_nodes = source_of(log, "PROC", "nodes");
-    profile->hw = source_of(log, "HW", "processes");
-    profile->hw_nodes = source_of(log, "HW", "nodes");
-    profile->net = source_of(log, "NET", "ports");
+    profile->lives = tt_source_of(log, "RUN", "processes");
+    profile->inside = tt_source_of(log, "RUN", "inside");
+    profile->mpi = tt_source_of(log, "MPI", "functions");
+    profile->proc = tt_source_of(log, "PROC", "processes");
+    profile->proc_nodes = tt_source_of(log, "PROC", "nodes");
+    profile->hw = tt_source_of(log, "HW", "processes");
+    profile->hw_nodes = tt_source_of(log, "HW", "nodes");
+    profile->net = tt_source_of(log, "NET", "ports");
 }
 
 static void describe_run(struct tt_profile *profile)
@@ -72,21 +66,38 @@ static double measure_span(struct tt_profile *profile)
     return span;
 }
 
-static void measure_mpi(struct tt_profile *profile)
+static void measure_classes(struct tt_profile *profile)
+{
+    struct tt_time_split *time = &profile->time;
+    struct tt_class_total total = tt_class_total(&profile->layers, TT_CLASS_COMMUNICATION);
+    time->communication =
+        profile->without_mpi ? tt_or_zero(total.amounts.time) : total.amounts.time;
+    time->communication_estimated = total.estimated;
+    total = tt_class_total(&profile->layers, TT_CLASS_IO);
+    time->io = total.amounts.time;
+    time->io_estimated = total.estimated;
+    total = tt_class_total(&profile->layers, TT_CLASS_THREADING);
+    time->threading = total.amounts.time;
+    time->threading_estimated = total.estimated;
+}
+
+static void spread_mpi_time(struct tt_profile *profile)
 {
     const struct telltale_record *total = profile->mpi.total;
-    bool none = !total && (profile->without_mpi ||
-                           tt_number(tt_module_state(profile->log, "MPI"), "MODULE_ON") > 0);
-    profile->time.mpi = none ? 0 : tt_time_of(total);
-    profile->time.mpi_estimated = tt_is_estimate(total, "MPI_F_TIME");
+    bool none = !total && !isnan(profile->time.communication);
     profile->mpi_time = tt_spread(total, "MPI_F_TIME");
-    profile->mpi_time.mean = profile->time.mpi / profile->processes;
+    profile->mpi_time.mean = none ? 0 : tt_time_of(total) / profile->processes;
     if (none)
         profile->mpi_time.greatest = 0;
     if (none || (total && total->processes < profile->processes)) {
         profile->mpi_time.least = 0;
         profile->mpi_time.least_rank = -1;
     }
+}
+
+static double time_in_calls(const struct tt_time_split *time)
+{
+    return tt_or_zero(time->communication) + tt_or_zero(time->io) + tt_or_zero(time->threading);
 }
 
 double tt_blocked_time(const struct tt_profile *profile, const struct telltale_record *inside)
@@ -96,51 +107,100 @@ double tt_blocked_time(const struct tt_profile *profile, const struct telltale_r
     return tt_or_zero(tt_clamp(waited, 0, profile->wall)) * inside->processes;
 }
 
+/* How many ranks are in both of two lists such as "0-3,7". */
+static double shared_ranks(const char *one, const char *other)
+{
+    double count = 0;
+    for (char *left = (char *)one; left && other && isdigit((unsigned char)*left);) {
+        double first = strtod(left, &left), last = *left == '-' ? strtod(left + 1, &left) : first;
+        left += *left == ',';
+        for (char *right = (char *)other; isdigit((unsigned char)*right); right += *right == ',') {
+            double from = strtod(right, &right);
+            double to = *right == '-' ? strtod(right + 1, &right) : from;
+            count += fmax(fmin(last, to) - fmax(first, from) + 1, 0);
+        }
+    }
+    return count;
+}
+
+/* The time of an open call, less what counts for the open calls around it or within it. */
+static double own_blocked_time(const struct tt_profile *profile, const struct telltale_record *call)
+{
+    const struct tt_layer *layer = tt_layer_of_open_call(&profile->layers, call);
+    double blocked = tt_blocked_time(profile, call), elsewhere = 0;
+    struct tt_walk walk = tt_walk_of(profile, &profile->inside, TELLTALE_RECORD_BY_NAME);
+    for (const struct telltale_record *peer; profile->layers.declared && (peer = tt_next(&walk));) {
+        const struct tt_layer *other = tt_layer_of_open_call(&profile->layers, peer);
+        bool within = tt_can_lie_beneath(layer, other);
+        if (other == layer ||
+            !(within ? tt_counts_for_parent(layer, other)
+                     : tt_can_lie_beneath(other, layer) && !tt_counts_for_parent(other, layer)))
+            continue;
+        double each =
+            fmin(blocked / call->processes, tt_blocked_time(profile, peer) / peer->processes);
+        elsewhere +=
+            each * shared_ranks(tt_text(call, "INSIDE_RANKS"), tt_text(peer, "INSIDE_RANKS"));
+    }
+    return fmax(blocked - elsewhere, 0);
+}
+
+static void book(struct tt_time_split *time, enum tt_layer_class class, double seconds)
+{
+    if (class == TT_CLASS_COMMUNICATION) {
+        time->communication += seconds;
+        time->communication_estimated = true;
+    } else if (class == TT_CLASS_IO) {
+        time->io += seconds;
+        time->io_estimated = true;
+    } else if (class == TT_CLASS_THREADING) {
+        time->threading += seconds;
+        time->threading_estimated = true;
+    }
+}
+
 /* A call that never returned is in no module's counters. Returns the time added. */
 static double add_open_calls(struct tt_profile *profile)
 {
     struct tt_time_split *time = &profile->time;
-    double room =
-        time->total - tt_or_zero(time->startup) - tt_or_zero(time->mpi) - tt_or_zero(time->io);
-    double added = 0;
+    double room = time->total - tt_or_zero(time->startup) - time_in_calls(time), added = 0;
     struct tt_walk walk = tt_walk_of(profile, &profile->inside, TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *call; (call = tt_next(&walk));) {
-        double blocked = fmin(tt_blocked_time(profile, call), fmax(room - added, 0));
-        bool mpi = strncmp(call->name, "MPI_", 4) == 0 && strncmp(call->name, "MPI_File_", 9) != 0;
-        *(mpi ? &time->mpi : &time->io) += blocked;
-        *(mpi ? &time->mpi_estimated : &time->io_estimated) |= blocked > 0;
+        double blocked = fmin(own_blocked_time(profile, call), fmax(room - added, 0));
+        if (blocked > 0)
+            book(time, tt_layer_of_open_call(&profile->layers, call)->class, blocked);
         added += blocked;
     }
     time->idle = tt_clamp(time->idle - added, 0, INFINITY);
     return added;
 }
 
-/* AutoPerf also counts the MPI calls that the MPI-IO library makes. How many is not known, but no
- * less than what does not fit into the run. */
+/* How much communication such a log counted within I/O calls is not known, but it is no less than
+ * what does not fit into the run. */
 static void remove_nested_calls(struct tt_profile *profile)
 {
     struct tt_time_split *time = &profile->time;
-    double excess = time->mpi + time->io - time->total;
-    time->nested = excess > 0 && profile->layers[TT_IO_MPIIO].total &&
-                   telltale_log_find_table(profile->log, "APMPI", NULL);
+    double excess = time->communication + time->io - time->total;
+    double enclosing = tt_io_time_over_communication(&profile->layers, profile->log);
+    time->nested = excess > 0 && !isnan(enclosing);
     if (time->nested) {
-        time->mpi -= fmin(excess, fmin(time->mpi, tt_time_of(profile->layers[TT_IO_MPIIO].total)));
-        time->mpi_estimated = true;
+        time->communication -= fmin(excess, fmin(time->communication, enclosing));
+        time->communication_estimated = true;
     }
 }
 
 static void split_the_rest(struct tt_time_split *time)
 {
     double room = fmax(time->total - tt_or_zero(time->startup) - tt_or_zero(time->idle), 0);
-    double in_calls = tt_or_zero(time->mpi) + tt_or_zero(time->io);
+    double in_calls = time_in_calls(time);
     if (in_calls > room) {
         /* A little excess is the error of clocks and of sampling. */
         time->overlapping = in_calls > 1.05 * room;
-        time->mpi *= room / in_calls;
+        time->communication *= room / in_calls;
         time->io *= room / in_calls;
+        time->threading *= room / in_calls;
     }
     double rest = isnan(time->total) ? NAN : room - in_calls < 1e-9 * room ? 0 : room - in_calls;
-    bool whole = !isnan(time->mpi + time->io);
+    bool whole = !isnan(time->communication + time->io);
     time->compute = whole ? rest : NAN;
     time->unattributed = whole ? NAN : rest;
 }
@@ -148,7 +208,7 @@ static void split_the_rest(struct tt_time_split *time)
 static void rate_efficiency(struct tt_profile *profile, double span, bool ranks_known)
 {
     const struct tt_time_split *time = &profile->time;
-    double waiting = (time->mpi + tt_or_zero(time->idle)) / profile->processes;
+    double waiting = (time->communication + tt_or_zero(time->idle)) / profile->processes;
     /* A killed rank that fell silent early may have been working all along. */
     bool silent = profile->unfinished && time->idle > 0.02 * time->total;
     bool unknown = time->overlapping || time->nested || silent || profile->open_end ||
@@ -197,14 +257,23 @@ void tt_profile_of(struct telltale_log *log, struct tt_profile *profile)
     find_sources(profile);
     describe_run(profile);
     double span = measure_span(profile);
-    measure_mpi(profile);
-    tt_measure_io(profile);
+    tt_layers_of(log, &profile->layers);
+    measure_classes(profile);
+    spread_mpi_time(profile);
+    profile->io = tt_io_figures_of(log, &profile->layers, profile->processes, profile->length);
     double open_calls = add_open_calls(profile);
+    /* The ranks' spread is that of MPI's counters, so those must have nearly all communication. */
+    double unspread = fmax(open_calls, fabs(profile->time.communication -
+                                            profile->mpi_time.mean * profile->processes));
     remove_nested_calls(profile);
     split_the_rest(&profile->time);
     /* The last sign of life may be the start of a call, which then does not fit before it. */
     profile->time.overlapping &= !profile->open_end;
-    rate_efficiency(profile, span, open_calls <= 0.02 * profile->time.total);
+    rate_efficiency(profile, span, unspread <= 0.02 * profile->time.total);
     find_straggler(profile, span);
-    tt_measure_resources(profile);
+    profile->memory = tt_memory_figures_of(log);
+    profile->processor =
+        tt_processor_figures_of(log, profile->stale || profile->open_end ? NAN : profile->length);
+    profile->network = tt_network_figures_of(log);
+    profile->energy = tt_energy_figures_of(log);
 }

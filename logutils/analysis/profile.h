@@ -4,63 +4,28 @@
 #ifndef TT_PROFILE_H
 #define TT_PROFILE_H
 
-#include "logutils/analysis/lookup.h"
-
-/* One of the built-in modules' tables. Both are NULL if it has no records. */
-struct tt_source {
-    const struct telltale_schema *table;
-    const struct telltale_record *total;
-};
-
-enum tt_io_layer { TT_IO_MPIIO, TT_IO_POSIX, TT_IO_STDIO, TT_IO_DFS, TT_IO_LAYERS };
+#include "logutils/analysis/files.h"
+#include "logutils/analysis/resources.h"
 
 /* Seconds, summed over processes. The parts that are not NaN add up to `total`. */
 struct tt_time_split {
     double total;
-    double compute;      /* outside MPI and I/O; known only if both were measured */
-    double mpi;          /* without MPI-IO, MPI_Init and MPI_Finalize */
-    double io;           /* in the topmost layer of each call */
+    double compute;       /* the rest; known only if communication and I/O were both measured */
+    double communication; /* without MPI_Init and MPI_Finalize */
+    double io;
+    double threading;    /* waiting for other threads; NaN without a layer of that class */
     double startup;      /* in MPI_Init */
     double idle;         /* after a process has finished, while others go on */
     double unattributed; /* in place of `compute`, where that is not known */
-    bool mpi_estimated, io_estimated;
-    bool nested; /* the log's MPI time includes calls made inside MPI-IO, so mpi is cut to fit */
-    bool overlapping; /* threads' calls took more than the run, so mpi and io are scaled to fit */
+    bool communication_estimated, io_estimated, threading_estimated;
+    bool nested;      /* the log counts communication inside I/O calls too, so it is cut to fit */
+    bool overlapping; /* threads' calls took more than the run, so they are scaled to fit */
 };
 
 /* The POP metrics, from 0 to 1, over the time between MPI_Init and MPI_Finalize. */
 struct tt_efficiency {
     double load_balance, communication, parallel;
     double mean_useful, most_useful; /* a process's seconds outside MPI */
-};
-
-struct tt_io_figures {
-    double bytes_read, bytes_written; /* each counted in one layer */
-    double busiest_time;              /* of the process with the most, as far as it is known */
-    double rate;                      /* both kinds of bytes, over that time */
-};
-
-struct tt_memory_figures {
-    double peak, summed_peaks; /* resident bytes of the largest process, and of all */
-    int32_t peak_rank;
-    double used, limit; /* on the host that came nearest to its limit */
-    const char *host;
-};
-
-struct tt_processor_figures {
-    double busy_cores; /* CPU time over the run's length */
-    double instructions_per_cycle, flop_rate, memory_rate;
-    bool estimated;  /* the counters were multiplexed */
-    bool on_gpus;    /* the run used GPUs, or was given some */
-    double gpu_busy; /* share of the time */
-};
-
-/* Of the fabric that carried most, loopback aside. Ports count other jobs' traffic too. */
-struct tt_network_figures {
-    const struct telltale_record *fabric;
-    double bytes_sent, bytes_received;
-    double rate, link_speed; /* bytes a second for each node, in the busier direction */
-    double utilization;
 };
 
 /* The host whose ranks all worked longer than those of any other. */
@@ -81,11 +46,12 @@ struct tt_profile {
     bool unfinished;
     bool open_end;    /* it may have gone on: times are lower bounds, and shares are of those */
     bool stale;       /* what is read from the system, such as CPU time, misses the run's end */
-    bool without_mpi; /* its processes are no team, and need not have run side by side */
+    bool without_mpi; /* its processes are no ranks, and need not have run side by side */
     bool incomplete;  /* a module's totals may be too low */
     bool wrapped;     /* the log is of version 1.0, and its sums passed 64 bits */
     bool overflowed;  /* a module folded some names into overflow records */
 
+    struct tt_layers layers;
     struct tt_time_split time;
     struct tt_efficiency efficiency;
     struct telltale_spread mpi_time; /* over processes; a rank of -1 is not known */
@@ -94,12 +60,10 @@ struct tt_profile {
     struct tt_memory_figures memory;
     struct tt_processor_figures processor;
     struct tt_network_figures network;
-    double energy; /* joules of the nodes, or of those of their parts that have meters */
-    bool energy_estimated, energy_partial;
+    struct tt_energy_figures energy;
 
     struct tt_source lives, inside; /* RUN's tables "processes" and "inside" */
-    struct tt_source mpi, layers[TT_IO_LAYERS];
-    struct tt_source proc, proc_nodes, hw, hw_nodes, net;
+    struct tt_source mpi, proc, proc_nodes, hw, hw_nodes, net;
 };
 
 /* Allocates nothing, so there is nothing to free. */

@@ -4,29 +4,36 @@
  * each call is taken to cost as much as moving a fixed number of bytes. */
 #include <stdio.h>
 
-#include "logutils/analysis/layers.h"
 #include "logutils/analysis/rules.h"
 
 enum { MANY_CALLS = 1000, SMALL_BINS = 4 /* up to 100 KiB */, LONGEST_PATH = 120 };
 static const double call_cost = 128 << 10, jump_cost = 1 << 20, mebibyte = 1 << 20;
 
-static struct tt_walk walk_of(const struct tt_profile *profile, enum tt_io_layer layer,
-                              enum telltale_record_kind kind)
+static const struct tt_source *source_of(const struct tt_profile *profile, const char *layer)
 {
-    return tt_walk_of(profile, &profile->layers[layer], kind);
+    return &tt_layer_named(&profile->layers, layer)->source;
 }
 
-static double transfer_time(const struct telltale_record *record, enum tt_io_layer layer)
+static struct tt_walk walk_of(const struct tt_profile *profile, const char *layer,
+                              enum telltale_record_kind kind)
 {
-    return fmax(tt_layer_number(record, layer, "F_READ_TIME"), 0) +
-           fmax(tt_layer_number(record, layer, "F_WRITE_TIME"), 0);
+    return tt_walk_of(profile, source_of(profile, layer), kind);
+}
+
+static double transfer_time(const struct telltale_record *record)
+{
+    return fmax(tt_module_number(record, "F_READ_TIME"), 0) +
+           fmax(tt_module_number(record, "F_WRITE_TIME"), 0);
 }
 
 /* The run gains what its busiest rank gains, which is taken to have the layer's mix of calls. */
-static double on_busiest(const struct tt_profile *profile, enum tt_io_layer layer, double time)
+static double on_busiest(const struct tt_profile *profile, const char *layer, double time)
 {
-    double part = tt_ratio(time, tt_time_of(profile->layers[layer].total));
-    return tt_or_zero(tt_clamp(part, 0, 1) * tt_busiest_in(profile, layer).time);
+    double part = tt_ratio(time, tt_time_of(source_of(profile, layer)->total));
+    return tt_or_zero(tt_clamp(part, 0, 1) * tt_busiest_in(profile->log,
+                                                           tt_layer_named(&profile->layers, layer),
+                                                           profile->processes)
+                                                 .time);
 }
 
 /* ---- Patterns of POSIX accesses ---- */
@@ -53,19 +60,19 @@ static bool has_pattern(const struct tt_profile *profile, struct tt_finding *fin
                         double (*count_in)(const struct telltale_record *), double cost,
                         const char *description)
 {
-    const struct telltale_record *total = profile->layers[TT_IO_POSIX].total;
+    const struct telltale_record *total = source_of(profile, "POSIX")->total;
     double count = count_in(total), all = accesses(total), most = 0;
     if (!(count >= MANY_CALLS && count >= 0.2 * all && all > 0))
         return false;
-    struct tt_walk walk = walk_of(profile, TT_IO_POSIX, TELLTALE_RECORD_BY_NAME);
+    struct tt_walk walk = walk_of(profile, "POSIX", TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *file; (file = tt_next(&walk));) {
         double in_file = count_in(file);
         finding->subject = in_file > most ? file->name : finding->subject;
         most = fmax(most, in_file);
     }
     double bytes = tt_bytes_of(total);
-    double time = transfer_time(total, TT_IO_POSIX) * count / (all + bytes / cost);
-    return tt_found(profile, finding, on_busiest(profile, TT_IO_POSIX, time),
+    double time = transfer_time(total) * count / (all + bytes / cost);
+    return tt_found(profile, finding, on_busiest(profile, "POSIX", time),
                     "%s of %s reads and writes %s; the mean size is %s.%s%s",
                     tt_human_percent(count / all).text, tt_human_number(all).text, description,
                     tt_human_bytes(bytes / all).text, most ? " Most of all: " : "",
@@ -86,19 +93,19 @@ bool tt_has_random_io(const struct tt_profile *profile, struct tt_finding *findi
 bool tt_has_misaligned_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double worst = 0;
-    struct tt_walk walk = walk_of(profile, TT_IO_POSIX, TELLTALE_RECORD_BY_GROUP);
+    struct tt_walk walk = walk_of(profile, "POSIX", TELLTALE_RECORD_BY_GROUP);
     for (const struct telltale_record *mount; (mount = tt_next(&walk));) {
         double count = tt_number(mount, "POSIX_FILE_NOT_ALIGNED");
         if (!(count >= MANY_CALLS / 10.0))
             continue;
         double block = tt_number(mount, "POSIX_FILE_ALIGNMENT");
         double all = accesses(mount), bytes = tt_bytes_of(mount);
-        double time = transfer_time(mount, TT_IO_POSIX) * count * block / (bytes + count * block);
+        double time = transfer_time(mount) * count * block / (bytes + count * block);
         if (!(bytes >= all * block / 2 && time > worst))
             continue;
         worst = time;
         finding->subject = mount->name;
-        tt_found(profile, finding, on_busiest(profile, TT_IO_POSIX, time),
+        tt_found(profile, finding, on_busiest(profile, "POSIX", time),
                  "%s of %s reads and writes on %s did not start at a multiple of %s.",
                  tt_human_percent(fmin(count / all, 1)).text, tt_human_number(all).text,
                  tt_shorten(mount->name, LONGEST_PATH).text, tt_human_bytes(block).text);
@@ -108,7 +115,7 @@ bool tt_has_misaligned_io(const struct tt_profile *profile, struct tt_finding *f
 
 /* ---- Files ---- */
 
-static const enum tt_io_layer plain_layers[] = {TT_IO_POSIX, TT_IO_STDIO};
+static const char *const plain_layers[] = {"POSIX", "STDIO"};
 enum { PLAIN_LAYERS = sizeof plain_layers / sizeof *plain_layers };
 
 bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *finding)
@@ -117,16 +124,16 @@ bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *fin
                                          "FSYNCS", "FDSYNCS", "FLUSHES"};
     double calls = 0, opens = 0, saving = 0;
     for (size_t i = 0; i < PLAIN_LAYERS; i++) {
-        enum tt_io_layer layer = plain_layers[i];
-        const struct telltale_record *total = profile->layers[layer].total;
+        const char *layer = plain_layers[i];
+        const struct telltale_record *total = source_of(profile, layer)->total;
         double own = tt_or_zero(tt_calls_of(total));
         for (size_t other = 0; own >= MANY_CALLS && other < sizeof others / sizeof *others; other++)
-            own -= tt_or_zero(tt_layer_number(total, layer, others[other]));
+            own -= tt_or_zero(tt_module_number(total, others[other]));
         if (own < MANY_CALLS)
             continue;
         calls += own;
-        opens += tt_or_zero(tt_layer_number(total, layer, "OPENS"));
-        saving += on_busiest(profile, layer, tt_layer_number(total, layer, "F_META_TIME"));
+        opens += tt_or_zero(tt_module_number(total, "OPENS"));
+        saving += on_busiest(profile, layer, tt_module_number(total, "F_META_TIME"));
     }
     return calls > 0 &&
            tt_found(profile, finding, saving,
@@ -137,15 +144,14 @@ bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *fin
 }
 
 /* The size of a file that most ranks read nearly all of, or 0. */
-static double size_if_reread(const struct tt_profile *profile, const struct telltale_record *file,
-                             enum tt_io_layer layer)
+static double size_if_reread(const struct tt_profile *profile, const struct telltale_record *file)
 {
     if (profile->without_mpi || file->processes < 2 || file->processes < profile->processes / 2)
         return 0;
-    double size = tt_layer_number(file, layer, "MAX_BYTE_READ") + 1;
+    double size = tt_module_number(file, "MAX_BYTE_READ") + 1;
     double mean = telltale_record_role(file, TELLTALE_ROLE_BYTES_IN) / file->processes;
     /* One rank that reads it again and again also raises the mean. */
-    double least = fmin(mean, tt_layer_number(file, layer, "FASTEST_RANK_BYTES"));
+    double least = fmin(mean, tt_module_number(file, "FASTEST_RANK_BYTES"));
     return size > 1 && least >= 0.75 * size ? size : 0;
 }
 
@@ -154,13 +160,13 @@ bool tt_rereads_input(const struct tt_profile *profile, struct tt_finding *findi
     const struct telltale_record *worst = NULL;
     double saving = 0, worst_size = 0;
     for (size_t i = 0; i < PLAIN_LAYERS; i++) {
-        enum tt_io_layer layer = plain_layers[i];
+        const char *layer = plain_layers[i];
         struct tt_walk walk = walk_of(profile, layer, TELLTALE_RECORD_BY_NAME);
         for (const struct telltale_record *file; (file = tt_next(&walk));) {
-            double size = size_if_reread(profile, file, layer);
+            double size = size_if_reread(profile, file);
             if (!size)
                 continue;
-            double time = tt_time_of(file) - tt_layer_number(file, layer, "F_WRITE_TIME");
+            double time = tt_time_of(file) - tt_module_number(file, "F_WRITE_TIME");
             saving += fmax(time, 0) / file->processes * (1 - 1.0 / file->processes);
             if (!worst || tt_time_of(file) > tt_time_of(worst)) {
                 worst = file;
@@ -179,16 +185,15 @@ bool tt_rereads_input(const struct tt_profile *profile, struct tt_finding *findi
 bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double time = 0, worst = 0, calls = 0, bytes = 0;
-    struct tt_walk walk = walk_of(profile, TT_IO_MPIIO, TELLTALE_RECORD_BY_NAME);
+    struct tt_walk walk = walk_of(profile, "MPI-IO", TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *file; (file = tt_next(&walk));) {
         double alone = tt_sum_from(file, "MPIIO_INDEP_READS", 2);
         if (file->processes < 2 || !(alone > 4 * tt_sum_from(file, "MPIIO_COLL_READS", 4)))
             continue;
         /* Through a view, one call may become many pieces. */
-        struct tt_walk beneath = walk_of(profile, TT_IO_POSIX, TELLTALE_RECORD_BY_NAME);
+        struct tt_walk beneath = walk_of(profile, "POSIX", TELLTALE_RECORD_BY_NAME);
         double pieces = fmax(alone, accesses(tt_find(beneath, file->name)));
-        double lost =
-            transfer_time(file, TT_IO_MPIIO) * pieces / (pieces + tt_bytes_of(file) / call_cost);
+        double lost = transfer_time(file) * pieces / (pieces + tt_bytes_of(file) / call_cost);
         if (!(pieces >= MANY_CALLS / 10.0 && tt_bytes_of(file) < pieces * mebibyte && lost > 0))
             continue;
         time += lost;
@@ -198,7 +203,7 @@ bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_findin
         worst = fmax(worst, lost);
     }
     return time > 0 &&
-           tt_found(profile, finding, on_busiest(profile, TT_IO_MPIIO, time),
+           tt_found(profile, finding, on_busiest(profile, "MPI-IO", time),
                     "Ranks made %s independent reads and writes of %s on average in files that "
                     "they share. Most of all: %s",
                     tt_human_number(calls).text, tt_human_bytes(bytes / calls).text,
@@ -208,11 +213,11 @@ bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_findin
 bool tt_waits_in_collective_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double above = 0, beneath = 0, worst = 0;
-    struct tt_walk walk = walk_of(profile, TT_IO_MPIIO, TELLTALE_RECORD_BY_NAME);
+    struct tt_walk walk = walk_of(profile, "MPI-IO", TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *file; (file = tt_next(&walk));) {
         const struct telltale_record *lower =
-            tt_find(walk_of(profile, TT_IO_POSIX, TELLTALE_RECORD_BY_NAME), file->name);
-        double time = transfer_time(file, TT_IO_MPIIO), moving = transfer_time(lower, TT_IO_POSIX);
+            tt_find(walk_of(profile, "POSIX", TELLTALE_RECORD_BY_NAME), file->name);
+        double time = transfer_time(file), moving = transfer_time(lower);
         if (file->processes < 2 || !(tt_bytes_of(lower) > 0 && moving < time / 4) ||
             tt_sum_from(file, "MPIIO_COLL_READS", 4) <= tt_sum_from(file, "MPIIO_INDEP_READS", 2))
             continue;
@@ -234,9 +239,12 @@ bool tt_has_serial_io(const struct tt_profile *profile, struct tt_finding *findi
     double all = profile->io.bytes_read + profile->io.bytes_written;
     struct tt_busiest busiest = {.rank = -1};
     /* Beneath collective MPI-IO, one rank may rightly write for the others. */
-    bool through_mpiio = tt_bytes_of(profile->layers[TT_IO_MPIIO].total) >= all / 2;
-    for (enum tt_io_layer layer = 0; layer < (through_mpiio ? 1 : TT_IO_LAYERS); layer++) {
-        struct tt_busiest own = tt_busiest_in(profile, layer);
+    const struct tt_layer *mpiio = tt_layer_named(&profile->layers, "MPI-IO");
+    bool through_mpiio = tt_bytes_of(mpiio->source.total) >= all / 2;
+    TT_EACH_FILE_LAYER (layer, &profile->layers) {
+        if (through_mpiio && layer != mpiio)
+            continue;
+        struct tt_busiest own = tt_busiest_in(profile->log, layer, profile->processes);
         if (own.rank == busiest.rank)
             busiest =
                 (struct tt_busiest){busiest.time + own.time, busiest.bytes + own.bytes, own.rank};
@@ -260,10 +268,11 @@ static double unseen(const struct tt_profile *profile, enum telltale_role role, 
 {
     double seen = 0;
     for (size_t i = 0; i < PLAIN_LAYERS; i++)
-        seen += tt_or_zero(telltale_record_role(profile->layers[plain_layers[i]].total, role));
+        seen += tt_or_zero(telltale_record_role(source_of(profile, plain_layers[i])->total, role));
     /* A collective may pass on several times its payload. */
     double messages = 4 * tt_or_zero(tt_bytes_of(profile->mpi.total));
-    double gap = fmax(isnan(profile->time.mpi) ? NAN : by_calls - messages, by_storage) - seen;
+    double gap =
+        fmax(isnan(profile->time.communication) ? NAN : by_calls - messages, by_storage) - seen;
     return gap > seen / 4 ? gap : 0;
 }
 
@@ -272,7 +281,7 @@ bool tt_has_unseen_io(const struct tt_profile *profile, struct tt_finding *findi
     /* Libraries and settings are read from excluded folders, and a trickle costs nothing. */
     double trivial = profile->processes * fmax(64 * mebibyte, 5 * mebibyte * profile->length);
     const struct telltale_record *kernel = profile->proc.total;
-    const struct telltale_record *posix = profile->layers[TT_IO_POSIX].total;
+    const struct telltale_record *posix = source_of(profile, "POSIX")->total;
     double fetched =
         tt_number(posix, "POSIX_MMAPS") > 0 ? tt_number(kernel, "PROC_STORAGE_BYTES_READ") : NAN;
     double read =

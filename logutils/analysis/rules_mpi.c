@@ -23,7 +23,7 @@ bool tt_is_imbalanced(const struct tt_profile *profile, struct tt_finding *findi
     double saving = excess - fmax(uneven_io, slow_node);
     if (!(saving > 0 && efficiency->load_balance < 0.9))
         return false;
-    int32_t rank = profile->time.idle > profile->time.mpi
+    int32_t rank = profile->time.idle > profile->time.communication
                        ? tt_spread(profile->lives.total, "PROCESS_F_TIME").greatest_rank
                        : profile->mpi_time.least_rank;
     char who[32] = "The busiest rank";

@@ -30,7 +30,7 @@ enum { TT_MOST_TOTALS = 2000 };
     X(exit_code, INTEGER, tt_integer(run, "RUN_EXIT_CODE")) \
     X(process_seconds, REAL, profile->time.total) \
     X(compute_share, REAL, tt_ratio(profile->time.compute, profile->time.total)) \
-    X(mpi_share, REAL, tt_ratio(profile->time.mpi, profile->time.total)) \
+    X(mpi_share, REAL, tt_ratio(profile->time.communication, profile->time.total)) \
     X(io_share, REAL, tt_ratio(profile->time.io, profile->time.total)) \
     X(collective_share, REAL, class_share(profile, "collective")) \
     X(point_to_point_share, REAL, class_share(profile, "point-to-point")) \
@@ -43,7 +43,7 @@ enum { TT_MOST_TOTALS = 2000 };
     X(load_balance, REAL, profile->efficiency.load_balance) \
     X(communication_efficiency, REAL, profile->efficiency.communication) \
     X(parallel_efficiency, REAL, profile->efficiency.parallel) \
-    X(estimated, INTEGER, profile->time.mpi_estimated || profile->time.io_estimated || profile->time.overlapping || profile->open_end) \
+    X(estimated, INTEGER, profile->time.communication_estimated || profile->time.io_estimated || profile->time.overlapping || profile->open_end) \
     X(incomplete, INTEGER, profile->incomplete || profile->open_end || profile->stale || profile->processes < tt_number(run, "RUN_RANKS")) \
     X(run_id, TEXT, ids.run) \
     X(uid, INTEGER, tt_integer(run, "RUN_UID")) \
@@ -155,8 +155,8 @@ enum { TT_MOST_TOTALS = 2000 };
     X(cpu_wait_seconds, REAL, tt_number(record, "PROC_F_CPU_WAIT_TIME")) \
     X(major_faults, AMOUNT, tt_amount(record, "PROC_MAJOR_FAULTS")) \
     X(threads, AMOUNT, tt_amount(record, "PROC_THREADS")) \
-    X(joules, REAL, profile->energy) \
-    X(joules_estimated, INTEGER, profile->energy_estimated || profile->energy_partial)
+    X(joules, REAL, profile->energy.joules) \
+    X(joules_estimated, INTEGER, profile->energy.estimated || profile->energy.partial)
 
 #define TT_FINDINGS_COLUMNS(X) \
     X(position, INTEGER, position) \

@@ -4,7 +4,6 @@
 #include <time.h>
 
 #include "logutils/analysis/findings.h"
-#include "logutils/analysis/layers.h"
 #include "logutils/catalog/cells.h"
 #include "logutils/catalog/columns.h"
 #include "logutils/reader/backend.h"
@@ -82,7 +81,7 @@ static double core_hours_of(const struct tt_profile *profile)
 /* The part of the run that a second in MPI is. Where threads wait side by side, it is less. */
 static double mpi_second(const struct tt_profile *profile)
 {
-    double scale = tt_ratio(profile->time.mpi, tt_time_of(profile->mpi.total));
+    double scale = tt_ratio(profile->time.communication, tt_time_of(profile->mpi.total));
     return tt_ratio(fmin(scale, 1), profile->time.total);
 }
 
@@ -90,13 +89,16 @@ static double class_share(const struct tt_profile *profile, const char *class)
 {
     const struct telltale_record *record =
         tt_find(tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_GROUP), class);
-    return record ? tt_time_of(record) * mpi_second(profile) : isnan(profile->time.mpi) ? NAN : 0;
+    return record                               ? tt_time_of(record) * mpi_second(profile)
+           : isnan(profile->time.communication) ? NAN
+                                                : 0;
 }
 
 static tt_int128 mpi_total(const struct tt_profile *profile, const char *counter)
 {
-    return !profile->mpi.total && profile->time.mpi == 0 ? 0
-                                                         : tt_amount(profile->mpi.total, counter);
+    return !profile->mpi.total && profile->time.communication == 0
+               ? 0
+               : tt_amount(profile->mpi.total, counter);
 }
 
 struct ids {
@@ -188,20 +190,18 @@ static struct span span_of(const struct telltale_record *record)
     return spans[!isnan(spans[1].first)];
 }
 
-static int layer_of(const struct tt_profile *profile, const struct telltale_schema *table)
+static const struct tt_layer *file_layer_of(const struct tt_profile *profile,
+                                            const struct telltale_schema *table)
 {
-    for (int layer = 0; layer < TT_IO_LAYERS; layer++)
-        if (profile->layers[layer].table == table)
-            return layer;
-    return -1;
+    const struct tt_layer *layer = tt_layer_of_table(&profile->layers, table);
+    return layer && layer->has_files ? layer : NULL;
 }
 
 static void put_file_systems(struct tt_buffer *out, const struct tt_profile *profile,
                              const struct telltale_schema *table)
 {
-    int layer = layer_of(profile, table);
-    bool beneath = profile->layers[TT_IO_POSIX].total || profile->layers[TT_IO_DFS].total;
-    bool lowest = layer >= 0 && (layer != TT_IO_MPIIO || !beneath);
+    const struct tt_layer *layer = file_layer_of(profile, table);
+    bool lowest = layer && !layer->height;
     struct tt_walk walk = {profile->log, table, TELLTALE_RECORD_BY_GROUP, 0};
     for (const struct telltale_record *record; (record = tt_next(&walk));) {
         struct span span = span_of(record);
@@ -212,7 +212,7 @@ static void put_file_systems(struct tt_buffer *out, const struct tt_profile *pro
 static void put_files(struct tt_buffer *out, const struct tt_profile *profile)
 {
     struct tt_layered_file files[HEAVIEST_FILES];
-    int count = (int)tt_heaviest_files(profile, files, HEAVIEST_FILES);
+    int count = (int)tt_heaviest_files(profile->log, &profile->layers, files, HEAVIEST_FILES);
     for (int position = 1; position <= count; position++) {
         const struct telltale_record *record = files[position - 1].record;
         PUT_ROW(FILES)
@@ -254,7 +254,7 @@ static bool has_own_columns(const struct tt_profile *profile, const struct tellt
         if (strcmp(table->module, modules[i]) == 0)
             return true;
     return table == profile->hw.table || table == profile->net.table ||
-           layer_of(profile, table) >= 0;
+           file_layer_of(profile, table);
 }
 
 static bool is_amount(const struct telltale_counter *counter)

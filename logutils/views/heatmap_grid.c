@@ -1,7 +1,5 @@
 #include "logutils/views/heatmap_grid.h"
 
-#include "logutils/analysis/layers.h"
-
 static const char *const first_bins[TT_QUANTITIES] = {
     [TT_GRID_MPI_TIME] = "TIMELINE_F_MPI_TIME_0",   [TT_GRID_IO_TIME] = "TIMELINE_F_IO_TIME_0",
     [TT_GRID_SENT] = "TIMELINE_BYTES_SENT_0",       [TT_GRID_READ] = "TIMELINE_BYTES_READ_0",
@@ -35,9 +33,9 @@ bool tt_gather_timeline(struct tt_run_subject *subject, struct tt_heatmap_grid *
 
 /* Of a merged record only the slowest rank's part is known. The rest is spread over all. */
 static void add_merged(struct tt_grid *grid, const struct telltale_record *record,
-                       enum tt_io_layer layer, const double span[2], double amount, double part)
+                       const double span[2], double amount, double part)
 {
-    double slowest = record->rank < 0 ? tt_layer_number(record, layer, "SLOWEST_RANK") : NAN;
+    double slowest = record->rank < 0 ? tt_module_number(record, "SLOWEST_RANK") : NAN;
     double even = 1 / (double)grid->ranks, beyond = tt_clamp((part - even) / (1 - even), 0, 1);
     part = slowest >= 0 && slowest < INT32_MAX ? tt_or_zero(beyond) : 0;
     if (part > 0)
@@ -52,14 +50,13 @@ static bool add_file_bytes(const struct telltale_record *record, void *context)
         {"BYTES_WRITTEN", "F_WRITE_START_TIMESTAMP", "F_WRITE_END_TIMESTAMP"},
     };
     struct tt_heatmap_grid *heatmap = context;
-    enum tt_io_layer layer = heatmap->layer;
-    double part = tt_layer_number(record, layer, "SLOWEST_RANK_BYTES") / tt_bytes_of(record);
+    double part = tt_module_number(record, "SLOWEST_RANK_BYTES") / tt_bytes_of(record);
     for (int i = 0; i < 2; i++) {
         double start = heatmap->profile->start;
-        const double span[] = {tt_layer_number(record, layer, counters[i][1]) - start,
-                               tt_layer_number(record, layer, counters[i][2]) - start};
-        add_merged(&heatmap->grids[TT_GRID_READ + i], record, layer, span,
-                   tt_layer_number(record, layer, counters[i][0]), part);
+        const double span[] = {tt_module_number(record, counters[i][1]) - start,
+                               tt_module_number(record, counters[i][2]) - start};
+        add_merged(&heatmap->grids[TT_GRID_READ + i], record, span,
+                   tt_module_number(record, counters[i][0]), part);
     }
     return true;
 }
@@ -68,8 +65,8 @@ static bool add_file_time(const struct telltale_record *record, void *context)
 {
     struct tt_heatmap_grid *heatmap = context;
     double time = tt_time_of(record);
-    add_merged(&heatmap->grids[TT_GRID_IO_TIME], record, heatmap->layer, (double[2]){0}, time,
-               tt_layer_number(record, heatmap->layer, "F_SLOWEST_RANK_TIME") / time);
+    add_merged(&heatmap->grids[TT_GRID_IO_TIME], record, (double[2]){0}, time,
+               tt_module_number(record, "F_SLOWEST_RANK_TIME") / time);
     return true;
 }
 
@@ -79,21 +76,23 @@ static bool add_function_time(const struct telltale_record *record, void *grid)
     return true;
 }
 
-/* STDIO, and whichever of the layers that may lie on one another has most of that role. */
+/* Of the layers that may lie on one another, takes only the heaviest; of equals, the lowest. */
 static void walk_files(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap,
                        tt_visit *visit, double (*weigh)(const struct telltale_record *))
 {
-    const struct tt_source *layers = subject->profile.layers;
-    enum tt_io_layer heaviest = TT_IO_POSIX;
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++)
-        if (layer != TT_IO_STDIO &&
-            weigh(layers[layer].total) > tt_or_zero(weigh(layers[heaviest].total)))
+    const struct tt_layer *heaviest = NULL;
+    double most = 0;
+    TT_EACH_FILE_LAYER (layer, &subject->profile.layers) {
+        double weight = tt_or_zero(weigh(layer->source.total));
+        if (layer->stacked &&
+            (!heaviest || weight > most || (weight == most && layer->height < heaviest->height))) {
             heaviest = layer;
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
-        heatmap->layer = layer;
-        if (layers[layer].table && (layer == heaviest || layer == TT_IO_STDIO))
-            tt_reading_walk(&subject->reading, layers[layer].table, visit, heatmap);
+            most = weight;
+        }
     }
+    TT_EACH_FILE_LAYER (layer, &subject->profile.layers)
+        if (layer == heaviest || !layer->stacked)
+            tt_reading_walk(&subject->reading, layer->source.table, visit, heatmap);
 }
 
 void tt_gather_file_bytes(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap)

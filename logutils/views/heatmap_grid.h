@@ -17,7 +17,6 @@ enum tt_quantity {
 struct tt_heatmap_grid {
     const struct tt_profile *profile;
     struct tt_grid grids[TT_QUANTITIES]; /* one without cells is not wanted */
-    enum tt_io_layer layer;
 };
 
 /* Every quantity. Returns whether the log has a timeline. */

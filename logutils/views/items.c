@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "logutils/analysis/layers.h"
 #include "logutils/util/message.h"
 #include "logutils/views/other_tables.h"
 
@@ -116,15 +115,26 @@ static void add_deeper_tables(struct pairing *pairing)
     }
 }
 
+static void add_files(struct pairing *pairing, const struct tt_layer *layer)
+{
+    struct tt_walk walks[2];
+    bool has_files = false;
+    for (int side = 0; side < 2; side++) {
+        const struct tt_layer *own = tt_layer_named(&pairing->runs[side]->layers, layer->name);
+        walks[side] = tt_walk_of(pairing->runs[side], &own->source, TELLTALE_RECORD_BY_NAME);
+        has_files |= own->has_files;
+    }
+    if (has_files)
+        add_names(pairing, walks, (struct tt_item){TT_ITEM_DETAIL, .group = layer->module});
+}
+
 static void add_tables(struct pairing *pairing)
 {
     add_deeper_tables(pairing);
-    struct tt_walk walks[2];
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
-        walks_of(pairing, tt_layers[layer].module, NULL, TELLTALE_RECORD_BY_NAME, walks);
-        add_names(pairing, walks,
-                  (struct tt_item){TT_ITEM_DETAIL, .group = tt_layers[layer].module});
-    }
+    for (int side = 0; side < 2; side++)
+        TT_EACH_LAYER (layer, &pairing->runs[side]->layers)
+            if (side == 0 || tt_layer_index(&pairing->runs[0]->layers, layer->name) < 0)
+                add_files(pairing, layer);
     for (int side = 0; side < 2; side++)
         for (struct tt_other_table table = {0};
              tt_next_other_table(pairing->runs[side]->log, &table);)
@@ -144,7 +154,7 @@ static void add_functions(struct pairing *pairing, struct tt_item mpi)
     add_names(pairing, walks, (struct tt_item){TT_ITEM_PART, .group = "MPI"});
     for (int side = 0; side < 2; side++) {
         const struct tt_profile *run = pairing->runs[side];
-        double scale = fmin(tt_ratio(run->time.mpi, tt_time_of(run->mpi.total)), 1);
+        double scale = fmin(tt_ratio(run->time.communication, tt_time_of(run->mpi.total)), 1);
         for (size_t i = first; i < pairing->list.count; i++)
             mpi.values[side] -= tt_or_zero(pairing->list.items[i].values[side] *= scale);
         mpi.values[side] = fabs(mpi.values[side]) < 1e-6 ? 0 : mpi.values[side];
@@ -188,7 +198,7 @@ static void add_figures(struct pairing *pairing)
         {"Cores busy", FIGURE(processor.busy_cores), tt_human_number},
         {"Instructions per cycle", FIGURE(processor.instructions_per_cycle), tt_human_number},
         {"FLOP/s", FIGURE(processor.flop_rate), tt_human_flops},
-        {"Energy", FIGURE(energy), tt_human_joules},
+        {"Energy", FIGURE(energy.joules), tt_human_joules},
     };
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
         struct tt_item item = {TT_ITEM_FIGURE, "run", figures[i].name,

@@ -1,7 +1,6 @@
 /* The report's sections on MPI functions, on files, and on tables without a view of their own. */
 #include <stdlib.h>
 
-#include "logutils/analysis/layers.h"
 #include "logutils/views/histogram.h"
 #include "logutils/views/report.h"
 
@@ -92,13 +91,12 @@ static void add_file(struct tt_output *out, const struct tt_profile *profile,
                      struct tt_layered_file file)
 {
     const struct telltale_record *record = file.record;
-    double metadata =
-        tt_ratio(tt_layer_number(record, file.layer, "F_META_TIME"), tt_time_of(record));
+    double metadata = tt_ratio(tt_module_number(record, "F_META_TIME"), tt_time_of(record));
     tt_html_row(out);
     tt_html_text_cell(out, record->name);
     tt_html_text_cell(out, telltale_record_text(
                                record, tt_role_column(record->schema, TELLTALE_ROLE_FILE_SYSTEM)));
-    tt_html_text_cell(out, tt_layers[file.layer].module);
+    tt_html_text_cell(out, file.layer->name);
     tt_html_share_cell(out, tt_share_of_run(profile, tt_time_of(record)));
     tt_html_cell(out, tt_clamp(metadata, 0, 1), tt_human_percent);
     role_cell(out, record, TELLTALE_ROLE_BYTES_IN, tt_human_bytes);
@@ -110,10 +108,9 @@ static void add_file(struct tt_output *out, const struct tt_profile *profile,
 static void list_file_systems(struct tt_output *out, const struct tt_profile *profile)
 {
     size_t listed = 0;
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
+    TT_EACH_FILE_LAYER (layer, &profile->layers) {
         const struct telltale_record *mounts[MOST_MOUNTS];
-        struct tt_walk walk =
-            tt_walk_of(profile, &profile->layers[layer], TELLTALE_RECORD_BY_GROUP);
+        struct tt_walk walk = tt_walk_of(profile, &layer->source, TELLTALE_RECORD_BY_GROUP);
         for (size_t i = 0, count = tt_heaviest(walk, mounts, MOST_MOUNTS); i < count; i++) {
             if (!listed++)
                 begin_files(out, "File systems", "Mount point");
@@ -122,15 +119,18 @@ static void list_file_systems(struct tt_output *out, const struct tt_profile *pr
     }
     if (listed)
         tt_html_table_end(out);
-    if (listed && profile->layers[TT_IO_MPIIO].total)
-        tt_html_note(out, "POSIX includes the calls that MPI-IO made, so the rows do not add up.");
+    TT_EACH_LAYER (upper, &profile->layers)
+        for (size_t i = 0; listed && i < profile->layers.count; i++)
+            if (upper->carriers >> i & 1)
+                tt_html_note(out, "%s includes the calls that %s made, so the rows do not add up.",
+                             profile->layers.items[i].name, upper->name);
 }
 
 void tt_report_files(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
     struct tt_layered_file files[MOST_ROWS];
-    size_t count = tt_heaviest_files(profile, files, MOST_ROWS);
+    size_t count = tt_heaviest_files(profile->log, &profile->layers, files, MOST_ROWS);
     if (count)
         begin_files(out, "The heaviest files", "File");
     for (size_t i = 0; i < count; i++)
@@ -141,13 +141,13 @@ void tt_report_files(struct tt_output *out, struct tt_run_subject *subject)
     if (!out->size)
         return;
     tt_html_group(out, "charts");
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS; layer++) {
+    TT_EACH_FILE_LAYER (layer, &profile->layers) {
         for (unsigned writes = 0; writes < 2; writes++) {
             char title[48];
-            snprintf(title, sizeof title, "Sizes of %s %s", tt_layers[layer].module,
+            snprintf(title, sizeof title, "Sizes of %s %s", layer->name,
                      writes ? "writes" : "reads");
-            histogram_chart(out, profile->layers[layer].total, TELLTALE_ROLE_SIZE_HISTOGRAM, writes,
-                            title, TT_STYLE_IO);
+            histogram_chart(out, layer->source.total, TELLTALE_ROLE_SIZE_HISTOGRAM, writes, title,
+                            TT_STYLE_IO);
         }
     }
     tt_html_group_end(out);

@@ -73,15 +73,15 @@ struct tt_human tt_human_share(const struct tt_profile *profile, double seconds)
 void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS])
 {
     const struct tt_time_split *time = &profile->time;
-    const char *rest = !isnan(time->mpi)  ? "Compute and I/O"
-                       : !isnan(time->io) ? "Compute and MPI"
-                                          : "Compute, MPI and I/O";
+    const char *rest = !isnan(time->communication) ? "Compute and I/O"
+                       : !isnan(time->io)          ? "Compute and MPI"
+                                                   : "Compute, MPI and I/O";
     const char *absent = profile->without_mpi                       ? "Not running"
                          : profile->unfinished || profile->open_end ? "No sign of life"
                                                                     : "Finished early";
     const struct tt_time_part all[TT_PARTS] = {
         {"compute", "Compute", time->compute, time->overlapping || time->nested},
-        {"mpi", "MPI", time->mpi, time->mpi_estimated || time->overlapping},
+        {"mpi", "MPI", time->communication, time->communication_estimated || time->overlapping},
         {"io", "I/O", time->io, time->io_estimated || time->overlapping},
         {"startup", "MPI_Init", time->startup, false},
         {"idle", absent, time->idle, false},

@@ -1,5 +1,4 @@
 /* The summary's sections on what ran, and on how far its log can be trusted. */
-#include "logutils/analysis/layers.h"
 #include "logutils/reader/wrapped_sums.h"
 #include "logutils/views/summary.h"
 
@@ -135,11 +134,12 @@ static void add_module_caveats(struct tt_report_writer *writer,
 /* The other layers still give figures, which must not pass for the whole. */
 static void add_layer_caveats(struct tt_report_writer *writer, const struct tt_profile *profile)
 {
-    for (enum tt_io_layer layer = 0; layer < TT_IO_LAYERS && !isnan(profile->time.io); layer++) {
-        const struct telltale_record *state =
-            tt_module_state(profile->log, tt_layers[layer].module);
+    TT_EACH_LAYER (layer, &profile->layers) {
+        const struct telltale_record *state = tt_module_state(profile->log, layer->module);
         bool off = tt_number(state, "MODULE_OFF") > 0 && !(tt_number(state, "MODULE_ON") > 0);
-        if (off && !(layer == TT_IO_MPIIO && profile->without_mpi))
+        bool needs_mpi = layer == tt_layer_named(&profile->layers, "MPI-IO");
+        if (off && layer->class == TT_CLASS_IO && !isnan(profile->time.io) &&
+            !(needs_mpi && profile->without_mpi))
             caveat(writer, state->name, "was off, so I/O may be too low, and compute too high");
     }
 }

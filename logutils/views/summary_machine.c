@@ -87,17 +87,18 @@ void tt_summarize_energy(struct tt_report_writer *writer, struct tt_run_subject 
 {
     const struct tt_profile *profile = &subject->profile;
     tt_line(writer, "Energy", "%s", "");
-    tt_line_figure(writer, profile->energy_estimated ? "~%s" : "%s", profile->energy,
+    tt_line_figure(writer, profile->energy.estimated ? "~%s" : "%s", profile->energy.joules,
                    tt_human_joules);
     tt_line_figure(writer, "%s W on average",
-                   profile->stale ? NAN : tt_ratio(profile->energy, profile->wall), tt_human_whole);
-    if (!isnan(profile->energy))
+                   profile->stale ? NAN : tt_ratio(profile->energy.joules, profile->wall),
+                   tt_human_whole);
+    if (!isnan(profile->energy.joules))
         tt_line_add(writer, " (%s, other jobs included)",
-                    profile->energy_partial ? "metered parts only" : "whole nodes");
+                    profile->energy.partial ? "metered parts only" : "whole nodes");
     tt_line_or(writer, "not measured");
     tt_json_object(writer, "energy");
-    tt_json_number(writer, "joules", profile->energy);
-    tt_json_flag(writer, "estimated", profile->energy_estimated);
-    tt_json_flag(writer, "partial", profile->energy_partial);
+    tt_json_number(writer, "joules", profile->energy.joules);
+    tt_json_flag(writer, "estimated", profile->energy.estimated);
+    tt_json_flag(writer, "partial", profile->energy.partial);
     tt_json_end(writer);
 }

@@ -1,5 +1,4 @@
 /* The summary's sections on where the time went, and on what to do about it. */
-#include "logutils/analysis/layers.h"
 #include "logutils/views/other_tables.h"
 #include "logutils/views/ranks.h"
 #include "logutils/views/summary.h"
@@ -40,7 +39,7 @@ static const char *why_no_efficiency(const struct tt_profile *profile)
 {
     if (profile->without_mpi)
         return "does not apply to a run without MPI";
-    if (isnan(profile->time.mpi))
+    if (isnan(profile->time.communication))
         return "not measured";
     if (profile->time.overlapping || profile->time.nested)
         return "not known, as calls overlap";
@@ -106,14 +105,15 @@ void tt_summarize_mpi(struct tt_report_writer *writer, struct tt_run_subject *su
     const struct tt_profile *profile = &subject->profile;
     const struct telltale_spread *spread = &profile->mpi_time;
     struct tt_rank_time typical = tt_typical_rank(subject);
-    tt_line(writer, "MPI time", "%s", profile->time.mpi == 0 && !profile->mpi.total ? "none" : "");
+    tt_line(writer, "MPI time", "%s",
+            profile->time.communication == 0 && !profile->mpi.total ? "none" : "");
     tt_json_object(writer, "mpi");
     add_rank(writer, "least", "least %s", spread->least_rank,
              profile->mpi.total ? spread->least : NAN);
     add_rank(writer, "nearest_to_mean", "nearest to the mean %s", typical.rank, typical.seconds);
     add_rank(writer, "most", "most %s", spread->greatest_rank,
              profile->mpi.total ? spread->greatest : NAN);
-    tt_line_or(writer, isnan(profile->time.mpi) ? "not measured" : "no call returned");
+    tt_line_or(writer, isnan(profile->time.communication) ? "not measured" : "no call returned");
 
     const struct telltale_record *top[TOP_FUNCTIONS];
     struct tt_walk walk = tt_walk_of(profile, &profile->mpi, TELLTALE_RECORD_BY_NAME);
@@ -142,13 +142,14 @@ void tt_summarize_io(struct tt_report_writer *writer, struct tt_run_subject *sub
 
     struct tt_layered_file top[TOP_FILES];
     tt_json_list(writer, "files");
-    for (size_t i = 0, count = tt_heaviest_files(profile, top, TOP_FILES); i < count; i++) {
+    for (size_t i = 0, count = tt_heaviest_files(profile->log, &profile->layers, top, TOP_FILES);
+         i < count; i++) {
         if (!(tt_bytes_of(top[i].record) > 0 ||
               tt_share_of_run(profile, tt_time_of(top[i].record)) >= 0.001))
             continue;
         add_heavy(writer, profile, top[i].record);
-        tt_line_add(writer, " (%s)", tt_layers[top[i].layer].module);
-        tt_json_text(writer, "layer", tt_layers[top[i].layer].module);
+        tt_line_add(writer, " (%s)", top[i].layer->name);
+        tt_json_text(writer, "layer", top[i].layer->name);
         tt_json_end(writer);
     }
     tt_json_end(writer);

@@ -1,0 +1,85 @@
+#include "logutils/analysis/files.h"
+
+#include "logutils/analysis/layers.h"
+
+static struct tt_walk names_of(struct telltale_log *log, const struct tt_layer *layer)
+{
+    return (struct tt_walk){log, layer->source.table, TELLTALE_RECORD_BY_NAME, 0};
+}
+
+static struct tt_busiest slowest_of(const struct telltale_record *record)
+{
+    double rank = tt_module_number(record, "SLOWEST_RANK");
+    return (struct tt_busiest){
+        .time = tt_module_number(record, "F_SLOWEST_RANK_TIME"),
+        .bytes = tt_module_number(record, "SLOWEST_RANK_BYTES"),
+        .rank = rank >= 0 && rank <= INT32_MAX ? (int32_t)rank : -1,
+    };
+}
+
+struct tt_busiest tt_busiest_in(struct telltale_log *log, const struct tt_layer *layer,
+                                double processes)
+{
+    const struct telltale_record *total = layer->source.total;
+    if (!total)
+        return (struct tt_busiest){.rank = -1};
+    struct tt_busiest busiest = slowest_of(total);
+    if (busiest.time > 0)
+        return busiest;
+    busiest = (struct tt_busiest){fmax(tt_time_of(total), 0) / processes,
+                                  tt_bytes_of(total) / processes, -1};
+    struct telltale_spread spread;
+    if (!layer->has_files &&
+        telltale_record_spread(total, tt_role_column(total->schema, TELLTALE_ROLE_TIME), &spread))
+        busiest.time = fmax(busiest.time, spread.greatest);
+    struct tt_walk walk = names_of(log, layer);
+    for (const struct telltale_record *file; (file = tt_next(&walk));) {
+        struct tt_busiest slowest = slowest_of(file);
+        busiest = slowest.time > busiest.time ? slowest : busiest;
+    }
+    return busiest;
+}
+
+struct tt_io_figures tt_io_figures_of(struct telltale_log *log, const struct tt_layers *layers,
+                                      double processes, double length)
+{
+    struct tt_amounts all = tt_class_total(layers, TT_CLASS_IO).amounts;
+    double busiest = all.time / processes;
+    TT_EACH_LAYER (layer, layers)
+        if (layer->class == TT_CLASS_IO && layer->on)
+            busiest =
+                fmax(busiest, fmin(layer->counted.time, tt_busiest_in(log, layer, processes).time));
+    busiest = tt_clamp(busiest, 0, length > 0 ? length : INFINITY);
+    return (struct tt_io_figures){all.bytes_in, all.bytes_out, busiest,
+                                  tt_ratio(all.bytes_in + all.bytes_out, busiest)};
+}
+
+static bool is_in_higher_layer(struct telltale_log *log, const struct tt_layers *layers,
+                               struct tt_layered_file file)
+{
+    TT_EACH_LAYER (upper, layers)
+        if (upper->height > file.layer->height && tt_find(names_of(log, upper), file.record->name))
+            return true;
+    return false;
+}
+
+size_t tt_heaviest_files(struct telltale_log *log, const struct tt_layers *layers,
+                         struct tt_layered_file *files, size_t most)
+{
+    size_t count = 0;
+    TT_EACH_FILE_LAYER (layer, layers) {
+        struct tt_walk walk = names_of(log, layer);
+        for (struct tt_layered_file file = {.layer = layer}; (file.record = tt_next(&walk));) {
+            if (is_in_higher_layer(log, layers, file))
+                continue;
+            size_t place = count;
+            for (; place && tt_time_of(file.record) > tt_time_of(files[place - 1].record); place--)
+                if (place < most)
+                    files[place] = files[place - 1];
+            if (place < most)
+                files[place] = file;
+            count += count < most;
+        }
+    }
+    return count;
+}
