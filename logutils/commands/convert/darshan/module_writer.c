@@ -4,7 +4,46 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "runtime/common/base/error.h"
+#include "runtime/common/base/file_io.h"
 #include "runtime/common/base/utf8.h"
+
+void tt_darshan_flush(struct tt_darshan_writer *writer)
+{
+    struct tt_buffer stored = {0};
+    if (writer->raw.size && !writer->probe)
+        tt_compress(&stored, writer->codec, writer->raw.data, writer->raw.size);
+    if (stored.failed || writer->raw.failed)
+        tt_fail_memory(&writer->problem);
+    else if (!tt_write_at(writer->fd, stored.data, stored.size, writer->offset))
+        tt_fail_system(&writer->problem, "cannot write the log");
+    writer->offset += stored.size;
+    writer->raw.size = writer->record = 0;
+    tt_buffer_free(&stored);
+}
+
+uint8_t *tt_darshan_add_bytes(struct tt_darshan_writer *writer, size_t size)
+{
+    if (writer->raw.size >= TT_DARSHAN_STREAM_SIZE)
+        tt_darshan_flush(writer);
+    uint8_t *bytes = tt_buffer_extend(&writer->raw, size);
+    return bytes ? memset(bytes, 0, size) : NULL;
+}
+
+void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,
+                      size_t words)
+{
+    uint8_t *bytes = tt_darshan_add_bytes(writer, (2 + words) * TT_DARSHAN_WORD);
+    if (!bytes || !tt_darshan_names_add(&writer->names, id, name, strlen(name))) {
+        writer->raw.failed = true;
+        return;
+    }
+    tt_store(bytes, TT_DARSHAN_WORD, id);
+    tt_store(bytes + TT_DARSHAN_WORD, TT_DARSHAN_WORD, (uint64_t)(rank < 0 ? -1 : rank));
+    writer->record = writer->raw.size - words * TT_DARSHAN_WORD;
+    if (rank >= writer->ranks)
+        writer->ranks = (int64_t)rank + 1;
+}
 
 void tt_darshan_set_bytes(struct tt_darshan_writer *writer, size_t word, const void *bytes,
                           size_t size)

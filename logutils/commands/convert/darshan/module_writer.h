@@ -5,13 +5,15 @@
 #ifndef TT_MODULE_WRITER_H
 #define TT_MODULE_WRITER_H
 
-#include "logutils/commands/convert/darshan/writer.h"
 #include "logutils/reader/darshan/reader.h"
 #include "runtime/common/format/wide.h"
 
+/* Bytes that are compressed as one stream. darshan-parser fails on a larger uncompressed region. */
+enum { TT_DARSHAN_STREAM_SIZE = 1 << 20 };
+
 struct tt_darshan_writer {
     struct telltale_log *log;
-    tt_darshan_remark *remark;
+    void (*remark)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     struct telltale_error problem; /* sticky */
     int64_t start, end;            /* of the run, in nanoseconds since 1970 */
     bool probe;
@@ -37,10 +39,12 @@ struct tt_darshan_writer {
 };
 
 struct tt_darshan_module_writer {
+    const struct tt_darshan_family *family; /* of the Darshan modules that it writes */
+    const char *module; /* of the table that it takes; NULL for the Darshan module's own name */
+    const char *table;  /* the name of that table, unless the Darshan module has a layout */
+    bool (*accepts)(const struct telltale_schema *table); /* optional: checks the columns */
+    uint32_t versions_back; /* it writes the module's newest version less this */
     size_t state_size;
-    /* The version of the module that it writes for that table, or 0 if the table is not its. */
-    uint32_t (*accepts)(const struct tt_darshan_module *module,
-                        const struct telltale_schema *table);
     void (*begin)(struct tt_darshan_writer *writer); /* optional */
     void (*put)(struct tt_darshan_writer *writer, const struct telltale_record *record);
     void (*end)(struct tt_darshan_writer *writer); /* optional */
@@ -50,6 +54,10 @@ extern const struct tt_darshan_module_writer tt_fixed_module_writer, tt_lustre_m
     tt_dxt_module_writer, tt_heatmap_module_writer, tt_timeline_module_writer,
     tt_apmpi_job_module_writer, tt_apmpi_rank_module_writer, tt_mpi_module_writer;
 
+/* Compresses `raw` and writes it out. The first pass only empties it. */
+void tt_darshan_flush(struct tt_darshan_writer *writer);
+/* Appends zeros to `raw`, after a flush if that is full. Returns them, or NULL. */
+uint8_t *tt_darshan_add_bytes(struct tt_darshan_writer *writer, size_t size);
 /* Starts a stored record, whose `words` after the id and the rank are zeros. */
 void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,
                       size_t words);
@@ -71,11 +79,5 @@ void tt_darshan_set_column(struct tt_darshan_writer *writer, size_t word, enum t
 void tt_darshan_put_clean(struct tt_buffer *out, const char *text, size_t room);
 /* Appends the job region's bytes. */
 void tt_darshan_put_job(struct tt_darshan_writer *writer);
-
-static inline bool tt_is_table(const struct telltale_schema *table, const char *module,
-                               const char *name)
-{
-    return strcmp(table->module, module) == 0 && strcmp(table->name, name) == 0;
-}
 
 #endif

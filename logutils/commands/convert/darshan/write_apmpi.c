@@ -28,12 +28,6 @@ static void start_rank(struct tt_darshan_writer *writer, const struct telltale_r
 
 /* ---- From APMPI ---- */
 
-static uint32_t accepts_job(const struct tt_darshan_module *module,
-                            const struct telltale_schema *table)
-{
-    return module->family == &tt_darshan_apmpi && tt_is_table(table, module->name, "job");
-}
-
 static void put_job(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
     bool timed_syncs = writer->table->column_count > 1;
@@ -44,14 +38,11 @@ static void put_job(struct tt_darshan_writer *writer, const struct telltale_reco
         tt_darshan_set_column(writer, TT_APMPI_VARIANCE + (size_t)i, TELLTALE_REAL, record, i);
 }
 
-const struct tt_darshan_module_writer tt_apmpi_job_module_writer = {.accepts = accepts_job,
-                                                                    .put = put_job};
-
-static uint32_t accepts_ranks(const struct tt_darshan_module *module,
-                              const struct telltale_schema *table)
-{
-    return module->family == &tt_darshan_apmpi && tt_is_table(table, module->name, "ranks");
-}
+const struct tt_darshan_module_writer tt_apmpi_job_module_writer = {
+    .family = &tt_darshan_apmpi,
+    .table = "job",
+    .put = put_job,
+};
 
 static void put_rank(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
@@ -65,8 +56,11 @@ static void put_rank(struct tt_darshan_writer *writer, const struct telltale_rec
                                   column++);
 }
 
-const struct tt_darshan_module_writer tt_apmpi_rank_module_writer = {.accepts = accepts_ranks,
-                                                                     .put = put_rank};
+const struct tt_darshan_module_writer tt_apmpi_rank_module_writer = {
+    .family = &tt_darshan_apmpi,
+    .table = "ranks",
+    .put = put_rank,
+};
 
 /* ---- From the MPI module ---- */
 
@@ -82,12 +76,6 @@ struct state {
     double ranks, sum, squares; /* of the ranks' times */
     struct tt_table *left_out;
 };
-
-static uint32_t accepts_functions(const struct tt_darshan_module *module,
-                                  const struct telltale_schema *table)
-{
-    return module->family == &tt_darshan_apmpi && tt_is_table(table, "MPI", "functions");
-}
 
 static void begin_functions(struct tt_darshan_writer *writer)
 {
@@ -175,4 +163,11 @@ static void end_functions(struct tt_darshan_writer *writer)
 }
 
 const struct tt_darshan_module_writer tt_mpi_module_writer = {
-    sizeof(struct state), accepts_functions, begin_functions, put_function, end_functions};
+    .family = &tt_darshan_apmpi,
+    .module = "MPI",
+    .table = "functions",
+    .state_size = sizeof(struct state),
+    .begin = begin_functions,
+    .put = put_function,
+    .end = end_functions,
+};

@@ -15,12 +15,6 @@ struct state {
     } words[MOST_WORDS];
 };
 
-static uint32_t accepts(const struct tt_darshan_module *module, const struct telltale_schema *table)
-{
-    bool ours = module->layout && tt_is_table(table, module->name, module->layout->table.name);
-    return ours ? module->newest : 0;
-}
-
 static void list_left_out(struct tt_darshan_writer *writer, const struct telltale_schema *stored)
 {
     const struct telltale_schema *table = writer->table;
@@ -99,5 +93,9 @@ static void put(struct tt_darshan_writer *writer, const struct telltale_record *
         put_daos_trailer(writer, record, (size_t)state->places.trailer);
 }
 
-const struct tt_darshan_module_writer tt_fixed_module_writer = {sizeof(struct state), accepts,
-                                                                begin, put, NULL};
+const struct tt_darshan_module_writer tt_fixed_module_writer = {
+    .family = &tt_darshan_fixed,
+    .state_size = sizeof(struct state),
+    .begin = begin,
+    .put = put,
+};

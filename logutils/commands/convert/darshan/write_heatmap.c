@@ -64,11 +64,9 @@ static bool find_heatmap(struct state *state, const struct telltale_schema *tabl
     return state->width >= 0 && state->read >= 0 && state->written >= 0;
 }
 
-static uint32_t accepts_heatmaps(const struct tt_darshan_module *module,
-                                 const struct telltale_schema *table)
+static bool accepts_heatmaps(const struct telltale_schema *table)
 {
-    return module->family == &tt_darshan_heatmap && tt_is_table(table, module->name, "heatmaps") &&
-           find_heatmap(&(struct state){0}, table);
+    return find_heatmap(&(struct state){0}, table);
 }
 
 static void begin_heatmaps(struct tt_darshan_writer *writer)
@@ -84,7 +82,13 @@ static void put_heatmap(struct tt_darshan_writer *writer, const struct telltale_
 }
 
 const struct tt_darshan_module_writer tt_heatmap_module_writer = {
-    sizeof(struct state), accepts_heatmaps, begin_heatmaps, put_heatmap, NULL};
+    .family = &tt_darshan_heatmap,
+    .table = "heatmaps",
+    .accepts = accepts_heatmaps,
+    .state_size = sizeof(struct state),
+    .begin = begin_heatmaps,
+    .put = put_heatmap,
+};
 
 /* ---- From the timeline ---- */
 
@@ -103,11 +107,9 @@ static bool find_timeline(struct state *state, const struct telltale_schema *tab
     return true;
 }
 
-static uint32_t accepts_timeline(const struct tt_darshan_module *module,
-                                 const struct telltale_schema *table)
+static bool accepts_timeline(const struct telltale_schema *table)
 {
-    return module->family == &tt_darshan_heatmap && tt_is_table(table, "TIMELINE", "bins") &&
-           find_timeline(&(struct state){0}, table);
+    return find_timeline(&(struct state){0}, table);
 }
 
 static void begin_timeline(struct tt_darshan_writer *writer)
@@ -160,4 +162,11 @@ static void put_timeline(struct tt_darshan_writer *writer, const struct telltale
 }
 
 const struct tt_darshan_module_writer tt_timeline_module_writer = {
-    sizeof(struct state), accepts_timeline, begin_timeline, put_timeline, NULL};
+    .family = &tt_darshan_heatmap,
+    .module = "TIMELINE",
+    .table = "bins",
+    .accepts = accepts_timeline,
+    .state_size = sizeof(struct state),
+    .begin = begin_timeline,
+    .put = put_timeline,
+};

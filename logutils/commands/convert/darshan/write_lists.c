@@ -13,12 +13,9 @@ struct layout {
     size_t next_target; /* a word */
 };
 
-static uint32_t accepts_lustre(const struct tt_darshan_module *module,
-                               const struct telltale_schema *table)
+static bool accepts_lustre(const struct telltale_schema *table)
 {
-    bool ours = module->family == &tt_darshan_lustre &&
-                tt_darshan_has_shape(table, module->name, &tt_darshan_lustre_table);
-    return ours ? module->newest : 0;
+    return tt_darshan_has_shape(table, table->module, &tt_darshan_lustre_table);
 }
 
 static int64_t pattern_number(const char *text)
@@ -77,7 +74,12 @@ static void put_component(struct tt_darshan_writer *writer, const struct telltal
 }
 
 const struct tt_darshan_module_writer tt_lustre_module_writer = {
-    .state_size = sizeof(struct layout), .accepts = accepts_lustre, .put = put_component};
+    .family = &tt_darshan_lustre,
+    .table = "components",
+    .accepts = accepts_lustre,
+    .state_size = sizeof(struct layout),
+    .put = put_component,
+};
 
 /* ---- DXT ---- */
 
@@ -88,13 +90,9 @@ struct trace {
     bool had_threads;
 };
 
-/* The newest versions, which add the thread, are too new for the tools that sites have. */
-static uint32_t accepts_dxt(const struct tt_darshan_module *module,
-                            const struct telltale_schema *table)
+static bool accepts_dxt(const struct telltale_schema *table)
 {
-    bool ours = module->family == &tt_darshan_dxt &&
-                tt_darshan_has_shape(table, module->name, &tt_darshan_dxt_table);
-    return ours ? module->newest - 1 : 0;
+    return tt_darshan_has_shape(table, table->module, &tt_darshan_dxt_table);
 }
 
 static void put_segment(struct tt_darshan_writer *writer, const struct telltale_record *record)
@@ -127,5 +125,12 @@ static void end_dxt(struct tt_darshan_writer *writer)
         writer->remark("left out: the thread ids of %s", writer->module->name);
 }
 
-const struct tt_darshan_module_writer tt_dxt_module_writer = {sizeof(struct trace), accepts_dxt,
-                                                              NULL, put_segment, end_dxt};
+const struct tt_darshan_module_writer tt_dxt_module_writer = {
+    .family = &tt_darshan_dxt,
+    .table = "segments",
+    .accepts = accepts_dxt,
+    .versions_back = 1, /* the newest, with thread ids, is too new for the tools that sites have */
+    .state_size = sizeof(struct trace),
+    .put = put_segment,
+    .end = end_dxt,
+};

@@ -1,4 +1,6 @@
 /* The writer's frame: it finds a scribe for each table, and lays the regions out in the file. */
+#include "logutils/commands/convert/darshan/writer.h"
+
 #include <stdlib.h>
 
 #include "logutils/commands/convert/darshan/module_writer.h"
@@ -7,10 +9,7 @@
 #include "runtime/common/base/file_io.h"
 #include "runtime/common/format/run_tables.h"
 
-/* darshan-parser also fails on an uncompressed region that is larger than this. */
-enum { STREAM_SIZE = 1 << 20 };
-
-static const struct tt_darshan_module_writer *const scribes[] = {
+static const struct tt_darshan_module_writer *const module_writers[] = {
     &tt_fixed_module_writer,      &tt_lustre_module_writer,   &tt_dxt_module_writer,
     &tt_heatmap_module_writer,    &tt_timeline_module_writer, &tt_apmpi_job_module_writer,
     &tt_apmpi_rank_module_writer, &tt_mpi_module_writer,
@@ -22,48 +21,19 @@ struct task {
     const struct telltale_schema *table;
     const struct tt_darshan_module *module;
     const struct tt_darshan_module_writer *module_writer;
-    uint32_t version;
     uint64_t state[];
 };
 
-static void flush(struct tt_darshan_writer *writer)
-{
-    struct tt_buffer stored = {0};
-    if (writer->raw.size && !writer->probe)
-        tt_compress(&stored, writer->codec, writer->raw.data, writer->raw.size);
-    if (stored.failed || writer->raw.failed)
-        tt_fail_memory(&writer->problem);
-    else if (!tt_write_at(writer->fd, stored.data, stored.size, writer->offset))
-        tt_fail_system(&writer->problem, "cannot write the log");
-    writer->offset += stored.size;
-    writer->raw.size = writer->record = 0;
-    tt_buffer_free(&stored);
-}
-
-static uint8_t *add_bytes(struct tt_darshan_writer *writer, size_t size)
-{
-    if (writer->raw.size >= STREAM_SIZE)
-        flush(writer);
-    uint8_t *bytes = tt_buffer_extend(&writer->raw, size);
-    return bytes ? memset(bytes, 0, size) : NULL;
-}
-
-void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,
-                      size_t words)
-{
-    uint8_t *bytes = add_bytes(writer, (2 + words) * TT_DARSHAN_WORD);
-    if (!bytes || !tt_darshan_names_add(&writer->names, id, name, strlen(name))) {
-        writer->raw.failed = true;
-        return;
-    }
-    tt_store(bytes, TT_DARSHAN_WORD, id);
-    tt_store(bytes + TT_DARSHAN_WORD, TT_DARSHAN_WORD, (uint64_t)(rank < 0 ? -1 : rank));
-    writer->record = writer->raw.size - words * TT_DARSHAN_WORD;
-    if (rank >= writer->ranks)
-        writer->ranks = (int64_t)rank + 1;
-}
-
 /* ---- Tasks ---- */
+
+static bool converts(const struct tt_darshan_module_writer *candidate,
+                     const struct telltale_schema *table, const struct tt_darshan_module *module)
+{
+    return candidate->family == module->family &&
+           strcmp(table->module, candidate->module ? candidate->module : module->name) == 0 &&
+           strcmp(table->name, module->layout ? module->layout->table.name : candidate->table) == 0 &&
+           (!candidate->accepts || candidate->accepts(table));
+}
 
 /* Where ranks chose different counters, several tables have one name. Only files can be mixed. */
 static bool assign(struct task *task, const struct telltale_log *log)
@@ -72,10 +42,9 @@ static bool assign(struct task *task, const struct telltale_log *log)
     bool first = telltale_log_find_table(log, table->module, table->name) == table;
     for (size_t slot = 0; slot < TT_DARSHAN_SLOTS; slot++) {
         task->module = tt_darshan_module_in(TT_DARSHAN_3_41, slot);
-        for (size_t i = 0; task->module && i < TT_COUNT(scribes); i++) {
-            task->module_writer = scribes[i];
-            task->version = task->module_writer->accepts(task->module, table);
-            if (task->version)
+        for (size_t i = 0; task->module && i < TT_COUNT(module_writers); i++) {
+            task->module_writer = module_writers[i];
+            if (converts(task->module_writer, table, task->module))
                 return first || task->module_writer == &tt_fixed_module_writer;
         }
     }
@@ -154,17 +123,17 @@ static void perform(struct tt_darshan_writer *writer, struct task *task)
 static void end_region(struct tt_darshan_writer *writer, struct tt_darshan_region *region,
                        uint64_t start)
 {
-    flush(writer);
+    tt_darshan_flush(writer);
     region->length = writer->offset - start;
     region->offset = region->length ? start : 0;
-    if (writer->codec == TT_CODEC_NONE && region->length > STREAM_SIZE)
+    if (writer->codec == TT_CODEC_NONE && region->length > TT_DARSHAN_STREAM_SIZE)
         writer->remark("Darshan's tools cannot read this much uncompressed; choose zlib for them");
 }
 
 static void put_name(uint64_t id, const char *text, void *context)
 {
     struct tt_darshan_writer *writer = context;
-    uint8_t *bytes = add_bytes(writer, sizeof id);
+    uint8_t *bytes = tt_darshan_add_bytes(writer, sizeof id);
     if (bytes)
         tt_store(bytes, sizeof id, id);
     tt_darshan_put_clean(&writer->raw, text, TT_DARSHAN_MOST_PIECE / 2);
@@ -193,7 +162,7 @@ static void put_module(struct tt_darshan_writer *writer, struct task *tasks,
     for (struct task *task = tasks; task; task = task->next) {
         if (task->module == module) {
             perform(writer, task);
-            region->version = task->version;
+            region->version = module->newest - task->module_writer->versions_back;
             region->partial |= is_incomplete(writer->log, task->table->module);
         }
     }
@@ -256,7 +225,7 @@ bool tt_darshan_write(struct telltale_log *log, int fd, enum tt_codec codec,
     struct task *tasks = list_tasks(&writer);
     for (struct task *task = tasks; task && writer.mounts; task = task->next)
         perform(&writer, task);
-    flush(&writer);
+    tt_darshan_flush(&writer);
     writer.probe = writer.has_apmpi_header = false;
     if (writer.mounts && !writer.problem.problem)
         put_file(&writer, tasks);
