@@ -23,7 +23,8 @@ struct tt_backend {
     /* Whether a file that starts with these bytes is of this format. */
     bool (*recognizes)(const uint8_t *start, size_t size);
     bool (*open)(struct telltale_log *log, struct telltale_error *error);
-    /* Optional. Frees `state`, also after `open` has failed. */
+    /* Optional. Frees what `state` points to, also after `open` has failed; the library frees
+     * `state`. */
     void (*close)(struct telltale_log *log);
     /* Optional. Adds a table's digest to `head`, if it is not there yet. */
     void (*digest)(struct telltale_log *log, struct tt_schema *table);

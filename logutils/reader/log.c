@@ -83,6 +83,7 @@ void telltale_log_close(struct telltale_log *log)
         return;
     if (log->backend && log->backend->close)
         log->backend->close(log);
+    free(log->state);
     tt_set_destroy(log->head);
     close(log->fd);
     free(log);

@@ -56,11 +56,6 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     return log->head;
 }
 
-static void close_log(struct telltale_log *log)
-{
-    free(log->state);
-}
-
 struct cursor {
     struct tt_body_scan scan;
     struct tt_set *block;
@@ -104,7 +99,6 @@ static void close_cursor(void *state)
 const struct tt_backend tt_native_backend = {
     .recognizes = recognizes,
     .open = open_log,
-    .close = close_log,
     .cursor_open = open_cursor,
     .cursor_next = next_record,
     .cursor_close = close_cursor,

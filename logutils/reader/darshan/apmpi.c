@@ -51,8 +51,7 @@ static struct tt_schema *describe_job(const struct tt_darshan_part *part,
                                          .help = "Figures over all ranks.",
                                          .counters = job_counters,
                                          .counter_count = 1 + part->timed_syncs};
-    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version, &table,
-                                  error);
+    return tt_darshan_schema(part, &table, error);
 }
 
 static bool next_job(struct tt_darshan_walk *walk)
@@ -135,8 +134,7 @@ static struct tt_schema *describe_ranks(const struct tt_darshan_part *part,
                                          .help = "A rank's use of 74 MPI functions.",
                                          .counters = list->counters,
                                          .counter_count = list->count};
-    struct tt_schema *schema = tt_schema_cache_schema(part->log->cache, part->name,
-                                                      part->source.region.version, &table, error);
+    struct tt_schema *schema = tt_darshan_schema(part, &table, error);
     free(list);
     return schema;
 }
@@ -159,8 +157,8 @@ static bool next_rank(struct tt_darshan_walk *walk)
 const struct tt_darshan_family tt_darshan_apmpi = {
     .survey = survey,
     .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
-    .views = {{describe_job, next_job},
-              {describe_ranks, next_rank},
-              {tt_apmpi_describe_functions, tt_apmpi_next_function, .summed_up = true},
-              {tt_apmpi_describe_processes, tt_apmpi_next_process, .summed_up = true}},
+    .views = {{next_job, .describe = describe_job},
+              {next_rank, .describe = describe_ranks},
+              {tt_apmpi_next_function, .describe = tt_apmpi_describe_functions, .summed_up = true},
+              {tt_apmpi_next_process, .describe = tt_apmpi_describe_processes, .summed_up = true}},
 };

@@ -62,15 +62,26 @@ static void start_part(struct tt_darshan_part *part, struct telltale_log *log, s
         part->source.most_ratio = part->family->most_ratio;
 }
 
+static struct tt_schema *describe_view(const struct tt_darshan_part *part,
+                                       const struct tt_darshan_view *view,
+                                       struct telltale_error *error)
+{
+    if (view->describe)
+        return view->describe(part, error);
+    return tt_darshan_schema(part, view->table ? view->table : &part->module->layout->table, error);
+}
+
 static bool describe_views(struct tt_darshan_part *part, struct telltale_error *error)
 {
     const struct tt_darshan_view *views = part->family->views;
     /* A damaged part has its tables even if they are empty, for their cursors to tell of it. */
     if (part->source.known && !part->records && !part->source.problem.problem)
         return true;
-    for (size_t view = 0; view < TT_DARSHAN_MOST_VIEWS && views[view].describe; view++)
-        if (!(part->tables[view] = views[view].describe(part, error)))
+    for (size_t i = 0; i < TT_DARSHAN_MOST_VIEWS && views[i].next; i++) {
+        part->tables[i] = describe_view(part, &views[i], error);
+        if (!part->tables[i])
             return false;
+    }
     return true;
 }
 
@@ -173,7 +184,6 @@ static void close_log(struct telltale_log *log)
         free(part);
     }
     tt_darshan_names_free(&darshan->names);
-    free(darshan);
 }
 
 /* ---- Cursors ---- */

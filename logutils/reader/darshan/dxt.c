@@ -4,12 +4,6 @@
 #include "logutils/reader/darshan/reader.h"
 #include "logutils/reader/darshan/tables.h"
 
-static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
-{
-    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
-                                  &tt_darshan_dxt_table, error);
-}
-
 static bool has_threads(const struct tt_darshan_part *part)
 {
     return part->source.region.version == part->module->newest;
@@ -72,5 +66,5 @@ const struct tt_darshan_family tt_darshan_dxt = {
     .survey = survey,
     .most_ratio = TT_DARSHAN_MOST_RATIO,
     .surveyed_late = true,
-    .views = {{describe, next}},
+    .views = {{next, .table = &tt_darshan_dxt_table}},
 };

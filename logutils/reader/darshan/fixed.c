@@ -28,12 +28,6 @@ static bool survey(struct tt_darshan_walk *walk)
     return take(walk);
 }
 
-static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
-{
-    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
-                                  &part->module->layout->table, error);
-}
-
 static char *spell_uuid(char *out, const uint8_t *uuid)
 {
     for (int i = 0; i < UUID_SIZE; i++)
@@ -102,5 +96,5 @@ static bool next(struct tt_darshan_walk *walk)
 const struct tt_darshan_family tt_darshan_fixed = {
     .survey = survey,
     .most_ratio = TT_DARSHAN_MOST_RATIO,
-    .views = {{describe, next, .summed_up = true}},
+    .views = {{next, .summed_up = true}},
 };

@@ -72,8 +72,7 @@ static struct tt_schema *describe_heatmaps(const struct tt_darshan_part *part,
     const struct telltale_table table = {.name = "heatmaps",
                                          .help = "A rank's I/O through one interface, over time.",
                                          TELLTALE_COUNTERS(counters)};
-    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version, &table,
-                                  error);
+    return tt_darshan_schema(part, &table, error);
 }
 
 static bool next_heatmap(struct tt_darshan_walk *walk)
@@ -173,6 +172,6 @@ static bool next_timeline(struct tt_darshan_walk *walk)
 const struct tt_darshan_family tt_darshan_heatmap = {
     .survey = survey,
     .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
-    .views = {{describe_heatmaps, next_heatmap},
-              {describe_timeline, next_timeline, .summed_up = true}},
+    .views = {{next_heatmap, .describe = describe_heatmaps},
+              {next_timeline, .describe = describe_timeline, .summed_up = true}},
 };

@@ -16,12 +16,6 @@ enum { COMPONENTS, STRIPES, NEW_WORDS };
 const char *const tt_lustre_patterns[TT_LUSTRE_PATTERNS] = {
     [0] = "raid0", [2] = "mdt", [4] = "raid0,overstriped", [8] = "foreign"};
 
-static struct tt_schema *describe(const struct tt_darshan_part *part, struct telltale_error *error)
-{
-    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version,
-                                  &tt_darshan_lustre_table, error);
-}
-
 static bool is_old(const struct tt_darshan_walk *walk)
 {
     return walk->part->source.region.version == 1;
@@ -160,5 +154,5 @@ static bool next(struct tt_darshan_walk *walk)
 const struct tt_darshan_family tt_darshan_lustre = {
     .survey = survey,
     .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
-    .views = {{describe, next}},
+    .views = {{next, .table = &tt_darshan_lustre_table}},
 };

@@ -10,9 +10,11 @@ struct tt_darshan_walk;
 
 /* One table that a module's region gives. */
 struct tt_darshan_view {
-    struct tt_schema *(*describe)(const struct tt_darshan_part *part, struct telltale_error *error);
     /* Fills the walk's record. Returns false at the end, and when the walk's stream has failed. */
     bool (*next)(struct tt_darshan_walk *walk);
+    /* The table is made by `describe`, or else is `table`, or else is that of the layout. */
+    struct tt_schema *(*describe)(const struct tt_darshan_part *part, struct telltale_error *error);
+    const struct telltale_table *table;
     bool summed_up; /* it has a digest, which a table that another one restates has not */
 };
 

@@ -63,6 +63,10 @@ void tt_darshan_blank(struct telltale_record *record);
 /* Adds the digest of a view's table to `head`, unless memory runs out. */
 void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view);
 
+/* The schema of a table under the part's own module name and version. */
+struct tt_schema *tt_darshan_schema(const struct tt_darshan_part *part,
+                                    const struct telltale_table *table,
+                                    struct telltale_error *error);
 /* Goes through a part's region, unless that has been done. Any problem is left in its source. */
 void tt_darshan_survey(struct tt_darshan_part *part);
 /* Returns false if memory runs out. */

@@ -8,6 +8,14 @@
 enum { ID, RANK, COMMON_WORDS };
 enum { FINGERPRINT_BYTES = 8192 };
 
+struct tt_schema *tt_darshan_schema(const struct tt_darshan_part *part,
+                                    const struct telltale_table *table,
+                                    struct telltale_error *error)
+{
+    return tt_schema_cache_schema(part->log->cache, part->name, part->source.region.version, table,
+                                  error);
+}
+
 static void start(struct tt_darshan_walk *walk, struct tt_darshan_part *part)
 {
     *walk = (struct tt_darshan_walk){.part = part, .big_endian = part->log->header.big_endian};
