@@ -11,6 +11,7 @@
 #include "logutils/util/message.h"
 #include "logutils/util/new_file.h"
 #include "logutils/util/output.h"
+#include "logutils/util/text_file.h"
 
 enum { LEAST_KEY = 16, MOST_KEY = 4096 };
 enum format { BY_NAME = -1, TELLTALE, DARSHAN };
@@ -22,22 +23,20 @@ static const char *key_path;
 /* A line end after the key is not part of it, so that editors do not change the pseudonyms. */
 static bool read_key(struct tt_key *key)
 {
-    char secret[MOST_KEY + 1];
-    FILE *file = fopen(key_path, "re");
-    size_t size = file ? fread(secret, 1, sizeof secret, file) : 0;
-    bool readable = file && !ferror(file);
-    if (!readable)
-        tt_complain("%s: cannot read the key: %s", key_path, strerror(errno));
-    if (file)
-        fclose(file);
-    while (size > 0 && size <= MOST_KEY && (secret[size - 1] == '\n' || secret[size - 1] == '\r'))
+    struct tt_buffer secret = {0};
+    bool whole = tt_read_text_file(&secret, key_path, MOST_KEY);
+    size_t size = whole ? secret.size - 1 : 0;
+    while (size > 0 && (secret.data[size - 1] == '\n' || secret.data[size - 1] == '\r'))
         size--;
-    bool sound = size >= LEAST_KEY && size <= MOST_KEY;
-    if (readable && !sound)
+    if (!whole && errno != EFBIG)
+        tt_complain("%s: cannot read the key: %s", key_path, strerror(errno));
+    else if (size < LEAST_KEY)
         tt_complain("%s: a key has %d to %d bytes; 'head -c 32 /dev/urandom' makes one", key_path,
                     LEAST_KEY, MOST_KEY);
-    tt_key_set(key, secret, size);
-    return readable && sound;
+    else
+        tt_key_set(key, secret.data, size);
+    tt_buffer_free(&secret);
+    return size >= LEAST_KEY;
 }
 
 static bool leads_to(const char *path, const struct stat *file)

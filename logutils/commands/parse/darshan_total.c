@@ -5,6 +5,7 @@
 
 #include "logutils/reader/darshan/layout.h"
 #include "logutils/reader/darshan/modules.h"
+#include "logutils/util/message.h"
 #include "runtime/common/merge/merge.h"
 
 struct tt_darshan_total {
@@ -15,8 +16,7 @@ struct tt_darshan_total {
     bool several_files;
     struct tt_set *set; /* holds the next two */
     struct telltale_record *sum;
-    struct telltale_record
-        *offered; /* a record's values, with its own as the fastest and slowest */
+    struct telltale_record *offered; /* the record being added, seeded for merging */
 };
 
 bool tt_darshan_is_totalled(const struct telltale_schema *table)
@@ -28,9 +28,7 @@ bool tt_darshan_is_totalled(const struct telltale_schema *table)
 struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *table,
                                                  int64_t origin)
 {
-    struct tt_darshan_total *total = malloc(sizeof *total);
-    if (!total)
-        return NULL;
+    struct tt_darshan_total *total = tt_check_alloc(malloc(sizeof *total));
     *total = (struct tt_darshan_total){
         .schema = tt_schema_of(table),
         .layout = tt_darshan_module_named(table->module)->layout,
@@ -38,18 +36,14 @@ struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *t
         .set = tt_set_create(),
     };
     struct tt_table *records = tt_set_table(total->set, tt_schema_of(table));
-    total->sum = tt_table_add(records, "sum");
-    total->offered = tt_table_add(records, "offered");
-    if (total->sum && total->offered)
-        return total;
-    tt_darshan_total_destroy(total);
-    return NULL;
+    total->sum = tt_check_alloc(tt_table_add(records, "sum"));
+    total->offered = tt_check_alloc(tt_table_add(records, "current"));
+    return total;
 }
 
 void tt_darshan_total_destroy(struct tt_darshan_total *total)
 {
-    if (total)
-        tt_set_destroy(total->set);
+    tt_set_destroy(total->set);
     free(total);
 }
 
@@ -179,5 +173,5 @@ const struct telltale_record *tt_darshan_total_record(struct tt_darshan_total *t
         if (rule->counter.from)
             tt_set_cell(total->set, total->sum, rule->column,
                         rule->counter.type == TELLTALE_INTEGER ? -1 : 0);
-    return total->set->failed ? NULL : total->sum;
+    return tt_check_alloc(total->set->failed ? NULL : total->sum);
 }

@@ -10,11 +10,11 @@
 bool tt_darshan_is_totalled(const struct telltale_schema *table);
 
 struct tt_darshan_total;
-/* For a table that is totalled, in a run that starts at `origin`. NULL if memory runs out. */
+/* For a table that is totalled, in a run that starts at `origin`. */
 struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *table,
                                                  int64_t origin);
 void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_record *record);
-/* Its texts are unavailable. NULL if memory ran out. */
+/* Its texts are unavailable. */
 const struct telltale_record *tt_darshan_total_record(struct tt_darshan_total *total);
 void tt_darshan_total_destroy(struct tt_darshan_total *total);
 

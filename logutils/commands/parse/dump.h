@@ -51,13 +51,17 @@ extern const struct tt_dump_format tt_text_dump, tt_csv_dump, tt_json_dump, tt_d
 
 /* The `#` lines that open a text dump. */
 void tt_dump_header(struct tt_dump *dump);
-/* Those of them from "exe" to "run time". */
-void tt_dump_job(struct tt_output *out, const struct telltale_record *run);
-/* Sets the columns before and after a text line's counter and value. `nowhere` stands for a mount
- * point or file system that is not known; NULL gives UNKNOWN. */
-void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *nowhere);
-/* A tab, then the text or UNKNOWN. */
-void tt_dump_column(struct tt_output *out, const char *text);
+/* The header's lines from "log version" to "run time". */
+void tt_dump_job(struct tt_output *out, const struct telltale_log_info *info,
+                 const struct telltale_record *run);
+/* Sets the columns before and after a text line's counter and value. `unknown` stands for a mount
+ * point or file system that is not known. */
+void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *unknown);
+/* The `label` of both text formats. */
+void tt_text_label(struct tt_output *out, const char *column);
+/* Like tt_printf, but knows only %s, and escapes each argument. NULL prints nothing. */
+void tt_dump_printf(struct tt_output *out, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 static inline __attribute__((always_inline)) void
 tt_dump_field(const struct tt_dump *dump, struct tt_output *out, enum tt_style style,

@@ -1,6 +1,5 @@
 /* The text format of `telltale parse` for a log that is Darshan's, or was made from one: the lines
  * of darshan-parser, digit for digit. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "logutils/commands/parse/darshan_total.h"
@@ -23,14 +22,6 @@ container_record(const struct tt_dump *dump, const struct telltale_table *table,
                                index);
 }
 
-static void print_between(struct tt_output *out, const char *before, const char *text,
-                          const char *after)
-{
-    tt_print(out, before);
-    tt_print_escaped(out, text);
-    tt_print(out, after);
-}
-
 /* ---- The header ---- */
 
 static void print_metadata(struct tt_output *out, const char *metadata)
@@ -39,10 +30,8 @@ static void print_metadata(struct tt_output *out, const char *metadata)
     snprintf(copy, sizeof copy, "%s", metadata ? metadata : "");
     for (char *rest = copy, *value; (value = strsep(&rest, "\n"));) {
         const char *key = strsep(&value, "=");
-        if (value) {
-            print_between(out, "# metadata: ", key, " = ");
-            print_between(out, "", value, "\n");
-        }
+        if (value)
+            tt_dump_printf(out, "# metadata: %s = %s\n", key, value);
     }
 }
 
@@ -55,7 +44,7 @@ static void print_regions(struct tt_dump *dump, const struct telltale_record *or
               (long long)tt_run_integer(origin, "DARSHAN_NAME_BYTES"));
     const struct telltale_record *region;
     for (size_t i = 0; (region = container_record(dump, &tt_darshan_region_table, i)); i++) {
-        print_between(dump->out, "# ", region->name, " module: ");
+        tt_dump_printf(dump->out, "# %s module: ", region->name);
         tt_printf(dump->out, "%llu bytes (compressed), ver=%lld\n",
                   (unsigned long long)tt_run_integer(region, "DARSHAN_REGION_BYTES"),
                   (long long)tt_run_integer(region, "DARSHAN_REGION_VERSION"));
@@ -66,24 +55,22 @@ static void begin(struct tt_dump *dump)
 {
     struct telltale_log *log = dump->reading.log;
     const struct telltale_record *origin = tt_darshan_origin(log), *record;
-    const char *version = tt_run_text(origin, "DARSHAN_LOG_VERSION");
-    const char *compression = tt_run_text(origin, "DARSHAN_COMPRESSION");
-    print_between(dump->out, "# darshan log version: ", version, "\n# compression method: ");
-    for (; compression && isalnum((uint8_t)*compression); compression++)
-        tt_print_char(dump->out, (char)toupper((uint8_t)*compression));
-    tt_print_char(dump->out, '\n');
-    tt_dump_job(dump->out, telltale_log_run(log));
+    const struct telltale_log_info info = {
+        .format = "darshan",
+        .version = tt_run_text(origin, "DARSHAN_LOG_VERSION"),
+        .compression = tt_run_text(origin, "DARSHAN_COMPRESSION"),
+    };
+    tt_dump_job(dump->out, &info, telltale_log_run(log));
     print_metadata(dump->out, tt_run_text(origin, "DARSHAN_METADATA"));
     print_regions(dump, origin);
 
     tt_print_char(dump->out, '\n');
-    for (size_t i = 0; (record = container_record(dump, &tt_darshan_mount_table, i)); i++) {
-        print_between(dump->out, "# mount entry:\t", record->name, "\t");
-        print_between(dump->out, "", tt_run_text(record, "DARSHAN_MOUNT_TYPE"), "\n");
-    }
+    for (size_t i = 0; (record = container_record(dump, &tt_darshan_mount_table, i)); i++)
+        tt_dump_printf(dump->out, "# mount entry:\t%s\t%s\n", record->name,
+                       tt_run_text(record, "DARSHAN_MOUNT_TYPE"));
     struct tt_walk notes = tt_walk_run(log, "notes", TELLTALE_RECORD_PLAIN);
     while ((record = tt_next(&notes)))
-        print_between(dump->out, "# WARNING: ", record->name, "\n");
+        tt_dump_printf(dump->out, "# WARNING: %s\n", record->name);
     if (!container_record(dump, &tt_darshan_region_table, 0))
         tt_print(dump->out, "\n# no module data available.\n");
 }
@@ -97,17 +84,12 @@ static bool shows(const struct tt_dump *dump, const struct telltale_schema *tabl
     return dump->modules || !tt_darshan_has_shape(table, table->module, &tt_darshan_dxt_table);
 }
 
-static void print_label(struct tt_output *out, const char *column)
-{
-    tt_text_dump.label(out, column);
-}
-
 static void print_table(struct tt_dump *dump)
 {
     if (current.module && strcmp(current.module, dump->table->module) == 0)
         return;
     current.module = dump->table->module;
-    print_between(dump->out, "\n# ", current.module, " module data\n");
+    tt_dump_printf(dump->out, "\n# %s module data\n", current.module);
     if (dump->base)
         tt_print(dump->out, "#<module>\t<rank>\t<record id>\t<counter>\t<value>\t<file name>\t"
                             "<mount pt>\t<fs type>\n");
@@ -135,7 +117,7 @@ static void print_lustre_line(struct tt_dump *dump, const char *label, enum tell
                               union telltale_value value)
 {
     tt_print_bytes(dump->out, dump->prefix.data, dump->prefix.size);
-    print_label(dump->out, label);
+    tt_text_label(dump->out, label);
     if (type == TELLTALE_TEXT && !value.text)
         value.text = "N/A";
     print_value(dump, type, value);
@@ -195,10 +177,7 @@ static void add_to_total(struct tt_dump *dump, const struct telltale_record *rec
         return;
     if (!current.total)
         current.total = tt_darshan_total_create(dump->table, dump->origin);
-    if (current.total)
-        tt_darshan_total_add(current.total, record);
-    else
-        tt_reading_report(&dump->reading, "out of memory");
+    tt_darshan_total_add(current.total, record);
 }
 
 static void print_total(struct tt_dump *dump, const struct telltale_record *digest)
@@ -207,11 +186,8 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *dige
     if (!current.total)
         return;
     const struct telltale_record *total = tt_darshan_total_record(current.total);
-    if (!total)
-        tt_reading_report(&dump->reading, "out of memory");
-    for (const struct tt_printed_field *field = dump->fields; total && field < dump->fields_end;
-         field++) {
-        print_between(dump->out, "total_", dump->table->columns[field->column].name, ": ");
+    for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
+        tt_dump_printf(dump->out, "total_%s: ", dump->table->columns[field->column].name);
         if (field->type == TELLTALE_INTEGER || field->type == TELLTALE_ID)
             tt_print_whole(dump->out, TT_STYLE_TEXT, tt_cell(total, field->column));
         else
@@ -242,7 +218,7 @@ const struct tt_dump_format tt_darshan_dump = {
     .run_in_header = true,
     .begin = begin,
     .shows = shows,
-    .label = print_label,
+    .label = tt_text_label,
     .table = print_table,
     .record = print_record,
     .add_to_total = add_to_total,

@@ -10,9 +10,7 @@ enum { NANOSECONDS = 1000000000 };
 static void print_counter(struct tt_output *out, const char *key,
                           const struct telltale_record *record, int column)
 {
-    tt_print(out, "# ");
-    tt_print_escaped(out, key);
-    tt_print(out, ": ");
+    tt_dump_printf(out, "# %s: ", key);
     if (column < 0)
         tt_print_unavailable(out, TT_STYLE_TEXT);
     else
@@ -36,8 +34,14 @@ static double in_seconds(int64_t nanoseconds)
     return (double)whole + (double)(nanoseconds % NANOSECONDS) / NANOSECONDS;
 }
 
-void tt_dump_job(struct tt_output *out, const struct telltale_record *run)
+void tt_dump_job(struct tt_output *out, const struct telltale_log_info *info,
+                 const struct telltale_record *run)
 {
+    tt_dump_printf(out, "# %s log version: %s\n# compression method: ", info->format,
+                   info->version);
+    for (const char *letter = info->compression; letter && isalnum((uint8_t)*letter); letter++)
+        tt_print_char(out, (char)toupper((uint8_t)*letter));
+    tt_print_char(out, '\n');
     print_counter(out, "exe", run, telltale_schema_column(run->schema, "RUN_COMMAND"));
     print_counter(out, "uid", run, telltale_schema_column(run->schema, "RUN_UID"));
     print_counter(out, "jobid", run, telltale_schema_column(run->schema, "RUN_JOB_ID"));
@@ -52,16 +56,6 @@ void tt_dump_job(struct tt_output *out, const struct telltale_record *run)
         tt_print(out, "# run time: -1\n");
     if (tt_run_end_is_open(run))
         tt_print(out, "# WARNING: the run's end is not known, so its run time is a lower bound\n");
-}
-
-static void print_darshan_keys(struct tt_output *out, const struct telltale_log *log)
-{
-    const struct telltale_log_info *info = telltale_log_info(log);
-    tt_printf(out, "# %s log version: %s\n# compression method: ", info->format, info->version);
-    for (const char *letter = info->compression; *letter; letter++)
-        tt_print_char(out, (char)toupper(*letter));
-    tt_print_char(out, '\n');
-    tt_dump_job(out, telltale_log_run(log));
 }
 
 static void print_run(struct tt_output *out, const struct telltale_record *run)
@@ -92,11 +86,8 @@ static void describe_module(struct tt_output *out, const struct telltale_record 
     tt_print(out, on ? ": on" : ": off");
     if (on)
         print_processes(out, ", but off in", count_of(module, "MODULE_OFF"));
-    if (reason) {
-        tt_print(out, " (");
-        tt_print_escaped(out, reason);
-        tt_print_char(out, ')');
-    }
+    if (reason)
+        tt_dump_printf(out, " (%s)", reason);
     print_processes(out, "; out of memory budget in", count_of(module, "MODULE_OVERFLOWED"));
     print_processes(out, "; INCOMPLETE in", count_of(module, "MODULE_INCOMPLETE"));
     if (tt_number(module, "MODULE_DROPPED_EVENTS") > 0) {
@@ -157,12 +148,9 @@ static void print_mounts(struct tt_output *out, struct telltale_log *log)
         for (size_t j = 0; mount_column >= 0 && (record = telltale_log_digest(log, table, j));
              j++) {
             const char *mount = telltale_record_text(record, mount_column);
-            if (record->kind != TELLTALE_RECORD_BY_GROUP || !mount || !remember_mount(&seen, mount))
-                continue;
-            tt_print(out, "# mount entry:");
-            tt_dump_column(out, mount);
-            tt_dump_column(out, telltale_record_text(record, type_column));
-            tt_print_char(out, '\n');
+            const char *type = telltale_record_text(record, type_column);
+            if (record->kind == TELLTALE_RECORD_BY_GROUP && mount && remember_mount(&seen, mount))
+                tt_dump_printf(out, "# mount entry:\t%s\t%s\n", mount, type ? type : "UNKNOWN");
         }
     }
     tt_output_free(&seen);
@@ -171,13 +159,12 @@ static void print_mounts(struct tt_output *out, struct telltale_log *log)
 void tt_dump_header(struct tt_dump *dump)
 {
     struct telltale_log *log = dump->reading.log;
-    print_darshan_keys(dump->out, log);
+    tt_dump_job(dump->out, telltale_log_info(log), telltale_log_run(log));
     print_run(dump->out, telltale_log_run(log));
     for (const struct list *list = lists; list->key; list++) {
         struct tt_walk walk = tt_walk_run(log, list->table, list->kind);
         for (const struct telltale_record *record; (record = tt_next(&walk));) {
-            tt_printf(dump->out, "# %s: ", list->key);
-            tt_print_escaped(dump->out, record->name);
+            tt_dump_printf(dump->out, "# %s: %s", list->key, record->name);
             list->describe(dump->out, record);
             tt_print_char(dump->out, '\n');
         }

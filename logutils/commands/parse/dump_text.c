@@ -1,34 +1,36 @@
 /* The text format of `telltale parse`: darshan-parser's eight columns. */
+#include <stdarg.h>
+
 #include "logutils/commands/parse/dump.h"
 
-static void print_label(struct tt_output *out, const char *column)
+void tt_dump_printf(struct tt_output *out, const char *format, ...)
 {
-    tt_print_escaped(out, column);
-    tt_print_char(out, '\t');
+    va_list arguments;
+    va_start(arguments, format);
+    for (const char *next; (next = strstr(format, "%s")); format = next + 2) {
+        tt_print_bytes(out, format, (size_t)(next - format));
+        tt_print_escaped(out, va_arg(arguments, const char *));
+    }
+    tt_print(out, format);
+    va_end(arguments);
 }
 
-static void describe(struct tt_output *out, const char *indent, const char *name, const char *help)
+void tt_text_label(struct tt_output *out, const char *column)
 {
-    tt_print(out, indent);
-    tt_print_escaped(out, name);
-    tt_print(out, ": ");
-    tt_print_escaped(out, help);
-    tt_print_char(out, '\n');
+    tt_dump_printf(out, "%s\t", column);
 }
 
 static void print_table(struct tt_dump *dump)
 {
     const struct telltale_schema *table = dump->table;
-    tt_print(dump->out, "\n# ");
-    tt_print_escaped(dump->out, table->module);
-    tt_print(dump->out, " module data\n");
+    tt_dump_printf(dump->out, "\n# %s module data\n", table->module);
     if (!dump->base)
         return;
-    describe(dump->out, "# table ", table->name, table->help);
+    tt_dump_printf(dump->out, "# table %s: %s\n", table->name, table->help);
     for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         const struct telltale_column *column = &table->columns[field->column];
         if (column->element == 0)
-            describe(dump->out, "#   ", column->counter->name, column->counter->help);
+            tt_dump_printf(dump->out, "#   %s: %s\n", column->counter->name, column->counter->help);
     }
     tt_print(dump->out, "#<module>\t<rank>\t<record id>\t<counter>\t<value>\t<record name>\t"
                         "<mount pt>\t<fs type>\n");
@@ -42,8 +44,8 @@ static void print_marks(struct tt_dump *dump, const struct telltale_record *reco
     bool any = false;
     for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         if (tt_field_estimated(field, record)) {
-            tt_print(dump->out, any ? " " : "# estimated: ");
-            tt_print_escaped(dump->out, dump->table->columns[field->column].name);
+            tt_dump_printf(dump->out, any ? " %s" : "# estimated: %s",
+                           dump->table->columns[field->column].name);
             any = true;
         }
     }
@@ -51,33 +53,25 @@ static void print_marks(struct tt_dump *dump, const struct telltale_record *reco
         tt_print_char(dump->out, '\n');
 }
 
-void tt_dump_column(struct tt_output *out, const char *text)
-{
-    tt_print_char(out, '\t');
-    tt_print_escaped(out, text ? text : "UNKNOWN");
-}
-
-void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *nowhere)
+void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *unknown)
 {
     struct tt_output *prefix = &dump->prefix, *suffix = &dump->suffix;
     const char *mount = telltale_record_text(record, dump->mount_column);
     const char *file_system = telltale_record_text(record, dump->file_system_column);
     prefix->size = suffix->size = 0;
-    print_label(prefix, dump->table->module);
+    tt_text_label(prefix, dump->table->module);
     tt_print_integer(prefix, record->rank);
     tt_print_char(prefix, '\t');
     tt_print_unsigned(prefix, telltale_record_id(record));
     tt_print_char(prefix, '\t');
-    tt_dump_column(suffix, record->name);
-    tt_dump_column(suffix, mount ? mount : nowhere);
-    tt_dump_column(suffix, file_system ? file_system : nowhere);
-    tt_print_char(suffix, '\n');
+    tt_dump_printf(suffix, "\t%s\t%s\t%s\n", record->name, mount ? mount : unknown,
+                   file_system ? file_system : unknown);
 }
 
 static void print_record(struct tt_dump *dump, const struct telltale_record *record)
 {
     struct tt_output *out = dump->out, *prefix = &dump->prefix, *suffix = &dump->suffix;
-    tt_text_frame(dump, record, NULL);
+    tt_text_frame(dump, record, "UNKNOWN");
     print_marks(dump, record);
     for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print_bytes(out, prefix->data, prefix->size);
@@ -90,9 +84,7 @@ static void print_total(struct tt_dump *dump, const struct telltale_record *reco
 {
     print_marks(dump, record);
     for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
-        tt_print(dump->out, "total_");
-        tt_print_escaped(dump->out, dump->table->columns[field->column].name);
-        tt_print(dump->out, ": ");
+        tt_dump_printf(dump->out, "total_%s: ", dump->table->columns[field->column].name);
         tt_print_column(dump->out, TT_STYLE_TEXT, field->type, record, field->column, dump->origin);
         tt_print_char(dump->out, '\n');
     }
@@ -128,7 +120,7 @@ static void print_perf(struct tt_dump *dump, const struct tt_figures *figures)
 const struct tt_dump_format tt_text_dump = {
     .run_in_header = true,
     .begin = tt_dump_header,
-    .label = print_label,
+    .label = tt_text_label,
     .table = print_table,
     .record = print_record,
     .total = print_total,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "logutils/util/message.h"
 #include "runtime/common/base/index.h"
 
 const char *const tt_file_class_names[] = {"total",  "read_only", "write_only", "read_write",
@@ -61,7 +62,7 @@ struct entries {
 
 struct tt_file_tally {
     int columns[INPUTS];
-    bool by_file, failed;
+    bool by_file;
     struct entries files, ranks;
     struct entry overflow;
     tt_int128 bytes;
@@ -89,35 +90,23 @@ static bool find_columns(const struct telltale_schema *table, int columns[INPUTS
     return false;
 }
 
-bool tt_tally_applies(const struct telltale_schema *table)
-{
-    int columns[INPUTS];
-    return find_columns(table, columns);
-}
-
 struct tt_file_tally *tt_tally_create(const struct telltale_schema *table, bool by_file)
 {
-    struct tt_file_tally *tally = calloc(1, sizeof *tally);
-    if (tally) {
-        find_columns(table, tally->columns);
-        tally->by_file = by_file;
-    }
-    return tally;
+    struct tt_file_tally tally = {.by_file = by_file};
+    if (!find_columns(table, tally.columns))
+        return NULL;
+    return memcpy(tt_check_alloc(malloc(sizeof tally)), &tally, sizeof tally);
 }
 
 static void free_entries(struct entries *entries)
 {
-    for (struct entry *entry = entries->first, *next; entry; entry = next) {
-        next = entry->next;
-        free(entry);
-    }
+    for (struct entry *entry; (entry = entries->first); free(entry))
+        entries->first = entry->next;
     tt_index_free(&entries->index);
 }
 
 void tt_tally_destroy(struct tt_file_tally *tally)
 {
-    if (!tally)
-        return;
     free_entries(&tally->files);
     free_entries(&tally->ranks);
     free(tally);
@@ -128,21 +117,15 @@ static bool has_key(const void *entry, const void *key)
     return ((const struct entry *)entry)->key == *(const uint64_t *)key;
 }
 
-static struct entry *find_or_add(struct tt_file_tally *tally, struct entries *entries, uint64_t key)
+static struct entry *find_or_add(struct entries *entries, uint64_t key)
 {
     uint64_t hash = key * 0x9e3779b97f4a7c15U;
     struct entry *entry = tt_index_find(&entries->index, hash, has_key, &key);
     if (entry)
         return entry;
-    entry = calloc(1, sizeof *entry);
-    if (!entry || !tt_index_add(&entries->index, hash, entry)) {
-        free(entry);
-        tally->failed = true;
-        return NULL;
-    }
-    entry->key = key;
-    entry->next = entries->first;
-    entries->first = entry;
+    entry = tt_check_alloc(malloc(sizeof *entry));
+    *entry = (struct entry){.next = entries->first, .key = key};
+    entries->first = tt_check_alloc(tt_index_add(&entries->index, hash, entry) ? entry : NULL);
     return entry;
 }
 
@@ -159,12 +142,10 @@ static void add_time(struct tt_file_tally *tally, const struct telltale_record *
         tally->shared_time += telltale_record_number(record, columns[SLOWEST_TIME]);
         return;
     }
-    struct entry *rank = find_or_add(tally, &tally->ranks, (uint64_t)record->rank);
-    if (rank) {
-        rank->meta_time += telltale_record_number(record, columns[META_TIME]);
-        rank->read_write_time += telltale_record_number(record, columns[READ_TIME]) +
-                                 telltale_record_number(record, columns[WRITE_TIME]);
-    }
+    struct entry *rank = find_or_add(&tally->ranks, (uint64_t)record->rank);
+    rank->meta_time += telltale_record_number(record, columns[META_TIME]);
+    rank->read_write_time += telltale_record_number(record, columns[READ_TIME]) +
+                             telltale_record_number(record, columns[WRITE_TIME]);
 }
 
 static bool stands_for_failed_calls(const struct telltale_record *record)
@@ -184,9 +165,7 @@ void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *rec
 
     struct entry *file = record->kind == TELLTALE_RECORD_OVERFLOW
                              ? &tally->overflow
-                             : find_or_add(tally, &tally->files, telltale_record_id(record));
-    if (!file)
-        return;
+                             : find_or_add(&tally->files, telltale_record_id(record));
     file->read = tt_sum(file->read, read);
     file->written = tt_sum(file->written, written);
     for (int input = LAST_READ; input <= LAST_WRITTEN; input++)
@@ -259,12 +238,11 @@ static void estimate_rate(const struct tt_file_tally *tally, union tt_perf_value
         perf[TT_PERF_RATE].real = tt_to_double(tally->bytes) / (1 << 20) / time;
 }
 
-bool tt_tally_figures(const struct tt_file_tally *tally, double run_time,
-                      struct tt_figures *figures)
+struct tt_figures tt_tally_figures(const struct tt_file_tally *tally, double run_time)
 {
-    *figures = (struct tt_figures){0};
-    classify_files(tally, figures);
-    estimate_rate(tally, figures->perf);
-    figures->exceeds_run_time = figures->perf[TT_PERF_TIME].real > run_time;
-    return !tally->failed;
+    struct tt_figures figures = {0};
+    classify_files(tally, &figures);
+    estimate_rate(tally, figures.perf);
+    figures.exceeds_run_time = figures.perf[TT_PERF_TIME].real > run_time;
+    return figures;
 }

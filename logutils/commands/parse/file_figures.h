@@ -5,7 +5,7 @@
 
 #include "runtime/common/format/wide.h"
 
-enum tt_file_class {
+enum {
     TT_FILES_TOTAL,
     TT_FILES_READ_ONLY,
     TT_FILES_WRITE_ONLY,
@@ -15,9 +15,9 @@ enum tt_file_class {
     TT_FILES_OVERFLOW, /* the files of overflow records, whose number is not known */
     TT_FILE_CLASSES
 };
-enum tt_file_figure { TT_FILE_COUNT, TT_FILE_BYTES, TT_FILE_OFFSET, TT_FILE_FIGURES };
+enum { TT_FILE_COUNT, TT_FILE_BYTES, TT_FILE_OFFSET, TT_FILE_FIGURES };
 
-enum tt_perf_figure {
+enum {
     TT_PERF_BYTES,
     TT_PERF_IO_TIME,
     TT_PERF_META_TIME,
@@ -50,13 +50,10 @@ extern const struct tt_perf_row {
 
 /* Takes memory for each rank, and with `by_file` for each file. */
 struct tt_file_tally;
-bool tt_tally_applies(const struct telltale_schema *table);
-/* Returns NULL if memory runs out. */
+/* Returns NULL for a table that lacks those counters. */
 struct tt_file_tally *tt_tally_create(const struct telltale_schema *table, bool by_file);
 void tt_tally_add(struct tt_file_tally *tally, const struct telltale_record *record);
-/* Returns false if memory ran out. */
-bool tt_tally_figures(const struct tt_file_tally *tally, double run_time,
-                      struct tt_figures *figures);
+struct tt_figures tt_tally_figures(const struct tt_file_tally *tally, double run_time);
 void tt_tally_destroy(struct tt_file_tally *tally);
 
 #endif

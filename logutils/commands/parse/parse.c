@@ -73,7 +73,7 @@ static bool may_show(const char *name)
     return false;
 }
 
-static bool plan_fields(const struct telltale_schema *table)
+static void plan_fields(const struct telltale_schema *table)
 {
     const struct telltale_record *run = telltale_log_run(dump.reading.log);
     int64_t start = tt_run_integer(run, "RUN_START");
@@ -82,9 +82,10 @@ static bool plan_fields(const struct telltale_schema *table)
     dump.mount_column = tt_role_column(table, TELLTALE_ROLE_MOUNT);
     dump.file_system_column = tt_role_column(table, TELLTALE_ROLE_FILE_SYSTEM);
     dump.labels.size = 0;
-    dump.fields = dump.fields_end = calloc(table->column_count + 1, sizeof *dump.fields);
+    dump.fields = dump.fields_end =
+        tt_check_alloc(calloc(table->column_count + 1, sizeof *dump.fields));
 
-    for (int i = 0; dump.fields && i < (int)table->column_count; i++) {
+    for (int i = 0; i < (int)table->column_count; i++) {
         if (i == dump.mount_column || i == dump.file_system_column)
             continue;
         const struct telltale_column *column = &table->columns[i];
@@ -98,7 +99,6 @@ static bool plan_fields(const struct telltale_schema *table)
             .label_size = dump.labels.size - label,
         };
     }
-    return dump.fields;
 }
 
 static bool take_record(const struct telltale_record *record, void *tally)
@@ -118,15 +118,9 @@ static double run_time(void)
     return tt_number(run, "RUN_END") - tt_number(run, "RUN_START");
 }
 
-/* Returns false if memory ran out. */
-static bool dump_table(const struct telltale_schema *table)
+static void dump_table(const struct telltale_schema *table)
 {
-    struct tt_file_tally *tally = NULL;
-    if ((dump.file || dump.perf) && tt_tally_applies(table)) {
-        tally = tt_tally_create(table, dump.file);
-        if (!tally)
-            return false;
-    }
+    struct tt_file_tally *tally = dump.file || dump.perf ? tt_tally_create(table, dump.file) : NULL;
     bool own_total = dump.total && format->add_to_total;
     const struct telltale_record *total =
         dump.total && !own_total ? telltale_log_total(dump.reading.log, table) : NULL;
@@ -137,16 +131,14 @@ static bool dump_table(const struct telltale_schema *table)
     if (total || own_total)
         format->total(&dump, total);
     if (!tally)
-        return true;
+        return;
 
-    struct tt_figures figures;
-    bool complete = tt_tally_figures(tally, run_time(), &figures);
-    if (complete && dump.file)
+    const struct tt_figures figures = tt_tally_figures(tally, run_time());
+    if (dump.file)
         format->files(&dump, &figures);
-    if (complete && dump.perf)
+    if (dump.perf)
         format->perf(&dump, &figures);
     tt_tally_destroy(tally);
-    return complete;
 }
 
 /* darshan-parser has no lines for a restated table, so that one looks as it does in our logs. */
@@ -178,8 +170,8 @@ static void dump_log(void)
         if (!is_wanted(table->module, table->flags) ||
             (format->shows && !format->shows(&dump, table)) || !may_show(table->module))
             continue;
-        if (!plan_fields(table) || !dump_table(table))
-            tt_reading_report(&dump.reading, "out of memory");
+        plan_fields(table);
+        dump_table(table);
         free(dump.fields);
     }
     if (format->end)

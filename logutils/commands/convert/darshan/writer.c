@@ -31,7 +31,8 @@ static bool converts(const struct tt_darshan_module_writer *candidate,
 {
     return candidate->family == module->family &&
            strcmp(table->module, candidate->module ? candidate->module : module->name) == 0 &&
-           strcmp(table->name, module->layout ? module->layout->table.name : candidate->table) == 0 &&
+           strcmp(table->name, module->layout ? module->layout->table.name : candidate->table) ==
+               0 &&
            (!candidate->accepts || candidate->accepts(table));
 }
 
