@@ -1,4 +1,4 @@
-/* The runtime's helper: see request.h. */
+/* telltale-helper, which does for the runtime whatever may hang: see helper_request.h. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -43,7 +43,8 @@ static bool choose_folder(struct tt_launch_folder *launch, const struct tt_desti
                                    number(TT_ARGUMENT_START), NULL);
 }
 
-/* It lasts until the next call. */
+/* Exits with the verdict TT_NOT_ALL if no folder can be used. The result lasts until the next
+ * call. */
 static const struct tt_launch_folder *launch_folder(void)
 {
     static struct tt_launch_folder launch;
@@ -99,8 +100,8 @@ static enum tt_verdict answer_roll(const struct tt_launch_folder *folder)
     return verdict == TT_MOVED ? TT_NOT_ALL : verdict;
 }
 
-/* Until the mark, the ranks are free to go on without the roll call: that is how they get past a
- * log folder that hangs from the start. */
+/* The ranks wait for the roll call only once TT_ENROLLING is set, so a log folder that hangs before
+ * that does not block them. */
 static void enrol(void)
 {
     const char *launch = arguments[TT_ARGUMENT_LAUNCH];
@@ -145,17 +146,17 @@ static void probe(void)
 static struct {
     enum tt_finish_answer letter;
     char text[PATH_MAX];
-} news = {TT_FINISH_LOGGED, ""};
+} result = {TT_FINISH_LOGGED, ""};
 
-static void keep_news(const struct tt_outcome *outcome, void *unused)
+static void keep_result(const struct tt_outcome *outcome, void *unused)
 {
     (void)unused;
     bool failed = outcome->kind == TT_FAILED || outcome->kind == TT_DISCARDED;
-    if (news.letter == TT_FINISH_FAILED || !(failed || outcome->kind == TT_LOGGED))
+    if (result.letter == TT_FINISH_FAILED || !(failed || outcome->kind == TT_LOGGED))
         return;
-    news.letter = failed ? TT_FINISH_FAILED : TT_FINISH_LOGGED;
+    result.letter = failed ? TT_FINISH_FAILED : TT_FINISH_LOGGED;
     if (outcome->has_first_rank)
-        snprintf(news.text, sizeof news.text, "%s", failed ? outcome->cause : outcome->subject);
+        snprintf(result.text, sizeof result.text, "%s", failed ? outcome->cause : outcome->subject);
 }
 
 static void read_whole(struct tt_buffer *bytes, enum tt_helper_argument argument)
@@ -172,7 +173,7 @@ static void finish(void)
     struct tt_recovery recovery = {.launch = arguments[TT_ARGUMENT_LAUNCH],
                                    .writer = "spool",
                                    .at_exit = true,
-                                   .report = keep_news};
+                                   .report = keep_result};
     if (number(TT_ARGUMENT_IMAGE) >= 0) {
         struct tt_image image = {.whole = true};
         read_whole(&image.bytes, TT_ARGUMENT_IMAGE);
@@ -188,7 +189,7 @@ static void finish(void)
         tt_recover_folder(&(struct tt_recovery){.launch = arguments[TT_ARGUMENT_SERIAL_LAUNCH],
                                                 .writer = "spool"},
                           spool);
-    answer(news.letter, news.text);
+    answer(result.letter, result.text);
 }
 
 static void collect(void)
@@ -196,7 +197,7 @@ static void collect(void)
     tt_collect_meanwhile(spool, arguments[TT_ARGUMENT_LAUNCH]);
 }
 
-/* One at a time, so that a log folder that hangs does not collect a helper for each job. */
+/* The lock allows one such helper at a time, so that they do not pile up on a hung log folder. */
 static void recover_others(void)
 {
     enum { LOWEST_PRIORITY = 19 };
@@ -204,8 +205,8 @@ static void recover_others(void)
     if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0)
         return;
     setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
-    /* What this command did without MPI is not over, and must not take the name of the ranks' log.
-     */
+    /* Skip this command's processes without MPI: they may still run, and their log must not take
+     * the name of the ranks' log. */
     const struct tt_recovery recovery = {.spared_launch = arguments[TT_ARGUMENT_SERIAL_LAUNCH],
                                          .writer = "recover"};
     tt_recover_folder(&recovery, spool);
@@ -215,7 +216,7 @@ static void recover_others(void)
 
 /* ---- The process ---- */
 
-/* It comes with the application's descriptors, and with all signals blocked. */
+/* The helper inherits the application's descriptors, and starts with all signals blocked. */
 static void leave_application(void)
 {
     const int given[] = {(int)number(TT_ARGUMENT_ANSWER), (int)number(TT_ARGUMENT_IMAGE),

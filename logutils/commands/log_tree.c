@@ -1,7 +1,7 @@
 /* `telltale log-tree`: makes a site's YEAR/MONTH/DAY folders, in which all users may add logs.
  *
- * Only the days are open to users. One who could add a folder above them would own the logs that
- * others put there, so the days are made years ahead. */
+ * Only the day folders are writable by users, and they are made years ahead. A user who could
+ * create a day folder would own it, and could remove the logs that others put there. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include "logutils/util/escape.h"
 #include "logutils/util/message.h"
 
-enum { MOST_YEARS = 50, WITH_ANALYSTS = S_ISGID | S_ISVTX };
+enum { MAX_YEARS = 50, WITH_ANALYSTS = S_ISGID | S_ISVTX };
 
 static const char *group_name, *years_text = "5";
 static gid_t group = TT_NO_GROUP;
@@ -49,8 +49,9 @@ static bool is_empty(const char *folder)
     return entries <= 2; /* "." and ".." */
 }
 
-/* A tree that is extended keeps its analysts, and a folder in use is opened to nobody new. One that
- * users share, such as /tmp, is no place for a tree's top, and closing it to them would do harm. */
+/* Sets the top folder's group and mode. An existing tree keeps its group of analysts, and a folder
+ * that is not empty gains no permissions. A world-writable one, such as /tmp, is refused, since
+ * changing its mode would lock its users out. */
 static int prepare_top(int top, const char *tree)
 {
     struct stat status = {0};
@@ -88,8 +89,8 @@ static int log_tree(int count, char **operands)
     const char *tree = operands[0];
     char *end;
     long years = strtol(years_text, &end, 10);
-    if (!*years_text || *end || years < 0 || years > MOST_YEARS)
-        return tt_misuse("--years takes a number from 0 to %d, not '%s'", MOST_YEARS, years_text);
+    if (!*years_text || *end || years < 0 || years > MAX_YEARS)
+        return tt_misuse("--years takes a number from 0 to %d, not '%s'", MAX_YEARS, years_text);
     if (group_name && !find_group())
         return tt_complain("there is no group '%s'", group_name);
     int top = tt_open_own_folder(AT_FDCWD, tree);

@@ -61,7 +61,7 @@ static int recover_folder(int folder, const char *path)
         .context = &visit,
     };
     tt_recover_folder(&recovery, folder);
-    /* With nothing else to do, it is being asked to stop waiting for other nodes. */
+    /* A run that finds no dead job is taken as a request to stop waiting for other nodes' parts. */
     recovery.hurries = !job && !visit.has_found_any;
     tt_recover_waiting(&recovery, folder);
     char day[PATH_MAX];

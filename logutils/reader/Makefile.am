@@ -16,6 +16,7 @@ logutils_reader_libreader_la_SOURCES = \
 	logutils/reader/darshan/backend.c \
 	logutils/reader/darshan/container.c \
 	logutils/reader/darshan/container.h \
+	logutils/reader/darshan/digest.c \
 	logutils/reader/darshan/dxt.c \
 	logutils/reader/darshan/dxt.h \
 	logutils/reader/darshan/fixed.c \
@@ -39,7 +40,6 @@ logutils_reader_libreader_la_SOURCES = \
 	logutils/reader/darshan/run.c \
 	logutils/reader/darshan/stream.c \
 	logutils/reader/darshan/stream.h \
-	logutils/reader/darshan/sum_up.c \
 	logutils/reader/darshan/tables.c \
 	logutils/reader/darshan/tables.h \
 	logutils/reader/darshan/walk.c \

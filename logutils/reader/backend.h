@@ -14,9 +14,9 @@ struct telltale_log {
     struct tt_set *head;
     void *state;
     struct tt_schema_cache *cache; /* or NULL */
-    /* The table whose digest was asked for last, and that digest. */
-    const struct telltale_schema *asked;
-    const struct tt_table *answer;
+    /* Caches the last lookup of telltale_log_digest. */
+    const struct telltale_schema *last_table;
+    const struct tt_table *last_digest;
 };
 
 struct tt_backend {
@@ -40,7 +40,8 @@ extern const struct tt_backend tt_native_backend, tt_darshan_backend;
 
 /* telltale_log_open for a file that is open. It takes over the descriptor, even on failure. */
 struct telltale_log *tt_log_adopt(int fd, struct telltale_error *error);
-/* telltale_log_open for one of many. One thread must own `familiar` and its logs. */
+/* telltale_log_open with a schema cache, for reading many logs. The cache and its logs must stay on
+ * one thread. */
 struct telltale_log *tt_log_open_among(const char *path, struct tt_schema_cache *cache,
                                        struct telltale_error *error);
 

@@ -132,10 +132,11 @@ static const struct tt_table *find_digest(struct telltale_log *log,
 const struct telltale_record *telltale_log_digest(struct telltale_log *log,
                                                   const struct telltale_schema *table, size_t index)
 {
-    if (table != log->asked)
-        log->answer = table ? find_digest(log, table) : NULL;
-    log->asked = table;
-    return log->answer && index < log->answer->count ? log->answer->records[index] : NULL;
+    if (table != log->last_table)
+        log->last_digest = table ? find_digest(log, table) : NULL;
+    log->last_table = table;
+    return log->last_digest && index < log->last_digest->count ? log->last_digest->records[index]
+                                                               : NULL;
 }
 
 const struct telltale_record *telltale_log_total(struct telltale_log *log,

@@ -17,9 +17,10 @@ struct native {
 
 static bool recognizes(const uint8_t *start, size_t size)
 {
-    /* The rest of the magic is there to be spoilt by a transfer as text, which `open` reports. */
-    enum { TELLING = 5 };
-    return memcmp(start, TT_FILE_MAGIC, size < TELLING ? size : TELLING) == 0;
+    /* Compares only the start of the magic. A text-mode transfer corrupts the rest, and `open`
+     * reports that. */
+    enum { SIGNATURE_SIZE = 5 };
+    return memcmp(start, TT_FILE_MAGIC, size < SIGNATURE_SIZE ? size : SIGNATURE_SIZE) == 0;
 }
 
 static bool lets_sums_wrap(const struct tt_log_file *file)
@@ -27,11 +28,11 @@ static bool lets_sums_wrap(const struct tt_log_file *file)
     return file->header.major == 1 && file->header.minor == 0;
 }
 
-static void mend_digest(struct tt_set *digest)
+static void repair_digest(struct tt_set *digest)
 {
     bool wrapped = false;
     for (const struct tt_table *table = digest->tables; table; table = table->next)
-        wrapped |= tt_mend_wrapped_sums(table);
+        wrapped |= tt_repair_wrapped_sums(table);
     if (wrapped)
         tt_run_note(digest, TT_WRAPPED_NOTE);
 }
@@ -48,7 +49,7 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
     log->info.version = native->version;
     log->info.compression = tt_codec_name(native->file.codec);
     if (log->head && lets_sums_wrap(&native->file))
-        mend_digest(log->head);
+        repair_digest(log->head);
     if (log->head && native->file.size < native->file.header.size) {
         tt_fail_cut(&native->file, &native->cut);
         log->info.damage = native->cut.message;
@@ -84,7 +85,7 @@ static enum telltale_step next_record(void *state, const struct telltale_record 
             return step;
         cursor->table = cursor->block->tables;
         if (cursor->table && lets_sums_wrap(cursor->scan.file))
-            tt_mend_wrapped_sums(cursor->table);
+            tt_repair_wrapped_sums(cursor->table);
     }
     *record = cursor->table->records[cursor->index++];
     return TELLTALE_STEP_RECORD;

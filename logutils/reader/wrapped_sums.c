@@ -4,8 +4,8 @@
 
 #define WRAP ((tt_int128)1 << 64)
 
-/* A plugin may sum changes, which can be negative, but not 104 days or 8 PiB below zero. */
-#define LEAST_PLAUSIBLE (-((tt_int128)1 << 53))
+/* A plugin's sum can be negative, but one below this (104 days, or 8 PiB) has wrapped. */
+#define MIN_PLAUSIBLE (-((tt_int128)1 << 53))
 
 static bool is_sum(const struct telltale_counter *counter)
 {
@@ -22,7 +22,7 @@ static tt_int128 true_sum(const struct telltale_record *record, uint32_t column,
     if (!tt_fits_cell(sum))
         return sum;
     if (!tt_fits_cell(least) || !tt_fits_cell(greatest))
-        return sum < LEAST_PLAUSIBLE ? TT_UNKNOWN : sum;
+        return sum < MIN_PLAUSIBLE ? TT_UNKNOWN : sum;
     tt_int128 others = record->processes - 1;
     tt_int128 lowest = greatest + others * least, highest = least + others * greatest;
     if (sum >= lowest || highest < TELLTALE_UNAVAILABLE)
@@ -31,7 +31,7 @@ static tt_int128 true_sum(const struct telltale_record *record, uint32_t column,
     return sum <= highest && sum + WRAP > highest ? sum : TT_UNKNOWN;
 }
 
-static bool mend(struct tt_set *set, struct telltale_record *record, uint32_t column, int spread)
+static bool repair(struct tt_set *set, struct telltale_record *record, uint32_t column, int spread)
 {
     tt_int128 sum = true_sum(record, column, spread);
     bool wrapped = sum != tt_cell(record, column);
@@ -40,7 +40,7 @@ static bool mend(struct tt_set *set, struct telltale_record *record, uint32_t co
     return wrapped;
 }
 
-static bool mend_record(struct tt_set *set, struct telltale_record *record)
+static bool repair_record(struct tt_set *set, struct telltale_record *record)
 {
     const struct tt_schema *schema = tt_schema_of(record->schema);
     const struct tt_rule *end = schema->rules + (schema->base ? schema->base : schema)->rule_count;
@@ -49,18 +49,18 @@ static bool mend_record(struct tt_set *set, struct telltale_record *record)
         const struct telltale_counter *counter = &rule->counter;
         if (is_sum(counter))
             for (uint32_t i = 0; i < counter->length; i++)
-                wrapped |= mend(set, record, rule->column + i, rule->spread);
+                wrapped |= repair(set, record, rule->column + i, rule->spread);
         else if (rule->spread >= 0 && tt_may_be_wide(counter->type))
-            wrapped |= mend(set, record, (uint32_t)rule->spread + TT_SPREAD_SUM, rule->spread);
+            wrapped |= repair(set, record, (uint32_t)rule->spread + TT_SPREAD_SUM, rule->spread);
     }
     return wrapped;
 }
 
-bool tt_mend_wrapped_sums(const struct tt_table *table)
+bool tt_repair_wrapped_sums(const struct tt_table *table)
 {
     bool wrapped = false;
     for (size_t i = 0; i < table->count; i++)
         if (table->records[i]->processes > 1)
-            wrapped |= mend_record(table->set, table->records[i]);
+            wrapped |= repair_record(table->set, table->records[i]);
     return wrapped;
 }

@@ -4,13 +4,14 @@
 
 #include "runtime/common/format/set.h"
 
-/* The remark that the reader adds to a log in which it has found some. */
+/* The note that the reader adds to a log with wrapped sums. */
 #define TT_WRAPPED_NOTE                                                                          \
     "sums over ranks wrapped at 64 bits; some are restored or shown as unavailable, and others " \
     "may be too low"
 
-/* Finds the sums of a table's merged records that cannot be right. Each gets its true value where
- * the spread leaves only one, and else becomes unavailable. Returns whether there were any. */
-bool tt_mend_wrapped_sums(const struct tt_table *table);
+/* Finds the wrapped sums in a table's merged records. A sum is restored if its minimum and maximum
+ * over ranks allow only one value, and otherwise becomes unavailable. Returns whether any sum had
+ * wrapped. */
+bool tt_repair_wrapped_sums(const struct tt_table *table);
 
 #endif

@@ -53,10 +53,10 @@ static void print_setting(const struct telltale_setting *setting)
     print_line(setting->origin);
 }
 
-static void report_unknown(const char *name, const char *like)
+static void report_unknown(const char *name, const char *suggestion)
 {
-    status = like ? tt_complain("there is no setting %s; did you mean %s?", name, like)
-                  : tt_complain("there is no setting %s", name);
+    status = suggestion ? tt_complain("there is no setting %s; did you mean %s?", name, suggestion)
+                        : tt_complain("there is no setting %s", name);
 }
 
 static void print_settings(const struct telltale_module *const *modules)
@@ -127,7 +127,8 @@ static int print_link_flags(void)
     return TT_SUCCESS;
 }
 
-/* Such a program would have to read the file to learn that it should. */
+/* A program without MPI reads the user's file only once TELLTALE_SERIAL is on, so setting it there
+ * has no effect. */
 static void check_serial(void)
 {
     const struct telltale_setting *serial = &tt_settings.serial;

@@ -4,7 +4,7 @@
 #include "logutils/util/output.h"
 #include "runtime/common/settings/settings.h"
 
-/* As text for roff, to which a dot or apostrophe that opens a line would be a request. */
+/* Escapes text for roff, which takes a dot or apostrophe at the start of a line as a request. */
 static void print_text(const char *text)
 {
     for (const char *at = text; at && *at; at++) {

@@ -19,8 +19,8 @@ enum treatment {
     COMMAND,      /* the program, and the arguments as one */
     DECIMAL,      /* a job id, which Darshan needs to be a number */
     RUN_ID,       /* 32 digits */
-    BEFORE_COMMA, /* Open MPI goes on to say who built it where */
-    REMARK,       /* what follows "MODULE: " */
+    BEFORE_COMMA, /* Open MPI's version goes on to name its builder and host */
+    NOTE,         /* what follows "MODULE: " */
     RELEASE,      /* of Darshan's metadata, only lib_ver is kept */
 };
 
@@ -32,7 +32,7 @@ struct rule {
 /* Our modules are listed table by table, so that a table which one of them gains is replaced. */
 static const struct rule name_rules[] = {
     {"RUN run", KEPT},     {"RUN modules", MODULE}, {"RUN inside", KEPT},
-    {"RUN notes", REMARK}, {"MPI functions", KEPT}, {"SYNC collectives", KEPT},
+    {"RUN notes", NOTE},   {"MPI functions", KEPT}, {"SYNC collectives", KEPT},
     {"PEERS peers", KEPT}, {"TIMELINE bins", KEPT}, {"HW processes", KEPT},
     {"HW nodes", KEPT},    {"NET ports", PORT},     {"PROC processes", KEPT},
     {"PROC nodes", KEPT},  {"DARSHAN log", KEPT},   {"DARSHAN regions", KEPT},
@@ -142,7 +142,7 @@ static void put_replacement(struct work *work, const char *text, enum treatment 
     case BEFORE_COMMA:
         tt_put_bytes(&work->text, text, strcspn(text, ","));
         break;
-    case REMARK:
+    case NOTE:
         put_tail_replaced(
             work, text, word > 0 && word < length && text[word - 1] == ':' ? word + 1 : 0, length);
         break;
@@ -210,8 +210,9 @@ static void replace_names(struct work *work, struct tt_table *table)
             treatment = FILE_NAME;
         else if (own == MODULE)
             treatment = names_a_module(record) ? KEPT : REPLACED;
-        /* An id is a plain hash of the name, against which anyone could try guesses. Other records
-         * refer to it, so it is replaced like them, and not worked out anew. */
+        /* A record id is an unkeyed hash of the name, so it would confirm a guessed name. Other
+         * records refer to it, so the id itself is pseudonymized, as their references are, and not
+         * computed from the new name. */
         if (own != KEPT && schema->scope != TELLTALE_SCOPE_RUN)
             record->foreign_id = tt_pseudonym_of_number(work->key, telltale_record_id(record));
         replace(work, &record->name, treatment);

@@ -1,4 +1,4 @@
-/* Replacing what tells who ran what, and where, by pseudonyms that only the key's holder can make.
+/* Anonymizing: replaces what identifies users, programs and places by keyed pseudonyms.
  *
  * Every text is replaced unless it is known to be harmless, so a plugin's texts are safe too. */
 #ifndef TT_ANONYMIZE_H

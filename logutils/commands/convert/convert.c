@@ -13,7 +13,7 @@
 #include "logutils/util/output.h"
 #include "logutils/util/text_file.h"
 
-enum { LEAST_KEY = 16, MOST_KEY = 4096 };
+enum { MIN_KEY = 16, MAX_KEY = 4096 };
 enum format { BY_NAME = -1, TELLTALE, DARSHAN };
 
 static int format = BY_NAME, codec = TT_CODEC_ZLIB;
@@ -24,22 +24,22 @@ static const char *key_path;
 static bool read_key(struct tt_key *key)
 {
     struct tt_buffer secret = {0};
-    bool whole = tt_read_text_file(&secret, key_path, MOST_KEY);
+    bool whole = tt_read_text_file(&secret, key_path, MAX_KEY);
     size_t size = whole ? secret.size - 1 : 0;
     while (size > 0 && (secret.data[size - 1] == '\n' || secret.data[size - 1] == '\r'))
         size--;
     if (!whole && errno != EFBIG)
         tt_complain("%s: cannot read the key: %s", key_path, strerror(errno));
-    else if (size < LEAST_KEY)
+    else if (size < MIN_KEY)
         tt_complain("%s: a key has %d to %d bytes; 'head -c 32 /dev/urandom' makes one", key_path,
-                    LEAST_KEY, MOST_KEY);
+                    MIN_KEY, MAX_KEY);
     else
         tt_key_set(key, secret.data, size);
     tt_buffer_free(&secret);
-    return size >= LEAST_KEY;
+    return size >= MIN_KEY;
 }
 
-static bool leads_to(const char *path, const struct stat *file)
+static bool is_same_file(const char *path, const struct stat *file)
 {
     struct stat status;
     return stat(path, &status) == 0 && status.st_dev == file->st_dev &&
@@ -49,9 +49,9 @@ static bool leads_to(const char *path, const struct stat *file)
 static bool may_write(const char *path, const struct stat *input)
 {
     struct stat status;
-    if (leads_to(path, input))
+    if (is_same_file(path, input))
         tt_complain("%s: this is the input, which is never overwritten", path);
-    else if (key_path && stat(key_path, &status) == 0 && leads_to(path, &status))
+    else if (key_path && stat(key_path, &status) == 0 && is_same_file(path, &status))
         tt_complain("%s: this is the key, which is never overwritten", path);
     else if (lstat(path, &status) != 0)
         return true;
@@ -64,7 +64,7 @@ static bool may_write(const char *path, const struct stat *input)
     return false;
 }
 
-static void say_nothing(const char *message, ...)
+static void ignore_notice(const char *message, ...)
 {
     (void)message;
 }
@@ -96,7 +96,7 @@ static bool write_log(struct telltale_log *log, struct tt_reading *input, const 
     if (fd < 0)
         return false;
     bool written = format == DARSHAN
-                       ? tt_darshan_write(log, fd, codec, quiet ? say_nothing : tt_say, &error)
+                       ? tt_darshan_write(log, fd, codec, quiet ? ignore_notice : tt_say, &error)
                        : tt_copy_log(log, fd, codec, key, &error);
     if (!written)
         tt_complain("%s: not converted: %s", input->path, error.message);

@@ -1,4 +1,4 @@
-/* The digest is taken over, not made again: a log's shared records no longer tell the spread. */
+/* The digest is copied, not recomputed: records merged over ranks no longer hold the spread. */
 #include "logutils/commands/convert/log_copy.h"
 
 #include "logutils/commands/convert/anonymize.h"
@@ -66,15 +66,15 @@ static enum telltale_step fill(struct tt_set *batch, struct telltale_cursor *cur
 static bool write_body(struct copy *copy, struct telltale_log *log)
 {
     struct telltale_cursor *cursor = telltale_cursor_open(log, NULL);
-    bool sound = cursor || tt_fail_memory(copy->error);
-    for (enum telltale_step step = TELLTALE_STEP_RECORD; sound && step != TELLTALE_STEP_END;) {
+    bool ok = cursor || tt_fail_memory(copy->error);
+    for (enum telltale_step step = TELLTALE_STEP_RECORD; ok && step != TELLTALE_STEP_END;) {
         struct tt_set *batch = tt_set_create();
         step = fill(batch, cursor, copy->error);
-        sound = step != TELLTALE_STEP_PROBLEM && write_batch(copy, batch);
+        ok = step != TELLTALE_STEP_PROBLEM && write_batch(copy, batch);
         tt_set_destroy(batch);
     }
     telltale_cursor_close(cursor);
-    return sound;
+    return ok;
 }
 
 bool tt_copy_log(struct telltale_log *log, int fd, enum tt_codec codec, struct tt_key *key,
@@ -83,12 +83,12 @@ bool tt_copy_log(struct telltale_log *log, int fd, enum tt_codec codec, struct t
     struct copy copy = {.fd = fd, .codec = codec, .key = key, .error = error};
     const struct telltale_schema *table;
     for (size_t i = 0; (table = telltale_log_table(log, i)); i++)
-        telltale_log_digest(log, table, 0); /* has it made, if it is not stored */
+        telltale_log_digest(log, table, 0); /* computes the digest, if the format stores none */
     struct tt_set *digest = tt_set_create();
     tt_set_append(digest, log->head);
     if (key)
         tt_anonymize(digest, key);
-    /* The head gives the size of the whole, but its own size does not depend on that. */
+    /* The head holds the body's size, so it is written again at the end. Its length is the same. */
     bool written = (digest || tt_fail_memory(error)) && write_head(&copy, digest) &&
                    write_body(&copy, log) && write_head(&copy, digest);
     tt_set_destroy(digest);

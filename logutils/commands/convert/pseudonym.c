@@ -1,4 +1,4 @@
-/* Changing anything here would part the logs that are anonymized later from the earlier ones. */
+/* The pseudonyms must never change, or logs anonymized by different releases would not match. */
 #include "logutils/commands/convert/pseudonym.h"
 
 #include <inttypes.h>
@@ -43,8 +43,8 @@ static void put_digits(struct tt_buffer *out, struct tt_key *key, const char *te
 void tt_put_pseudonym_by_parts(struct tt_buffer *out, struct tt_key *key, const char *text,
                                size_t length, char separator)
 {
-    enum { MOST_PARTS = 256 }; /* the rest is one part */
-    for (size_t done = 0, parts = MOST_PARTS; done < length;) {
+    enum { MAX_PARTS = 256 }; /* the rest is one part */
+    for (size_t done = 0, parts = MAX_PARTS; done < length;) {
         if (parts && text[done] == separator) {
             tt_put_bytes(out, &separator, 1);
             done++;

@@ -49,23 +49,23 @@ const char *tt_origin_of(const struct telltale_setting *setting)
 
 static bool has_rules;
 
-static struct tt_subject describe(void)
+static struct tt_subject describe_job(void)
 {
     has_rules = true;
     return subject;
 }
 
-static void report_unknown(const char *name, const char *like)
+static void report_unknown(const char *name, const char *suggestion)
 {
-    if (like)
-        tt_verdict(TT_PROBLEM, "There is no setting %s; did you mean %s?", name, like);
+    if (suggestion)
+        tt_verdict(TT_PROBLEM, "There is no setting %s; did you mean %s?", name, suggestion);
     else
         tt_verdict(TT_NOTE, "There is no setting %s.", name);
 }
 
 static void check_settings(void)
 {
-    tt_settings_load_for(describe);
+    tt_settings_load_for(describe_job);
     tt_known_modules();
     unsigned before = problems;
     for (size_t i = 0; tt_settings_complaint(i); i++)
@@ -78,7 +78,7 @@ static void check_settings(void)
         tt_verdict(self_test ? TT_NOTE : TT_PROBLEM, "Telltale is off: TELLTALE_DISABLE=%s (%s).",
                    tt_settings.disable.text, tt_origin_of(&tt_settings.disable));
     else if (problems == before)
-        tt_verdict(TT_FINE, "The settings are sound, and Telltale is on.");
+        tt_verdict(TT_OK, "The settings are sound, and Telltale is on.");
     if (has_rules && (!subject.executable || subject.ranks < 0))
         tt_verdict(TT_NOTE,
                    "The settings have rules. Give a program and --ranks to apply them all.");
@@ -94,7 +94,7 @@ static bool is_program(char path[PATH_MAX], const char *folder, int length, cons
     return realpath(given, path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* As launchers do: on PATH, then in the working directory. */
+/* Searches as MPI launchers do: on PATH, then in the working directory. */
 static bool find_program(char path[PATH_MAX], const char *name)
 {
     for (const char *list = strchr(name, '/') ? NULL : getenv("PATH"); list && *list;) {
@@ -108,11 +108,11 @@ static bool find_program(char path[PATH_MAX], const char *name)
 
 static void check_helper(const char *runtime)
 {
-    static const char *const places[] = {"/" PACKAGE, "/.." /* in a build folder */};
+    static const char *const folders[] = {"/" PACKAGE, "/.." /* in a build folder */};
     char path[2 * PATH_MAX];
-    for (size_t i = 0; i < TT_COUNT(places); i++) {
+    for (size_t i = 0; i < TT_COUNT(folders); i++) {
         snprintf(path, sizeof path, "%.*s%s/" TT_HELPER_NAME,
-                 (int)(strrchr(runtime, '/') - runtime), runtime, places[i]);
+                 (int)(strrchr(runtime, '/') - runtime), runtime, folders[i]);
         if (access(path, X_OK) == 0)
             return;
     }
@@ -145,7 +145,7 @@ static int doctor(int count, char **operands)
         return TT_FAILURE;
     }
 #ifdef TT_MPI_SONAME
-    tt_verdict(TT_FINE, "%s serves programs that use " TT_MPI_SONAME ".", runtime);
+    tt_verdict(TT_OK, "%s serves programs that use " TT_MPI_SONAME ".", runtime);
     launcher = launcher ? launcher : TT_MPIEXEC " -n 2";
 #endif
     check_helper(runtime);

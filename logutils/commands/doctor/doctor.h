@@ -5,7 +5,7 @@
 #include <telltale/module.h>
 
 enum tt_verdict {
-    TT_FINE,
+    TT_OK,
     TT_NOTE,    /* worth knowing, though a job that ends normally leaves its log */
     TT_PROBLEM, /* a setting is wrong, or there will be no log */
 };

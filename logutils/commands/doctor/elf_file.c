@@ -8,8 +8,8 @@
 
 #include "runtime/common/base/elf_note.h"
 
-/* Other tools and stubs define MPI_Init too, and the runtime defines its wrappers. */
-#define MPI_LANDMARK "PMPI_Init"
+/* Identifies an MPI library. MPI_Init would not: stubs, profilers and our runtime define it too. */
+#define MPI_SYMBOL "PMPI_Init"
 
 struct image {
     const char *bytes;
@@ -25,39 +25,41 @@ static const void *array_at(struct image image, uint64_t offset, uint64_t count,
 
 static void read_segments(struct tt_elf_file *file, struct image image, const ElfW(Ehdr) * header)
 {
-    const ElfW(Phdr) *parts = array_at(image, header->e_phoff, header->e_phnum, sizeof *parts);
-    for (size_t i = 0; parts && i < header->e_phnum; i++) {
-        file->is_dynamic |= parts[i].p_type == PT_INTERP;
-        const void *notes = array_at(image, parts[i].p_offset, parts[i].p_filesz, 1);
+    const ElfW(Phdr) *headers = array_at(image, header->e_phoff, header->e_phnum, sizeof *headers);
+    for (size_t i = 0; headers && i < header->e_phnum; i++) {
+        file->is_dynamic |= headers[i].p_type == PT_INTERP;
+        const void *notes = array_at(image, headers[i].p_offset, headers[i].p_filesz, 1);
         size_t size;
-        const char *mark =
-            notes && parts[i].p_type == PT_NOTE
-                ? tt_find_note(&parts[i], notes, TT_ELF_NOTE_OWNER, TT_ELF_NOTE_TYPE, &size)
+        const char *note =
+            notes && headers[i].p_type == PT_NOTE
+                ? tt_find_note(&headers[i], notes, TT_ELF_NOTE_OWNER, TT_ELF_NOTE_TYPE, &size)
                 : NULL;
-        if (mark && size < sizeof file->serves)
-            snprintf(file->serves, sizeof file->serves, "%.*s", (int)size, mark);
+        if (note && size < sizeof file->mpi_soname)
+            snprintf(file->mpi_soname, sizeof file->mpi_soname, "%.*s", (int)size, note);
     }
 }
 
-static bool defines_landmark(struct image image, const ElfW(Shdr) * table, const ElfW(Shdr) * texts)
+static bool defines_mpi_symbol(struct image image, const ElfW(Shdr) * table,
+                               const ElfW(Shdr) * texts)
 {
     size_t count = table->sh_size / sizeof(ElfW(Sym));
     const ElfW(Sym) *symbols = array_at(image, table->sh_offset, count, sizeof *symbols);
     const char *names = array_at(image, texts->sh_offset, texts->sh_size, 1);
     for (size_t i = 0; symbols && names && i < count; i++)
         if (symbols[i].st_shndx != SHN_UNDEF &&
-            symbols[i].st_name + sizeof MPI_LANDMARK <= texts->sh_size &&
-            memcmp(names + symbols[i].st_name, MPI_LANDMARK, sizeof MPI_LANDMARK) == 0)
+            symbols[i].st_name + sizeof MPI_SYMBOL <= texts->sh_size &&
+            memcmp(names + symbols[i].st_name, MPI_SYMBOL, sizeof MPI_SYMBOL) == 0)
             return true;
     return false;
 }
 
 static void read_sections(struct tt_elf_file *file, struct image image, const ElfW(Ehdr) * header)
 {
-    const ElfW(Shdr) *parts = array_at(image, header->e_shoff, header->e_shnum, sizeof *parts);
-    for (size_t i = 0; parts && i < header->e_shnum; i++) {
-        if (parts[i].sh_type == SHT_SYMTAB && parts[i].sh_link < header->e_shnum) {
-            file->defines_mpi = defines_landmark(image, &parts[i], &parts[parts[i].sh_link]);
+    const ElfW(Shdr) *headers = array_at(image, header->e_shoff, header->e_shnum, sizeof *headers);
+    for (size_t i = 0; headers && i < header->e_shnum; i++) {
+        if (headers[i].sh_type == SHT_SYMTAB && headers[i].sh_link < header->e_shnum) {
+            file->defines_mpi =
+                defines_mpi_symbol(image, &headers[i], &headers[headers[i].sh_link]);
             return;
         }
     }

@@ -6,10 +6,10 @@
 
 struct tt_elf_file {
     bool is_script;
-    bool is_elf;      /* of this machine's word size */
-    bool is_dynamic;  /* it names a loader */
-    bool defines_mpi; /* as far as its symbols tell */
-    char serves[64];  /* if it holds the runtime, the soname of the MPI library that this is for */
+    bool is_elf;         /* of this machine's word size */
+    bool is_dynamic;     /* it names a loader */
+    bool defines_mpi;    /* as far as its symbols tell */
+    char mpi_soname[64]; /* the MPI library of the runtime in this file; empty if it has none */
 };
 
 /* Trusts nothing in the file. Sets errno if it cannot be read. */

@@ -1,4 +1,5 @@
-/* Whether logs and spool files can be written. Only a real write tells of quotas and full disks. */
+/* Checks that logs and spool files can be written. Only a real write finds quotas and full
+ * disks. */
 #include <errno.h>
 #include <glob.h>
 #include <signal.h>
@@ -19,7 +20,7 @@
 enum { SMALL_LOG = 64 << 10 };
 
 /* Sets errno if it fails. */
-static bool takes_a_file(const char *folder)
+static bool can_write_file(const char *folder)
 {
     static const char zeros[SMALL_LOG];
     char path[PATH_MAX + 32];
@@ -32,12 +33,12 @@ static bool takes_a_file(const char *folder)
     ssize_t written = 1;
     for (size_t left = sizeof zeros; left && (written = write(fd, zeros, left)) > 0;)
         left -= (size_t)written;
-    bool taken = written > 0 && fsync(fd) == 0;
+    bool ok = written > 0 && fsync(fd) == 0;
     int error = errno;
     signal(SIGXFSZ, inherited);
     close(fd);
     errno = error;
-    return taken;
+    return ok;
 }
 
 static const char *remedy(int error)
@@ -71,8 +72,8 @@ void tt_check_log_folder(void)
                        warning);
     }
     const char *shown = strcmp(folder, ".") == 0 ? "the job's working directory" : folder;
-    if (takes_a_file(folder))
-        tt_verdict(TT_FINE, "Logs go to %s (%s: %s).", shown, setting->name, tt_origin_of(setting));
+    if (can_write_file(folder))
+        tt_verdict(TT_OK, "Logs go to %s (%s: %s).", shown, setting->name, tt_origin_of(setting));
     else
         tt_verdict(TT_PROBLEM, "Cannot write a log to %s: %m (%s: %s).%s", shown, setting->name,
                    tt_origin_of(setting), remedy(errno));
@@ -99,11 +100,11 @@ void tt_check_spool_folder(void)
     char own[PATH_MAX];
     if (tt_is_no_spool(setting->text)) {
         tt_verdict(TT_NOTE, "%s: %s=none (%s).", loss, setting->name, tt_origin_of(setting));
-    } else if (!tt_make_spool_folder(own, sizeof own, setting->text) || !takes_a_file(own)) {
+    } else if (!tt_make_spool_folder(own, sizeof own, setting->text) || !can_write_file(own)) {
         tt_verdict(TT_NOTE, "%s: cannot write to %s: %m (%s: %s).%s", loss, setting->text,
                    setting->name, tt_origin_of(setting), remedy(errno));
     } else {
-        tt_verdict(TT_FINE, "Spool files go to %s.", own);
+        tt_verdict(TT_OK, "Spool files go to %s.", own);
         count_spool_files(own);
     }
 }

@@ -25,7 +25,7 @@ struct libraries {
     bool preloaded, after_mpi;
 };
 
-/* The C library itself, and not its bindings for other languages. */
+/* Matches MPI's C library, but not its bindings for other languages. */
 static bool is_mpi_library(const char *soname)
 {
     static const char *const patterns[] = {
@@ -50,12 +50,13 @@ static void add_library(struct libraries *all, char *line)
     else if (arrow && !*all->missing)
         snprintf(all->missing, sizeof all->missing, "%s", name);
 
-    if (!*all->runtime && tt_elf_file_read(&all->runtime_file, path) && *all->runtime_file.serves) {
+    if (!*all->runtime && tt_elf_file_read(&all->runtime_file, path) &&
+        *all->runtime_file.mpi_soname) {
         snprintf(all->runtime, sizeof all->runtime, "%s", path);
         all->preloaded = !arrow || strcmp(name, "libtelltale.so") == 0;
         all->after_mpi = *all->mpi;
-    } else if (!*all->mpi &&
-               (is_mpi_library(basename(name)) || strcmp(name, all->runtime_file.serves) == 0)) {
+    } else if (!*all->mpi && (is_mpi_library(basename(name)) ||
+                              strcmp(name, all->runtime_file.mpi_soname) == 0)) {
         snprintf(all->mpi, sizeof all->mpi, "%s", basename(name));
     }
 }
@@ -83,22 +84,22 @@ static bool list_libraries(struct libraries *all, const char *program)
 
 static void check_mpi_library(const struct libraries *all)
 {
-    const char *served = all->runtime_file.serves;
+    const char *built_for = all->runtime_file.mpi_soname;
     if (!*all->mpi && tt_settings.serial.number)
-        tt_verdict(TT_FINE, "It is linked with no MPI library, and TELLTALE_SERIAL is on.");
+        tt_verdict(TT_OK, "It is linked with no MPI library, and TELLTALE_SERIAL is on.");
     else if (!*all->mpi)
         tt_verdict(TT_PROBLEM, "It is linked with no MPI library. Unless it loads one, as Python "
                                "does, it needs `telltale run` or TELLTALE_SERIAL=1.");
-    else if (strcmp(all->mpi, served) != 0)
+    else if (strcmp(all->mpi, built_for) != 0)
         tt_verdict(TT_PROBLEM,
                    "It uses %s, and that runtime was built for %s. Each MPI library needs an "
                    "installation of its own.",
-                   all->mpi, served);
+                   all->mpi, built_for);
     else if (all->after_mpi)
         tt_verdict(TT_PROBLEM, "Its MPI library is loaded first, so calls pass Telltale by. Put "
                                "Telltale's flags before the MPI library's.");
     else
-        tt_verdict(TT_FINE, "It uses %s.", all->mpi);
+        tt_verdict(TT_OK, "It uses %s.", all->mpi);
 }
 
 static void check_forwarding(const struct libraries *all)
@@ -119,7 +120,7 @@ static void check_shared_runtime(const char *path)
     if (*all.missing)
         tt_verdict(TT_PROBLEM, "%s cannot start: the loader does not find %s.", path, all.missing);
     if (*all.runtime) {
-        tt_verdict(TT_FINE, "%s gets %s, which is %s.", path, all.runtime,
+        tt_verdict(TT_OK, "%s gets %s, which is %s.", path, all.runtime,
                    all.preloaded ? "preloaded" : "linked");
     } else {
         tt_verdict(TT_PROBLEM,
@@ -127,14 +128,14 @@ static void check_shared_runtime(const char *path)
                    "`; or start it with `telltale run`.",
                    path);
 #ifdef TT_MPI_SONAME
-        snprintf(all.runtime_file.serves, sizeof all.runtime_file.serves, TT_MPI_SONAME);
+        snprintf(all.runtime_file.mpi_soname, sizeof all.runtime_file.mpi_soname, TT_MPI_SONAME);
 #endif
     }
     check_mpi_library(&all);
     check_forwarding(&all);
 }
 
-static bool gains_rights(const char *path)
+static bool is_privileged(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 &&
@@ -152,11 +153,11 @@ void tt_check_program(const char *path)
         tt_verdict(TT_NOTE, "%s is a script. Ask about the program that it runs.", path);
     else if (!file.is_elf)
         tt_verdict(TT_PROBLEM, "%s is not a 64-bit program.", path);
-    else if (gains_rights(path))
+    else if (is_privileged(path))
         tt_verdict(TT_PROBLEM, "%s runs with more rights than its user has, so Telltale stays off.",
                    path);
-    else if (*file.serves)
-        tt_verdict(TT_FINE, "%s holds its own copy of the runtime, for %s.", path, file.serves);
+    else if (*file.mpi_soname)
+        tt_verdict(TT_OK, "%s holds its own copy of the runtime, for %s.", path, file.mpi_soname);
     else if (!file.is_dynamic)
         tt_verdict(TT_PROBLEM, "%s is static, so no preload reaches it. " RELINK " --static all`.",
                    path);

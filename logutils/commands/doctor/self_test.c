@@ -21,7 +21,8 @@ enum { RANKS = 2, TIMED_OUT = 124 };
 static bool launch(const char *launcher, char *program, const char *runtime)
 {
     struct tt_output script = {0};
-    /* In the foreground, Ctrl-C reaches the launcher; with exec, so does the time limit. */
+    /* --foreground lets Ctrl-C reach the launcher, and exec lets the time limit's signal reach
+     * it. */
     tt_printf(&script, "exec env %s \"$0\"", launcher);
     char *command[] = {"timeout", "--foreground", "--kill-after=10", TIME_LIMIT, "sh",
                        "-c",      script.data,    program,           NULL};
@@ -48,7 +49,7 @@ static bool show_core_note(const struct telltale_record *record, void *unused)
     return true;
 }
 
-static void judge(const struct telltale_record *run, const char *path)
+static void check_run(const struct telltale_record *run, const char *path)
 {
     int64_t ranks = tt_run_integer(run, "RUN_RANKS"), found = tt_run_integer(run, "RUN_PROCESSES");
     const char *writer = tt_run_text(run, "RUN_WRITER");
@@ -59,9 +60,8 @@ static void judge(const struct telltale_record *run, const char *path)
         tt_verdict(TT_PROBLEM, "The self-test's log has %" PRId64 " of %" PRId64 " ranks.", found,
                    ranks);
     else
-        tt_verdict(TT_FINE,
-                   "The self-test's %" PRId64 " ranks left a sound log by the %s writer: %s", ranks,
-                   writer ? writer : "unknown", path);
+        tt_verdict(TT_OK, "The self-test's %" PRId64 " ranks left a sound log by the %s writer: %s",
+                   ranks, writer ? writer : "unknown", path);
 }
 
 static void check_log(const char *path)
@@ -70,7 +70,7 @@ static void check_log(const char *path)
     if (tt_reading_open(&reading, path))
         tt_reading_walk(&reading, NULL, show_core_note, NULL);
     if (reading.log && !reading.problems)
-        judge(telltale_log_run(reading.log), path);
+        check_run(telltale_log_run(reading.log), path);
     if (tt_reading_close(&reading) != TT_SUCCESS)
         tt_verdict(TT_PROBLEM, "The self-test's log is damaged. Try TELLTALE_WRITER=posix.");
 }

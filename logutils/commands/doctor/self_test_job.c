@@ -1,4 +1,4 @@
-/* The job of `telltale doctor --self-test`: the ranks meet once, and end. */
+/* The job of `telltale doctor --self-test`: one barrier. */
 #include <mpi.h>
 
 int main(int argc, char **argv)

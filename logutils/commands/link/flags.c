@@ -5,9 +5,9 @@
 
 #include "logutils/util/installation.h"
 
-enum { MOST_WORDS = 16 };
+enum { MAX_WORDS = 16 };
 
-/* % stands for the folder of what runtime/static/make-archives makes, less its last part. */
+/* % stands for LIBDIR/telltale, whose link/ holds the output of runtime/static/make-archives. */
 #define WITH_MPI "-Wl,@%/link/mpi.list "
 #define WITH_LIBC "-Wl,@%/link/libc.list,%/link/libtelltale.a " TT_RUNTIME_LIBS
 static const char *const patterns[] = {
@@ -21,7 +21,7 @@ static const char *const patterns[] = {
 
 char *const *tt_link_flags(enum tt_static parts, const char **reason)
 {
-    static char text[MOST_WORDS * PATH_MAX], *words[MOST_WORDS + 1];
+    static char text[MAX_WORDS * PATH_MAX], *words[MAX_WORDS + 1];
     char folder[PATH_MAX];
     *reason = "this installation has no runtime to link; was it built --without-mpi?";
     if (!tt_find_installed(folder, TT_LIBDIR "/" PACKAGE "/link"))
@@ -34,7 +34,7 @@ char *const *tt_link_flags(enum tt_static parts, const char **reason)
     char *end = text, *rest = NULL;
     for (const char *at = patterns[parts]; *at; at++)
         end += *at == '%' ? sprintf(end, "%s", folder) : sprintf(end, "%c", *at);
-    for (size_t i = 0; i < MOST_WORDS; i++)
+    for (size_t i = 0; i < MAX_WORDS; i++)
         words[i] = strtok_r(i ? NULL : text, " ", &rest);
     return words;
 }

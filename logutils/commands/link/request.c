@@ -12,7 +12,7 @@
 
 #include "runtime/common/base/words.h"
 
-enum { DEEPEST_RESPONSE_FILE = 8 };
+enum { MAX_RESPONSE_DEPTH = 8 };
 
 /* Lists of patterns, for GCC, Clang, Intel's and NVIDIA's compilers and the MPI wrappers. */
 static const char no_program[] =
@@ -35,13 +35,13 @@ static const char pipes[] = "- /dev/stdin /dev/fd/* /proc/*/fd/*";
 static const char mpi_archives[] = "libmpi.a libmpich.a libmpich_*.a";
 static const char mpi_names[] = "-lmpi -lmpich -lmpich_*";
 
-struct reading {
+struct parser {
     bool refused, has_input, reads_pipe, compiles_headers, has_run_path;
     bool all_static, mpi_static, prefers_archives, names_mpi;
     char awaiting[16]; /* the option whose value is next */
 };
 
-static bool is_among(const char *word, const char *patterns)
+static bool matches_any(const char *word, const char *patterns)
 {
     for (struct tt_word each; tt_next_word(&patterns, &each);) {
         char pattern[32];
@@ -52,84 +52,84 @@ static bool is_among(const char *word, const char *patterns)
     return false;
 }
 
-static void read_linker_words(struct reading *reading, const char *list)
+static void read_linker_words(struct parser *parser, const char *list)
 {
-    /* The wrapper of an installation that is earlier on PATH has had its say. */
-    reading->refused |= !reading->names_mpi && strstr(list, "/" PACKAGE "/link/libtelltale");
+    /* Another Telltale installation's wrapper, earlier on PATH, has already added its runtime. */
+    parser->refused |= !parser->names_mpi && strstr(list, "/" PACKAGE "/link/libtelltale");
     for (struct tt_word each; tt_next_word(&list, &each);) {
         char word[32];
         snprintf(word, sizeof word, "%.*s", (int)each.length, each.start);
-        reading->refused |= is_among(word, no_program_for_linker);
-        reading->has_run_path |= is_among(word, "-rpath --rpath -rpath=* --rpath=* -R*");
-        if (is_among(word, "-Bstatic -Bdynamic"))
-            reading->prefers_archives = strcmp(word, "-Bstatic") == 0;
+        parser->refused |= matches_any(word, no_program_for_linker);
+        parser->has_run_path |= matches_any(word, "-rpath --rpath -rpath=* --rpath=* -R*");
+        if (matches_any(word, "-Bstatic -Bdynamic"))
+            parser->prefers_archives = strcmp(word, "-Bstatic") == 0;
     }
 }
 
-static void read_input(struct reading *reading, const char *word)
+static void read_input(struct parser *parser, const char *word)
 {
-    const char *file = is_among(word, "-l:*") ? word + strlen("-l:") : basename(word);
+    const char *file = matches_any(word, "-l:*") ? word + strlen("-l:") : basename(word);
     /* The bindings for other languages count here, since their calls are wrapped too. */
-    reading->names_mpi |= is_among(file, "libmpi*.a libmpi*.so* -lmpi*");
-    reading->mpi_static |=
-        is_among(file, mpi_archives) || (reading->prefers_archives && is_among(word, mpi_names));
-    reading->reads_pipe |= is_among(word, pipes);
-    reading->has_input |= !reading->compiles_headers && !is_among(word, headers);
+    parser->names_mpi |= matches_any(file, "libmpi*.a libmpi*.so* -lmpi*");
+    parser->mpi_static |= matches_any(file, mpi_archives) ||
+                          (parser->prefers_archives && matches_any(word, mpi_names));
+    parser->reads_pipe |= matches_any(word, pipes);
+    parser->has_input |= !parser->compiles_headers && !matches_any(word, headers);
 }
 
-static void read_word(struct reading *reading, const char *word, int depth);
+static void read_word(struct parser *parser, const char *word, int depth);
 
 /* Quotes are dropped, which is right for all the words that matter here. */
-static void read_response_file(struct reading *reading, FILE *file, int depth)
+static void read_response_file(struct parser *parser, FILE *file, int depth)
 {
     char *word;
     while (fscanf(file, "%*[ \t\r\n\"']") != EOF && fscanf(file, "%m[^ \t\r\n\"']", &word) == 1) {
-        read_word(reading, word, depth + 1);
+        read_word(parser, word, depth + 1);
         free(word);
     }
     fclose(file);
 }
 
-/* A pipe must be left to the compiler, and so what it asks for is unknown. */
+/* Opens an @FILE argument. Not a pipe, though: reading it would take it from the compiler. */
 static FILE *open_response_file(const char *word, int depth)
 {
     struct stat status;
-    bool readable = *word == '@' && depth < DEEPEST_RESPONSE_FILE && stat(word + 1, &status) == 0 &&
+    bool readable = *word == '@' && depth < MAX_RESPONSE_DEPTH && stat(word + 1, &status) == 0 &&
                     S_ISREG(status.st_mode);
     return readable ? fopen(word + 1, "re") : NULL;
 }
 
-static void read_word(struct reading *reading, const char *word, int depth)
+static void read_word(struct parser *parser, const char *word, int depth)
 {
     FILE *response = open_response_file(word, depth);
     if (response) {
-        read_response_file(reading, response, depth);
-    } else if (*reading->awaiting) {
-        if (strcmp(reading->awaiting, "-Xlinker") == 0)
-            read_linker_words(reading, word);
-        else if (strcmp(reading->awaiting, "-x") == 0)
-            reading->compiles_headers = is_among(word, "*-header");
-        *reading->awaiting = '\0';
-    } else if (*word != '-' || is_among(word, "- -l*")) {
-        reading->refused |= is_among(word, no_program) || *word == '@';
-        read_input(reading, word);
-    } else if (is_among(word, takes_value)) {
-        snprintf(reading->awaiting, sizeof reading->awaiting, "%s", word);
+        read_response_file(parser, response, depth);
+    } else if (*parser->awaiting) {
+        if (strcmp(parser->awaiting, "-Xlinker") == 0)
+            read_linker_words(parser, word);
+        else if (strcmp(parser->awaiting, "-x") == 0)
+            parser->compiles_headers = matches_any(word, "*-header");
+        *parser->awaiting = '\0';
+    } else if (*word != '-' || matches_any(word, "- -l*")) {
+        parser->refused |= matches_any(word, no_program) || *word == '@';
+        read_input(parser, word);
+    } else if (matches_any(word, takes_value)) {
+        snprintf(parser->awaiting, sizeof parser->awaiting, "%s", word);
     } else if (strncmp(word, "-Wl,", 4) == 0) {
-        read_linker_words(reading, word + 4);
+        read_linker_words(parser, word + 4);
     } else {
-        reading->refused |= is_among(word, no_program) || is_among(word, other_word_size);
-        reading->all_static |= is_among(word, all_static);
-        reading->mpi_static |= is_among(word, mpi_static);
-        reading->compiles_headers |= is_among(word, "-x*-header");
+        parser->refused |= matches_any(word, no_program) || matches_any(word, other_word_size);
+        parser->all_static |= matches_any(word, all_static);
+        parser->mpi_static |= matches_any(word, mpi_static);
+        parser->compiles_headers |= matches_any(word, "-x*-header");
     }
 }
 
-/* The wrappers of MPI libraries show their own words, which a site or a variable may have chosen.
- */
-static struct reading read_added_words(char *compiler)
+/* Parses the output of `COMPILER -show`: the options that an MPI compiler wrapper adds, which a
+ * site or a variable may have changed. */
+static struct parser read_added_words(char *compiler)
 {
-    struct reading added = {0};
+    struct parser added = {0};
     int status = -1, shown = memfd_create("shown", MFD_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -151,28 +151,28 @@ static struct reading read_added_words(char *compiler)
 
 struct tt_link_request tt_read_request(int count, char *const *words)
 {
-    struct reading reading = {0};
+    struct parser parser = {0};
     int before_mpi = 1;
     for (int i = 1; i < count; i++) {
-        read_word(&reading, words[i], 0);
-        before_mpi += !reading.names_mpi;
+        read_word(&parser, words[i], 0);
+        before_mpi += !parser.names_mpi;
     }
-    bool links_program = reading.has_input && !reading.refused && !*reading.awaiting;
+    bool links_program = parser.has_input && !parser.refused && !*parser.awaiting;
     if (links_program) {
-        struct reading added = read_added_words(words[0]);
-        reading.all_static |= added.all_static;
-        reading.mpi_static |= added.mpi_static;
-        reading.has_run_path |= added.has_run_path;
+        struct parser added = read_added_words(words[0]);
+        parser.all_static |= added.all_static;
+        parser.mpi_static |= added.mpi_static;
+        parser.has_run_path |= added.has_run_path;
     }
-    enum tt_static parts = reading.all_static   ? TT_STATIC_ALL
-                           : reading.mpi_static ? TT_STATIC_MPI
-                                                : TT_STATIC_NONE;
+    enum tt_static parts = parser.all_static   ? TT_STATIC_ALL
+                           : parser.mpi_static ? TT_STATIC_MPI
+                                               : TT_STATIC_NONE;
     /* The shared runtime must precede every library that it wraps. An archive comes as late as it
      * can, so that the program's own libraries are searched as they would have been. */
     return (struct tt_link_request){
         .links_program = links_program,
-        .reads_pipe = reading.reads_pipe,
-        .has_run_path = reading.has_run_path,
+        .reads_pipe = parser.reads_pipe,
+        .has_run_path = parser.has_run_path,
         .parts = parts,
         .flags_go_before = parts == TT_STATIC_NONE ? 1 : before_mpi,
     };

@@ -16,8 +16,9 @@
 
 #define DEPTH "_TELLTALE_WRAPPER_DEPTH"
 
-/* Leaving for good also ends the circle through ccache, or through another installation. */
-static bool leave_path(const char *name)
+/* Removes from PATH each folder in which `name` is this wrapper. Children inherit that PATH, so
+ * neither ccache nor another installation's wrapper can call this one again. */
+static bool remove_self_from_path(const char *name)
 {
     struct stat self, other;
     if (stat("/proc/self/exe", &self) != 0)
@@ -36,15 +37,16 @@ static bool leave_path(const char *name)
     return left;
 }
 
-/* A script on PATH that has the compiler's name may call the wrapper by its whole path. */
-static bool goes_in_circles(void)
+/* Detects a loop through a script on PATH that has the compiler's name and calls this wrapper by
+ * its absolute path. */
+static bool is_recursing(void)
 {
-    enum { DEEPEST = 8 };
+    enum { MAX_DEPTH = 8 };
     const char *marks = getenv(DEPTH);
-    char more[DEEPEST + 2];
+    char more[MAX_DEPTH + 2];
     snprintf(more, sizeof more, "+%s", marks ? marks : "");
     setenv(DEPTH, more, 1);
-    return strlen(more) > DEEPEST;
+    return strlen(more) > MAX_DEPTH;
 }
 
 static size_t count_words(char *const *words)
@@ -55,20 +57,20 @@ static size_t count_words(char *const *words)
     return count;
 }
 
-static char **insert(char *const *words, size_t place, char *const *flags)
+static char **insert(char *const *words, size_t position, char *const *flags)
 {
     size_t count = count_words(words), added = count_words(flags);
     char **all = calloc(count + added + 1, sizeof *all);
     if (all) {
-        memcpy(all, words, place * sizeof *all);
-        memcpy(all + place, flags, added * sizeof *all);
-        memcpy(all + place + added, words + place, (count - place) * sizeof *all);
+        memcpy(all, words, position * sizeof *all);
+        memcpy(all + position, flags, added * sizeof *all);
+        memcpy(all + position + added, words + position, (count - position) * sizeof *all);
     }
     return all;
 }
 
 /* Returns the wait status. What the command says on stderr is shown only if it succeeds. */
-static int attempt(char *const *command)
+static int run_quietly(char *const *command)
 {
     int status, messages = memfd_create("messages", MFD_CLOEXEC);
     int terminal = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -84,13 +86,13 @@ static int attempt(char *const *command)
     return status;
 }
 
-/* An archive brings in all of MPI, which a site may lack in static form. A build that works
- * without Telltale must not fail for that. */
+/* The static runtime needs all of MPI, which a site may lack as archives. If the link fails with
+ * Telltale, it is repeated without, so that a working build never breaks. */
 static int link_statically(char *const *with_telltale, char *const *as_given)
 {
     sigset_t inherited;
     sigprocmask(SIG_SETMASK, NULL, &inherited);
-    int status = attempt(with_telltale);
+    int status = run_quietly(with_telltale);
     sigprocmask(SIG_SETMASK, &inherited, NULL);
     if (WIFEXITED(status) && status != 0 && tt_child_run(as_given, &status) && status == 0)
         tt_say("linked without Telltale, as the static link fails with it; "
@@ -98,7 +100,8 @@ static int link_statically(char *const *with_telltale, char *const *as_given)
     return tt_child_end_alike(status);
 }
 
-/* The linker heeds LD_RUN_PATH only while it gets no run path, and Telltale's flags have one. */
+/* The linker ignores LD_RUN_PATH once it is given a run path, and Telltale's flags give one. So
+ * pass the variable's value as a run path too. */
 static int link_dynamically(char *const *command, const struct tt_link_request *request)
 {
     char *wanted = getenv("LD_RUN_PATH");
@@ -115,9 +118,9 @@ int main(int count, char **words)
     if (count < 1)
         return EXIT_FAILURE;
     words[0] = basename(words[0]);
-    if (!leave_path(words[0]))
+    if (!remove_self_from_path(words[0]))
         return tt_complain("cannot tell the real %s from its wrapper without /proc", words[0]);
-    if (goes_in_circles())
+    if (is_recursing())
         return tt_complain("the %s on PATH calls Telltale's wrapper, which calls it", words[0]);
     struct tt_link_request request = tt_read_request(count, words);
     if (!request.links_program)

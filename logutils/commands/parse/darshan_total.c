@@ -1,4 +1,4 @@
-/* darshan-parser's fold of a module's records into one that starts as zeros. */
+/* Folds a module's records into a total that starts as zeros, as darshan-parser does. */
 #include "logutils/commands/parse/darshan_total.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ struct tt_darshan_total {
     bool several_files;
     struct tt_set *set; /* holds the next two */
     struct telltale_record *sum;
-    struct telltale_record *offered; /* the record being added, seeded for merging */
+    struct telltale_record *current; /* the record being added, seeded for merging */
 };
 
 bool tt_darshan_is_totalled(const struct telltale_schema *table)
@@ -37,7 +37,7 @@ struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *t
     };
     struct tt_table *records = tt_set_table(total->set, tt_schema_of(table));
     total->sum = tt_check_alloc(tt_table_add(records, "sum"));
-    total->offered = tt_check_alloc(tt_table_add(records, "current"));
+    total->current = tt_check_alloc(tt_table_add(records, "current"));
     return total;
 }
 
@@ -47,7 +47,7 @@ void tt_darshan_total_destroy(struct tt_darshan_total *total)
     free(total);
 }
 
-/* As Darshan stores it. */
+/* Gives -1 for unavailable, as Darshan stores it. */
 static tt_int128 integer_of(const struct telltale_record *record, uint32_t column)
 {
     tt_int128 value = tt_cell(record, column);
@@ -59,8 +59,8 @@ static double real_of(union telltale_value value)
     return value.integer == TELLTALE_UNAVAILABLE ? -1 : value.real;
 }
 
-/* For the rules that choose: whether the offered value replaces the total's. */
-static bool wins(const struct tt_darshan_total *total, uint32_t column)
+/* For the merge rules MIN, MAX and FIRST: whether the current value replaces the total's. */
+static bool replaces_total(const struct tt_darshan_total *total, uint32_t column)
 {
     const struct telltale_counter *counter = total->schema->public.columns[column].counter;
     bool least = counter->merge != TELLTALE_MERGE_MAX;
@@ -68,28 +68,28 @@ static bool wins(const struct tt_darshan_total *total, uint32_t column)
         return true;
     if (counter->type == TELLTALE_REAL) {
         double ours = real_of(total->sum->values[column]);
-        double theirs = real_of(total->offered->values[column]);
+        double theirs = real_of(total->current->values[column]);
         return least ? theirs < ours : theirs > ours;
     }
-    tt_int128 ours = tt_cell(total->sum, column), theirs = integer_of(total->offered, column);
+    tt_int128 ours = tt_cell(total->sum, column), theirs = integer_of(total->current, column);
     if (counter->type == TELLTALE_TIMESTAMP && theirs < total->origin)
         return false;
-    return least ? !ours || tt_cell(total->offered, column) < ours : theirs > ours;
+    return least ? !ours || tt_cell(total->current, column) < ours : theirs > ours;
 }
 
 static void take(struct tt_darshan_total *total, uint32_t column)
 {
-    tt_set_cell(total->set, total->sum, column, tt_cell(total->offered, column));
+    tt_set_cell(total->set, total->sum, column, tt_cell(total->current, column));
 }
 
 static void add(struct tt_darshan_total *total, enum telltale_type type, uint32_t column)
 {
     bool clamps = total->layout != &tt_darshan_mpiio && total->layout != &tt_darshan_stdio;
     if (type == TELLTALE_REAL) {
-        total->sum->values[column].real += real_of(total->offered->values[column]);
+        total->sum->values[column].real += real_of(total->current->values[column]);
         return;
     }
-    tt_int128 sum = tt_sum(tt_cell(total->sum, column), integer_of(total->offered, column));
+    tt_int128 sum = tt_sum(tt_cell(total->sum, column), integer_of(total->current, column));
     tt_set_cell(total->set, total->sum, column, clamps && sum < 0 ? -1 : sum);
 }
 
@@ -108,19 +108,19 @@ static void add_commonest(struct tt_darshan_total *total, const struct tt_rule *
     struct telltale_record *sum = total->sum;
     uint32_t length = rule->counter.length, values = rule->column, counts = (uint32_t)rule->of[0];
     bool matched[TT_MOST_TOP] = {false};
-    if (total->layout == &tt_darshan_mpiio && !integer_of(total->offered, values))
+    if (total->layout == &tt_darshan_mpiio && !integer_of(total->current, values))
         return;
     for (uint32_t i = 0; i < length; i++) {
         for (uint32_t at = 0; at < length; at++) {
-            if (tt_cell(sum, values + at) == integer_of(total->offered, values + i)) {
-                tt_add(total->set, sum, counts + at, integer_of(total->offered, counts + i));
+            if (tt_cell(sum, values + at) == integer_of(total->current, values + i)) {
+                tt_add(total->set, sum, counts + at, integer_of(total->current, counts + i));
                 matched[i] = true;
             }
         }
     }
     for (uint32_t i = 0; i < length; i++) {
-        tt_int128 value = integer_of(total->offered, values + i);
-        tt_int128 count = integer_of(total->offered, counts + i);
+        tt_int128 value = integer_of(total->current, values + i);
+        tt_int128 count = integer_of(total->current, counts + i);
         uint32_t at = 0;
         if (matched[i])
             continue;
@@ -142,7 +142,7 @@ static void apply(struct tt_darshan_total *total, const struct tt_rule *rule, ui
         add(total, rule->counter.type, column);
     else if (merge == TELLTALE_MERGE_TOP && column == rule->column)
         add_commonest(total, rule);
-    else if (merge <= TELLTALE_MERGE_FIRST && wins(total, column))
+    else if (merge <= TELLTALE_MERGE_FIRST && replaces_total(total, column))
         take(total, column);
 }
 
@@ -150,13 +150,13 @@ void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_
 {
     const struct tt_rule *rule, *end = total->schema->rules + total->schema->rule_count;
     for (uint32_t column = 0; column < record->schema->column_count; column++)
-        tt_set_cell(total->set, total->offered, column, tt_cell(record, column));
-    total->offered->rank = record->rank;
-    tt_merge_seed(total->set, total->offered);
-    /* Companions go first, while their leaders are as they were. */
+        tt_set_cell(total->set, total->current, column, tt_cell(record, column));
+    total->current->rank = record->rank;
+    tt_merge_seed(total->set, total->current);
+    /* Companion counters go first, before the counters that decide them are updated. */
     for (rule = total->schema->rules; rule < end; rule++)
         if (rule->counter.merge == TELLTALE_MERGE_COMPANION && rule->counter.length == 1 &&
-            rule->counter.type != TELLTALE_TEXT && wins(total, (uint32_t)rule->of[0]))
+            rule->counter.type != TELLTALE_TEXT && replaces_total(total, (uint32_t)rule->of[0]))
             take(total, rule->column);
     for (rule = total->schema->rules; rule < end; rule++)
         for (uint32_t i = 0; rule->counter.type != TELLTALE_TEXT && i < rule->counter.length; i++)

@@ -1,6 +1,6 @@
-/* The totals of `parse --total` for a Darshan log, by darshan-parser's rules. They differ from
- * those of a digest in small ways, on which a site's scripts may rest. Where darshan-parser's
- * sums would pass 64 bits, these stay exact. */
+/* The totals of `parse --total` for a Darshan log, by darshan-parser's rules. These differ from a
+ * digest's in small ways that a site's scripts may depend on. Where darshan-parser's sums would
+ * pass 64 bits, these stay exact. */
 #ifndef TT_DARSHAN_TOTAL_H
 #define TT_DARSHAN_TOTAL_H
 
@@ -14,7 +14,7 @@ struct tt_darshan_total;
 struct tt_darshan_total *tt_darshan_total_create(const struct telltale_schema *table,
                                                  int64_t origin);
 void tt_darshan_total_add(struct tt_darshan_total *total, const struct telltale_record *record);
-/* Its texts are unavailable. */
+/* The total so far. Its texts are unavailable. */
 const struct telltale_record *tt_darshan_total_record(struct tt_darshan_total *total);
 void tt_darshan_total_destroy(struct tt_darshan_total *total);
 

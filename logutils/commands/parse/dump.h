@@ -21,14 +21,14 @@ struct tt_dump {
     const char *modules; /* those that were asked for, or NULL */
     bool base, total, file, perf, show_incomplete;
 
-    /* Of the table at hand: */
+    /* The current table: */
     const struct telltale_schema *table;
     int64_t origin; /* of its timestamps */
     int mount_column, file_system_column;
     struct tt_printed_field *fields, *fields_end;
     struct tt_output labels;
 
-    struct tt_output prefix, suffix; /* for a format to keep what a record's lines share */
+    struct tt_output prefix, suffix; /* the text that all lines of a record share */
 };
 
 struct tt_dump_format {
@@ -36,7 +36,7 @@ struct tt_dump_format {
     void (*begin)(struct tt_dump *dump);
     /* Optional: whether to show a table that the options allow. */
     bool (*shows)(const struct tt_dump *dump, const struct telltale_schema *table);
-    /* What stands before each value of that column. */
+    /* Prints the label that precedes each value of that column. */
     void (*label)(struct tt_output *out, const char *column);
     void (*table)(struct tt_dump *dump); /* optional */
     void (*record)(struct tt_dump *dump, const struct telltale_record *record);
@@ -56,7 +56,8 @@ void tt_dump_job(struct tt_output *out, const struct telltale_log_info *info,
                  const struct telltale_record *run);
 /* Sets the columns before and after a text line's counter and value. `unknown` stands for a mount
  * point or file system that is not known. */
-void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *unknown);
+void tt_text_set_affixes(struct tt_dump *dump, const struct telltale_record *record,
+                         const char *unknown);
 /* The `label` of both text formats. */
 void tt_text_label(struct tt_output *out, const char *column);
 /* Like tt_printf, but knows only %s, and escapes each argument. NULL prints nothing. */

@@ -152,7 +152,7 @@ static void print_record(struct tt_dump *dump, const struct telltale_record *rec
 {
     const struct telltale_schema *table = dump->table;
     const struct tt_output *prefix = &dump->prefix, *suffix = &dump->suffix;
-    tt_text_frame(dump, record, strcmp(table->module, "APMPI") == 0 ? "" : "UNKNOWN");
+    tt_text_set_affixes(dump, record, strcmp(table->module, "APMPI") == 0 ? "" : "UNKNOWN");
     if (tt_darshan_has_shape(table, "LUSTRE", &tt_darshan_lustre_table)) {
         print_component(dump, record);
         return;

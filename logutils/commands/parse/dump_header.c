@@ -27,7 +27,7 @@ static void print_time(struct tt_output *out, const char *key, int64_t nanosecon
               seconds >= 0 && ctime_r(&seconds, text) ? text : "-1\n");
 }
 
-/* As darshan-parser makes it, so that a difference rounds alike. */
+/* Converts as darshan-parser does, so that the run time is rounded the same way. */
 static double in_seconds(int64_t nanoseconds)
 {
     int64_t whole = nanoseconds / NANOSECONDS;
@@ -125,7 +125,7 @@ static const struct list {
     {0},
 };
 
-/* Whether the mount point is new to `seen`, which holds texts end to end. */
+/* Adds the mount point to `seen`, a run of terminated texts. Returns whether it was new. */
 static bool remember_mount(struct tt_output *seen, const char *mount)
 {
     size_t size = strlen(mount) + 1;

@@ -3,7 +3,7 @@
 #include "logutils/util/vocabulary.h"
 #include "runtime/common/format/run_tables.h"
 
-/* Records are streamed. The other arrays are small, and wait in memory for their turn. */
+/* Records are streamed. The other arrays are small, and are buffered until the records end. */
 enum section { TOTALS, FILES, PERF, TABLES, SECTIONS };
 static const char *const section_names[SECTIONS] = {"totals", "files", "perf", "tables"};
 static struct tt_output sections[SECTIONS];
@@ -21,7 +21,7 @@ static void print_member(struct tt_output *out, const char *before, const char *
     tt_print_json(out, text);
 }
 
-/* Starts an array's next object, which is about the table at hand. */
+/* Starts an array's next object, with the current table's module and name. */
 static void start_object(const struct tt_dump *dump, struct tt_output *out, bool first)
 {
     print_member(out, first ? "\n{\"module\":" : ",\n{\"module\":", dump->table->module);

@@ -53,7 +53,8 @@ static void print_marks(struct tt_dump *dump, const struct telltale_record *reco
         tt_print_char(dump->out, '\n');
 }
 
-void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, const char *unknown)
+void tt_text_set_affixes(struct tt_dump *dump, const struct telltale_record *record,
+                         const char *unknown)
 {
     struct tt_output *prefix = &dump->prefix, *suffix = &dump->suffix;
     const char *mount = telltale_record_text(record, dump->mount_column);
@@ -71,7 +72,7 @@ void tt_text_frame(struct tt_dump *dump, const struct telltale_record *record, c
 static void print_record(struct tt_dump *dump, const struct telltale_record *record)
 {
     struct tt_output *out = dump->out, *prefix = &dump->prefix, *suffix = &dump->suffix;
-    tt_text_frame(dump, record, "UNKNOWN");
+    tt_text_set_affixes(dump, record, "UNKNOWN");
     print_marks(dump, record);
     for (const struct tt_printed_field *field = dump->fields; field < dump->fields_end; field++) {
         tt_print_bytes(out, prefix->data, prefix->size);

@@ -129,7 +129,7 @@ static struct entry *find_or_add(struct entries *entries, uint64_t key)
     return entry;
 }
 
-/* Unknown is the greatest number, so it wins. */
+/* TT_UNKNOWN is the largest value, so it propagates. */
 static tt_int128 greater(tt_int128 first, tt_int128 second)
 {
     return first > second ? first : second;

@@ -62,7 +62,7 @@ static bool is_wanted(const char *module, uint32_t table_flags)
     return false;
 }
 
-/* A script must not take totals that are too low for the truth without having asked for them. */
+/* An incomplete module's totals may be too low, so it is printed only on request. */
 static bool may_show(const char *name)
 {
     struct tt_word module = {name, strlen(name)};
@@ -73,7 +73,7 @@ static bool may_show(const char *name)
     return false;
 }
 
-static void plan_fields(const struct telltale_schema *table)
+static void prepare_fields(const struct telltale_schema *table)
 {
     const struct telltale_record *run = telltale_log_run(dump.reading.log);
     int64_t start = tt_run_integer(run, "RUN_START");
@@ -141,7 +141,7 @@ static void dump_table(const struct telltale_schema *table)
     tt_tally_destroy(tally);
 }
 
-/* darshan-parser has no lines for a restated table, so that one looks as it does in our logs. */
+/* darshan-parser does not print restated tables, so those use our own text format. */
 static void choose_format(uint32_t table_flags)
 {
     bool imitate = style == TT_STYLE_TEXT && !(table_flags & TELLTALE_RESTATED) &&
@@ -149,7 +149,7 @@ static void choose_format(uint32_t table_flags)
     format = imitate ? &tt_darshan_dump : formats[style];
 }
 
-/* A module can be incomplete to the point of having no table. */
+/* Also reports an incomplete module that has no table at all. */
 static void check_empty_modules(void)
 {
     struct telltale_log *log = dump.reading.log;
@@ -170,7 +170,7 @@ static void dump_log(void)
         if (!is_wanted(table->module, table->flags) ||
             (format->shows && !format->shows(&dump, table)) || !may_show(table->module))
             continue;
-        plan_fields(table);
+        prepare_fields(table);
         dump_table(table);
         free(dump.fields);
     }

@@ -28,61 +28,62 @@
 static const char *log_file, *more_modules;
 static bool as_agent;
 
-static void print_absolute(struct tt_output *out, const char *here, const char *path, size_t length)
+static void print_absolute(struct tt_output *out, const char *cwd, const char *path, size_t length)
 {
     if (*path == '/')
         tt_printf(out, "%.*s", (int)length, path);
     else if (length == 0 || (length == 1 && *path == '.'))
-        tt_printf(out, "%s", here);
+        tt_printf(out, "%s", cwd);
     else
-        tt_printf(out, "%s/%.*s", strcmp(here, "/") ? here : "", (int)length, path);
+        tt_printf(out, "%s/%.*s", strcmp(cwd, "/") ? cwd : "", (int)length, path);
 }
 
-/* Returns the absolute form, since the command may change its directory. A setting that is already
- * absolute stays out of the environment, where it would outrank the rules of a settings file. */
-static const char *anchor_path(const char *name, const char *path, const char *here)
+/* Exports a relative path setting in absolute form, since the command may change its directory, and
+ * returns that form. An absolute one stays out of the environment, where it would override the
+ * rules of a settings file. */
+static const char *export_absolute_path(const char *name, const char *path, const char *cwd)
 {
     if (*path == '/')
         return path;
     struct tt_output absolute = {0};
-    print_absolute(&absolute, here, path, strlen(path));
+    print_absolute(&absolute, cwd, path, strlen(path));
     setenv(name, absolute.data, 1);
     tt_output_free(&absolute);
     return getenv(name);
 }
 
 /* A name without a slash is for the loader to look up. */
-static void anchor_plugins(const char *here)
+static void export_absolute_plugins(const char *cwd)
 {
-    struct tt_output anchored = {0};
+    struct tt_output absolute = {0};
     const char *list = tt_settings.plugins.text;
     while (*list) {
         size_t length = strcspn(list, ":");
         if (memchr(list, '/', length))
-            print_absolute(&anchored, here, list, length);
+            print_absolute(&absolute, cwd, list, length);
         else
-            tt_printf(&anchored, "%.*s", (int)length, list);
+            tt_printf(&absolute, "%.*s", (int)length, list);
         list += length;
         if (*list)
-            tt_printf(&anchored, "%c", *list++);
+            tt_printf(&absolute, "%c", *list++);
     }
-    if (anchored.data && strcmp(anchored.data, tt_settings.plugins.text) != 0)
-        setenv(tt_settings.plugins.name, anchored.data, 1);
-    tt_output_free(&anchored);
+    if (absolute.data && strcmp(absolute.data, tt_settings.plugins.text) != 0)
+        setenv(tt_settings.plugins.name, absolute.data, 1);
+    tt_output_free(&absolute);
 }
 
-static struct tt_destination anchor_settings(const char *here)
+static struct tt_destination export_absolute_settings(const char *cwd)
 {
     const struct tt_settings *all = &tt_settings;
     struct tt_destination destination = {
-        .directory = anchor_path(all->log_dir.name, all->log_dir.text, here), .file = ""};
+        .directory = export_absolute_path(all->log_dir.name, all->log_dir.text, cwd), .file = ""};
     if (*all->log_file.text)
-        destination.file = anchor_path(all->log_file.name, all->log_file.text, here);
+        destination.file = export_absolute_path(all->log_file.name, all->log_file.text, cwd);
     if (!tt_is_no_spool(all->spool_dir.text))
-        anchor_path(all->spool_dir.name, all->spool_dir.text, here);
+        export_absolute_path(all->spool_dir.name, all->spool_dir.text, cwd);
     if (*all->config.text)
-        anchor_path(all->config.name, all->config.text, here);
-    anchor_plugins(here);
+        export_absolute_path(all->config.name, all->config.text, cwd);
+    export_absolute_plugins(cwd);
     return destination;
 }
 
@@ -91,11 +92,11 @@ static bool is_module(struct tt_word name)
     for (const struct telltale_module *const *module = tt_known_modules(); *module; module++)
         if (tt_names_module(name, (*module)->name))
             return true;
-    /* It may be that of a plugin which did not load, as the job will then say. */
+    /* The name may belong to a plugin that did not load here; the job will report that. */
     return tt_settings_complaint(0) && *tt_settings.plugins.text;
 }
 
-/* A slip here would otherwise cost a whole run. */
+/* Rejects a misspelt module now, rather than after the whole job has run. */
 static int check_modules(const char *names)
 {
     for (struct tt_word word; tt_next_word(&names, &word);)
@@ -116,7 +117,7 @@ static void add_modules(const char *names)
     tt_output_free(&list);
 }
 
-/* It is better to hear of this before the job than after it. */
+/* Checks the log's path before the job starts. Sets errno if the file cannot be created. */
 static bool can_create(const char *path)
 {
     char folder[PATH_MAX];
@@ -130,8 +131,8 @@ static bool can_create(const char *path)
     return false;
 }
 
-/* Only for a person at a terminal, and never into the command's own output. */
-static void sum_up(struct tt_run_log *logs)
+/* Prints the summary on standard error, and only if that is a terminal. */
+static void print_summary(struct tt_run_log *logs)
 {
     size_t count = 0;
     for (const struct tt_run_log *log = logs; log; log = log->next)
@@ -159,15 +160,15 @@ static void report_logs(const struct tt_destination *destination, const char *to
     else if (!logs)
         tt_say("no log was written to %s",
                *destination->file ? destination->file : destination->directory);
-    sum_up(logs);
+    print_summary(logs);
     tt_run_logs_free(logs);
 }
 
-static void report_failure(const struct tt_outcome *outcome, void *told)
+static void report_failure(const struct tt_outcome *outcome, void *reported)
 {
-    if (outcome->kind == TT_FAILED && !*(bool *)told)
+    if (outcome->kind == TT_FAILED && !*(bool *)reported)
         tt_say("%s; `telltale recover --log-dir DIR` can still make the log", outcome->cause);
-    *(bool *)told |= outcome->kind == TT_FAILED;
+    *(bool *)reported |= outcome->kind == TT_FAILED;
 }
 
 static void recover_folder(int folder, const void *recovery)
@@ -176,10 +177,10 @@ static void recover_folder(int folder, const void *recovery)
     tt_recover_waiting(recovery, folder);
 }
 
-/* What died on this node, and the processes that did not use MPI. */
+/* Makes the logs of the command's processes that died on this node or did not use MPI. */
 static void recover_command(const char *token, int status, int64_t end)
 {
-    bool told = false;
+    bool reported = false;
     const struct tt_recovery recovery = {
         .token = token,
         .writer = "recover",
@@ -188,7 +189,7 @@ static void recover_command(const char *token, int status, int64_t end)
         .command = {WIFSIGNALED(status) ? TT_ENDING_KILLED : TT_ENDING_EXITED,
                     WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), end},
         .report = report_failure,
-        .context = &told,
+        .context = &reported,
     };
     tt_each_own_spool_folder(tt_settings.spool_dir.text, recover_folder, &recovery);
 }
@@ -198,11 +199,11 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
     int64_t start = tt_time_now();
     if (log_file && tt_log_folder_answers(destination, start) && !can_create(destination->file))
         return tt_complain("cannot write '%s': %s", log_file, strerror(errno));
-    uint64_t chance;
-    if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) != sizeof chance)
-        chance = (uint64_t)getpid();
+    uint64_t nonce;
+    if (getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) != sizeof nonce)
+        nonce = (uint64_t)getpid();
     char token[48];
-    snprintf(token, sizeof token, "%" PRId64 "-%016" PRIx64, start, chance);
+    snprintf(token, sizeof token, "%" PRId64 "-%016" PRIx64, start, nonce);
     setenv(tt_settings.run_token.name, token, 1);
 
     tt_preload_everywhere(runtime, command);
@@ -222,7 +223,7 @@ static int supervise(const char *runtime, char **command, const struct tt_destin
 static int run(int count, char **command)
 {
     (void)count;
-    char runtime[PATH_MAX], here[PATH_MAX];
+    char runtime[PATH_MAX], cwd[PATH_MAX];
     bool installed = tt_find_runtime(runtime);
     if (as_agent)
         return tt_act_as_agent(installed ? runtime : NULL, command);
@@ -230,7 +231,7 @@ static int run(int count, char **command)
         return tt_complain("this installation has no libtelltale.so; was it built --without-mpi?");
     if (strpbrk(runtime, " :"))
         return tt_complain("cannot preload %s: the loader allows no space or colon in it", runtime);
-    if (!getcwd(here, sizeof here))
+    if (!getcwd(cwd, sizeof cwd))
         return tt_complain("cannot tell the working directory: %s", strerror(errno));
     if (log_file)
         setenv(tt_settings.log_file.name, log_file, 1);
@@ -239,13 +240,13 @@ static int run(int count, char **command)
         return TT_MISUSE;
     if (more_modules)
         add_modules(more_modules);
-    struct tt_destination destination = anchor_settings(here);
+    struct tt_destination destination = export_absolute_settings(cwd);
     setenv(tt_settings.serial.name, "1", 0);
 
     if (!tt_inside_launcher(command))
         return supervise(runtime, command, &destination);
-    /* Each rank would make a token of its own, so rank 0 names the log instead; unless an outer
-     * `telltale run` is going to. */
+    /* Inside the launcher each rank has its own `telltale run`, so rank 0 prints the log's path,
+     * unless an outer `telltale run` will. */
     if (!*tt_settings.run_token.text)
         setenv(tt_settings.verbose.name, "1", 0);
     tt_preload(runtime);

@@ -1,5 +1,5 @@
-/* It polls: an inotify instance would count against the limit that the application has, and would
- * leave no trace if this process were killed along with the job. */
+/* Polls the spool files. An inotify instance would count against the application's limit, and would
+ * leave no record if this process were killed along with the job. */
 #include "logutils/commands/run/watch.h"
 
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 /* In seconds. Between these, the pause grows with the command's age. */
 static const double shortest_pause = 0.05, longest_pause = 2;
-enum { LOOKS_PER_AGE = 250, PAUSE_PER_COST = 200 };
+enum { POLLS_PER_AGE = 250, PAUSE_PER_COST = 200 };
 
 static bool note_state(int folder, const char *name, void *unused)
 {
@@ -24,12 +24,12 @@ static bool note_state(int folder, const char *name, void *unused)
     if (!tt_spool_examine(folder, name, &file) || file.header.header_size < sizeof file.header ||
         tt_noted_own_end(&file.header) || file.header.seen_dead)
         return true;
-    int64_t moment = file.live ? before : tt_time_now();
+    int64_t seen = file.live ? before : tt_time_now();
     off_t field = file.live ? offsetof(struct tt_spool_header, seen_alive)
                             : offsetof(struct tt_spool_header, seen_dead);
     int fd = openat(folder, name, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0) {
-        tt_write_at(fd, &moment, sizeof moment, (uint64_t)field);
+        tt_write_at(fd, &seen, sizeof seen, (uint64_t)field);
         close(fd);
     }
     return true;
@@ -46,6 +46,6 @@ double tt_watch_processes(double elapsed)
     clock_t start = clock();
     tt_each_own_spool_folder(tt_settings.spool_dir.text, watch_folder, NULL);
     double cost = (double)(clock() - start) / CLOCKS_PER_SEC;
-    return fmax(fmin(elapsed / LOOKS_PER_AGE, longest_pause),
+    return fmax(fmin(elapsed / POLLS_PER_AGE, longest_pause),
                 fmax(PAUSE_PER_COST * cost, shortest_pause));
 }

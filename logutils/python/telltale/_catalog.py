@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 class QueryError(Exception):
-    """What `telltale query` complained of."""
+    """`telltale query` failed; the message is its standard error."""
 
 
-def _ask(*words: str) -> dict[str, Any]:
+def _run_query(*words: str) -> dict[str, Any]:
     command = _installation.command()
     if not command:
         raise QueryError("put the telltale command on PATH, or set TELLTALE_PREFIX")
@@ -30,7 +30,7 @@ def _ask(*words: str) -> dict[str, Any]:
     return dict(json.loads(done.stdout))
 
 
-def _answer(
+def _run_study(
     catalog: str | os.PathLike[str],
     study: str,
     parameters: Mapping[str, object] | None,
@@ -38,12 +38,12 @@ def _answer(
 ) -> dict[str, Any]:
     flags = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
     values = [f"{name}={value}" for name, value in (parameters or {}).items()]
-    return _ask(f"--db={os.fspath(catalog)}", *flags, "--", study, *values)
+    return _run_query(f"--db={os.fspath(catalog)}", *flags, "--", study, *values)
 
 
 def studies() -> dict[str, str]:
     """The name of each study, and the question that it answers."""
-    return {row["study"]: row["question"] for row in _ask("--list")["rows"]}
+    return {row["study"]: row["question"] for row in _run_query("--list")["rows"]}
 
 
 def query_rows(
@@ -53,7 +53,7 @@ def query_rows(
     **options: object,
 ) -> list[dict[str, Any]]:
     """Like `query`, but gives a dict for each row, and needs no pandas."""
-    return list(_answer(catalog, study, parameters, options)["rows"])
+    return list(_run_study(catalog, study, parameters, options)["rows"])
 
 
 def query(
@@ -69,7 +69,7 @@ def query(
     """
     import pandas
 
-    answer = _answer(catalog, study, parameters, options)
+    answer = _run_study(catalog, study, parameters, options)
     columns = {}
     for name in answer["columns"]:
         values = [row[name] for row in answer["rows"]]

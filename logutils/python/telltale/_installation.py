@@ -10,7 +10,7 @@ LIBRARY = "libtelltale-log.so.0"
 
 
 def command() -> Path | None:
-    """The one in $TELLTALE_PREFIX, else the one installed with this package, else on PATH."""
+    """The telltale command in $TELLTALE_PREFIX, else beside this package, else on PATH."""
     chosen = os.environ.get("TELLTALE_PREFIX")
     if chosen:
         return Path(chosen, "bin", "telltale")
@@ -24,7 +24,7 @@ def command() -> Path | None:
 
 
 def library() -> str:
-    """The one beside the command, else a name for the dynamic loader to find."""
+    """The reader library beside the command, else a name for the dynamic loader to find."""
     program = command()
     for pattern in (f"lib*/{LIBRARY}", f"lib/*/{LIBRARY}"):
         for path in sorted(program.parents[1].glob(pattern)) if program else []:

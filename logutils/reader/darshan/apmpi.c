@@ -25,13 +25,13 @@ const uint8_t *tt_apmpi_take_rank(struct tt_darshan_walk *walk)
     return words;
 }
 
-static bool survey(struct tt_darshan_walk *walk)
+static bool scan(struct tt_darshan_walk *walk)
 {
     if (walk->stream.taken > 0)
         return tt_apmpi_take_rank(walk);
     const uint8_t *words = take_header(walk);
     if (words)
-        walk->part->timed_syncs = tt_darshan_load_half(words + TT_DARSHAN_WORD, walk->big_endian);
+        walk->part->timed_syncs = tt_darshan_load32(words + TT_DARSHAN_WORD, walk->big_endian);
     return words;
 }
 
@@ -148,17 +148,17 @@ static bool next_rank(struct tt_darshan_walk *walk)
     walk->record.name = "";
     value++->text = walk->host;
     for (size_t word = 0; word < TT_APMPI_HOST; word++)
-        if (tt_apmpi_shows(word, walk->part->timed_syncs))
+        if (tt_apmpi_is_counter(word, walk->part->timed_syncs))
             *value++ = tt_darshan_value(walk, words, word,
                                         word < TT_APMPI_TIMES ? TELLTALE_INTEGER : TELLTALE_REAL);
     return true;
 }
 
 const struct tt_darshan_family tt_darshan_apmpi = {
-    .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
+    .scan = scan,
+    .max_ratio = TT_DARSHAN_MAX_SPARSE_RATIO,
     .views = {{next_job, .describe = describe_job},
               {next_rank, .describe = describe_ranks},
-              {tt_apmpi_next_function, .describe = tt_apmpi_describe_functions, .summed_up = true},
-              {tt_apmpi_next_process, .describe = tt_apmpi_describe_processes, .summed_up = true}},
+              {tt_apmpi_next_function, .describe = tt_apmpi_describe_functions, .has_digest = true},
+              {tt_apmpi_next_process, .describe = tt_apmpi_describe_processes, .has_digest = true}},
 };

@@ -31,7 +31,7 @@ enum {
     TT_APMPI_WORDS = TT_APMPI_HOST + TT_DARSHAN_HOST_SIZE / TT_DARSHAN_WORD
 };
 
-/* AutoPerf keeps one number of bytes for a function. What that is, in our terms: */
+/* AutoPerf keeps one byte count for each function. This says which direction it counts. */
 enum tt_apmpi_bytes {
     TT_APMPI_NO_BYTES,   /* none is kept, and nothing is moved */
     TT_APMPI_UNMEASURED, /* none is kept */
@@ -39,16 +39,16 @@ enum tt_apmpi_bytes {
     TT_APMPI_RECEIVED,   /* and nothing is sent */
     TT_APMPI_POSTED,     /* the same, but it is the size of the buffers */
     TT_APMPI_EACH_WAY,
-    TT_APMPI_GIVEN,     /* sent; what is received is not known */
-    TT_APMPI_GOT,       /* received; what is sent is not known */
-    TT_APMPI_EXCHANGED, /* the sum of both directions */
-    TT_APMPI_BROADCAST, /* sent by the root, and received by the others */
+    TT_APMPI_SENT_KNOWN,     /* what is received is not known */
+    TT_APMPI_RECEIVED_KNOWN, /* what is sent is not known */
+    TT_APMPI_EXCHANGED,      /* the sum of both directions */
+    TT_APMPI_BROADCAST,      /* sent by the root, and received by the others */
 };
 
 struct tt_apmpi_function {
     const char *name, *class; /* as the MPI module has them */
     enum tt_apmpi_bytes bytes;
-    bool synced; /* the wait for other ranks before it can be timed */
+    bool synced; /* AutoPerf can time the wait for other ranks before the call */
 };
 extern const struct tt_apmpi_function tt_apmpi_functions[TT_APMPI_FUNCTIONS];
 
@@ -63,7 +63,7 @@ static inline size_t tt_apmpi_count_words(const struct tt_apmpi_function *functi
 }
 
 /* Whether a word of a rank's record is one of its counters. */
-static inline bool tt_apmpi_shows(size_t word, bool timed_syncs)
+static inline bool tt_apmpi_is_counter(size_t word, bool timed_syncs)
 {
     return timed_syncs || word < TT_APMPI_SYNC_TIMES || word == TT_APMPI_COMM_TIME;
 }

@@ -1,5 +1,5 @@
 /* APMPI in the shape of our own tables: a record for each rank and function, as the MPI module
- * makes them, and one for each process, which tells its host. */
+ * makes them, and one for each process, which gives its host. */
 #include <math.h>
 
 #include "logutils/reader/darshan/apmpi.h"
@@ -45,20 +45,25 @@ struct tt_schema *tt_apmpi_describe_functions(const struct tt_darshan_part *part
     return tt_schema_cache_schema(part->log->cache, "MPI", 1, &functions, error);
 }
 
-/* The halves of AutoPerf's bytes that were sent and received. */
+/* The shares of AutoPerf's byte count that were sent and received, in halves: 2 is all of it. */
 enum { UNKNOWN = -1 };
 static const struct share {
     int sent, received;
     bool estimate;
 } shares[] = {
-    [TT_APMPI_NO_BYTES] = {0, 0, false},    [TT_APMPI_UNMEASURED] = {UNKNOWN, UNKNOWN, false},
-    [TT_APMPI_SENT] = {2, 0, false},        [TT_APMPI_RECEIVED] = {0, 2, false},
-    [TT_APMPI_POSTED] = {0, 2, true},       [TT_APMPI_EACH_WAY] = {2, 2, false},
-    [TT_APMPI_GIVEN] = {2, UNKNOWN, false}, [TT_APMPI_GOT] = {UNKNOWN, 2, false},
-    [TT_APMPI_EXCHANGED] = {1, 1, true},    [TT_APMPI_BROADCAST] = {0, 2, true},
+    [TT_APMPI_NO_BYTES] = {0, 0, false},
+    [TT_APMPI_UNMEASURED] = {UNKNOWN, UNKNOWN, false},
+    [TT_APMPI_SENT] = {2, 0, false},
+    [TT_APMPI_RECEIVED] = {0, 2, false},
+    [TT_APMPI_POSTED] = {0, 2, true},
+    [TT_APMPI_EACH_WAY] = {2, 2, false},
+    [TT_APMPI_SENT_KNOWN] = {2, UNKNOWN, false},
+    [TT_APMPI_RECEIVED_KNOWN] = {UNKNOWN, 2, false},
+    [TT_APMPI_EXCHANGED] = {1, 1, true},
+    [TT_APMPI_BROADCAST] = {0, 2, true},
 };
 
-/* With `rounding` 1 for one direction and 0 for the other, two halves make the whole. */
+/* `rounding` is 1 for one direction and 0 for the other, so that halves of an odd count add up. */
 static int64_t share_of(int64_t bytes, int halves, int rounding)
 {
     if (halves == UNKNOWN || bytes < 0)
@@ -98,7 +103,8 @@ static void restate(struct tt_darshan_walk *walk, size_t index, const uint8_t *c
     walk->record.foreign_id = 0;
 }
 
-/* The walk's `position` is the next function, and its `boundary` the word of that one's counts. */
+/* The walk's `position` is the index of the next function, and `boundary` is the word at which that
+ * function's counts start. */
 bool tt_apmpi_next_function(struct tt_darshan_walk *walk)
 {
     for (;;) {
@@ -129,7 +135,7 @@ bool tt_apmpi_next_process(struct tt_darshan_walk *walk)
 {
     if (!tt_apmpi_take_rank(walk))
         return false;
-    tt_darshan_blank(&walk->record);
+    tt_darshan_set_unavailable(&walk->record);
     walk->record.name = walk->part->log->program;
     walk->record.foreign_id = 0;
     return true;

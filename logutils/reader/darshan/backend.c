@@ -1,7 +1,7 @@
 /* The reader's backend for Darshan's logs.
  *
- * Opening one surveys its regions, so that its tables and any damage are known from the start.
- * Small regions then stay in memory, and large ones are expanded again for each cursor. */
+ * Opening a log scans its regions, so that its tables and any damage are known from the start.
+ * Small regions then stay in memory, and large ones are decompressed again for each cursor. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 #include "runtime/common/format/run_tables.h"
 #include "runtime/common/merge/digest.h"
 
-enum { MOST_KEPT = 16 << 20 }; /* of all regions together */
+enum { MAX_CACHED = 16 << 20 }; /* of all regions together */
 
 static struct tt_darshan_source source_of(const struct telltale_log *log, const char *label,
                                           struct tt_darshan_region region)
@@ -22,7 +22,7 @@ static struct tt_darshan_source source_of(const struct telltale_log *log, const 
         .file_size = log->info.size,
         .header = &((struct tt_darshan_log *)log->state)->header,
         .region = region,
-        .most_ratio = TT_DARSHAN_MOST_RATIO,
+        .max_ratio = TT_DARSHAN_MAX_RATIO,
     };
 }
 
@@ -59,7 +59,7 @@ static void start_part(struct tt_darshan_part *part, struct telltale_log *log, s
     if (!region->length || (region->version >= 1 && region->version <= part->module->newest))
         part->family = part->module->family;
     if (part->family)
-        part->source.most_ratio = part->family->most_ratio;
+        part->source.max_ratio = part->family->max_ratio;
 }
 
 static struct tt_schema *describe_view(const struct tt_darshan_part *part,
@@ -74,10 +74,11 @@ static struct tt_schema *describe_view(const struct tt_darshan_part *part,
 static bool describe_views(struct tt_darshan_part *part, struct telltale_error *error)
 {
     const struct tt_darshan_view *views = part->family->views;
-    /* A damaged part has its tables even if they are empty, for their cursors to tell of it. */
-    if (part->source.known && !part->records && !part->source.problem.problem)
+    /* A damaged part gets its tables even if they are empty, so that their cursors report the
+     * damage. */
+    if (part->source.scanned && !part->records && !part->source.problem.problem)
         return true;
-    for (size_t i = 0; i < TT_DARSHAN_MOST_VIEWS && views[i].next; i++) {
+    for (size_t i = 0; i < TT_DARSHAN_MAX_VIEWS && views[i].next; i++) {
         part->tables[i] = describe_view(part, &views[i], error);
         if (!part->tables[i])
             return false;
@@ -85,13 +86,14 @@ static bool describe_views(struct tt_darshan_part *part, struct telltale_error *
     return true;
 }
 
-/* Even of a region that is not read now, it can be told whether the file holds it. */
+/* Records the log's first damage. A region that was not scanned is only checked for lying within
+ * the file. */
 static void note_damage(struct telltale_log *log, struct tt_darshan_part *part)
 {
     struct tt_darshan_source *source = &part->source;
     const struct tt_darshan_region *region = &source->region;
     bool cut = region->offset > log->info.size || region->length > log->info.size - region->offset;
-    if (region->length && cut && !source->known)
+    if (region->length && cut && !source->scanned)
         tt_darshan_fail_cut(&source->problem, source);
     if (source->problem.problem && !log->info.damage)
         log->info.damage = source->problem.message;
@@ -101,7 +103,7 @@ static bool add_parts(struct telltale_log *log, struct telltale_error *error)
 {
     struct tt_darshan_log *darshan = log->state;
     struct tt_darshan_part **end = &darshan->parts;
-    size_t kept = 0;
+    size_t cached = 0;
     for (size_t slot = 0; slot < TT_DARSHAN_SLOTS; slot++) {
         const struct tt_darshan_region *region = &darshan->header.slots[slot];
         if (!region->length && !region->partial)
@@ -111,10 +113,10 @@ static bool add_parts(struct telltale_log *log, struct telltale_error *error)
             return tt_fail_memory(error);
         end = &part->next;
         start_part(part, log, slot);
-        if (part->family && region->length && !part->family->surveyed_late) {
-            part->source.most_kept = MOST_KEPT - kept;
-            tt_darshan_survey(part);
-            kept += part->source.kept.size;
+        if (part->family && region->length && !part->family->scanned_lazily) {
+            part->source.max_cached = MAX_CACHED - cached;
+            tt_darshan_scan(part);
+            cached += part->source.cached.size;
         }
         if (part->family && region->length && !describe_views(part, error))
             return false;
@@ -127,7 +129,7 @@ static bool find_view(const struct telltale_log *log, const struct tt_schema *ta
                       struct tt_darshan_part **part, size_t *view)
 {
     for (*part = ((struct tt_darshan_log *)log->state)->parts; *part; *part = (*part)->next)
-        for (*view = 0; *view < TT_DARSHAN_MOST_VIEWS; ++*view)
+        for (*view = 0; *view < TT_DARSHAN_MAX_VIEWS; ++*view)
             if (table && (*part)->tables[*view] == table)
                 return true;
     return false;
@@ -137,8 +139,8 @@ static void digest(struct telltale_log *log, struct tt_schema *table)
 {
     struct tt_darshan_part *part;
     size_t view;
-    if (find_view(log, table, &part, &view) && part->family->views[view].summed_up)
-        tt_darshan_sum_up(part, view);
+    if (find_view(log, table, &part, &view) && part->family->views[view].has_digest)
+        tt_darshan_make_digest(part, view);
 }
 
 static bool open_log(struct telltale_log *log, struct telltale_error *error)
@@ -159,7 +161,7 @@ static bool open_log(struct telltale_log *log, struct telltale_error *error)
 
     tt_darshan_describe_run(darshan);
     for (const struct tt_darshan_part *part = darshan->parts; part; part = part->next)
-        for (size_t view = 0; view < TT_DARSHAN_MOST_VIEWS && part->tables[view]; view++)
+        for (size_t view = 0; view < TT_DARSHAN_MAX_VIEWS && part->tables[view]; view++)
             tt_set_table(log->head, part->tables[view]);
     const struct tt_table *processes =
         tt_set_find_named(log->head, TT_RUN_MODULE, tt_process_table.name, false);
@@ -178,9 +180,9 @@ static void close_log(struct telltale_log *log)
     while (darshan->parts) {
         struct tt_darshan_part *part = darshan->parts;
         darshan->parts = part->next;
-        for (size_t view = 0; view < TT_DARSHAN_MOST_VIEWS; view++)
+        for (size_t view = 0; view < TT_DARSHAN_MAX_VIEWS; view++)
             tt_schema_release(part->tables[view]);
-        tt_buffer_free(&part->source.kept);
+        tt_buffer_free(&part->source.cached);
         free(part);
     }
     tt_darshan_names_free(&darshan->names);
@@ -206,14 +208,15 @@ static void *open_cursor(struct telltale_log *log, struct tt_schema *table)
     return cursor;
 }
 
-/* Ends the walk of one table, and gives its problem. Of every table, a part's is given once. */
+/* Ends the walk of the current table, moves to the next, and returns any problem. A cursor over all
+ * tables reports a part's damage once, after the part's last table. */
 static struct telltale_error advance(struct cursor *cursor)
 {
     const struct tt_darshan_part *part = cursor->part;
     struct telltale_error problem = cursor->walk.stream.problem;
     tt_darshan_walk_close(&cursor->walk);
     cursor->view++;
-    if (cursor->every_table && cursor->view < TT_DARSHAN_MOST_VIEWS && part->tables[cursor->view])
+    if (cursor->every_table && cursor->view < TT_DARSHAN_MAX_VIEWS && part->tables[cursor->view])
         return problem.problem == part->source.problem.problem ? (struct telltale_error){0}
                                                                : problem;
     cursor->part = cursor->every_table ? part->next : NULL;

@@ -47,10 +47,11 @@ static bool starts_with_version(const uint8_t *start, size_t size)
 
 static bool has_magic(const uint8_t *start, bool big_endian)
 {
-    return tt_darshan_load_word(start + MAGIC_OFFSET, big_endian) == TT_DARSHAN_MAGIC;
+    return tt_darshan_load64(start + MAGIC_OFFSET, big_endian) == TT_DARSHAN_MAGIC;
 }
 
-/* Before 3.0 the whole file was one gzip stream. Gives its first bytes, if it is such a log. */
+/* Before Darshan 3.0 the whole file was one gzip stream. Returns whether this is such a log, and
+ * puts its first decompressed bytes in `inside`. */
 static bool unwrap_old_log(uint8_t inside[CODEC_OFFSET], const uint8_t *start, size_t size)
 {
     z_stream stream = {.next_in = (Bytef *)start,
@@ -100,8 +101,8 @@ static bool read_version(struct tt_darshan_header *header, const uint8_t *start,
 
 static struct tt_darshan_region read_extent(const uint8_t *bytes, bool big_endian)
 {
-    return (struct tt_darshan_region){.offset = tt_darshan_load_word(bytes, big_endian),
-                                      .length = tt_darshan_load_word(bytes + 8, big_endian)};
+    return (struct tt_darshan_region){.offset = tt_darshan_load64(bytes, big_endian),
+                                      .length = tt_darshan_load64(bytes + 8, big_endian)};
 }
 
 static void read_regions(struct tt_darshan_header *header, const struct shape *shape,
@@ -109,13 +110,13 @@ static void read_regions(struct tt_darshan_header *header, const struct shape *s
 {
     bool big = header->big_endian;
     const uint8_t *flags = bytes + shape->flags_offset;
-    uint64_t partial = shape->flags_size == 8 ? tt_darshan_load_word(flags, big)
-                                              : tt_darshan_load_half(flags, big);
+    uint64_t partial =
+        shape->flags_size == 8 ? tt_darshan_load64(flags, big) : tt_darshan_load32(flags, big);
     header->names = read_extent(bytes + extent_offset(shape, 0), big);
     for (size_t slot = 0; slot < shape->slots; slot++) {
         struct tt_darshan_region *region = &header->slots[slot];
         *region = read_extent(bytes + extent_offset(shape, slot + 1), big);
-        region->version = tt_darshan_load_half(bytes + version_offset(shape, slot), big);
+        region->version = tt_darshan_load32(bytes + version_offset(shape, slot), big);
         region->partial = partial >> slot & 1;
     }
 }

@@ -1,4 +1,5 @@
-/* The outer shape of a Darshan 3.x log: a header, the job, the names, and a region per module. */
+/* The container format of a Darshan 3.x log: a header, the job, the names, and a region per
+ * module. */
 #ifndef TT_DARSHAN_CONTAINER_H
 #define TT_DARSHAN_CONTAINER_H
 
@@ -11,7 +12,7 @@ enum {
     TT_DARSHAN_SLOTS = 64,
     TT_DARSHAN_HEADER_SIZE = 1328, /* of version 3.41; the earlier ones are shorter */
     TT_DARSHAN_METADATA_SIZE = 1024,
-    TT_DARSHAN_MOST_JOB_SIZE = 4096,
+    TT_DARSHAN_MAX_JOB_SIZE = 4096,
 };
 
 /* The versions of the container that differ in more than their number. */
@@ -45,14 +46,14 @@ bool tt_darshan_read_header(struct tt_darshan_header *header, int fd, uint64_t f
 void tt_darshan_store_header(uint8_t bytes[TT_DARSHAN_HEADER_SIZE],
                              const struct tt_darshan_header *header);
 
-static inline uint64_t tt_darshan_load_word(const uint8_t *bytes, bool big_endian)
+static inline uint64_t tt_darshan_load64(const uint8_t *bytes, bool big_endian)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
     return big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) ? word : __builtin_bswap64(word);
 }
 
-static inline uint32_t tt_darshan_load_half(const uint8_t *bytes, bool big_endian)
+static inline uint32_t tt_darshan_load32(const uint8_t *bytes, bool big_endian)
 {
     uint32_t half = (uint32_t)tt_load(bytes, sizeof half);
     return big_endian ? __builtin_bswap32(half) : half;

@@ -34,7 +34,7 @@ static const uint8_t *take_segment(struct tt_darshan_walk *walk)
     return tt_darshan_take(&walk->stream, words * TT_DARSHAN_WORD);
 }
 
-static bool survey(struct tt_darshan_walk *walk)
+static bool scan(struct tt_darshan_walk *walk)
 {
     return take_segment(walk);
 }
@@ -63,8 +63,8 @@ static bool next(struct tt_darshan_walk *walk)
 }
 
 const struct tt_darshan_family tt_darshan_dxt = {
-    .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_RATIO,
-    .surveyed_late = true,
+    .scan = scan,
+    .max_ratio = TT_DARSHAN_MAX_RATIO,
+    .scanned_lazily = true,
     .views = {{next, .table = &tt_darshan_dxt_table}},
 };

@@ -14,21 +14,21 @@ static const struct tt_darshan_revision *revision_of(const struct tt_darshan_par
 
 static const uint8_t *take(struct tt_darshan_walk *walk)
 {
-    const struct tt_darshan_places *places = &walk->part->places;
+    const struct tt_darshan_offsets *offsets = &walk->part->offsets;
     bool streams = revision_of(walk->part)->gap == TT_DARSHAN_GAP_STREAM;
     const uint8_t *words;
     do
-        words = tt_darshan_begin_record(walk, (size_t)places->size);
-    while (words && streams && tt_darshan_integer(walk, words, (size_t)places->gap) > 0);
+        words = tt_darshan_begin_record(walk, (size_t)offsets->size);
+    while (words && streams && tt_darshan_integer(walk, words, (size_t)offsets->gap) > 0);
     return words;
 }
 
-static bool survey(struct tt_darshan_walk *walk)
+static bool scan(struct tt_darshan_walk *walk)
 {
     return take(walk);
 }
 
-static char *spell_uuid(char *out, const uint8_t *uuid)
+static char *format_uuid(char *out, const uint8_t *uuid)
 {
     for (int i = 0; i < UUID_SIZE; i++)
         out += sprintf(out, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", uuid[i]);
@@ -44,9 +44,9 @@ static bool is_nil(const uint8_t *uuid)
 static void locate_in_daos(struct tt_darshan_walk *walk, const uint8_t *trailer,
                            union telltale_value *location)
 {
-    char *end = spell_uuid(walk->texts[0], trailer);
+    char *end = format_uuid(walk->texts[0], trailer);
     *end++ = ':';
-    spell_uuid(end, trailer + UUID_SIZE);
+    format_uuid(end, trailer + UUID_SIZE);
     location[0].text = walk->texts[0];
     location[1].text = "N/A";
     if (walk->part->module->layout->trailer == TT_DARSHAN_OBJECT) {
@@ -62,7 +62,7 @@ static void locate_in_daos(struct tt_darshan_walk *walk, const uint8_t *trailer,
 static void add_gap(const struct tt_darshan_walk *walk, const uint8_t *words,
                     union telltale_value *value)
 {
-    size_t gap = (size_t)walk->part->places.gap;
+    size_t gap = (size_t)walk->part->offsets.gap;
     tt_int128 sum = tt_sum(tt_widen(value->integer),
                            tt_widen(tt_darshan_value(walk, words, gap, TELLTALE_INTEGER).integer));
     value->integer = tt_fits_cell(sum) ? (int64_t)sum : TELLTALE_UNAVAILABLE;
@@ -74,27 +74,27 @@ static bool next(struct tt_darshan_walk *walk)
     if (!words)
         return false;
     const struct tt_darshan_layout *layout = walk->part->module->layout;
-    const struct tt_darshan_places *places = &walk->part->places;
+    const struct tt_darshan_offsets *offsets = &walk->part->offsets;
     bool adds = revision_of(walk->part)->gap == TT_DARSHAN_GAP_ADDED;
     union telltale_value *value = walk->record.values;
     for (uint32_t i = 0; layout->table.counters[i].type != TELLTALE_TEXT; i++) {
         const struct telltale_counter *counter = &layout->table.counters[i];
-        int place = places->counters[i];
-        if (place < 0)
+        int offset = offsets->counters[i];
+        if (offset < 0)
             value++->integer = counter->type == TELLTALE_ID ? 0 : TELLTALE_UNAVAILABLE;
-        for (uint32_t element = 0; place >= 0 && element < counter->length; element++)
-            *value++ = tt_darshan_value(walk, words, (size_t)place + element, counter->type);
-        if (adds && place + 1 == places->gap)
+        for (uint32_t element = 0; offset >= 0 && element < counter->length; element++)
+            *value++ = tt_darshan_value(walk, words, (size_t)offset + element, counter->type);
+        if (adds && offset + 1 == offsets->gap)
             add_gap(walk, words, &value[-1]);
     }
     tt_darshan_name_record(walk, value);
     if (layout->trailer)
-        locate_in_daos(walk, words + (size_t)places->trailer * TT_DARSHAN_WORD, value);
+        locate_in_daos(walk, words + (size_t)offsets->trailer * TT_DARSHAN_WORD, value);
     return true;
 }
 
 const struct tt_darshan_family tt_darshan_fixed = {
-    .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_RATIO,
-    .views = {{next, .summed_up = true}},
+    .scan = scan,
+    .max_ratio = TT_DARSHAN_MAX_RATIO,
+    .views = {{next, .has_digest = true}},
 };

@@ -21,37 +21,37 @@ static bool take(struct tt_darshan_walk *walk, struct heatmap *map)
         return false;
     map->width = tt_darshan_real(walk, words, TT_HEATMAP_WIDTH);
     map->bins = (size_t)tt_darshan_integer(walk, words, TT_HEATMAP_BINS);
-    /* The views have room for what the survey saw, even if the file has changed since. */
-    size_t most_bins = walk->view ? walk->part->most_bins : TT_HEATMAP_MOST_BINS;
-    double widest = walk->view ? walk->part->widest_bin : TT_HEATMAP_WIDEST;
-    map->words =
-        map->bins <= most_bins && map->width >= TT_HEATMAP_NARROWEST && map->width <= widest
-            ? tt_darshan_take(&walk->stream, 2 * map->bins * TT_DARSHAN_WORD)
-            : NULL;
+    /* A view's record is sized by the scan, so enforce that size even if the file has changed. */
+    size_t max_bins = walk->view ? walk->part->max_bins : TT_HEATMAP_MAX_BINS;
+    double widest = walk->view ? walk->part->widest_bin : TT_HEATMAP_MAX_WIDTH;
+    map->words = map->bins <= max_bins && map->width >= TT_HEATMAP_MIN_WIDTH && map->width <= widest
+                     ? tt_darshan_take(&walk->stream, 2 * map->bins * TT_DARSHAN_WORD)
+                     : NULL;
     if (!map->words)
         tt_darshan_damaged(&walk->stream, "a heatmap has %zu bins of %g s", map->bins, map->width);
     return map->words;
 }
 
-static bool survey(struct tt_darshan_walk *walk)
+static bool scan(struct tt_darshan_walk *walk)
 {
     struct tt_darshan_part *part = walk->part;
     struct heatmap map;
     if (!take(walk, &map))
         return false;
-    /* Each is padded to the longest, so one long among many short ones would be a bomb. */
-    uint32_t most_bins = map.bins > part->most_bins ? (uint32_t)map.bins : part->most_bins;
+    /* Every heatmap is padded to the longest, so one long one among many short ones would multiply
+     * the output without bound. */
+    uint32_t max_bins = map.bins > part->max_bins ? (uint32_t)map.bins : part->max_bins;
     part->all_bins += map.bins;
-    if ((part->records + 1) * most_bins > 2 * part->all_bins + FREE_PADDING)
+    if ((part->records + 1) * max_bins > 2 * part->all_bins + FREE_PADDING)
         return tt_darshan_damaged(&walk->stream, "its heatmaps differ too much in length");
-    part->most_bins = most_bins;
+    part->max_bins = max_bins;
     part->widest_bin = fmax(part->widest_bin, map.width);
     return true;
 }
 
 static uint32_t bin_count(const struct tt_darshan_part *part)
 {
-    return part->most_bins ? part->most_bins : 1;
+    return part->max_bins ? part->max_bins : 1;
 }
 
 #define BYTES TELLTALE_INTEGER, TELLTALE_UNIT_BYTES, .length = bins
@@ -153,7 +153,7 @@ static bool next_timeline(struct tt_darshan_walk *walk)
 {
     struct telltale_record *record = &walk->record;
     if (!record->name)
-        tt_darshan_blank(record);
+        tt_darshan_set_unavailable(record);
     memset(row_of(walk, READ), 0, 2 * sizeof *record->values * bin_count(walk->part));
     record->values[START].integer = walk->part->log->job.start;
     record->values[WIDTH].integer = llround(walk->part->widest_bin * 1e9);
@@ -170,8 +170,8 @@ static bool next_timeline(struct tt_darshan_walk *walk)
 }
 
 const struct tt_darshan_family tt_darshan_heatmap = {
-    .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
+    .scan = scan,
+    .max_ratio = TT_DARSHAN_MAX_SPARSE_RATIO,
     .views = {{next_heatmap, .describe = describe_heatmaps},
-              {next_timeline, .describe = describe_timeline, .summed_up = true}},
+              {next_timeline, .describe = describe_timeline, .has_digest = true}},
 };

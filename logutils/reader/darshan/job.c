@@ -8,7 +8,7 @@
 static int64_t take_integer(struct tt_darshan_stream *stream)
 {
     const uint8_t *bytes = tt_darshan_take(stream, sizeof(int64_t));
-    return bytes ? (int64_t)tt_darshan_load_word(bytes, stream->source->header->big_endian) : 0;
+    return bytes ? (int64_t)tt_darshan_load64(bytes, stream->source->header->big_endian) : 0;
 }
 
 static int64_t take_time(struct tt_darshan_stream *stream, int64_t fraction)
@@ -37,8 +37,8 @@ static void add_mount(struct tt_darshan_job *job, char *line)
 static void take_command_and_mounts(struct tt_darshan_job *job, struct tt_darshan_stream *stream)
 {
     for (char *end = job->command; tt_darshan_more(stream); end++) {
-        if (stream->taken == TT_DARSHAN_MOST_JOB_SIZE) {
-            tt_darshan_damaged(stream, "it is longer than %d bytes", TT_DARSHAN_MOST_JOB_SIZE);
+        if (stream->taken == TT_DARSHAN_MAX_JOB_SIZE) {
+            tt_darshan_damaged(stream, "it is longer than %d bytes", TT_DARSHAN_MAX_JOB_SIZE);
             return;
         }
         *end = (char)*tt_darshan_take(stream, 1);

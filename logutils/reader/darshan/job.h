@@ -15,9 +15,9 @@ struct tt_darshan_job {
     int64_t start, end;
     int32_t ranks;
     char metadata[TT_DARSHAN_METADATA_SIZE + 1]; /* lines of key=value */
-    char command[TT_DARSHAN_MOST_JOB_SIZE];      /* the mounts' texts follow its terminator */
+    char command[TT_DARSHAN_MAX_JOB_SIZE];       /* the mounts' texts follow its terminator */
     size_t mount_count;
-    struct tt_darshan_mount mounts[TT_DARSHAN_MOST_JOB_SIZE / sizeof "\nt\t/"]; /* longest first */
+    struct tt_darshan_mount mounts[TT_DARSHAN_MAX_JOB_SIZE / sizeof "\nt\t/"]; /* longest first */
 };
 
 /* A failure is left in the stream. */

@@ -4,7 +4,7 @@
 
 #include <telltale/module.h>
 
-enum { TT_DARSHAN_MOST_COUNTERS = 96, TT_DARSHAN_MOST_REVISIONS = 3 };
+enum { TT_DARSHAN_MAX_COUNTERS = 96, TT_DARSHAN_MAX_REVISIONS = 3 };
 
 /* Words of an older version that no counter stands for. */
 enum tt_darshan_gap {
@@ -33,10 +33,10 @@ struct tt_darshan_layout {
     /* The counters are in the order in which they are stored and printed. The last two are the
      * mount point and the file system, which are not stored. */
     struct telltale_table table;
-    const char *stored_first; /* a counter that is printed last */
+    const char *stored_first; /* a counter that is stored first but printed last */
     enum tt_darshan_trailer trailer;
-    bool totalled; /* darshan-parser sums the module up */
-    struct tt_darshan_revision revisions[TT_DARSHAN_MOST_REVISIONS + 2]; /* by version */
+    bool totalled; /* darshan-parser prints totals for the module */
+    struct tt_darshan_revision revisions[TT_DARSHAN_MAX_REVISIONS + 2]; /* by version */
 };
 
 extern const struct tt_darshan_layout tt_darshan_posix, tt_darshan_mpiio, tt_darshan_stdio,
@@ -44,11 +44,11 @@ extern const struct tt_darshan_layout tt_darshan_posix, tt_darshan_mpiio, tt_dar
     tt_darshan_dfs, tt_darshan_daos;
 
 /* Where the values of one version are, in words after the id and the rank. */
-struct tt_darshan_places {
-    int16_t counters[TT_DARSHAN_MOST_COUNTERS]; /* or -1 */
+struct tt_darshan_offsets {
+    int16_t counters[TT_DARSHAN_MAX_COUNTERS]; /* or -1 */
     int16_t gap, trailer, size;
 };
-void tt_darshan_place(struct tt_darshan_places *places, const struct tt_darshan_layout *layout,
-                      uint32_t version);
+void tt_darshan_compute_offsets(struct tt_darshan_offsets *offsets,
+                                const struct tt_darshan_layout *layout, uint32_t version);
 
 #endif

@@ -23,7 +23,7 @@ static bool is_old(const struct tt_darshan_walk *walk)
 
 static bool take_body(struct tt_darshan_walk *walk, int64_t components, int64_t stripes)
 {
-    if (stripes < 0 || stripes > TT_DARSHAN_MOST_PIECE || components > TT_DARSHAN_MOST_PIECE)
+    if (stripes < 0 || stripes > TT_DARSHAN_MAX_RECORD || components > TT_DARSHAN_MAX_RECORD)
         return tt_darshan_damaged(&walk->stream,
                                   "a file has %" PRId64 " stripes in %" PRId64 " components",
                                   stripes, components);
@@ -83,12 +83,12 @@ static bool take(struct tt_darshan_walk *walk, struct tt_darshan_lustre_values *
     return is_old(walk) ? take_old(walk, file) : take_new(walk, file);
 }
 
-static bool survey(struct tt_darshan_walk *walk)
+static bool scan(struct tt_darshan_walk *walk)
 {
     return take(walk, &(struct tt_darshan_lustre_values){0});
 }
 
-static const char *spell_flags(char *text, int64_t flags)
+static const char *format_flags(char *text, int64_t flags)
 {
     if (flags == -1)
         return NULL;
@@ -110,7 +110,7 @@ static void read_component(struct tt_darshan_walk *walk, struct tt_darshan_lustr
     file->stripe_count = tt_darshan_value(walk, words, TT_LUSTRE_STRIPE_COUNT, TELLTALE_INTEGER);
     file->pattern.text = pattern < TT_LUSTRE_PATTERNS ? tt_lustre_patterns[pattern] : NULL;
     file->flags.text =
-        spell_flags(walk->texts[0], tt_darshan_integer(walk, words, TT_LUSTRE_FLAGS));
+        format_flags(walk->texts[0], tt_darshan_integer(walk, words, TT_LUSTRE_FLAGS));
     file->start = tt_darshan_value(walk, words, TT_LUSTRE_START, TELLTALE_INTEGER);
     file->end = tt_darshan_value(walk, words, TT_LUSTRE_END, TELLTALE_INTEGER);
     file->mirror = tt_darshan_value(walk, words, TT_LUSTRE_MIRROR, TELLTALE_INTEGER);
@@ -152,7 +152,7 @@ static bool next(struct tt_darshan_walk *walk)
 }
 
 const struct tt_darshan_family tt_darshan_lustre = {
-    .survey = survey,
-    .most_ratio = TT_DARSHAN_MOST_SPARSE_RATIO,
+    .scan = scan,
+    .max_ratio = TT_DARSHAN_MAX_SPARSE_RATIO,
     .views = {{next, .table = &tt_darshan_lustre_table}},
 };

@@ -15,19 +15,19 @@ struct tt_darshan_view {
     /* The table is made by `describe`, or else is `table`, or else is that of the layout. */
     struct tt_schema *(*describe)(const struct tt_darshan_part *part, struct telltale_error *error);
     const struct telltale_table *table;
-    bool summed_up; /* it has a digest, which a table that another one restates has not */
+    bool has_digest; /* false for a table that another view restates */
 };
 
-enum { TT_DARSHAN_MOST_VIEWS = 4 };
+enum { TT_DARSHAN_MAX_VIEWS = 4 };
 
-/* The code for modules whose records have one kind of shape. */
+/* The code shared by modules whose records have the same structure. */
 struct tt_darshan_family {
-    /* Takes a region's next record, checks it, and notes in the part what the views need to know
-     * beforehand. Returns as a view's `next` does. */
-    bool (*survey)(struct tt_darshan_walk *walk);
-    uint64_t most_ratio; /* of expanded to stored bytes */
-    bool surveyed_late;  /* only when its records are asked for */
-    struct tt_darshan_view views[TT_DARSHAN_MOST_VIEWS];
+    /* The first pass: validates the region's next record, and notes in the part what the views need
+     * to size their tables. Returns as a view's `next` does. */
+    bool (*scan)(struct tt_darshan_walk *walk);
+    uint64_t max_ratio;  /* of decompressed to stored bytes */
+    bool scanned_lazily; /* only when its records are asked for */
+    struct tt_darshan_view views[TT_DARSHAN_MAX_VIEWS];
 };
 
 extern const struct tt_darshan_family tt_darshan_fixed, tt_darshan_lustre, tt_darshan_heatmap,

@@ -5,7 +5,7 @@
 
 #include "runtime/common/base/error.h"
 
-enum { MOST_MEMORY = 1 << 30 };
+enum { MAX_MEMORY = 1 << 30 };
 
 struct tt_darshan_name {
     struct tt_darshan_name *next;
@@ -20,7 +20,7 @@ static uint64_t hash_id(uint64_t id)
     return hash ^ hash >> 32;
 }
 
-/* An id can have two entries, since an empty name may be followed by a better one. */
+/* An id can have two entries, since a log may give it an empty name first and a real one later. */
 struct key {
     uint64_t id;
     bool empty;
@@ -66,10 +66,10 @@ static const char *take_name(struct tt_darshan_stream *stream, size_t *length)
 {
     const struct tt_darshan_header *header = stream->source->header;
     const char *text = NULL;
-    *length = TT_DARSHAN_MOST_PIECE;
+    *length = TT_DARSHAN_MAX_RECORD;
     if (header->era == TT_DARSHAN_3_00) {
         const uint8_t *bytes = tt_darshan_take(stream, sizeof(uint32_t));
-        *length = bytes ? tt_darshan_load_half(bytes, header->big_endian) : 0;
+        *length = bytes ? tt_darshan_load32(bytes, header->big_endian) : 0;
         text = (const char *)tt_darshan_take(stream, *length);
     } else {
         text = tt_darshan_take_text(stream);
@@ -82,14 +82,14 @@ void tt_darshan_names_read(struct tt_darshan_names *names, struct tt_darshan_str
 {
     while (tt_darshan_more(stream)) {
         const uint8_t *bytes = tt_darshan_take(stream, sizeof(uint64_t));
-        uint64_t id = bytes ? tt_darshan_load_word(bytes, stream->source->header->big_endian) : 0;
+        uint64_t id = bytes ? tt_darshan_load64(bytes, stream->source->header->big_endian) : 0;
         size_t length;
         const char *text = take_name(stream, &length);
         if (!text)
             return;
         if (!tt_darshan_names_add(names, id, text, length))
             tt_fail_memory(&stream->problem);
-        else if (names->memory > MOST_MEMORY)
+        else if (names->memory > MAX_MEMORY)
             tt_fail(&stream->problem, TELLTALE_UNSUPPORTED,
                     "the Darshan log holds over 1 GiB of names");
     }

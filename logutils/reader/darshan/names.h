@@ -15,9 +15,9 @@ struct tt_darshan_names {
 /* The first name of an id that is not empty wins. Returns false if memory runs out. */
 bool tt_darshan_names_add(struct tt_darshan_names *names, uint64_t id, const char *text,
                           size_t length);
-/* Or NULL. */
+/* Returns NULL for an unknown id. */
 const char *tt_darshan_names_find(const struct tt_darshan_names *names, uint64_t id);
-/* Adds those of a name region, until its end or the stream's failure. */
+/* Adds the names of a name region, until its end or the stream's failure. */
 void tt_darshan_names_read(struct tt_darshan_names *names, struct tt_darshan_stream *stream);
 /* Visits the name of each id, in the order in which they came. */
 void tt_darshan_names_each(const struct tt_darshan_names *names,

@@ -10,7 +10,7 @@
 
 enum { TT_DARSHAN_WORD = 8, TT_DARSHAN_HOST_SIZE = 128 };
 
-/* A module's share of a log. */
+/* One module's region of an open log, and the tables made from it. */
 struct tt_darshan_part {
     struct tt_darshan_part *next;
     struct tt_darshan_log *log;
@@ -18,16 +18,16 @@ struct tt_darshan_part {
     const struct tt_darshan_family *family; /* NULL if the region is skipped */
     char name[16];
     struct tt_darshan_source source;
-    struct tt_schema *tables[TT_DARSHAN_MOST_VIEWS]; /* for each view that has records */
+    struct tt_schema *tables[TT_DARSHAN_MAX_VIEWS]; /* for each view that has records */
 
-    /* What the survey has found: */
+    /* Results of the scan: */
     uint64_t records;
-    bool unordered;                  /* some rank's records follow those of a higher rank */
-    struct tt_darshan_places places; /* of fixed-size records */
-    uint32_t most_bins;              /* HEATMAP */
-    uint64_t all_bins;               /* HEATMAP */
-    double widest_bin;               /* HEATMAP */
-    bool timed_syncs;                /* APMPI */
+    bool unordered;                    /* some rank's records follow those of a higher rank */
+    struct tt_darshan_offsets offsets; /* of fixed-size records */
+    uint32_t max_bins;                 /* HEATMAP */
+    uint64_t all_bins;                 /* HEATMAP */
+    double widest_bin;                 /* HEATMAP */
+    bool timed_syncs;                  /* APMPI */
 };
 
 struct tt_darshan_log {
@@ -43,7 +43,7 @@ struct tt_darshan_log {
 
 struct tt_darshan_walk {
     struct tt_darshan_part *part;
-    const struct tt_darshan_view *view; /* NULL in a survey */
+    const struct tt_darshan_view *view; /* NULL during the scan */
     struct tt_darshan_stream stream;
     bool big_endian;
     struct telltale_record record;
@@ -59,19 +59,19 @@ struct tt_darshan_walk {
 /* Fills `head` with the tables of the whole run: those of RUN, and of the container. */
 void tt_darshan_describe_run(struct tt_darshan_log *log);
 /* Makes every value unavailable. */
-void tt_darshan_blank(struct telltale_record *record);
+void tt_darshan_set_unavailable(struct telltale_record *record);
 /* Adds the digest of a view's table to `head`, unless memory runs out. */
-void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view);
+void tt_darshan_make_digest(struct tt_darshan_part *part, size_t view);
 
 /* The schema of a table under the part's own module name and version. */
 struct tt_schema *tt_darshan_schema(const struct tt_darshan_part *part,
                                     const struct telltale_table *table,
                                     struct telltale_error *error);
-/* Goes through a part's region, unless that has been done. Any problem is left in its source. */
-void tt_darshan_survey(struct tt_darshan_part *part);
+/* Validates a part's whole region, once. Any problem is left in its source. */
+void tt_darshan_scan(struct tt_darshan_part *part);
 /* Returns false if memory runs out. */
 bool tt_darshan_walk_open(struct tt_darshan_walk *walk, struct tt_darshan_part *part, size_t view);
-/* Also takes a walk of zeros, and leaves one. */
+/* Zeroes the walk. Safe on one that is already zeroed. */
 void tt_darshan_walk_close(struct tt_darshan_walk *walk);
 
 /* Starts the next stored record: sets the id and rank of the walk's record, and returns the `words`
@@ -81,13 +81,13 @@ const uint8_t *tt_darshan_begin_record(struct tt_darshan_walk *walk, size_t word
 bool tt_darshan_same_rank_follows(struct tt_darshan_walk *walk);
 /* Gives the record its name, and puts that name's mount point and file system in `location`. */
 void tt_darshan_name_record(struct tt_darshan_walk *walk, union telltale_value *location);
-/* From seconds since the job's start. */
+/* Converts seconds since the job's start to nanoseconds since 1970. */
 union telltale_value tt_darshan_timestamp(const struct tt_darshan_walk *walk, double seconds);
 
 static inline int64_t tt_darshan_integer(const struct tt_darshan_walk *walk, const uint8_t *words,
                                          size_t index)
 {
-    return (int64_t)tt_darshan_load_word(words + index * TT_DARSHAN_WORD, walk->big_endian);
+    return (int64_t)tt_darshan_load64(words + index * TT_DARSHAN_WORD, walk->big_endian);
 }
 
 static inline double tt_darshan_real(const struct tt_darshan_walk *walk, const uint8_t *words,
@@ -109,7 +109,8 @@ static inline union telltale_value tt_darshan_value(const struct tt_darshan_walk
     return value;
 }
 
-/* Copies padded text into a buffer of one byte more. Returns that, or NULL if it is empty. */
+/* Copies padded text into a buffer of `size` + 1 bytes. Returns the buffer, or NULL if the text is
+ * empty. */
 static inline const char *tt_darshan_text(char *buffer, const uint8_t *bytes, size_t size)
 {
     *(char *)mempcpy(buffer, bytes, size) = '\0';

@@ -14,16 +14,16 @@
 #define ROW(...) ARRAY(1, __VA_ARGS__)
 #define ROLE(name) .role = TELLTALE_ROLE_##name
 
-#define TALLY(name, ...) ROW(name, INTEGER, COUNT, SUM, __VA_ARGS__)
-#define CALLS(name, help) TALLY(name, help, ROLE(CALLS))
-#define TRAIT(name, unit, help) ROW(name, INTEGER, unit, FIRST, help)
+#define COUNTED(name, ...) ROW(name, INTEGER, COUNT, SUM, __VA_ARGS__)
+#define CALLS(name, help) COUNTED(name, help, ROLE(CALLS))
+#define ATTRIBUTE(name, unit, help) ROW(name, INTEGER, unit, FIRST, help)
 #define TIME(kind, help) ROW("F_" kind "_TIME", REAL, SECONDS, SUM, help, ROLE(TIME))
 #define STARTED(kind) ROW("F_" kind "_START_TIMESTAMP", TIMESTAMP, SECONDS, MIN_NONZERO, "Start of the first such call.")
 #define ENDED(kind) ROW("F_" kind "_END_TIMESTAMP", TIMESTAMP, SECONDS, MAX, "End of the last such call.")
 
 #define BYTES_READ ROW("BYTES_READ", INTEGER, BYTES, SUM, "Bytes read.", ROLE(BYTES_IN))
 #define BYTES_WRITTEN ROW("BYTES_WRITTEN", INTEGER, BYTES, SUM, "Bytes written.", ROLE(BYTES_OUT))
-#define RW_SWITCHES TALLY("RW_SWITCHES", "Accesses in another direction than the one before.")
+#define RW_SWITCHES COUNTED("RW_SWITCHES", "Accesses in another direction than the one before.")
 #define READ_TIME TIME("READ", "Time in reads.")
 #define WRITE_TIME TIME("WRITE", "Time in writes and syncs.")
 #define META_TIME TIME("META", "Time in opens, closes and the like.")

@@ -7,9 +7,9 @@
 #include "logutils/reader/darshan/tables.h"
 #include "runtime/common/format/run_tables.h"
 
-/* Faults of the Darshan releases from `first` up to, but without, `mended`. */
+/* Known bugs of the Darshan releases from `since` up to, but not including, `fixed_in`. */
 static const struct quirk {
-    const char *module, *first, *mended, *remark;
+    const char *module, *since, *fixed_in, *remark;
 } quirks[] = {
     {"POSIX", "3", "3.1.5", "timers can be negative"},
     {"POSIX", "3.2.0", "3.2.1", "counters can be corrupt, above all the commonest accesses"},
@@ -20,7 +20,7 @@ static const struct quirk {
     {"PNETCDF_VAR", "3.4.1", "3.4.2", "everything is credited to the first variable"},
 };
 
-void tt_darshan_blank(struct telltale_record *record)
+void tt_darshan_set_unavailable(struct telltale_record *record)
 {
     for (uint32_t i = 0; i < record->schema->column_count; i++)
         record->values[i].integer =
@@ -40,7 +40,7 @@ static struct tt_table *table_of(struct tt_darshan_log *log, const char *module,
     return table;
 }
 
-/* A record of the whole run in which nothing is available yet; or NULL. */
+/* Adds a record of the whole run, with every value unavailable. Returns NULL if memory runs out. */
 static struct telltale_record *add(struct tt_darshan_log *log, const char *module,
                                    const struct telltale_table *description, const char *name)
 {
@@ -48,7 +48,7 @@ static struct telltale_record *add(struct tt_darshan_log *log, const char *modul
     if (record) {
         record->rank = -1;
         record->processes = (uint32_t)log->job.ranks;
-        tt_darshan_blank(record);
+        tt_darshan_set_unavailable(record);
     }
     return record;
 }
@@ -66,8 +66,8 @@ static __attribute__((format(printf, 2, 3))) void note(const struct tt_darshan_p
                        part->log->job.ranks);
 }
 
-/* It is made from expanded bytes, so recompressing a log keeps it. The first records tell apart
- * the processes of one job that ran the same command in the same second. */
+/* The run id hashes decompressed bytes, so recompressing a log keeps it. It includes the first
+ * records, to tell apart processes of one job that ran the same command in the same second. */
 static void make_run_id(char id[33], const struct tt_darshan_log *log)
 {
     const struct tt_darshan_job *job = &log->job;
@@ -118,8 +118,8 @@ static void note_quirks(const struct tt_darshan_part *part)
     if (!line || sscanf(line, "lib_ver=%31[0-9.]", release) != 1)
         return;
     for (const struct quirk *quirk = quirks; quirk < quirks + TT_COUNT(quirks); quirk++)
-        if (strcmp(quirk->module, part->name) == 0 && strverscmp(release, quirk->first) >= 0 &&
-            strverscmp(release, quirk->mended) < 0)
+        if (strcmp(quirk->module, part->name) == 0 && strverscmp(release, quirk->since) >= 0 &&
+            strverscmp(release, quirk->fixed_in) < 0)
             note(part, "in logs of Darshan %s, %s", release, quirk->remark);
 }
 
@@ -131,7 +131,7 @@ static void describe_part(const struct tt_darshan_part *part)
         return;
     }
     add_module(part, part->name);
-    for (size_t view = 0; view < TT_DARSHAN_MOST_VIEWS; view++)
+    for (size_t view = 0; view < TT_DARSHAN_MAX_VIEWS; view++)
         if (part->tables[view] && part->tables[view]->public.flags & TELLTALE_RESTATED)
             add_module(part, part->tables[view]->public.module);
     if (region->partial)

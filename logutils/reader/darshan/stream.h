@@ -1,46 +1,48 @@
-/* The expanded bytes of one region of a Darshan log, piece by piece and in bounded memory. */
+/* Reads one region of a Darshan log as a decompressed stream, in bounded memory. */
 #ifndef TT_DARSHAN_STREAM_H
 #define TT_DARSHAN_STREAM_H
 
 #include "logutils/reader/darshan/container.h"
 
 enum {
-    TT_DARSHAN_MOST_PIECE = 1 << 20,
-    /* A region may expand to this, and further to its `most_ratio` times what was read. */
+    TT_DARSHAN_MAX_RECORD = 1 << 20,
+    /* Against decompression bombs: a region may expand to this size plus `max_ratio` times the
+     * stored bytes read. */
     TT_DARSHAN_FREE_EXPANSION = 32 << 20,
-    TT_DARSHAN_MOST_RATIO = 128,
-    TT_DARSHAN_MOST_SPARSE_RATIO = 4096, /* for records that are mostly alike */
+    TT_DARSHAN_MAX_RATIO = 128,
+    TT_DARSHAN_MAX_SPARSE_RATIO = 4096, /* for records that are mostly alike */
 };
 
-/* A region, and what its first stream has found out about it. Later streams give only the bytes
- * that their checksums have confirmed, and then the same problem. */
+/* A region, and the result of the first pass over it. Later passes give only the bytes whose
+ * checksums matched, and then report the first pass's problem. */
 struct tt_darshan_source {
     const char *label; /* for messages */
     int fd;
     uint64_t file_size;
     const struct tt_darshan_header *header;
     struct tt_darshan_region region;
-    uint64_t most_ratio;
-    size_t most_kept; /* a region that expands to no more than this stays in memory */
+    uint64_t max_ratio;
+    size_t max_cached; /* a region that expands to no more than this stays in memory */
 
-    bool known;
-    uint64_t sound; /* expanded bytes */
+    bool scanned;
+    uint64_t valid_size; /* decompressed bytes that can be trusted */
     struct telltale_error problem;
-    struct tt_buffer kept; /* the owner frees it */
+    struct tt_buffer cached; /* the owner frees it */
 };
 
 /* Failure is sticky, and leaves its cause in `problem`. */
 struct tt_darshan_stream {
     struct tt_darshan_source *source;
     const uint8_t *next, *end;
-    uint64_t taken; /* expanded bytes before `next` */
-    uint64_t mark;  /* where the record that is being read starts */
+    uint64_t taken;        /* decompressed bytes before `next` */
+    uint64_t record_start; /* where the record that is being read starts */
     struct telltale_error problem;
-    struct tt_darshan_expander *expander;
+    struct tt_darshan_decompressor *decompressor;
 };
 
 void tt_darshan_stream_open(struct tt_darshan_stream *stream, struct tt_darshan_source *source);
-/* Close a source's first stream only at its end or after a failure. */
+/* The first close records the result in the source, so it must come at the region's end or after a
+ * failure. */
 void tt_darshan_stream_close(struct tt_darshan_stream *stream);
 
 /* Starts a record. Returns false at the region's end, and after a failure. */

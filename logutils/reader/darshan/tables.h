@@ -9,7 +9,7 @@
 /* The pseudo-module for the container's own facts, with the tables "log", "regions" and "mounts".
  */
 #define TT_DARSHAN_MODULE "DARSHAN"
-/* Follows the name of a module in the note on it. */
+/* The text of the note on a module that is not read, after the module's name. */
 #define TT_DARSHAN_SKIPPED "skipped, as Telltale does not know this module's records"
 
 /* clang-format off */
@@ -78,7 +78,8 @@ struct tt_darshan_dxt_values {
 extern const struct telltale_table tt_darshan_log_table, tt_darshan_region_table,
     tt_darshan_mount_table, tt_darshan_lustre_table, tt_darshan_dxt_table;
 
-/* Whether a log's table is that one, so that its values may be taken for the structure above. */
+/* Whether a log's table has the columns of `shape`, so that its values may be cast to the matching
+ * structure above. */
 bool tt_darshan_has_shape(const struct telltale_schema *table, const char *module,
                           const struct telltale_table *shape);
 /* The record of DARSHAN log, or NULL if the log does not come from Darshan. */

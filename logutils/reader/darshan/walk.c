@@ -22,15 +22,16 @@ static void start(struct tt_darshan_walk *walk, struct tt_darshan_part *part)
     tt_darshan_stream_open(&walk->stream, &part->source);
 }
 
-void tt_darshan_survey(struct tt_darshan_part *part)
+void tt_darshan_scan(struct tt_darshan_part *part)
 {
-    if (part->source.known)
+    if (part->source.scanned)
         return;
     struct tt_darshan_walk walk;
     start(&walk, part);
     if (part->module->layout)
-        tt_darshan_place(&part->places, part->module->layout, part->source.region.version);
-    for (int32_t highest = 0; part->family->survey(&walk); part->records++) {
+        tt_darshan_compute_offsets(&part->offsets, part->module->layout,
+                                   part->source.region.version);
+    for (int32_t highest = 0; part->family->scan(&walk); part->records++) {
         part->unordered |= walk.record.rank >= 0 && walk.record.rank < highest;
         highest = walk.record.rank > highest ? walk.record.rank : highest;
     }
@@ -39,7 +40,7 @@ void tt_darshan_survey(struct tt_darshan_part *part)
 
 bool tt_darshan_walk_open(struct tt_darshan_walk *walk, struct tt_darshan_part *part, size_t view)
 {
-    tt_darshan_survey(part);
+    tt_darshan_scan(part);
     start(walk, part);
     walk->view = &part->family->views[view];
     walk->record.schema = &part->tables[view]->public;
@@ -106,7 +107,8 @@ union telltale_value tt_darshan_timestamp(const struct tt_darshan_walk *walk, do
         return (union telltale_value){.integer = TELLTALE_UNAVAILABLE};
     double whole = trunc(seconds);
     int64_t fraction = llround((seconds - whole) * 1e9);
-    /* Rounding twice must give the microsecond that darshan-parser gets by rounding once. */
+    /* This is rounded to nanoseconds here and to microseconds when printed. Break a tie so that the
+     * result is the microsecond that darshan-parser gets by rounding once. */
     if (llabs(fraction) % 1000 == 500) {
         char digits[32];
         snprintf(digits, sizeof digits, "%f", seconds - whole);

@@ -1,4 +1,4 @@
-/* Filling in the words of a stored record. */
+/* Building stored records, and compressing them into the file. */
 #include "logutils/commands/convert/darshan/module_writer.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@
 void tt_darshan_flush(struct tt_darshan_writer *writer)
 {
     struct tt_buffer stored = {0};
-    if (writer->raw.size && !writer->probe)
+    if (writer->raw.size && !writer->first_pass)
         tt_compress(&stored, writer->codec, writer->raw.data, writer->raw.size);
     if (stored.failed || writer->raw.failed)
         tt_fail_memory(&writer->problem);
@@ -30,8 +30,8 @@ uint8_t *tt_darshan_add_bytes(struct tt_darshan_writer *writer, size_t size)
     return bytes ? memset(bytes, 0, size) : NULL;
 }
 
-void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,
-                      size_t words)
+void tt_darshan_start_record(struct tt_darshan_writer *writer, uint64_t id, int32_t rank,
+                             const char *name, size_t words)
 {
     uint8_t *bytes = tt_darshan_add_bytes(writer, (2 + words) * TT_DARSHAN_WORD);
     if (!bytes || !tt_darshan_names_add(&writer->names, id, name, strlen(name))) {
@@ -81,7 +81,7 @@ void tt_darshan_set_text(struct tt_darshan_writer *writer, size_t word, const ch
                          size_t size)
 {
     struct tt_buffer clean = {0};
-    tt_darshan_put_clean(&clean, text, size - 1);
+    tt_darshan_put_escaped(&clean, text, size - 1);
     tt_darshan_set_bytes(writer, word, clean.data, clean.size);
     writer->raw.failed |= clean.failed;
     tt_buffer_free(&clean);
@@ -110,7 +110,7 @@ void tt_darshan_set_column(struct tt_darshan_writer *writer, size_t word, enum t
         tt_darshan_set_amount(writer, word, tt_record_whole(record, column));
 }
 
-void tt_darshan_put_clean(struct tt_buffer *out, const char *text, size_t room)
+void tt_darshan_put_escaped(struct tt_buffer *out, const char *text, size_t room)
 {
     while (text && *text) {
         size_t length = (uint8_t)*text < ' ' ? 0 : tt_utf8_length(text);

@@ -1,7 +1,7 @@
-/* What the writer shares with its scribes, each of which stores the records of one kind of table.
+/* The interface of the module writers, each of which stores the records of one kind of table.
  *
- * The names and mounts come first in the file, so every record is written twice: the rehearsal
- * collects them, and whatever a scribe needs to know beforehand, and keeps no bytes. */
+ * The names and mounts come first in the file, so the tables are read twice. The first pass
+ * collects them, and whatever a module writer must know beforehand, and discards its output. */
 #ifndef TT_MODULE_WRITER_H
 #define TT_MODULE_WRITER_H
 
@@ -13,23 +13,23 @@ enum { TT_DARSHAN_STREAM_SIZE = 1 << 20 };
 
 struct tt_darshan_writer {
     struct telltale_log *log;
-    void (*remark)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+    void (*notify)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     struct telltale_error problem; /* sticky */
     int64_t start, end;            /* of the run, in nanoseconds since 1970 */
-    bool probe;
+    bool first_pass;
     bool has_apmpi_header;
 
-    /* What the rehearsal collects: */
+    /* Collected by the first pass: */
     struct tt_darshan_names names;
-    struct tt_set *facts; /* for texts and records to last in */
+    struct tt_set *storage; /* owns the texts and records that outlive a cursor */
     struct tt_table *mounts;
     int64_t ranks;
 
-    /* The table at hand, and its scribe's memory, which lasts through both passes: */
+    /* The current table, and its module writer's state, which lasts through both passes: */
     const struct tt_darshan_module *module;
     const struct telltale_schema *table;
     void *state;
-    uint64_t too_large; /* values of the module at hand that were stored as -1 for their size */
+    uint64_t too_large; /* values of the current module that did not fit, and were stored as -1 */
 
     int fd;
     enum tt_codec codec;
@@ -59,11 +59,11 @@ void tt_darshan_flush(struct tt_darshan_writer *writer);
 /* Appends zeros to `raw`, after a flush if that is full. Returns them, or NULL. */
 uint8_t *tt_darshan_add_bytes(struct tt_darshan_writer *writer, size_t size);
 /* Starts a stored record, whose `words` after the id and the rank are zeros. */
-void tt_darshan_start(struct tt_darshan_writer *writer, uint64_t id, int32_t rank, const char *name,
-                      size_t words);
+void tt_darshan_start_record(struct tt_darshan_writer *writer, uint64_t id, int32_t rank,
+                             const char *name, size_t words);
 /* These set words of the record that was started last. Unavailable is stored as -1. */
 void tt_darshan_set_integer(struct tt_darshan_writer *writer, size_t word, int64_t value);
-/* One that does not fit is stored as -1 too, and makes the module incomplete. */
+/* A value beyond 64 bits is stored as -1 too, and makes the module incomplete. */
 void tt_darshan_set_amount(struct tt_darshan_writer *writer, size_t word, tt_int128 value);
 void tt_darshan_set_real(struct tt_darshan_writer *writer, size_t word, double value);
 void tt_darshan_set_bytes(struct tt_darshan_writer *writer, size_t word, const void *bytes,
@@ -71,12 +71,12 @@ void tt_darshan_set_bytes(struct tt_darshan_writer *writer, size_t word, const v
 /* Padded to `size` bytes, with a terminator. */
 void tt_darshan_set_text(struct tt_darshan_writer *writer, size_t word, const char *text,
                          size_t size);
-/* A record's column, which may be -1, stored as a counter of that type is. */
+/* Stores a record's column as Darshan stores that type. A column of -1 is unavailable. */
 void tt_darshan_set_column(struct tt_darshan_writer *writer, size_t word, enum telltale_type type,
                            const struct telltale_record *record, int column);
 
 /* Appends as much of a text as fits in `room` bytes, as valid UTF-8 with no control character. */
-void tt_darshan_put_clean(struct tt_buffer *out, const char *text, size_t room);
+void tt_darshan_put_escaped(struct tt_buffer *out, const char *text, size_t room);
 /* Appends the job region's bytes. */
 void tt_darshan_put_job(struct tt_darshan_writer *writer);
 

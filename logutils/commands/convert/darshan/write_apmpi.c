@@ -14,7 +14,7 @@ static bool start_header(struct tt_darshan_writer *writer)
 {
     if (writer->has_apmpi_header)
         return false;
-    tt_darshan_start(writer, HEADER_ID, 0, "darshan-apmpi-header", TT_APMPI_HEADER_WORDS);
+    tt_darshan_start_record(writer, HEADER_ID, 0, "darshan-apmpi-header", TT_APMPI_HEADER_WORDS);
     tt_darshan_set_integer(writer, TT_APMPI_MAGIC_WORD, TT_APMPI_MAGIC);
     return writer->has_apmpi_header = true;
 }
@@ -22,7 +22,7 @@ static bool start_header(struct tt_darshan_writer *writer)
 static void start_rank(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
     start_header(writer);
-    tt_darshan_start(writer, RANK_ID, record->rank, "APMPI", TT_APMPI_WORDS);
+    tt_darshan_start_record(writer, RANK_ID, record->rank, "APMPI", TT_APMPI_WORDS);
     tt_darshan_set_text(writer, TT_APMPI_HOST, record->host, TT_DARSHAN_HOST_SIZE);
 }
 
@@ -50,7 +50,7 @@ static void put_rank(struct tt_darshan_writer *writer, const struct telltale_rec
     int column = 1; /* after the host */
     start_rank(writer, record);
     for (size_t word = 0; word < TT_APMPI_HOST; word++)
-        if (tt_apmpi_shows(word, timed_syncs))
+        if (tt_apmpi_is_counter(word, timed_syncs))
             tt_darshan_set_column(writer, word,
                                   word < TT_APMPI_TIMES ? TELLTALE_INTEGER : TELLTALE_REAL, record,
                                   column++);
@@ -82,7 +82,7 @@ static void begin_functions(struct tt_darshan_writer *writer)
     struct state *state = writer->state;
     for (size_t i = 0; i < INPUTS; i++)
         state->columns[i] = telltale_schema_column(writer->table, input_names[i]);
-    state->left_out = tt_set_table(writer->facts, tt_schema_of(writer->table));
+    state->left_out = tt_set_table(writer->storage, tt_schema_of(writer->table));
     state->rank = -1;
     double mean = state->sum / state->ranks;
     if (start_header(writer))
@@ -109,8 +109,8 @@ static tt_int128 bytes_of(const struct state *state, const struct telltale_recor
     tt_int128 received = tt_record_whole(record, state->columns[RECEIVED]);
     if (meaning == TT_APMPI_EXCHANGED || meaning == TT_APMPI_BROADCAST)
         return tt_sum(sent, received);
-    bool inward =
-        meaning == TT_APMPI_RECEIVED || meaning == TT_APMPI_POSTED || meaning == TT_APMPI_GOT;
+    bool inward = meaning == TT_APMPI_RECEIVED || meaning == TT_APMPI_POSTED ||
+                  meaning == TT_APMPI_RECEIVED_KNOWN;
     return inward ? received : sent;
 }
 
@@ -152,14 +152,14 @@ static void put_function(struct tt_darshan_writer *writer, const struct telltale
     }
     if (!tt_table_find(state->left_out, TELLTALE_RECORD_PLAIN, record->name) &&
         tt_table_add(state->left_out, record->name))
-        writer->remark("left out: %s, which APMPI lacks", record->name);
+        writer->notify("left out: %s, which APMPI lacks", record->name);
 }
 
 static void end_functions(struct tt_darshan_writer *writer)
 {
     end_rank(writer);
-    if (writer->probe)
-        writer->remark("left out: MPI's errors, histograms of duration, and bytes by direction");
+    if (writer->first_pass)
+        writer->notify("left out: MPI's errors, histograms of duration, and bytes by direction");
 }
 
 const struct tt_darshan_module_writer tt_mpi_module_writer = {

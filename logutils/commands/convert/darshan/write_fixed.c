@@ -5,14 +5,14 @@
 
 #include "logutils/commands/convert/darshan/module_writer.h"
 
-enum { MOST_WORDS = 160 };
+enum { MAX_WORDS = 160 };
 
 struct state {
-    struct tt_darshan_places places;
+    struct tt_darshan_offsets offsets;
     struct {
         int column;
         enum telltale_type type;
-    } words[MOST_WORDS];
+    } words[MAX_WORDS];
 };
 
 static void list_left_out(struct tt_darshan_writer *writer, const struct telltale_schema *stored)
@@ -28,7 +28,7 @@ static void list_left_out(struct tt_darshan_writer *writer, const struct telltal
     }
     tt_put_text(&list, "");
     if (list.size > 1 && !list.failed)
-        writer->remark("left out: the counters%s", (const char *)list.data);
+        writer->notify("left out: the counters%s", (const char *)list.data);
     tt_buffer_free(&list);
 }
 
@@ -37,19 +37,20 @@ static void begin(struct tt_darshan_writer *writer)
     const struct tt_darshan_module *module = writer->module;
     struct state *state = writer->state;
     struct tt_schema *schema =
-        writer->probe ? tt_schema_create(module->name, 0, &module->layout->table, &writer->problem)
-                      : NULL;
+        writer->first_pass
+            ? tt_schema_create(module->name, 0, &module->layout->table, &writer->problem)
+            : NULL;
     if (!schema)
         return;
-    tt_darshan_place(&state->places, module->layout, module->newest);
+    tt_darshan_compute_offsets(&state->offsets, module->layout, module->newest);
     for (uint32_t i = 0; i < schema->rule_count; i++) {
         const struct tt_rule *rule = &schema->rules[i];
-        int place = state->places.counters[i];
-        for (uint32_t element = 0; place >= 0 && element < rule->counter.length;
-             element++, place++) {
+        int offset = state->offsets.counters[i];
+        for (uint32_t element = 0; offset >= 0 && element < rule->counter.length;
+             element++, offset++) {
             const char *name = schema->public.columns[rule->column + element].name;
-            state->words[place].column = telltale_schema_column(writer->table, name);
-            state->words[place].type = rule->counter.type;
+            state->words[offset].column = telltale_schema_column(writer->table, name);
+            state->words[offset].type = rule->counter.type;
         }
     }
     list_left_out(writer, &schema->public);
@@ -82,15 +83,16 @@ static void put(struct tt_darshan_writer *writer, const struct telltale_record *
 {
     const struct state *state = writer->state;
     enum tt_darshan_trailer trailer = writer->module->layout->trailer;
-    tt_darshan_start(writer, telltale_record_id(record), record->rank,
-                     trailer == TT_DARSHAN_OBJECT ? "" : record->name, (size_t)state->places.size);
-    if (writer->probe)
+    tt_darshan_start_record(writer, telltale_record_id(record), record->rank,
+                            trailer == TT_DARSHAN_OBJECT ? "" : record->name,
+                            (size_t)state->offsets.size);
+    if (writer->first_pass)
         return;
-    for (size_t word = 0; word < (size_t)state->places.trailer; word++)
+    for (size_t word = 0; word < (size_t)state->offsets.trailer; word++)
         tt_darshan_set_column(writer, word, state->words[word].type, record,
                               state->words[word].column);
     if (trailer)
-        put_daos_trailer(writer, record, (size_t)state->places.trailer);
+        put_daos_trailer(writer, record, (size_t)state->offsets.trailer);
 }
 
 const struct tt_darshan_module_writer tt_fixed_module_writer = {

@@ -17,7 +17,7 @@ static int array_column(const struct telltale_schema *table, const char *first, 
     int column = telltale_schema_column(table, first);
     const struct telltale_counter *counter = column < 0 ? NULL : table->columns[column].counter;
     if (!counter || counter->type != TELLTALE_INTEGER || table->columns[column].element != 0 ||
-        counter->length > TT_HEATMAP_MOST_BINS || (*length && counter->length != *length))
+        counter->length > TT_HEATMAP_MAX_BINS || (*length && counter->length != *length))
         return -1;
     *length = counter->length;
     return column;
@@ -28,15 +28,15 @@ static void start_heatmap(struct tt_darshan_writer *writer, const struct telltal
 {
     const struct state *state = writer->state;
     double width = telltale_record_number(record, state->width);
-    if (!(width >= TT_HEATMAP_NARROWEST && width <= TT_HEATMAP_WIDEST))
+    if (!(width >= TT_HEATMAP_MIN_WIDTH && width <= TT_HEATMAP_MAX_WIDTH))
         tt_fail(&writer->problem, TELLTALE_UNSUPPORTED, "a heatmap cannot have bins of %g s",
                 width);
-    tt_darshan_start(writer, id, record->rank, name, TT_HEATMAP_WORDS + 2 * bins);
+    tt_darshan_start_record(writer, id, record->rank, name, TT_HEATMAP_WORDS + 2 * bins);
     tt_darshan_set_real(writer, TT_HEATMAP_WIDTH, width);
     tt_darshan_set_integer(writer, TT_HEATMAP_BINS, (int64_t)bins);
 }
 
-/* What lies past the last of the `bins` goes into that one. */
+/* Bins beyond the first `bins` are added to the last of those. */
 static void put_bins(struct tt_darshan_writer *writer, const struct telltale_record *record,
                      size_t bins)
 {
@@ -115,11 +115,11 @@ static bool accepts_timeline(const struct telltale_schema *table)
 static void begin_timeline(struct tt_darshan_writer *writer)
 {
     struct state *state = writer->state;
-    if (!writer->probe)
+    if (!writer->first_pass)
         return;
-    writer->remark("left out: the timeline's times and bytes sent; its file I/O is heatmap:POSIX");
+    writer->notify("left out: the timeline's times and bytes sent; its file I/O is heatmap:POSIX");
     find_timeline(state, writer->table);
-    state->scratch = tt_set_table(writer->facts, tt_schema_of(writer->table));
+    state->scratch = tt_set_table(writer->storage, tt_schema_of(writer->table));
     struct telltale_record *axis = tt_table_add(state->scratch, "axis");
     if (!axis || !tt_table_add(state->scratch, "rebinned")) {
         state->scratch = NULL;
@@ -139,7 +139,8 @@ static bool moved_bytes(const struct state *state, const struct telltale_record 
     return false;
 }
 
-/* Merging widens the axis until it covers a record, so the rehearsal finds one for all. */
+/* Merging widens the bins until they cover the record, so the first pass finds a width that suits
+ * all ranks. */
 static void put_timeline(struct tt_darshan_writer *writer, const struct telltale_record *record)
 {
     const struct state *state = writer->state;
@@ -149,10 +150,10 @@ static void put_timeline(struct tt_darshan_writer *writer, const struct telltale
     struct telltale_record *rebinned = state->scratch->records[REBINNED];
     memcpy(rebinned->values, axis->values, writer->table->column_count * sizeof *axis->values);
     rebinned->wide = NULL;
-    tt_merge_values(writer->facts, rebinned, record);
+    tt_merge_values(writer->storage, rebinned, record);
     rebinned->rank = record->rank;
     int64_t width = rebinned->values[state->width].integer;
-    if (writer->probe)
+    if (writer->first_pass)
         axis->values[state->width].integer = width;
 
     size_t bins = (size_t)((writer->end - writer->start - 1) / width) + 1;

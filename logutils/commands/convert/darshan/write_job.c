@@ -7,10 +7,10 @@
 #include "logutils/reader/darshan/tables.h"
 #include "runtime/common/format/run_tables.h"
 
-enum { NANOSECONDS = 1000000000, NUMBERS = 7, LEAST_COMMAND_ROOM = 1024 };
+enum { NANOSECONDS = 1000000000, NUMBERS = 7, MIN_COMMAND_ROOM = 1024 };
 /* The last byte is a terminator. */
 enum {
-    TEXT_ROOM = TT_DARSHAN_MOST_JOB_SIZE - NUMBERS * TT_DARSHAN_WORD - TT_DARSHAN_METADATA_SIZE - 1
+    TEXT_ROOM = TT_DARSHAN_MAX_JOB_SIZE - NUMBERS * TT_DARSHAN_WORD - TT_DARSHAN_METADATA_SIZE - 1
 };
 
 static int64_t or_else(int64_t value, int64_t fallback)
@@ -45,7 +45,7 @@ static void put_line(struct tt_buffer *lines, const char *key, const char *value
 {
     size_t start = lines->size;
     tt_put_bytes(lines, key, strlen(key));
-    tt_darshan_put_clean(lines, value, TT_DARSHAN_METADATA_SIZE);
+    tt_darshan_put_escaped(lines, value, TT_DARSHAN_METADATA_SIZE);
     tt_put_bytes(lines, "\n", 1);
     if (!value || lines->size >= TT_DARSHAN_METADATA_SIZE)
         lines->size = start;
@@ -80,9 +80,9 @@ static bool put_mount(struct tt_buffer *mounts, const struct telltale_record *mo
     size_t start = mounts->size;
     const char *type = telltale_record_text(mount, 0);
     tt_put_bytes(mounts, "\n", 1);
-    tt_darshan_put_clean(mounts, type && *type ? type : "UNKNOWN", TEXT_ROOM);
+    tt_darshan_put_escaped(mounts, type && *type ? type : "UNKNOWN", TEXT_ROOM);
     tt_put_bytes(mounts, "\t", 1);
-    tt_darshan_put_clean(mounts, mount->name, TEXT_ROOM);
+    tt_darshan_put_escaped(mounts, mount->name, TEXT_ROOM);
     bool fits = !mounts->failed && mounts->size <= room &&
                 !memchr(mounts->data + start, ' ', mounts->size - start);
     if (!fits)
@@ -90,7 +90,8 @@ static bool put_mount(struct tt_buffer *mounts, const struct telltale_record *mo
     return fits;
 }
 
-/* All the mounts of a log that came from Darshan if they fit, and else those that files are on. */
+/* Writes the whole mount table of a log that came from Darshan, if it fits. Otherwise writes only
+ * the mounts that hold recorded files. */
 static void put_mounts(struct tt_darshan_writer *writer, struct tt_buffer *mounts, size_t room)
 {
     const struct telltale_schema *all =
@@ -102,11 +103,11 @@ static void put_mounts(struct tt_darshan_writer *writer, struct tt_buffer *mount
     if (count && !mount)
         return;
     if (mount)
-        writer->remark("left out: the mount points that no file is on, for lack of room");
+        writer->notify("left out: the mount points that no file is on, for lack of room");
     mounts->size = 0;
     for (size_t i = 0; i < writer->mounts->count; i++)
         if (!put_mount(mounts, writer->mounts->records[i], room))
-            writer->remark("left out: the mount point %s", writer->mounts->records[i]->name);
+            writer->notify("left out: the mount point %s", writer->mounts->records[i]->name);
     /* Without a mount after it, darshan-parser loses the command line. */
     if (!mounts->size)
         tt_put_bytes(mounts, "\nUNKNOWN\tUNKNOWN", strlen("\nUNKNOWN\tUNKNOWN"));
@@ -119,14 +120,14 @@ void tt_darshan_put_job(struct tt_darshan_writer *writer)
     size_t length = command ? strlen(command) : 0;
     struct tt_buffer mounts = {0};
     put_mounts(writer, &mounts,
-               TEXT_ROOM - (length < LEAST_COMMAND_ROOM ? length : LEAST_COMMAND_ROOM));
+               TEXT_ROOM - (length < MIN_COMMAND_ROOM ? length : MIN_COMMAND_ROOM));
     put_numbers(writer, run);
     put_metadata(writer, run);
     if (tt_run_end_is_open(run))
-        writer->remark("left out: that the run's end is not known, and its time a lower bound");
+        writer->notify("left out: that the run's end is not known, and its time a lower bound");
     if (length > TEXT_ROOM - mounts.size)
-        writer->remark("left out: the command line after %zu bytes", TEXT_ROOM - mounts.size);
-    tt_darshan_put_clean(&writer->raw, command, TEXT_ROOM - mounts.size);
+        writer->notify("left out: the command line after %zu bytes", TEXT_ROOM - mounts.size);
+    tt_darshan_put_escaped(&writer->raw, command, TEXT_ROOM - mounts.size);
     tt_put_bytes(&writer->raw, mounts.data, mounts.size);
     tt_put_text(&writer->raw, "");
     writer->raw.failed |= mounts.failed;

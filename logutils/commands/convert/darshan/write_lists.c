@@ -10,7 +10,7 @@
 /* ---- LUSTRE ---- */
 
 struct layout {
-    size_t next_target; /* a word */
+    size_t next_target; /* index of the word for the next storage target */
 };
 
 static bool accepts_lustre(const struct telltale_schema *table)
@@ -41,7 +41,7 @@ static int64_t flag_bits(const char *text)
 
 static size_t plausible(union telltale_value count)
 {
-    return count.id <= TT_DARSHAN_MOST_PIECE / TT_DARSHAN_WORD ? count.id : 0;
+    return count.id <= TT_DARSHAN_MAX_RECORD / TT_DARSHAN_WORD ? count.id : 0;
 }
 
 static void put_component(struct tt_darshan_writer *writer, const struct telltale_record *record)
@@ -53,8 +53,8 @@ static void put_component(struct tt_darshan_writer *writer, const struct telltal
     if (index <= 1 || !writer->record) {
         size_t stripes = components ? plausible(file->stripes) : 0;
         layout->next_target = FIRST_COMPONENT + components * TT_LUSTRE_WORDS;
-        tt_darshan_start(writer, telltale_record_id(record), record->rank, record->name,
-                         layout->next_target + stripes);
+        tt_darshan_start_record(writer, telltale_record_id(record), record->rank, record->name,
+                                layout->next_target + stripes);
         tt_darshan_set_integer(writer, COMPONENTS, file->components.integer);
         tt_darshan_set_integer(writer, STRIPES, file->stripes.integer);
     }
@@ -103,7 +103,7 @@ static void put_segment(struct tt_darshan_writer *writer, const struct telltale_
     if (!writer->record || id != trace->id || record->rank != trace->rank ||
         (segment->is_write.integer && trace->reads)) {
         *trace = (struct trace){id, record->rank, .had_threads = trace->had_threads};
-        tt_darshan_start(writer, id, record->rank, record->name, TT_DXT_WORDS);
+        tt_darshan_start_record(writer, id, record->rank, record->name, TT_DXT_WORDS);
         tt_darshan_set_text(writer, TT_DXT_HOST, record->host, TT_DXT_HOST_SIZE);
     }
     size_t word = TT_DXT_WORDS + (size_t)(trace->writes + trace->reads) * TT_DXT_THREAD;
@@ -121,8 +121,8 @@ static void put_segment(struct tt_darshan_writer *writer, const struct telltale_
 
 static void end_dxt(struct tt_darshan_writer *writer)
 {
-    if (writer->probe && ((const struct trace *)writer->state)->had_threads)
-        writer->remark("left out: the thread ids of %s", writer->module->name);
+    if (writer->first_pass && ((const struct trace *)writer->state)->had_threads)
+        writer->notify("left out: the thread ids of %s", writer->module->name);
 }
 
 const struct tt_darshan_module_writer tt_dxt_module_writer = {

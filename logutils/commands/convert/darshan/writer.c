@@ -1,4 +1,4 @@
-/* The writer's frame: it finds a scribe for each table, and lays the regions out in the file. */
+/* Finds a module writer for each table, runs both passes, and lays the regions out in the file. */
 #include "logutils/commands/convert/darshan/writer.h"
 
 #include <stdlib.h>
@@ -36,7 +36,8 @@ static bool converts(const struct tt_darshan_module_writer *candidate,
            (!candidate->accepts || candidate->accepts(table));
 }
 
-/* Where ranks chose different counters, several tables have one name. Only files can be mixed. */
+/* Finds the task's Darshan module and module writer. Where ranks chose different counters, several
+ * tables have one name; only the writer of fixed-size records takes more than the first. */
 static bool assign(struct task *task, const struct telltale_log *log)
 {
     const struct telltale_schema *table = task->table;
@@ -62,7 +63,7 @@ static struct task *list_tasks(struct tt_darshan_writer *writer)
             strcmp(table->module, TT_DARSHAN_MODULE) == 0)
             continue;
         if (!assign(&task, writer->log)) {
-            writer->remark("left out: the table '%s' of module %s", table->name, table->module);
+            writer->notify("left out: the table '%s' of module %s", table->name, table->module);
         } else if ((*end = calloc(1, sizeof task + task.module_writer->state_size))) {
             **end = task;
             end = &(*end)->next;
@@ -82,7 +83,7 @@ static void note_mount(struct tt_darshan_writer *writer, const struct telltale_r
     struct telltale_record *mount = tt_table_add(writer->mounts, path);
     if (mount)
         mount->values[0].text =
-            tt_set_text(writer->facts, telltale_record_text(record, location[1]));
+            tt_set_text(writer->storage, telltale_record_text(record, location[1]));
 }
 
 static void put_records(struct tt_darshan_writer *writer, const struct task *task)
@@ -100,13 +101,13 @@ static void put_records(struct tt_darshan_writer *writer, const struct task *tas
     while (!writer->problem.problem &&
            telltale_cursor_next(cursor, &record, &writer->problem) == TELLTALE_STEP_RECORD) {
         task->module_writer->put(writer, record);
-        if (writer->probe)
+        if (writer->first_pass)
             note_mount(writer, record, location);
     }
     telltale_cursor_close(cursor);
 }
 
-static void perform(struct tt_darshan_writer *writer, struct task *task)
+static void run_task(struct tt_darshan_writer *writer, struct task *task)
 {
     writer->module = task->module;
     writer->table = task->table;
@@ -128,7 +129,7 @@ static void end_region(struct tt_darshan_writer *writer, struct tt_darshan_regio
     region->length = writer->offset - start;
     region->offset = region->length ? start : 0;
     if (writer->codec == TT_CODEC_NONE && region->length > TT_DARSHAN_STREAM_SIZE)
-        writer->remark("Darshan's tools cannot read this much uncompressed; choose zlib for them");
+        writer->notify("Darshan's tools cannot read this much uncompressed; choose zlib for them");
 }
 
 static void put_name(uint64_t id, const char *text, void *context)
@@ -137,7 +138,7 @@ static void put_name(uint64_t id, const char *text, void *context)
     uint8_t *bytes = tt_darshan_add_bytes(writer, sizeof id);
     if (bytes)
         tt_store(bytes, sizeof id, id);
-    tt_darshan_put_clean(&writer->raw, text, TT_DARSHAN_MOST_PIECE / 2);
+    tt_darshan_put_escaped(&writer->raw, text, TT_DARSHAN_MAX_RECORD / 2);
     tt_put_text(&writer->raw, "");
 }
 
@@ -162,14 +163,14 @@ static void put_module(struct tt_darshan_writer *writer, struct task *tasks,
     writer->too_large = 0;
     for (struct task *task = tasks; task; task = task->next) {
         if (task->module == module) {
-            perform(writer, task);
+            run_task(writer, task);
             region->version = module->newest - task->module_writer->versions_back;
             region->partial |= is_incomplete(writer->log, task->table->module);
         }
     }
     if (writer->too_large) {
         region->partial = true;
-        writer->remark(
+        writer->notify(
             "left out: %llu of the sums of module %s, which pass Darshan's 64 bits; they "
             "are -1, and the module is marked incomplete",
             (unsigned long long)writer->too_large, module->name);
@@ -212,31 +213,31 @@ static void prepare(struct tt_darshan_writer *writer)
         writer->end = end;
     struct tt_schema *schema =
         tt_schema_create(TT_DARSHAN_MODULE, 0, &tt_darshan_mount_table, NULL);
-    writer->facts = tt_set_create();
-    writer->mounts = tt_set_table(writer->facts, schema);
+    writer->storage = tt_set_create();
+    writer->mounts = tt_set_table(writer->storage, schema);
     tt_schema_release(schema);
 }
 
 bool tt_darshan_write(struct telltale_log *log, int fd, enum tt_codec codec,
-                      tt_darshan_remark *remark, struct telltale_error *error)
+                      tt_darshan_notify *notify, struct telltale_error *error)
 {
     struct tt_darshan_writer writer = {
-        .log = log, .remark = remark, .probe = true, .fd = fd, .codec = codec};
+        .log = log, .notify = notify, .first_pass = true, .fd = fd, .codec = codec};
     prepare(&writer);
     struct task *tasks = list_tasks(&writer);
     for (struct task *task = tasks; task && writer.mounts; task = task->next)
-        perform(&writer, task);
+        run_task(&writer, task);
     tt_darshan_flush(&writer);
-    writer.probe = writer.has_apmpi_header = false;
+    writer.first_pass = writer.has_apmpi_header = false;
     if (writer.mounts && !writer.problem.problem)
         put_file(&writer, tasks);
-    if (!writer.mounts || writer.facts->failed)
+    if (!writer.mounts || writer.storage->failed)
         tt_fail_memory(&writer.problem);
 
     for (struct task *task; (task = tasks); free(task))
         tasks = task->next;
     tt_darshan_names_free(&writer.names);
-    tt_set_destroy(writer.facts);
+    tt_set_destroy(writer.storage);
     tt_buffer_free(&writer.raw);
     return !writer.problem.problem ||
            tt_fail(error, writer.problem.problem, "%s", writer.problem.message);

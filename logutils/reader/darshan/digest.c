@@ -1,13 +1,13 @@
-/* The digest of one table of a Darshan log, which does not come with one.
+/* Computes the digest of one table, since a Darshan log stores none.
  *
- * A small table is summed up in memory. A large one goes through the reduction's two rounds in
- * batches, as the records of a running job do in groups of ranks. */
+ * A small table is summed up in memory. A large one is read in batches, which go through the two
+ * rounds of the runtime's reduction: first the names are selected, then the records are merged. */
+#include "runtime/common/merge/digest.h"
 #include "logutils/reader/darshan/reader.h"
 #include "runtime/common/format/run_tables.h"
-#include "runtime/common/merge/digest.h"
 #include "runtime/common/merge/merge.h"
 
-enum { BATCH_MEMORY = 8 << 20, MOST_UNORDERED = 192 << 20 };
+enum { BATCH_MEMORY = 8 << 20, MAX_UNORDERED = 192 << 20 };
 
 struct batches {
     struct tt_darshan_walk walk;
@@ -27,14 +27,15 @@ static const struct telltale_record *next(struct batches *batches)
 {
     struct tt_darshan_walk *walk = &batches->walk;
     batches->ended = batches->ended || !walk->view->next(walk);
-    /* Damage that the survey found is marked in the module's state; this would not be. */
+    /* Damage that the scan found already marks the module incomplete. New damage does not, so it
+     * must fail the digest. */
     if (batches->ended)
         batches->failed |= walk->stream.problem.problem &&
                            walk->stream.problem.problem != walk->part->source.problem.problem;
     return batches->ended ? NULL : &walk->record;
 }
 
-/* The next records as they come, of either all ranks or rank -1 alone. */
+/* Reads the next batch, of about `memory` bytes. `only_merged` keeps only records of rank -1. */
 static struct tt_set *take(struct batches *batches, size_t memory, bool only_merged)
 {
     struct tt_set *set = tt_set_create();
@@ -48,7 +49,7 @@ static struct tt_set *take(struct batches *batches, size_t memory, bool only_mer
     return set;
 }
 
-static struct tt_name_selection *make_plan(struct batches *batches, struct tt_set *first)
+static struct tt_name_selection *select_names(struct batches *batches, struct tt_set *first)
 {
     struct tt_name_selection *selection = tt_name_selection_create(first);
     while (!batches->ended) {
@@ -61,8 +62,8 @@ static struct tt_name_selection *make_plan(struct batches *batches, struct tt_se
     return selection;
 }
 
-/* A rank has to be summed up in one piece, or its spread is wrong. So that it fits, its records
- * that the plan does not name are folded into one for each group. */
+/* All of a rank's records must be in one batch, or the spread over ranks is wrong. To bound that
+ * batch, records whose names were not selected are folded into one for each group. */
 static void condense(struct tt_table *rank, const struct tt_name_selection *selection,
                      const struct telltale_record *record)
 {
@@ -101,21 +102,21 @@ static void add_merged(struct tt_set *summary, struct batches *batches,
     }
 }
 
-/* An empty digest keeps the table from being summed up again at each question. */
+/* Stores an empty digest, so that later lookups do not try again. */
 static void give_up(struct tt_darshan_part *part, struct tt_schema *schema, const char *cause)
 {
     tt_set_table(part->log->head, tt_schema_digest(schema));
     tt_run_note(part->log->head, "%s has no totals: %s", schema->public.module, cause);
 }
 
-void tt_darshan_sum_up(struct tt_darshan_part *part, size_t view)
+void tt_darshan_make_digest(struct tt_darshan_part *part, size_t view)
 {
     struct batches batches = {0};
     begin(&batches, part, view);
-    struct tt_set *first = take(&batches, part->unordered ? MOST_UNORDERED : BATCH_MEMORY, false);
+    struct tt_set *first = take(&batches, part->unordered ? MAX_UNORDERED : BATCH_MEMORY, false);
     bool small = batches.ended, too_large = !small && part->unordered;
     batches.ended |= too_large;
-    struct tt_name_selection *selection = make_plan(&batches, first);
+    struct tt_name_selection *selection = select_names(&batches, first);
     struct tt_set *summary = tt_set_create();
     if (small) {
         tt_summary_add(summary, first, selection);
