@@ -176,7 +176,7 @@ def hiding(entry: Entry) -> list[str]:
         f"static struct telltale_function function = {event(function)};",
         "(void)caller;",
         "struct telltale_call call;",
-        "if (!telltale_enter(&call, &tt_mpi_module, TELLTALE_LAYER_MPI, &function))",
+        "if (!telltale_enter(&call, &tt_mpi_module, &tt_mpiio_layer, &function))",
         f"    return {forward(function)};",
         "telltale_start_clock(&call);",
         f"int result = {forward(function)};",

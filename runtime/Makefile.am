@@ -23,7 +23,6 @@ libtelltale_la_SOURCES = \
 	runtime/core/budget.c \
 	runtime/core/budget.h \
 	runtime/core/calls.c \
-	runtime/core/calls.h \
 	runtime/core/clock.c \
 	runtime/core/clock.h \
 	runtime/core/gaps.c \
@@ -32,6 +31,8 @@ libtelltale_la_SOURCES = \
 	runtime/core/helper.h \
 	runtime/core/hooks.c \
 	runtime/core/hooks.h \
+	runtime/core/layers.c \
+	runtime/core/layers.h \
 	runtime/core/loaded_objects.c \
 	runtime/core/loaded_objects.h \
 	runtime/core/local_files.c \

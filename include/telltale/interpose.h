@@ -1,7 +1,7 @@
 /* For the modules that wrap functions, which only a preloaded or linked library can do.
  *
  *   struct telltale_call call;
- *   if (!telltale_enter(&call, &module, TELLTALE_LAYER_POSIX, &function))
+ *   if (!telltale_enter(&call, &module, &layer, &function))
  *       return next(...);
  *   telltale_start_clock(&call);
  *   result = next(...);
@@ -91,47 +91,54 @@ TELLTALE_PUBLIC void telltale_ignore_races(const void *memory, size_t size);
 
 /* ---- The core's state, as far as the inline steps need it ---- */
 
-enum { TELLTALE_MOST_MODULES = 32 };
+enum { TELLTALE_MOST_MODULES = 32, TELLTALE_MARKS = 4 };
 
-/* A subscriber that only adds calls up may leave word of where it would add the thread's next ones.
- * While it is a layer's only subscriber, it then hears of no call that lies between the two ticks,
- * unless that is beneath MPI. A fork withdraws the word. */
+/* Caches the timeline's current bin, so that wrappers can add to it without a callback. It serves
+ * calls between the two ticks while `subscriber` is their layer's only one. Invalidated by fork. */
 struct telltale_sums {
     void (*subscriber)(const struct telltale_call *call);
     int64_t from, until;
     int64_t *time, *bytes_out, *bytes_in; /* the last only for file calls */
 };
 
+/* Marks a call in progress. It lies in the spool file, where it tells what a stuck or killed
+ * thread was doing. */
+struct telltale_activity {
+    const struct telltale_call *call; /* never read through: a longjmp may have ended the call */
+    int64_t since;                    /* the start of the latest timed call */
+    telltale_name function, layer;
+};
+
 struct telltale_thread {
-    /* In the spool file, where it tells what a stuck or killed thread was doing. */
-    struct telltale_activity {
-        const struct telltale_call *call;
-        int64_t since; /* the start of the latest timed call */
-        telltale_name function;
-    } inside[TELLTALE_LAYERS];
+    /* A stack, outermost call first, which ends at the first mark without a call. */
+    struct telltale_activity inside[TELLTALE_MARKS];
     struct telltale_sums sums[2]; /* by telltale_is_file_call */
     void *states[TELLTALE_MOST_MODULES];
 };
 
 struct telltale_dispatch {
     const uint32_t *recording; /* the bits of the modules that record; 0 in any new child */
-    uint32_t before;           /* the layers that have subscribers to the start of a call */
-    uint32_t every_call;       /* the layers in which no call may go untimed */
     int64_t next_refresh;
-    /* Who hears of the end of a call: NULL, the one subscriber, or telltale_publish. */
-    void (*after[TELLTALE_LAYERS])(const struct telltale_call *call);
 };
 extern TELLTALE_PUBLIC struct telltale_dispatch telltale_dispatch;
 extern TELLTALE_PUBLIC __thread struct telltale_thread *telltale_ready_thread
     __attribute__((tls_model("initial-exec")));
 
-TELLTALE_PUBLIC struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
-                                                              const struct telltale_module *module,
-                                                              enum telltale_layer layer,
-                                                              struct telltale_function *function);
-TELLTALE_PUBLIC void telltale_announce(const struct telltale_call *call);
-TELLTALE_PUBLIC void telltale_publish(const struct telltale_call *call);
-TELLTALE_PUBLIC void telltale_report_end(const struct telltale_call *call);
+/* The slow path of telltale_enter: a nested call, or the first of its thread or function. */
+bool telltale_enter_slow_path(struct telltale_call *call, const struct telltale_module *module,
+                              struct telltale_layer_info *layer,
+                              struct telltale_function *function);
+/* Stores the names that marks and events need. */
+void telltale_name_function(struct telltale_layer_info *layer, struct telltale_function *function);
+/* The thread's mark of a call in the layer's library, or NULL. It may be one that a longjmp left.
+ */
+struct telltale_activity *telltale_find_mark(struct telltale_thread *thread,
+                                             const struct telltale_layer_info *layer);
+/* These run the subscribers' `before_call` and `after_call`. */
+void telltale_announce(const struct telltale_call *call);
+void telltale_publish(const struct telltale_call *call);
+/* All that follows a timed call: the nesting totals, subscribers, and a refresh if one is due. */
+void telltale_report_end(const struct telltale_call *call);
 
 TELLTALE_INLINE bool telltale_is_recording(const struct telltale_module *module)
 {
@@ -147,45 +154,59 @@ TELLTALE_INLINE struct telltale_thread *telltale_thread_for(const struct telltal
                : NULL;
 }
 
-/* Whether that thread can record the call as things stand. */
+/* Whether the fast path serves: the thread is ready and in no call, and the function has a name. */
 TELLTALE_INLINE bool telltale_is_ready(const struct telltale_thread *thread,
-                                       enum telltale_layer layer,
                                        const struct telltale_function *function)
 {
-    return TELLTALE_LIKELY(thread) && TELLTALE_LIKELY(!thread->inside[layer].call) &&
+    return TELLTALE_LIKELY(thread) && TELLTALE_LIKELY(!thread->inside[0].call) &&
            TELLTALE_LIKELY(__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE));
 }
 
-/* Fills `call` from `described`, and marks it as its thread's outermost in its layer. */
-TELLTALE_INLINE void telltale_mark(struct telltale_call *call, struct telltale_call described)
+/* A call that has no parent and no mark yet. */
+TELLTALE_INLINE struct telltale_call telltale_new_call(struct telltale_thread *thread,
+                                                       const struct telltale_layer_info *layer,
+                                                       const struct telltale_function *function)
 {
-    struct telltale_activity *activity = &described.thread->inside[described.layer];
-    described.core_seal = ~(uintptr_t)call;
-    *call = described;
-    activity->function = described.function->core_name;
-    activity->call = call;
+    return (struct telltale_call){.thread = thread,
+                                  .function = function,
+                                  .layer = layer->core.number,
+                                  .peer = -1,
+                                  .layer_info = layer};
+}
+
+/* Records in `mark` that the thread is in `call`. */
+TELLTALE_INLINE void telltale_mark(struct telltale_call *call, struct telltale_activity *mark)
+{
+    call->core_seal = ~(uintptr_t)call;
+    call->core_mark = mark;
+    /* A signal handler's call reads the layer once the mark is taken, and until then may use the
+     * mark itself. So the layer is stored both before and after. */
+    telltale_name layer = call->layer_info->core.name;
+    mark->layer = layer;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    mark->call = call;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    mark->layer = layer;
+    mark->function = call->function->core_name;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 /* ---- The steps of a wrapper ---- */
 
-/* Whether to record this call. `call` must be on the stack: its address marks the outermost call
- * of the layer, and unlike a depth count it outlives no longjmp. A call inside another is the MPI
- * library's own in the MPI layer, and is refused; elsewhere it comes from a signal handler or a
- * callback, and gets counters of its own so that it cannot spoil an update that it interrupted. */
+/* Whether to record this call. `call` must be on the stack: its address tells whether a later call
+ * lies within it, which a depth count could not after a longjmp. A call within another of its own
+ * layer is refused, or in a reentrant layer gets counters of its own, so that it cannot spoil an
+ * update that it interrupted. */
 TELLTALE_INLINE bool telltale_enter(struct telltale_call *call,
-                                    const struct telltale_module *module, enum telltale_layer layer,
+                                    const struct telltale_module *module,
+                                    struct telltale_layer_info *layer,
                                     struct telltale_function *function)
 {
     struct telltale_thread *thread = telltale_thread_for(module);
-    if (TELLTALE_UNLIKELY(!telltale_is_ready(thread, layer, function))) {
-        call->core_seal = 0;
-        thread = telltale_enter_slowly(call, module, layer, function);
-        if (!thread)
-            return false;
-    }
-    telltale_mark(call, (struct telltale_call){
-                            .thread = thread, .function = function, .layer = layer, .peer = -1});
+    if (TELLTALE_UNLIKELY(!telltale_is_ready(thread, function)))
+        return telltale_enter_slow_path(call, module, layer, function);
+    *call = telltale_new_call(thread, layer, function);
+    telltale_mark(call, &thread->inside[0]);
     return true;
 }
 
@@ -197,57 +218,48 @@ TELLTALE_INLINE void *telltale_call_state(const struct telltale_call *call,
     return TELLTALE_UNLIKELY(!state) ? telltale_thread_state(call->thread, module) : state;
 }
 
-/* If this is false, the thread is in no call of that layer. */
-TELLTALE_INLINE bool telltale_may_be_beneath(enum telltale_layer layer)
-{
-    const struct telltale_thread *thread = telltale_ready_thread;
-    return TELLTALE_UNLIKELY(!thread || thread->inside[layer].call);
-}
-
 /* The quick form of asking telltale_enclosing_call whether there is one. */
 TELLTALE_INLINE bool telltale_is_beneath(const struct telltale_call *call,
                                          enum telltale_layer layer)
 {
-    return telltale_may_be_beneath(layer) && telltale_enclosing_call(call, layer);
+    return TELLTALE_UNLIKELY(call->parent) && telltale_enclosing_call(call, layer);
 }
 
 /* Whether a subscriber forbids sampling in this layer. */
-TELLTALE_INLINE bool telltale_wants_every_call(enum telltale_layer layer)
+TELLTALE_INLINE bool telltale_wants_every_call(const struct telltale_layer_info *layer)
 {
-    return TELLTALE_LOAD_RELAXED(telltale_dispatch.every_call) & 1U << layer;
+    return TELLTALE_LOAD_RELAXED(layer->core.every_call);
 }
 
 /* Set the communicator, peer and file first. */
 TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
 {
-    enum telltale_layer layer = call->layer;
-    struct telltale_activity *activity = &call->thread->inside[layer];
     call->weight = 1;
-    call->start = activity->since = telltale_now();
-    if (TELLTALE_UNLIKELY(TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << layer))
+    call->start = call->core_mark->since = telltale_now();
+    if (TELLTALE_UNLIKELY(TELLTALE_LOAD_RELAXED(call->layer_info->core.before)))
         telltale_announce(call);
 }
 
-/* A plain call is within no other of its layer or of MPI, and nobody waits to hear of its start.
- * If this is one, `known` describes it; nothing else changes. */
+/* A plain call is within no other, and nobody subscribes to its start. If this is one, `known`
+ * describes it; nothing else changes. */
 TELLTALE_INLINE bool telltale_describe_plain(struct telltale_call *known,
                                              const struct telltale_module *module,
-                                             enum telltale_layer layer,
+                                             const struct telltale_layer_info *layer,
                                              const struct telltale_function *function)
 {
-    struct telltale_thread *thread = telltale_thread_for(module);
-    *known = (struct telltale_call){
-        .thread = thread, .function = function, .layer = layer, .peer = -1, .weight = 1};
-    return TELLTALE_LIKELY(telltale_is_ready(thread, layer, function)) &&
-           TELLTALE_LIKELY(!thread->inside[TELLTALE_LAYER_MPI].call) &&
-           TELLTALE_LIKELY(!(TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << layer));
+    *known = telltale_new_call(telltale_thread_for(module), layer, function);
+    known->weight = 1;
+    return TELLTALE_LIKELY(telltale_is_ready(known->thread, function)) &&
+           TELLTALE_LIKELY(!TELLTALE_LOAD_RELAXED(layer->core.before));
 }
 
 /* For a plain call, in place of telltale_enter and telltale_start_clock. */
 TELLTALE_INLINE void telltale_begin_plain(struct telltale_call *call, struct telltale_call *known)
 {
-    telltale_mark(call, *known);
-    call->start = known->start = known->thread->inside[known->layer].since = telltale_now();
+    known->core_mark = &known->thread->inside[0];
+    *call = *known;
+    telltale_mark(call, known->core_mark);
+    call->start = known->start = known->core_mark->since = telltale_now();
 }
 
 /* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */
@@ -260,14 +272,10 @@ TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
 
 TELLTALE_INLINE bool telltale_is_file_call(const struct telltale_call *call)
 {
-    if (call->layer == TELLTALE_LAYER_POSIX)
-        return true;
-    enum telltale_call_kind kind = call->function->kind;
-    return kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META;
+    return call->layer_info->layer_class == TELLTALE_CLASS_IO;
 }
 
-/* Adds a call that is not beneath MPI to the thread's sums if they stand in for that subscriber,
- * and says whether. */
+/* Adds a call to the thread's sums if they stand in for that subscriber, and says whether. */
 TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call, bool on_file,
                                           void (*subscriber)(const struct telltale_call *))
 {
@@ -289,30 +297,27 @@ TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call, bool
  * and `end` to any recent tick, or carry the bytes over to the next timed call. */
 TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
 {
-    struct telltale_activity *activity = &call->thread->inside[call->layer];
     if (call->end)
         telltale_report_end(call);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    activity->call = NULL;
+    call->core_mark->call = NULL;
 }
 
-/* The same in more code and less time, for the functions that programs mostly use. The call must
- * be neither beneath MPI nor of MPI-IO. `known` is the call, or a copy in which the compiler can
- * see constants. */
+/* The same in more code and less time, for the functions that programs mostly use. `known` is the
+ * call, or a copy in which the compiler can see constants. */
 TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call,
                                             const struct telltale_call *known)
 {
-    struct telltale_activity *activity = &known->thread->inside[known->layer];
     if (TELLTALE_LIKELY(known->end)) {
         bool refresh_is_due = known->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh);
-        bool on_file = known->layer != TELLTALE_LAYER_MPI;
-        if (TELLTALE_UNLIKELY(refresh_is_due) ||
-            TELLTALE_UNLIKELY(!telltale_add_to_sums(
-                known, on_file, TELLTALE_LOAD_RELAXED(telltale_dispatch.after[known->layer]))))
+        if (TELLTALE_UNLIKELY(refresh_is_due) || TELLTALE_UNLIKELY(known->parent) ||
+            TELLTALE_UNLIKELY(
+                !telltale_add_to_sums(known, telltale_is_file_call(known),
+                                      TELLTALE_LOAD_RELAXED(known->layer_info->core.route))))
             telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    activity->call = NULL;
+    known->core_mark->call = NULL;
 }
 
 #endif

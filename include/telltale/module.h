@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* Raised when a structure below grows. The core loads modules of its own ABI and earlier ones. */
-#define TELLTALE_ABI 1
+#define TELLTALE_ABI 2
 
 /* ---- Tables ---- */
 
@@ -61,8 +61,21 @@ struct telltale_table {
     uint32_t core_index;   /* the core's */
 };
 
-/* ---- Call events ---- */
+/* ---- Layers ---- */
 
+/* What a layer's time is spent on. Tools ask for a class, and never for a layer's name. */
+enum telltale_class {
+    TELLTALE_CLASS_COMMUNICATION = 1,
+    TELLTALE_CLASS_IO,
+    TELLTALE_CLASS_THREADING,
+    TELLTALE_CLASS_DEVICE,
+    TELLTALE_CLASS_COMPUTE,
+    TELLTALE_CLASS_REGION, /* events only: a region is no call, and the parent of none */
+    TELLTALE_CLASSES
+};
+
+/* Numbers for the layers of ABI 1. Every other layer's calls have the number OTHER, and are
+ * subscribed to by class. */
 enum telltale_layer {
     TELLTALE_LAYER_MPI, /* with MPI-IO */
     TELLTALE_LAYER_POSIX,
@@ -70,6 +83,39 @@ enum telltale_layer {
     TELLTALE_LAYER_OTHER,
     TELLTALE_LAYERS
 };
+
+enum telltale_layer_flag {
+    /* Its functions call no wrapped function, so a call within one comes from a signal handler or
+     * a callback and is the program's own. Without the flag, a call within another of the same
+     * layer is the library's own, and is not recorded. */
+    TELLTALE_LAYER_REENTRANT = 1,
+};
+
+struct telltale_call;
+
+/* A set of functions that a module wraps, such as those of one library. */
+struct telltale_layer_info {
+    const char *name; /* one word of at most 32 characters */
+    enum telltale_class layer_class;
+    uint32_t flags;      /* of enum telltale_layer_flag */
+    const char *beneath; /* the layers that its calls can lead to, separated by spaces */
+    /* Its counters with the roles of calls, time and bytes give the layer's inclusive totals. */
+    const struct telltale_table *table;
+    /* For a layer of ABI 1, 1 << its number. Layers with the same bit are one library. */
+    uint32_t number_bit;
+
+    struct {
+        uint32_t index;
+        telltale_name name;
+        enum telltale_layer number;
+        uint32_t before, after; /* the bits of the modules that subscribe */
+        uint32_t every_call;    /* the bits of those that forbid sampling */
+        /* NULL, the only subscriber's `after_call`, or a function that calls all of them. */
+        void (*route)(const struct telltale_call *call);
+    } core; /* the core's */
+};
+
+/* ---- Call events ---- */
 
 enum telltale_call_kind {
     TELLTALE_CALL_POINT_TO_POINT,
@@ -98,8 +144,8 @@ struct telltale_function {
 /* The counters of one thread. When the thread ends, the next new thread carries them on. */
 struct telltale_thread;
 
-/* An intercepted call. Before it, only the fields down to `start` are set. After an MPI call that
- * failed, the communicator and the peer are none. */
+/* An intercepted call. Before it, `end` and the bytes are not set. After an MPI call that failed,
+ * the communicator and the peer are none. */
 struct telltale_call {
     uintptr_t core_seal; /* the core's */
     struct telltale_thread *thread;
@@ -113,6 +159,14 @@ struct telltale_call {
     uint32_t weight;
     int64_t start, end; /* ticks */
     int64_t bytes_out, bytes_in;
+
+    const struct telltale_layer_info *layer_info;
+    /* The layer of the innermost call that this one was made in, or NULL. */
+    const struct telltale_layer_info *parent;
+    /* An enclosing call of communication or I/O includes this one's time, and stands for its bytes.
+     * A subscriber that adds up several layers leaves such a call out. */
+    bool is_included;
+    struct telltale_activity *core_mark; /* the core's */
 };
 
 /* ---- The descriptor ---- */
@@ -166,7 +220,7 @@ struct telltale_module {
     const char *name; /* as logs show it; TELLTALE_MODULES ignores case and hyphens */
     const char *help;
     uint32_t flags;                           /* of enum telltale_module_flag */
-    uint32_t layers;                          /* the bits (1 << layer) that get events */
+    uint32_t layers;                          /* events of these (1 << layer); see `classes` */
     struct telltale_table *const *tables;     /* ends with NULL */
     struct telltale_setting *const *settings; /* ends with NULL */
     size_t thread_state_size;                 /* see telltale_thread_state */
@@ -203,6 +257,10 @@ struct telltale_module {
 
     uint32_t core_index; /* the core's */
     uint32_t core_bit;   /* the core's */
+
+    /* From ABI 2 on. */
+    uint32_t classes; /* events of every layer of these (1 << class), declared now or later */
+    struct telltale_layer_info *const *declared_layers; /* ends with NULL */
 };
 
 /* Offers a descriptor to the core: once in each module, after the descriptor. */

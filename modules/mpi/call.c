@@ -12,7 +12,8 @@
 static __attribute__((noinline, cold)) bool
 enter_nested(struct tt_mpi_call *call, enum tt_mpi_id id, struct tt_mpi_caller caller)
 {
-    if (!tt_nested_enter(&call->event, &tt_mpi_module, &tt_mpi_functions[id].event, caller))
+    if (!tt_nested_enter(&call->event, &tt_mpi_module, &tt_mpi_layer, &tt_mpi_functions[id].event,
+                         caller))
         return false;
     int saved = errno;
     call->state = calloc(1, sizeof *call->state);

@@ -40,7 +40,7 @@ static inline struct tt_mpi_record *tt_mpi_record(struct tt_mpi_call *call, enum
 static inline bool tt_mpi_enter(struct tt_mpi_call *call, enum tt_mpi_id id)
 {
     struct telltale_function *function = &tt_mpi_functions[id].event;
-    if (!telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function))
+    if (!telltale_enter(&call->event, &tt_mpi_module, &tt_mpi_layer, function))
         return false;
     call->state = telltale_call_state(&call->event, &tt_mpi_module);
     if (TELLTALE_UNLIKELY(!call->state)) {
@@ -74,10 +74,10 @@ static inline void tt_mpi_release_window(struct tt_mpi_call *call, const MPI_Win
     call->event.communicator = window ? (uintptr_t)*window : 0;
 }
 
-/* Tells the compiler what it cannot see through a call, so that it need not index by the layer. */
+/* Tells the compiler what it cannot see through a call, so that it knows the layer's address. */
 static inline struct telltale_call *tt_mpi_event(struct tt_mpi_call *call)
 {
-    if (call->event.layer != TELLTALE_LAYER_MPI)
+    if (call->event.layer_info != &tt_mpi_layer)
         __builtin_unreachable();
     return &call->event;
 }

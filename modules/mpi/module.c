@@ -69,12 +69,33 @@ static const char *start(void)
     return tt_mpi_find_queries();
 }
 
+struct telltale_layer_info tt_mpi_layer = {
+    .name = "MPI",
+    .layer_class = TELLTALE_CLASS_COMMUNICATION,
+    .beneath = "POSIX STDIO",
+    .table = &functions,
+    .number_bit = 1U << TELLTALE_LAYER_MPI,
+};
+
+#ifdef TT_WITHOUT_MPIIO
+/* This module then wraps the file functions too, whose time still counts as I/O. */
+struct telltale_layer_info tt_mpiio_layer = {
+    .name = "MPI-IO",
+    .layer_class = TELLTALE_CLASS_IO,
+    .number_bit = 1U << TELLTALE_LAYER_MPI,
+};
+#define LAYERS &tt_mpi_layer, &tt_mpiio_layer
+#else
+#define LAYERS &tt_mpi_layer
+#endif
+
 struct telltale_module tt_mpi_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "MPI",
     .help = "Calls, bytes and time of each MPI function.",
     .flags = TELLTALE_NEEDS_MPI,
+    .declared_layers = (struct telltale_layer_info *const[]){LAYERS, NULL},
     .tables = (struct telltale_table *const[]){&functions, NULL},
     .thread_state_size = sizeof(struct tt_mpi_thread),
     .start = start,

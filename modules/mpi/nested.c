@@ -27,19 +27,17 @@ static bool is_applications(const char *function, telltale_name outer, struct tt
 }
 
 bool tt_nested_enter(struct telltale_call *call, const struct telltale_module *module,
-                     struct telltale_function *function, struct tt_mpi_caller caller)
+                     struct telltale_layer_info *layer, struct telltale_function *function,
+                     struct tt_mpi_caller caller)
 {
     struct telltale_thread *thread =
         telltale_is_recording(module) ? telltale_current_thread() : NULL;
-    const struct telltale_activity *outer = thread ? &thread->inside[TELLTALE_LAYER_MPI] : NULL;
-    if (!outer || !outer->call || !is_applications(function->name, outer->function, caller))
+    struct telltale_activity *outer = thread ? telltale_find_mark(thread, layer) : NULL;
+    if (!outer || !is_applications(function->name, outer->function, caller))
         return false;
-    telltale_name unnamed = 0;
-    __atomic_compare_exchange_n(&function->core_name, &unnamed,
-                                telltale_intern_essential(function->name), false, __ATOMIC_ACQ_REL,
-                                __ATOMIC_ACQUIRE);
-    *call = (struct telltale_call){
-        .thread = thread, .function = function, .layer = TELLTALE_LAYER_MPI, .peer = -1};
+    telltale_name_function(layer, function);
+    *call = telltale_new_call(thread, layer, function);
+    call->core_mark = outer;
     return true;
 }
 

@@ -9,9 +9,11 @@
 
 #include "modules/mpi/library.h"
 
-/* For a call that telltale_enter has refused. If it is the application's, fills `call`. */
+/* For a call that telltale_enter has refused. If it is the application's, fills `call`, whose
+ * mark is then the outer call's. */
 bool tt_nested_enter(struct telltale_call *call, const struct telltale_module *module,
-                     struct telltale_function *function, struct tt_mpi_caller caller);
+                     struct telltale_layer_info *layer, struct telltale_function *function,
+                     struct tt_mpi_caller caller);
 
 /* In place of telltale_start_clock, telltale_stop_clock and telltale_leave. */
 void tt_nested_start(struct telltale_call *call);

@@ -31,7 +31,7 @@ void tt_mpi_calibrate_polls(void)
 static uint32_t next_block_size(const struct tt_mpi_record *record)
 {
     bool slow = telltale_nanoseconds(record->time) > record->calls * SLOW_NANOSECONDS;
-    bool exact = record->calls < EXACT_CALLS || telltale_wants_every_call(TELLTALE_LAYER_MPI);
+    bool exact = record->calls < EXACT_CALLS || telltale_wants_every_call(&tt_mpi_layer);
     return slow || exact ? 1 : BLOCK;
 }
 

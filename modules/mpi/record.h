@@ -71,6 +71,8 @@ struct tt_mpi_thread {
 #pragma GCC visibility push(hidden)
 
 extern struct telltale_module tt_mpi_module;
+extern struct telltale_layer_info tt_mpi_layer __attribute__((visibility("hidden")));
+extern struct telltale_layer_info tt_mpiio_layer __attribute__((visibility("hidden")));
 extern struct tt_mpi_function tt_mpi_functions[TT_MPI_FUNCTIONS];
 /* In ticks. The last is never passed. */
 extern int64_t tt_mpi_duration_edges[TT_MPI_DURATION_BINS];

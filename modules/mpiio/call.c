@@ -15,9 +15,9 @@
 static bool enter_nested(struct tt_mpiio_call *call, struct telltale_function *function,
                          struct tt_mpi_caller caller)
 {
-    if (!tt_nested_enter(&call->event, &tt_mpiio_module, function, caller))
+    if (!tt_nested_enter(&call->event, &tt_mpiio_module, &tt_mpiio_layer, function, caller))
         return false;
-    struct telltale_activity *mark = &call->event.thread->inside[TELLTALE_LAYER_MPI];
+    struct telltale_activity *mark = call->event.core_mark;
     call->recording = call->nested = true;
     call->outer_function = mark->function;
     mark->function = function->core_name;
@@ -31,13 +31,13 @@ bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id, struct tt_m
     call->state = NULL;
     call->released = NULL;
     call->nested = false;
-    call->recording = telltale_enter(&call->event, &tt_mpiio_module, TELLTALE_LAYER_MPI, function);
+    call->recording = telltale_enter(&call->event, &tt_mpiio_module, &tt_mpiio_layer, function);
     if (call->recording || enter_nested(call, function, caller))
         return true;
 #ifdef TT_WITHOUT_MPI
     return false;
 #else
-    return telltale_enter(&call->event, &tt_mpi_module, TELLTALE_LAYER_MPI, function);
+    return telltale_enter(&call->event, &tt_mpi_module, &tt_mpiio_layer, function);
 #endif
 }
 
@@ -91,7 +91,7 @@ void tt_mpiio_leave(struct tt_mpiio_call *call)
         record->errors += call->result != MPI_SUCCESS;
     }
     if (call->nested) {
-        call->event.thread->inside[TELLTALE_LAYER_MPI].function = call->outer_function;
+        call->event.core_mark->function = call->outer_function;
         tt_nested_leave(&call->event);
     } else {
         telltale_leave(&call->event);

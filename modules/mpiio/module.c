@@ -44,12 +44,21 @@ static const char *start(void)
     return tt_mpiio_find_queries();
 }
 
+struct telltale_layer_info tt_mpiio_layer = {
+    .name = "MPI-IO",
+    .layer_class = TELLTALE_CLASS_IO,
+    .beneath = "POSIX STDIO",
+    .table = &files,
+    .number_bit = 1U << TELLTALE_LAYER_MPI,
+};
+
 struct telltale_module tt_mpiio_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "MPI-IO",
     .help = "Calls, bytes and time of each file that is used through MPI-IO.",
     .flags = TELLTALE_NEEDS_MPI,
+    .declared_layers = (struct telltale_layer_info *const[]){&tt_mpiio_layer, NULL},
     .tables = (struct telltale_table *const[]){&files, NULL},
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,

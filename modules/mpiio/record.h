@@ -91,6 +91,7 @@ struct tt_mpiio_state {
 };
 
 extern struct telltale_module tt_mpiio_module;
+extern struct telltale_layer_info tt_mpiio_layer __attribute__((visibility("hidden")));
 extern const struct tt_file_table tt_mpiio_files;
 
 #endif

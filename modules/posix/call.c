@@ -5,7 +5,7 @@
 
 bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *function)
 {
-    if (!telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function))
+    if (!telltale_enter(&call->core, &tt_posix_module, &tt_posix_layer, function))
         return false;
     call->state = NULL;
     telltale_start_clock(&call->core);
@@ -16,7 +16,7 @@ bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *fun
                        int descriptor)
 {
     if (tt_descriptor_is(descriptor, TT_IGNORED) ||
-        !telltale_enter(&call->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function))
+        !telltale_enter(&call->core, &tt_posix_module, &tt_posix_layer, function))
         return false;
     if (!tt_posix_attach(call, descriptor)) {
         telltale_leave(&call->core);

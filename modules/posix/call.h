@@ -33,6 +33,7 @@ struct tt_posix_call {
 };
 
 extern struct telltale_module tt_posix_module __attribute__((visibility("hidden")));
+extern struct telltale_layer_info tt_posix_layer __attribute__((visibility("hidden")));
 extern const struct tt_file_table tt_posix_files;
 
 /* Which count a call adds to. */

@@ -67,11 +67,20 @@ static void forked(void)
     tt_requests_forked();
 }
 
+struct telltale_layer_info tt_posix_layer = {
+    .name = "POSIX",
+    .layer_class = TELLTALE_CLASS_IO,
+    .flags = TELLTALE_LAYER_REENTRANT,
+    .table = &table,
+    .number_bit = 1U << TELLTALE_LAYER_POSIX,
+};
+
 struct telltale_module tt_posix_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "POSIX",
     .help = "Calls on paths and file descriptors.",
+    .declared_layers = (struct telltale_layer_info *const[]){&tt_posix_layer, NULL},
     .tables = (struct telltale_table *const[]){&table, NULL},
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,

@@ -20,7 +20,7 @@ TELLTALE_INLINE bool tt_quick_serves(struct tt_posix_call *known,
                                      const struct telltale_function *function)
 {
     *known = (struct tt_posix_call){0};
-    return telltale_describe_plain(&known->core, &tt_posix_module, TELLTALE_LAYER_POSIX, function);
+    return telltale_describe_plain(&known->core, &tt_posix_module, &tt_posix_layer, function);
 }
 
 TELLTALE_INLINE bool tt_quick_serves_on(struct tt_posix_call *known,

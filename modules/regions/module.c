@@ -120,19 +120,15 @@ static void control(int level)
 
 static void add_call(struct tt_tree *tree, const struct telltale_call *call)
 {
-    enum telltale_call_kind kind = call->function->kind;
-    bool on_file = kind >= TELLTALE_CALL_FILE_READ && kind <= TELLTALE_CALL_FILE_META;
+    bool on_file = telltale_is_file_call(call);
     *(on_file ? &tree->times.io : &tree->times.mpi) += (call->end - call->start) * call->weight;
     /* Only an MPI call is sure not to come from an allocator. */
     tt_tree_settle_if_due(tree, call->end, call->layer == TELLTALE_LAYER_MPI);
 }
 
-/* I/O beneath MPI is part of that call. */
 static void after_call(const struct telltale_call *call)
 {
-    if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
-        return;
-    struct tt_tree *tree = claim(own_tree);
+    struct tt_tree *tree = call->is_included ? NULL : claim(own_tree);
     if (tree) {
         add_call(tree, call);
         tt_tree_release(tree);
@@ -147,13 +143,20 @@ static const char *start(void)
     return NULL;
 }
 
+struct telltale_layer_info tt_regions_layer = {
+    .name = "REGIONS",
+    .layer_class = TELLTALE_CLASS_REGION,
+    .number_bit = 1U << TELLTALE_LAYER_OTHER,
+};
+
 struct telltale_module tt_regions_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "REGIONS",
     .help = "Time in annotated regions and instrumented functions, by call path.",
     .flags = TELLTALE_OPT_IN | TELLTALE_EVERY_CALL,
-    .layers = 1U << TELLTALE_LAYER_MPI | 1U << TELLTALE_LAYER_POSIX | 1U << TELLTALE_LAYER_STDIO,
+    .classes = 1U << TELLTALE_CLASS_COMMUNICATION | 1U << TELLTALE_CLASS_IO,
+    .declared_layers = (struct telltale_layer_info *const[]){&tt_regions_layer, NULL},
     .tables = (struct telltale_table *const[]){&tt_regions_table, NULL},
     .settings = (struct telltale_setting *const[]){&tt_regions_throttle, NULL},
     .thread_state_size = sizeof(struct tt_tree *),

@@ -159,13 +159,10 @@ void tt_tree_settle_if_due(struct tt_tree *tree, int64_t now, bool with_counts)
 static void tell(const struct tt_tree *tree, const struct tt_path *path,
                  void (*subscribers)(const struct telltale_call *))
 {
-    const struct telltale_call call = {.thread = telltale_current_thread(),
-                                       .function = &path->event,
-                                       .layer = TELLTALE_LAYER_OTHER,
-                                       .peer = -1,
-                                       .weight = 1,
-                                       .start = tree->times.now,
-                                       .end = tree->times.now};
+    struct telltale_call call =
+        telltale_new_call(telltale_current_thread(), &tt_regions_layer, &path->event);
+    call.weight = 1;
+    call.start = call.end = tree->times.now;
     if (call.thread)
         subscribers(&call);
 }
@@ -178,7 +175,7 @@ static void open_path(struct tt_tree *tree, struct tt_path *path)
     path->settled = tree->times;
     path->record->open++;
     tree->current = path;
-    if (TELLTALE_LOAD_RELAXED(telltale_dispatch.before) & 1U << TELLTALE_LAYER_OTHER)
+    if (TELLTALE_LOAD_RELAXED(tt_regions_layer.core.before))
         tell(tree, path, telltale_announce);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }
@@ -193,7 +190,7 @@ static void close_current(struct tt_tree *tree)
     tree->current = path->parent;
     if (tree->counts && path != &tree->overflow)
         tt_counts_close(path);
-    if (TELLTALE_LOAD_RELAXED(telltale_dispatch.after[TELLTALE_LAYER_OTHER]))
+    if (TELLTALE_LOAD_RELAXED(tt_regions_layer.core.after))
         tell(tree, path, telltale_publish);
     tt_tree_settle_if_due(tree, tree->times.now, true);
 }

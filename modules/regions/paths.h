@@ -62,6 +62,7 @@ struct tt_tree {
 };
 
 extern struct telltale_module tt_regions_module __attribute__((visibility("hidden")));
+extern struct telltale_layer_info tt_regions_layer __attribute__((visibility("hidden")));
 extern struct telltale_table tt_regions_table;
 extern struct telltale_setting tt_regions_throttle;
 

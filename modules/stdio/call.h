@@ -27,6 +27,7 @@ struct tt_stdio_call {
 };
 
 extern struct telltale_module tt_stdio_module __attribute__((visibility("hidden")));
+extern struct telltale_layer_info tt_stdio_layer __attribute__((visibility("hidden")));
 extern const struct tt_file_table tt_stdio_files;
 
 static inline struct tt_stdio_record *tt_stdio_record_of(const struct tt_stdio_call *call)
@@ -80,7 +81,7 @@ TELLTALE_INLINE bool tt_stdio_begin(struct tt_stdio_call *call, struct telltale_
     bool known = holder && __atomic_load_n(&holder->stream.stream, __ATOMIC_ACQUIRE) == stream;
     if (known && !holder->stream.recorded)
         return false;
-    if (!telltale_enter(&call->core, &tt_stdio_module, TELLTALE_LAYER_STDIO, function)) {
+    if (!telltale_enter(&call->core, &tt_stdio_module, &tt_stdio_layer, function)) {
         if (known) /* or this call would pass for inlined ones */
             TELLTALE_STORE_RELAXED(holder->stream.mark, NULL);
         return false;
@@ -98,6 +99,12 @@ TELLTALE_INLINE bool tt_stdio_begin(struct tt_stdio_call *call, struct telltale_
     call->entry = &holder->stream;
     call->state = (struct tt_stdio_state *)state;
     return true;
+}
+
+/* A nested call's bytes must not be carried over to a later call, which may have another parent. */
+TELLTALE_INLINE bool tt_stdio_needs_event(const struct tt_stdio_call *call)
+{
+    return call->core.parent || telltale_wants_every_call(&tt_stdio_layer);
 }
 
 /* Moves the stream's position on, and returns the offset of the last byte passed. */

@@ -60,8 +60,8 @@ bool tt_stdio_begin_inlined(struct tt_stdio_call *call, struct telltale_function
                             FILE *stream)
 {
     /* A static C library's own calls come here too, from within those that are wrapped. */
-    const struct telltale_thread *thread = telltale_thread_for(&tt_stdio_module);
-    if ((thread && thread->inside[TELLTALE_LAYER_STDIO].call) ||
+    struct telltale_thread *thread = telltale_thread_for(&tt_stdio_module);
+    if ((thread && telltale_find_mark(thread, &tt_stdio_layer)) ||
         !tt_stdio_begin(call, function, stream))
         return false;
     if (TELLTALE_LOAD_RELAXED(call->entry->shared) &&

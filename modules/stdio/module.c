@@ -45,11 +45,20 @@ static const char *start(void)
     return NULL;
 }
 
+struct telltale_layer_info tt_stdio_layer = {
+    .name = "STDIO",
+    .layer_class = TELLTALE_CLASS_IO,
+    .flags = TELLTALE_LAYER_REENTRANT,
+    .table = &table,
+    .number_bit = 1U << TELLTALE_LAYER_STDIO,
+};
+
 struct telltale_module tt_stdio_module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "STDIO",
     .help = "Calls on the streams of <stdio.h>.",
+    .declared_layers = (struct telltale_layer_info *const[]){&tt_stdio_layer, NULL},
     .tables = (struct telltale_table *const[]){&table, NULL},
     .settings = (struct telltale_setting *const[]){&tt_exclude_setting, NULL},
     .load = load,

@@ -7,7 +7,7 @@
 
 static bool begin(struct tt_stdio_call *call, struct telltale_function *function)
 {
-    if (!telltale_enter(&call->core, &tt_stdio_module, TELLTALE_LAYER_STDIO, function))
+    if (!telltale_enter(&call->core, &tt_stdio_module, &tt_stdio_layer, function))
         return false;
     telltale_start_clock(&call->core);
     return true;

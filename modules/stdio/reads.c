@@ -7,7 +7,7 @@
 /* The first read is timed in any case, for its timestamp. */
 TELLTALE_INLINE bool may_go_untimed(const struct tt_stdio_call *call)
 {
-    return tt_stdio_record_of(call)->read_start && !telltale_wants_every_call(TELLTALE_LAYER_STDIO);
+    return tt_stdio_record_of(call)->read_start && !tt_stdio_needs_event(call);
 }
 
 TELLTALE_INLINE void prepare(struct tt_stdio_call *call, int64_t size)

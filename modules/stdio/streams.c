@@ -85,7 +85,7 @@ static void settle(struct tt_stream *entry, FILE *stream)
     const struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
     if (is_wide(stream))
         mark_wide();
-    if (state && !state->thread->inside[TELLTALE_LAYER_STDIO].call)
+    if (state && !telltale_find_mark(state->thread, &tt_stdio_layer))
         catch_up(entry, stream);
 }
 

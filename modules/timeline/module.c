@@ -42,8 +42,7 @@ static struct tt_timeline *timeline_of(struct telltale_thread *thread, struct st
 /* Most calls lie within the bin in which the one before ended, and the core adds those. */
 static void after_call(const struct telltale_call *call)
 {
-    /* I/O beneath MPI is part of that call, whose own event tells its time and bytes. */
-    if (call->layer != TELLTALE_LAYER_MPI && telltale_is_beneath(call, TELLTALE_LAYER_MPI))
+    if (call->is_included)
         return;
     struct state *state = telltale_call_state(call, &module);
     if (!state)
@@ -84,7 +83,7 @@ static struct telltale_module module = {
     .version = 1,
     .name = "TIMELINE",
     .help = "MPI time, I/O time and bytes of each rank against time.",
-    .layers = 1U << TELLTALE_LAYER_MPI | 1U << TELLTALE_LAYER_POSIX | 1U << TELLTALE_LAYER_STDIO,
+    .classes = 1U << TELLTALE_CLASS_COMMUNICATION | 1U << TELLTALE_CLASS_IO,
     .tables = (struct telltale_table *const[]){&table, NULL},
     .thread_state_size = sizeof(struct state),
     .after_call = after_call,

@@ -8,13 +8,14 @@
 #define EVENT_COUNTERS(X) \
     X(start, TIMESTAMP, "TRACE_START", SECONDS, MIN_NONZERO, "When it began, by its own node's clock.") \
     X(end, TIMESTAMP, "TRACE_END", SECONDS, MAX, "When it ended; never, for a region that was still open.") \
-    X(layer, INTEGER, "TRACE_LAYER", NONE, MAX, "0 MPI, 1 POSIX, 2 STDIO, 3 a region.") \
+    X(layer, INTEGER, "TRACE_LAYER", NONE, MAX, "0 MPI, 1 POSIX, 2 STDIO, 3 a region; unavailable for any other layer.") \
     X(thread, INTEGER, "TRACE_THREAD", NONE, MAX, "The kernel's number for the thread.") \
     X(calls, INTEGER, "TRACE_CALLS", COUNT, SUM, "1, or the calls of a tight loop that polls or uses a stream.") \
     X(bytes_out, INTEGER, "TRACE_BYTES_OUT", BYTES, SUM, "Bytes sent or written.") \
     X(bytes_in, INTEGER, "TRACE_BYTES_IN", BYTES, SUM, "Bytes received or read.") \
     X(peer, INTEGER, "TRACE_PEER", RANK, MAX, "The destination's rank in its communicator.") \
-    X(file, TEXT, "TRACE_FILE", NONE, FIRST, "The file.")
+    X(file, TEXT, "TRACE_FILE", NONE, FIRST, "The file.") \
+    X(layer_name, TEXT, "TRACE_LAYER_NAME", NONE, FIRST, "The layer, as `RUN layers` names it; REGIONS for a region.")
 
 #define TALLY_COUNTERS(X) \
     X(kept, INTEGER, "TRACE_EVENTS", COUNT, SUM, "Events in the list.", .role = TELLTALE_ROLE_HEADLINE) \
@@ -47,7 +48,7 @@ static struct telltale_setting limit = {
     .name = "TELLTALE_TRACE_LIMIT",
     .type = TELLTALE_SETTING_NUMBER,
     .fallback = "50000",
-    .help = "Events that each process keeps, with the module trace; each takes 96 bytes.",
+    .help = "Events that each process keeps, with the module trace; each takes 104 bytes.",
     .least = 1,
     .greatest = 1e9,
 };
@@ -84,6 +85,12 @@ static struct tracer *tracer_of(const struct telltale_call *call)
     return tracer;
 }
 
+/* The core names a layer with its first wrapped call, and regions have none. */
+static telltale_name name_of(const struct telltale_layer_info *layer)
+{
+    return layer->core.name ? layer->core.name : telltale_intern_essential(layer->name);
+}
+
 static struct event *add_event(const struct tracer *tracer, const struct telltale_call *call)
 {
     /* An event without a name is one that the core counts as lost. */
@@ -95,9 +102,11 @@ static struct event *add_event(const struct tracer *tracer, const struct telltal
         return NULL;
     }
     tracer->tally->kept++;
+    const struct telltale_layer_info *layer = call->layer_info;
     bool has_peer = call->peer >= 0 && call->communicator;
     *event = (struct event){.start = call->start,
-                            .layer = call->layer,
+                            .layer = layer->number_bit ? call->layer : TELLTALE_UNAVAILABLE,
+                            .layer_name = name_of(layer),
                             .thread = tracer->thread,
                             .peer = has_peer ? call->peer : TELLTALE_UNAVAILABLE,
                             .file = call->file};
@@ -190,9 +199,9 @@ static struct telltale_module module = {
     .abi = TELLTALE_ABI,
     .version = 1,
     .name = "TRACE",
-    .help = "A list of timed MPI calls, I/O calls and regions, for `telltale trace`.",
+    .help = "A list of timed calls and regions, for `telltale trace`.",
     .flags = TELLTALE_OPT_IN | TELLTALE_EVERY_CALL,
-    .layers = (1U << TELLTALE_LAYERS) - 1,
+    .classes = (1U << TELLTALE_CLASSES) - 1,
     .tables = (struct telltale_table *const[]){&tallies, &events, &tt_marks_table, NULL},
     .settings = (struct telltale_setting *const[]){&limit, NULL},
     .thread_state_size = sizeof(struct tracer),

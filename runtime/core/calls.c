@@ -1,7 +1,6 @@
-#include "runtime/core/calls.h"
-
+/* The steps of a wrapper that are not inline: finding a call's parent, and ending a timed call. */
 #include "runtime/core/gaps.h"
-#include "runtime/core/lock.h"
+#include "runtime/core/layers.h"
 #include "runtime/core/refresh.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/system_calls.h"
@@ -12,145 +11,145 @@
 static const uint32_t nothing;
 struct telltale_dispatch telltale_dispatch = {.recording = &nothing, .next_refresh = INT64_MAX};
 
-/* ---- Entry ---- */
+/* ---- Marks ---- */
 
-/* Whether the marked call is still under way, or was left by longjmp or a throw. Stacks grow down,
- * so a call from the same depth or higher up proves the latter, and so does a broken seal. */
-static bool is_under_way(const struct telltale_call *outer, const struct telltale_call *call,
-                         enum telltale_layer layer)
+/* How a marked call stands to a new one. */
+enum relation {
+    ENDED, /* by longjmp or a throw, which left its mark behind */
+    ENCLOSES,
+    ON_OTHER_STACK, /* a signal handler's or a fibre's, where its seal may not be there to read */
+};
+
+/* Stacks grow down, so a new call from the same depth or higher up proves that the marked one has
+ * ended, and so does a broken seal. */
+static enum relation relate(const struct telltale_call *marked, const struct telltale_call *call)
 {
     /* Between nested calls lie at least the inner one itself and two return addresses. */
     enum { SAME_STACK = 1 << 20, LEAST_DEPTH = sizeof *call + 2 * sizeof(void *) };
-    intptr_t depth = (intptr_t)outer - (intptr_t)call;
-    if (!outer || (depth < LEAST_DEPTH && depth > -SAME_STACK))
-        return false;
-    /* On another stack, a signal handler's or a fibre's, the seal may not be there to read. */
-    if (depth <= 0 || depth > SAME_STACK)
-        return layer != TELLTALE_LAYER_MPI;
-    uintptr_t seal = *(const volatile uintptr_t *)&outer->core_seal;
+    intptr_t depth = (intptr_t)marked - (intptr_t)call;
+    if (depth <= -SAME_STACK || depth > SAME_STACK)
+        return ON_OTHER_STACK;
+    if (depth < LEAST_DEPTH)
+        return ENDED;
+    uintptr_t seal = *(const volatile uintptr_t *)&marked->core_seal;
     tt_valgrind_take_as_defined(&seal, sizeof seal);
-    return seal == ~(uintptr_t)outer;
+    return seal == ~(uintptr_t)marked ? ENCLOSES : ENDED;
 }
 
-/* It is written once, so that subscribers can read it as any other field. */
-static void name_function(struct telltale_function *function)
+static bool is_same_library(const struct telltale_layer_info *marked,
+                            const struct telltale_layer_info *layer)
 {
-    telltale_name name = telltale_intern_essential(function->name);
-    tt_lock();
-    if (!function->core_name)
-        __atomic_store_n(&function->core_name, name, __ATOMIC_RELEASE);
-    tt_unlock();
+    return marked == layer || (marked && marked->number_bit & layer->number_bit);
 }
 
-struct telltale_thread *telltale_enter_slowly(const struct telltale_call *call,
-                                              const struct telltale_module *module,
-                                              enum telltale_layer layer,
-                                              struct telltale_function *function)
+static size_t count_marks(const struct telltale_thread *thread)
 {
-    if (!tt_runtime_init() || !telltale_is_recording(module))
-        return NULL;
-    if (!telltale_has_tls()) {
-        tt_gap_report(TT_GAP_BLANK_THREAD, module->core_bit);
-        return NULL;
-    }
-    if (tt_thread_is_paused() || (layer == TELLTALE_LAYER_MPI && !tt_mpi_is_up()) ||
-        telltale_vforked())
-        return NULL;
-    struct telltale_thread *thread = telltale_current_thread();
-    while (thread && is_under_way(thread->inside[layer].call, call, layer)) {
-        if (layer == TELLTALE_LAYER_MPI)
-            return NULL;
-        thread = tt_thread_inner(thread);
-    }
-    if (!thread)
-        tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
-    else if (!__atomic_load_n(&function->core_name, __ATOMIC_ACQUIRE))
-        name_function(function);
-    return thread;
+    size_t count = 0;
+    while (count < TELLTALE_MARKS && thread->inside[count].call)
+        count++;
+    return count;
+}
+
+struct telltale_activity *telltale_find_mark(struct telltale_thread *thread,
+                                             const struct telltale_layer_info *layer)
+{
+    for (size_t i = count_marks(thread); i--;)
+        if (is_same_library(tt_layer_named(thread->inside[i].layer), layer))
+            return &thread->inside[i];
+    return NULL;
 }
 
 const struct telltale_call *telltale_enclosing_call(const struct telltale_call *call,
                                                     enum telltale_layer layer)
 {
-    const struct telltale_thread *thread = tt_thread_own();
-    const struct telltale_call *outer = thread ? thread->inside[layer].call : NULL;
-    /* As for MPI, a call on another stack does not count: the caller is going to read it. */
-    return is_under_way(outer, call, TELLTALE_LAYER_MPI) ? outer : NULL;
-}
-
-/* ---- Events ---- */
-
-typedef void hook(const struct telltale_call *call);
-
-/* Each list ends with NULL, and only grows while wrappers run. */
-static hook *before[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1] TELLTALE_SET_AT_LOAD;
-static hook *after[TELLTALE_LAYERS][TELLTALE_MOST_MODULES + 1] TELLTALE_SET_AT_LOAD;
-
-static void ignore(const struct telltale_call *call)
-{
-    (void)call;
-}
-
-static void replace(hook **list, hook *old, hook *replacement)
-{
-    while (*list && *list != old)
-        list++;
-    if (replacement && *list == old)
-        __atomic_store_n(list, replacement, __ATOMIC_RELEASE);
-}
-
-static void choose_route(size_t layer)
-{
-    hook *route = after[layer][1] ? telltale_publish : after[layer][0];
-    __atomic_store_n(&telltale_dispatch.after[layer], route, __ATOMIC_RELEASE);
-}
-
-void tt_subscribe(const struct telltale_module *module)
-{
-    for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++) {
-        if (module->layers & 1U << layer) {
-            replace(before[layer], NULL, module->before_call);
-            replace(after[layer], NULL, module->after_call);
-            choose_route(layer);
+    for (struct telltale_thread *shard = tt_thread_own(); shard; shard = tt_thread_next(shard)) {
+        for (size_t i = count_marks(shard); i--;) {
+            const struct telltale_activity *mark = &shard->inside[i];
+            const struct telltale_layer_info *marked = tt_layer_named(mark->layer);
+            if (marked && marked->core.number == layer && relate(mark->call, call) == ENCLOSES)
+                return mark->call;
         }
     }
-    if (module->before_call)
-        __atomic_or_fetch(&telltale_dispatch.before, module->layers, __ATOMIC_RELEASE);
-    if (module->flags & TELLTALE_EVERY_CALL)
-        __atomic_or_fetch(&telltale_dispatch.every_call, module->layers, __ATOMIC_RELEASE);
+    return NULL;
 }
 
-void tt_unsubscribe(const struct telltale_module *module)
+/* ---- Entry ---- */
+
+static bool includes_inner_calls(const struct telltale_layer_info *layer)
 {
-    for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++) {
-        if (module->before_call)
-            replace(before[layer], module->before_call, ignore);
-        if (module->after_call)
-            replace(after[layer], module->after_call, ignore);
-        choose_route(layer);
+    return !(layer->flags & TELLTALE_LAYER_REENTRANT) &&
+           (layer->layer_class == TELLTALE_CLASS_COMMUNICATION ||
+            layer->layer_class == TELLTALE_CLASS_IO);
+}
+
+enum placement { PLACED, NEEDS_INNER_SHARD, LIBRARYS_OWN };
+
+/* Finds the call's parent among one shard's marks, and a mark for it after the last that is in use.
+ * Only its own library takes over the mark of an ended call, since an alternate signal stack can
+ * make a call in progress look ended. */
+static enum placement place(struct telltale_call *call, struct telltale_thread *shard)
+{
+    bool reentrant = call->layer_info->flags & TELLTALE_LAYER_REENTRANT, interrupts = false;
+    size_t count = count_marks(shard), chosen = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct telltale_layer_info *marked = tt_layer_named(shard->inside[i].layer);
+        enum relation relation = relate(shard->inside[i].call, call);
+        bool same = is_same_library(marked, call->layer_info);
+        if (same && !reentrant && relation == ENCLOSES)
+            return LIBRARYS_OWN;
+        if (same && (!reentrant || relation == ENDED)) {
+            chosen = chosen < i ? chosen : i;
+        } else if (relation != ENDED) {
+            chosen = count;
+            interrupts |= same;
+        }
+        if (relation == ENCLOSES && marked) {
+            call->parent = marked;
+            call->is_included |= includes_inner_calls(marked);
+        }
     }
+    if (interrupts || chosen == TELLTALE_MARKS)
+        return NEEDS_INNER_SHARD;
+    call->thread = shard;
+    telltale_mark(call, &shard->inside[chosen]);
+    return PLACED;
 }
 
-void telltale_announce(const struct telltale_call *call)
+bool telltale_enter_slow_path(struct telltale_call *call, const struct telltale_module *module,
+                              struct telltale_layer_info *layer, struct telltale_function *function)
 {
-    /* Before an MPI call a subscriber may communicate, and other ranks would wait for it. */
-    if (call->layer != TELLTALE_LAYER_MPI && !tt_may_call(TT_CALLS_BASIC))
-        return;
-    for (hook **next = before[call->layer], *each; (each = TELLTALE_LOAD_RELAXED(*next)); next++)
-        each(call);
+    call->core_seal = 0;
+    if (!tt_runtime_init() || !telltale_is_recording(module))
+        return false;
+    if (!telltale_has_tls()) {
+        tt_gap_report(TT_GAP_BLANK_THREAD, module->core_bit);
+        return false;
+    }
+    if (tt_thread_is_paused() || telltale_vforked())
+        return false;
+    struct telltale_thread *shard = telltale_current_thread();
+    if (shard)
+        telltale_name_function(layer, function);
+    *call = telltale_new_call(NULL, layer, function);
+    for (; shard; shard = tt_thread_inner(shard)) {
+        enum placement placement = place(call, shard);
+        if (placement != NEEDS_INNER_SHARD)
+            return placement == PLACED;
+    }
+    tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
+    return false;
 }
 
-void telltale_publish(const struct telltale_call *call)
-{
-    for (hook **next = after[call->layer], *each; (each = TELLTALE_LOAD_RELAXED(*next)); next++)
-        each(call);
-}
+/* ---- The end ---- */
 
 void telltale_report_end(const struct telltale_call *call)
 {
-    hook *route = __atomic_load_n(&telltale_dispatch.after[call->layer], __ATOMIC_ACQUIRE);
-    bool beneath = call->layer != TELLTALE_LAYER_MPI && telltale_may_be_beneath(TELLTALE_LAYER_MPI);
-    if (route && (beneath || !telltale_add_to_sums(call, telltale_is_file_call(call), route)) &&
+    if (call->parent)
+        tt_layers_count_nested(call);
+    void (*route)(const struct telltale_call *) =
+        __atomic_load_n(&call->layer_info->core.route, __ATOMIC_ACQUIRE);
+    if (route &&
+        (call->is_included || !telltale_add_to_sums(call, telltale_is_file_call(call), route)) &&
         tt_may_call(TT_CALLS_BASIC))
         route(call);
     if (call->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh))

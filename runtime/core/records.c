@@ -231,10 +231,23 @@ void *telltale_overflow_record(struct telltale_thread *thread, const struct tell
     return record ? record : sink;
 }
 
+void *tt_core_thread_record(struct telltale_thread *thread, const struct telltale_table *table,
+                            telltale_name name)
+{
+    void *record = find_or_add(TT_RESERVE, thread, table, name, 0);
+    return record ? record : sink;
+}
+
 void *tt_core_record(const struct telltale_table *table, const char *name)
 {
-    void *record = find_or_add(TT_RESERVE, NULL, table, telltale_intern_essential(name), 0);
-    return record ? record : sink;
+    return tt_core_thread_record(NULL, table, telltale_intern_essential(name));
+}
+
+void tt_core_record_discard(void *record)
+{
+    if (record != sink)
+        tt_arena_finish((void *)((char *)record - offsetof(struct tt_record_entry, values)),
+                        TT_ENTRY_UNFINISHED);
 }
 
 void *telltale_append_record(const struct telltale_table *table, telltale_name name)

@@ -6,6 +6,11 @@
 
 /* The process's record of that name in one of the core's own tables. Never NULL. */
 void *tt_core_record(const struct telltale_table *table, const char *name);
+/* The same for a thread's own record. */
+void *tt_core_thread_record(struct telltale_thread *thread, const struct telltale_table *table,
+                            telltale_name name);
+/* Leaves such a record out of the log. */
+void tt_core_record_discard(void *record);
 
 /* A sum that changes with every call that is recorded. */
 uint64_t tt_records_fingerprint(void);

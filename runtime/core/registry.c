@@ -9,8 +9,8 @@
 #include "runtime/common/settings/value.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
-#include "runtime/core/calls.h"
 #include "runtime/core/gaps.h"
+#include "runtime/core/layers.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/records.h"
 #include "runtime/core/selection.h"
@@ -24,8 +24,7 @@ struct telltale_module tt_core_module = {
     .abi = TELLTALE_ABI,
     .version = TT_RUN_VERSION,
     .name = TT_RUN_MODULE,
-    .tables = (struct telltale_table *[]){&tt_run_table, &tt_process_table, &tt_module_table,
-                                          &tt_note_table, &tt_inside_table, NULL},
+    .tables = tt_run_tables,
 };
 
 /* The linker's list of the built-in modules, which may be empty. */
@@ -84,6 +83,7 @@ static void describe_state(struct member *member)
     status->off = !status->on;
     status->reason =
         status->on ? 0 : telltale_intern_essential(waiting ? "no MPI" : member->reason);
+    tt_layers_describe(member->module, status->on);
 }
 
 static void describe_table(uint32_t index)
@@ -157,7 +157,7 @@ uint32_t tt_registry_followers(void)
     uint32_t modules = 0;
     for (const struct member *member = members; member < members + member_count; member++)
         if (member->state >= LOADED && !(member->module->flags & TELLTALE_NEEDS_MPI) &&
-            (member->module->load || member->module->layers))
+            (member->module->load || tt_is_subscriber(member->module)))
             modules |= member->module->core_bit;
     return modules;
 }
@@ -209,11 +209,11 @@ static void set_recording(const struct telltale_module *module, bool on)
 {
     tt_lock();
     if (on) {
-        tt_subscribe(module);
+        tt_layers_subscribe(module, true);
         __atomic_or_fetch(tt_arena.recording, module->core_bit, __ATOMIC_RELEASE);
     } else {
         __atomic_and_fetch(tt_arena.recording, ~module->core_bit, __ATOMIC_RELEASE);
-        tt_unsubscribe(module);
+        tt_layers_subscribe(module, false);
     }
     tt_unlock();
 }
@@ -265,6 +265,7 @@ static struct member *enlist(struct telltale_module *module)
     module->core_bit = 1U << member_count;
     for (struct telltale_setting *const *setting = module->settings; setting && *setting; setting++)
         tt_setting_resolve(*setting);
+    tt_layers_add(module);
     members[member_count].module = module;
     return &members[member_count++];
 }
@@ -323,8 +324,10 @@ const char *tt_registry_add(struct telltale_module *module)
         return twin->module == module ? NULL : "another module has its name";
     if (member_count == TELLTALE_MOST_MODULES)
         return "there are too many modules";
-    load_if_selected(enlist(module), !(module->flags & TELLTALE_OPT_IN));
-    return NULL;
+    const char *fault = tt_layers_check(module);
+    if (!fault)
+        load_if_selected(enlist(module), !(module->flags & TELLTALE_OPT_IN));
+    return fault;
 }
 
 void tt_registry_ask_for(struct telltale_module *module)

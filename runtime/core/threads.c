@@ -24,7 +24,7 @@ struct shard {
 
 _Static_assert(offsetof(struct shard, public.inside) == offsetof(struct tt_thread_entry, inside) &&
                    sizeof(struct telltale_activity) == sizeof(struct tt_spool_activity) &&
-                   (int)TELLTALE_LAYERS == (int)TT_SPOOL_LAYERS,
+                   (int)TELLTALE_MARKS == (int)TT_SPOOL_MARKS,
                "a shard starts as the spool format says");
 
 /* In private memory, not the spool file, so a forked child finds it as it was at the fork. */
@@ -90,8 +90,8 @@ static void take_slot(void)
 static void vacate(struct shard *shard, bool tell_modules)
 {
     for (; shard; shard = shard->inner) {
-        for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++)
-            shard->public.inside[layer].call = NULL;
+        for (size_t i = 0; i < TELLTALE_MARKS; i++)
+            shard->public.inside[i].call = NULL;
         for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {
             void *state = shard->public.states[i];
             const struct telltale_module *module = tt_registry_recording(i);
@@ -168,12 +168,18 @@ struct telltale_thread *tt_thread_own(void)
     return self.own ? &self.own->shard->public : NULL;
 }
 
+struct telltale_thread *tt_thread_next(struct telltale_thread *thread)
+{
+    struct shard *inner = shard_of(thread)->inner;
+    return inner ? &inner->public : NULL;
+}
+
 struct telltale_thread *tt_thread_inner(struct telltale_thread *thread)
 {
     struct shard *shard = shard_of(thread);
     if (!shard->inner)
         shard->inner = create_shard();
-    return shard->inner ? &shard->inner->public : NULL;
+    return tt_thread_next(thread);
 }
 
 struct telltale_thread *telltale_current_thread(void)
@@ -263,8 +269,8 @@ static void forget_later_memory(struct shard *shard)
         if (shard->inner && tt_arena_offset(shard->inner) >= tt_arena_size())
             shard->inner = NULL;
         memset(shard->public.sums, 0, sizeof shard->public.sums);
-        for (size_t layer = 0; layer < TELLTALE_LAYERS; layer++)
-            shard->public.inside[layer].call = NULL;
+        for (size_t i = 0; i < TELLTALE_MARKS; i++)
+            shard->public.inside[i].call = NULL;
         for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {
             if (!tt_arena_is_allocated_private(shard->public.states[i]))
                 shard->public.states[i] = NULL;

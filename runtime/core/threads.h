@@ -16,6 +16,8 @@ bool tt_thread_is_paused(void);
 
 /* The shard for a call that interrupts one of `thread`'s; or NULL. */
 struct telltale_thread *tt_thread_inner(struct telltale_thread *thread);
+/* The same if it exists already. */
+struct telltale_thread *tt_thread_next(struct telltale_thread *thread);
 /* The calling thread's outermost shard, or NULL if it has none. */
 struct telltale_thread *tt_thread_own(void);
 

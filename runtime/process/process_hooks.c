@@ -86,15 +86,20 @@ static bool is_our_mpi(const void *caller)
 static int forward_marked(const struct mpi_call *call, int64_t start)
 {
     const struct telltale_call marker = {.core_seal = 0};
-    struct telltale_activity *inside =
-        tt_thread_may_write() ? &tt_thread_own()->inside[TELLTALE_LAYER_MPI] : NULL;
+    struct telltale_activity *mark = tt_thread_may_write() ? tt_thread_own()->inside : NULL;
+    if (!mark)
+        return forward(call);
     const char *name = call->symbol->name + (call->symbol->name[0] == 'P');
-    if (inside)
-        *inside = (struct telltale_activity){
-            .call = &marker, .since = start, .function = telltale_intern_essential(name)};
+    struct telltale_activity outer = *mark;
+    *mark = (struct telltale_activity){.call = &marker,
+                                       .since = start,
+                                       .function = telltale_intern_essential(name),
+                                       .layer = telltale_intern_essential("MPI")};
     int result = forward(call);
-    if (inside)
-        inside->call = NULL;
+    if (outer.call)
+        *mark = outer;
+    else
+        mark->call = NULL;
     return result;
 }
 

@@ -17,8 +17,7 @@ static const struct telltale_module run_module = {
     .version = TT_RUN_VERSION,
     .name = TT_RUN_MODULE,
     .help = "The run, its processes and the state of its modules.",
-    .tables = (struct telltale_table *const[]){&tt_run_table, &tt_process_table, &tt_module_table,
-                                               &tt_note_table, &tt_inside_table, NULL},
+    .tables = tt_run_tables,
     .settings = (struct telltale_setting *const[]){&tt_peak_flops, &tt_peak_bandwidth, NULL},
 };
 

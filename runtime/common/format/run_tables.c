@@ -8,6 +8,8 @@ static const struct telltale_counter process_counters[] = {TT_PROCESS_COUNTERS(T
 static const struct telltale_counter module_counters[] = {TT_MODULE_COUNTERS(TELLTALE_ROW)};
 static const struct telltale_counter note_counters[] = {TT_NOTE_COUNTERS(TELLTALE_ROW)};
 static const struct telltale_counter inside_counters[] = {TT_INSIDE_COUNTERS(TELLTALE_ROW)};
+static const struct telltale_counter layer_counters[] = {TT_LAYER_COUNTERS(TELLTALE_ROW)};
+static const struct telltale_counter nesting_counters[] = {TT_NESTING_COUNTERS(TELLTALE_ROW)};
 
 struct telltale_table tt_run_table = {
     .name = "run",
@@ -42,6 +44,25 @@ struct telltale_table tt_inside_table = {
     .help = "The calls that an unfinished process was in.",
     TELLTALE_COUNTERS(inside_counters),
     .digest_names = 32,
+};
+
+struct telltale_table tt_layer_table = {
+    .name = "layers",
+    .help = "The layers whose calls were recorded.",
+    TELLTALE_COUNTERS(layer_counters),
+    .scope = TELLTALE_SCOPE_RUN,
+};
+
+struct telltale_table tt_nesting_table = {
+    .name = "nesting",
+    .help = "Calls of one layer that were made within a call of another.",
+    TELLTALE_COUNTERS(nesting_counters),
+    .digest_names = 1024, /* every pair of 32 layers */
+};
+
+struct telltale_table *const tt_run_tables[] = {
+    &tt_run_table,    &tt_process_table, &tt_module_table,  &tt_note_table,
+    &tt_inside_table, &tt_layer_table,   &tt_nesting_table, NULL,
 };
 
 static struct telltale_record *first_record(const struct tt_set *set,

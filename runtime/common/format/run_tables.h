@@ -63,7 +63,7 @@ enum tt_ending {
 
 #define TT_PROCESS_COUNTERS(X) \
     X(pid, INTEGER, "PROCESS_PID", NONE, FIRST, "Process id.") \
-    X(start, TIMESTAMP, "PROCESS_START", SECONDS, MIN_NONZERO, "When Telltale woke in the process.") \
+    X(start, TIMESTAMP, "PROCESS_START", SECONDS, MIN_NONZERO, "When Telltale started in the process.") \
     X(time, DURATION, "PROCESS_F_TIME", SECONDS, SUM, "From then to its end or last sign of life, without the time in MPI_Finalize.", .role = TELLTALE_ROLE_HEADLINE) \
     X(init_time, DURATION, "PROCESS_F_MPI_INIT_TIME", SECONDS, SUM, "Time in MPI_Init.", .role = TELLTALE_ROLE_HEADLINE) \
     X(ending, INTEGER, "PROCESS_ENDING", NONE, MAX, "How it ended: " TT_ENDING_HELP) \
@@ -86,12 +86,30 @@ enum tt_ending {
 #define TT_INSIDE_COUNTERS(X) \
     X(threads, INTEGER, "INSIDE_THREADS", COUNT, SUM, "Threads that were in the call.", .role = TELLTALE_ROLE_HEADLINE) \
     X(since, TIMESTAMP, "INSIDE_SINCE", SECONDS, MIN_NONZERO, "When the first of them entered it.") \
-    X(ranks, TEXT, "INSIDE_RANKS", NONE, RANKS, "Their ranks, in the digest.", .from = "rank")
+    X(ranks, TEXT, "INSIDE_RANKS", NONE, RANKS, "Their ranks, in the digest.", .from = "rank") \
+    X(layer, TEXT, "INSIDE_LAYER", NONE, FIRST, "The function's layer.")
+
+#define TT_LAYER_COUNTERS(X) \
+    X(module, TEXT, "LAYER_MODULE", NONE, FIRST, "The module that records the layer.") \
+    X(table, TEXT, "LAYER_TABLE", NONE, FIRST, "That module's table whose calls, time and bytes are the layer's inclusive totals.") \
+    X(layer_class, TEXT, "LAYER_CLASS", NONE, FIRST, "communication, io, threading, device or compute.") \
+    X(beneath, TEXT, "LAYER_BENEATH", NONE, FIRST, "The layers that can lie beneath it, separated by spaces.") \
+    X(processes, INTEGER, "LAYER_PROCESSES", COUNT, SUM, "Processes in which it was recorded.")
+
+#define TT_NESTING_COUNTERS(X) \
+    X(layer, TEXT, "NESTED_LAYER", NONE, FIRST, "The layer of the calls.") \
+    X(parent, TEXT, "NESTED_PARENT", NONE, FIRST, "The layer of the innermost call that they were made in.") \
+    X(calls, INTEGER, "NESTED_CALLS", COUNT, SUM, "Such calls.") \
+    X(time, DURATION, "NESTED_F_TIME", SECONDS, SUM, "Their time, which is also part of the parent's.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(bytes_in, INTEGER, "NESTED_BYTES_IN", BYTES, SUM, "Bytes that they read or received.") \
+    X(bytes_out, INTEGER, "NESTED_BYTES_OUT", BYTES, SUM, "Bytes that they wrote or sent.")
 
 struct tt_run_record { TT_RUN_COUNTERS(TELLTALE_FIELD) };
 struct tt_process_record { TT_PROCESS_COUNTERS(TELLTALE_FIELD) };
 struct tt_module_record { TT_MODULE_COUNTERS(TELLTALE_FIELD) };
 struct tt_note_record { TT_NOTE_COUNTERS(TELLTALE_FIELD) };
+struct tt_layer_record { TT_LAYER_COUNTERS(TELLTALE_FIELD) };
+struct tt_nesting_record { TT_NESTING_COUNTERS(TELLTALE_FIELD) };
 /* clang-format on */
 
 #define TT_RUN_MODULE "RUN"
@@ -102,6 +120,10 @@ extern struct telltale_table tt_process_table; /* "processes": named after the p
 extern struct telltale_table tt_module_table;  /* "modules": named after the module */
 extern struct telltale_table tt_note_table;    /* "notes": named "MODULE: remark" */
 extern struct telltale_table tt_inside_table;  /* "inside": named after the function */
+extern struct telltale_table tt_layer_table;   /* "layers": named after the layer */
+extern struct telltale_table tt_nesting_table; /* "nesting": named "CHILD in PARENT" */
+/* All of them, ending with NULL. */
+extern struct telltale_table *const tt_run_tables[];
 
 /* The set's first record of the table "run", or of "processes"; or NULL. */
 struct telltale_record *tt_run_record(const struct tt_set *set);

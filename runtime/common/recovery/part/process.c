@@ -59,9 +59,11 @@ bool tt_continues(const struct tt_spool_header *later, const struct tt_spool_hea
            later->process_start == earlier->process_start && !strcmp(later->host, earlier->host);
 }
 
+/* Whether the table describes the current program, and has no sums to carry over. */
 static bool is_core_table(const struct tt_table *table)
 {
-    return strcmp(table->schema->public.module, TT_RUN_MODULE) == 0;
+    return strcmp(table->schema->public.module, TT_RUN_MODULE) == 0 &&
+           strcmp(table->schema->public.name, tt_nesting_table.name) != 0;
 }
 
 void tt_process_continue(struct tt_process *later, struct tt_process *earlier)

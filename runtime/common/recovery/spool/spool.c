@@ -149,18 +149,26 @@ static void read_thread(struct reading *reading, size_t offset)
         entry_at(reading->image, reading->size, offset, TT_ENTRY_THREAD, sizeof *thread);
     struct tt_table *table =
         thread ? tt_set_find_named(reading->set, TT_RUN_MODULE, tt_inside_table.name, false) : NULL;
-    for (size_t layer = 0; table && layer < TT_SPOOL_LAYERS; layer++) {
-        struct tt_spool_activity activity = thread->inside[layer];
+    int64_t outer_since = 0;
+    for (size_t i = 0; table && i < TT_SPOOL_MARKS; i++) {
+        struct tt_spool_activity activity = thread->inside[i];
         if (activity.since > reading->header.last_tick)
             reading->header.last_tick = activity.since;
+        /* A longjmp can leave a mark behind whose outer call has since ended. */
+        bool is_stale = activity.layer && activity.since < outer_since;
+        if (!is_stale)
+            outer_since = activity.call ? activity.since : INT64_MAX;
         struct telltale_record record = blank_record(reading, table);
         record.name = full_name(reading, activity.function);
-        if (!activity.call || !record.name || reading->header.flags & TT_SPOOL_FINISHED ||
-            offset < reading->header.copied_size)
+        if (!activity.call || is_stale || !record.name ||
+            reading->header.flags & TT_SPOOL_FINISHED || offset < reading->header.copied_size)
             continue;
         memset(record.values, 0, record.schema->column_count * sizeof *record.values);
         tt_run_set_integer(&record, "INSIDE_THREADS", 1);
         tt_run_set_integer(&record, "INSIDE_SINCE", activity.since);
+        if (activity.layer)
+            tt_run_set_text(reading->set, &record, "INSIDE_LAYER",
+                            full_name(reading, activity.layer));
         tt_fold_within_process(table, record.kind, record.name, &record);
     }
 }

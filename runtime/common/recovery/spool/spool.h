@@ -16,7 +16,7 @@
 #define TT_LOGGED_SUFFIX ".logged"
 /* Each user's files lie in SPOOL_DIR/telltale-UID. */
 #define TT_SPOOL_FOLDER_PREFIX "telltale-"
-enum { TT_SPOOL_VERSION = 1, TT_SPOOL_LAYERS = 4, TT_LONGEST_TEXT = 4 << 20, TT_ID_DIGITS = 32 };
+enum { TT_SPOOL_VERSION = 1, TT_SPOOL_MARKS = 4, TT_LONGEST_TEXT = 4 << 20, TT_ID_DIGITS = 32 };
 
 #define TT_LARGEST_SPOOL ((UINT64_C(2) << 30) + (16 << 20))
 
@@ -95,15 +95,15 @@ struct tt_record_entry {
     int64_t values[];
 };
 
-/* The runtime keeps more after this. */
+/* The calls that a thread is in, outermost first. Release 0.1.0 had one mark for each of its
+ * layers instead, with 0 in `layer`. The runtime keeps more after this. */
 struct tt_thread_entry {
     struct tt_entry entry;
     struct tt_spool_activity {
         uint64_t call; /* not 0 while in one */
         int64_t since;
-        telltale_name function;
-        uint32_t unused;
-    } inside[TT_SPOOL_LAYERS];
+        telltale_name function, layer;
+    } inside[TT_SPOOL_MARKS];
 };
 
 /* In a place that anyone can write to, only a folder of the user's own will do. */
