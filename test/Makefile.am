@@ -51,6 +51,10 @@ stage: all
 	    '$(abs_builddir)/stage$(prefix)' '$(abs_builddir)/stage$(libdir)' '$(MPICC)' '$(CC)' \
 	    >test/build.json
 
+# For ThreadSanitizer, which needs no second build of the tools.
+runtime-alone: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) libtelltale.la
+
 check-unit: $(BUILT_SOURCES)
 	@test -z '$(HAVE_CMOCKA_TRUE)' || { echo 'The unit tests need cmocka.' >&2; exit 1; }
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS
@@ -65,4 +69,4 @@ clean-local: clean-tests
 clean-tests:
 	rm -rf stage stage.log test/build.json test/cache
 
-.PHONY: check-end-to-end check-unit clean-tests stage
+.PHONY: check-end-to-end check-unit clean-tests runtime-alone stage

@@ -14,14 +14,22 @@ pytest.register_assert_rewrite("harness")
 
 from harness import Build, Nodes, Sandbox, Site  # noqa: E402
 from harness.archive import Archive  # noqa: E402
-from harness.explain import one_library  # noqa: E402, F401
+from harness.selection import (  # noqa: E402, F401
+    pytest_collection_modifyitems,
+    pytest_make_collect_report,
+    pytest_runtest_makereport,
+    pytest_runtest_setup,
+)
 
 
 @pytest.fixture(scope="session")
 def build():
-    if "TEST_BUILD" not in os.environ:
-        pytest.exit("start the tests with: test/run BUILD [PYTEST ARGUMENT...]", 2)
     return Build(os.environ["TEST_BUILD"])
+
+
+@pytest.fixture(scope="session")
+def one_library():
+    """Gives its users the mark one_library, which a fixture cannot carry itself."""
 
 
 @pytest.fixture
@@ -60,7 +68,7 @@ def nodes(sandbox):
 
 
 @pytest.fixture
-def archive(one_library, sandbox):  # noqa: F811
+def archive(one_library, sandbox):
     """Made-up logs and their catalog, for tests that need run in only one build."""
     with contextlib.closing(Archive(sandbox)) as made:
         yield made

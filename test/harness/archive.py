@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from harness.build import SOURCE
+from harness.needs import missing
 
 sys.path.append(str(SOURCE / "maint" / "bench"))
 
@@ -33,7 +34,7 @@ class Archive:
     def __init__(self, sandbox):
         build = sandbox.build
         if not build.mpicc:
-            pytest.skip("made-up logs take their tables from the runtime, which this build lacks")
+            missing("a build with MPI, whose runtime gives made-up logs their tables")
         self.sandbox, self.logs, self.db = sandbox, sandbox.log_dir, sandbox.work / "site.db"
         sandbox.env["TZ"] = "UTC"
         source = SOURCE / "maint" / "bench" / "write_logs.c"

@@ -4,13 +4,14 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import threading
 from pathlib import Path
 
-import pytest
+from harness.needs import missing, need_file, need_program
 
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE / "test" / "programs"
@@ -34,18 +35,28 @@ class Build:
     def mpi_tool(self, name):
         """The path of the same library's mpicxx, mpifort or mpiexec."""
         if not self.mpicc:
-            pytest.skip("this build is --without-mpi")
-        mpicc = Path(shutil.which(self.mpicc))
+            missing("a build with MPI")
+        mpicc = Path(need_program(self.mpicc))
         tool = mpicc.with_name(mpicc.name.replace("mpicc", name))
-        if not tool.exists():
-            pytest.skip(f"{tool} is not installed")
+        need_file(tool)
         return str(tool)
 
     @functools.cached_property
+    def mpi_release(self):
+        """Such as "mpich 4.0.2" or "openmpi 4.1.4"."""
+        text = subprocess.check_output([self.mpi_tool("mpiexec"), "--version"], text=True)
+        version = re.search(r"\d+(\.\d+)+", text)[0]
+        return f"{'mpich' if 'HYDRA' in text else 'openmpi'} {version}"
+
+    @property
     def mpi(self):
         """Either "openmpi" or "mpich"."""
-        version = subprocess.check_output([self.mpi_tool("mpiexec"), "--version"], text=True)
-        return "mpich" if "HYDRA" in version else "openmpi"
+        return self.mpi_release.split()[0]
+
+    def need_module_library(self, module):
+        """A module in a library of its own, which is built only where libunwind is installed."""
+        if not (self.libdir / f"libtelltale-with-{module}.so").exists():
+            missing(f"the module {module}, which takes a build with libunwind and MPI")
 
     def install_at(self, prefix):
         """Copies the installation, as if it had been configured with that prefix."""

@@ -1,22 +1,12 @@
 """What the tests of summary, findings, report and compare share."""
 
 import json
-import shutil
-from pathlib import Path
 
-import pytest
-
+from harness.needs import need_header
 from harness.workload import run_workload
 
 MIB = 1 << 20
 HOSTILE = "<script>alert(1)</script>'\"&amp;\x1b[31m\n%s"
-
-
-@pytest.fixture(scope="module")
-def one_library(build):
-    """For tests that do not depend on the MPI library: where both exist, MPICH runs them."""
-    if build.mpi != "mpich" and shutil.which("mpicc.mpich"):
-        pytest.skip("it does not depend on the MPI library, and runs under MPICH")
 
 
 def run_habit(sandbox, *arguments, **options):
@@ -59,8 +49,7 @@ def with_plugin(build):
 def run_with_papi(sandbox, events, *steps, env=None):
     """Two ranks on a stand-in for PAPI, which counts 5000 FLOPs and 1000 lines from memory on each,
     and has two GPUs that are 80% and 20% busy."""
-    if not Path("/usr/include/papi.h").exists():
-        pytest.skip("PAPI is not installed")
+    need_header(sandbox.build, "papi.h")
     flags = ("-shared", "-fPIC", f"-DRELEASE={6 << 24}")
     library = sandbox.build.compile("stand_in_papi.c", *flags, mpi=False)
     env = {"TELLTALE_PAPI_LIBRARY": library, "TELLTALE_HW_EVENTS": events, **(env or {})}

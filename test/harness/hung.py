@@ -5,16 +5,16 @@ import os
 import subprocess
 import time
 
-import pytest
+from harness.needs import need_kernel_file, need_namespace, need_package, need_root
 
 
 @contextlib.contextmanager
 def hung_folder(sandbox, request="getattr", mirrored=None):
     """Yields a folder that mirrors another, and never answers requests of that kind."""
-    if os.geteuid() != 0 or not os.path.exists("/dev/fuse"):
-        pytest.skip("a hung file system needs root and /dev/fuse")
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "fuse3"], text=True)
-    program = sandbox.build.compile("hung_fs.c", *flags.split(), mpi=False)
+    need_root()
+    need_kernel_file("/dev/fuse")
+    need_namespace("--mount")  # which takes the same capability as mounting
+    program = sandbox.build.compile("hung_fs.c", *need_package("fuse3"), mpi=False)
     folder = sandbox.folder / "hung"
     folder.mkdir(exist_ok=True)
     server = sandbox.start(program, mirrored or sandbox.home, request, folder)

@@ -3,13 +3,11 @@ name and spool folder, and reached through a stand-in for ssh that passes on no 
 
 import os
 import shlex
-import shutil
 import subprocess
 import time
 import uuid
 
-import pytest
-
+from harness.needs import absent, need_program
 from harness.sandbox import MPI_ENVIRONMENT
 
 # ENTER INDEX COMMAND...
@@ -53,13 +51,12 @@ class Nodes:
         }
 
     def open(self):
-        if not shutil.which("ip"):
-            pytest.skip("two nodes need iproute2")
+        need_program("ip")
         for index in (0, 1):
             name = f"{self._namespace}-{index}"
             made = subprocess.run(["ip", "netns", "add", name], capture_output=True, text=True)
             if made.returncode:
-                pytest.skip(f"two nodes need network namespaces: {made.stderr.strip()}")
+                absent(f"network namespaces: {made.stderr.strip()}")
             self._made.append(name)
             self.spool_dirs[index].mkdir()
         first, second = self._made

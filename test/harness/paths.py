@@ -1,12 +1,11 @@
 """Call paths as `telltale paths` names them."""
 
-import pytest
+from harness.needs import missing
 
 
 def record(sandbox, module, *command, ranks=1, **options):
     """Runs the command under `telltale run --with MODULE`; with ranks=None, without a launcher."""
-    if not (sandbox.build.libdir / "libtelltale-with-sample.so").exists():
-        pytest.skip("this build lacks libunwind or MPI")
+    sandbox.build.need_module_library("sample")
     words = sandbox.launch_command(*command, ranks=ranks, preload=False)
     return sandbox.telltale("run", "--with", module, "--", *words, **options)
 
@@ -15,7 +14,7 @@ def folded(sandbox, log, *arguments):
     """The weight of each path, which is a tuple of functions, outermost first."""
     done = sandbox.telltale("paths", "--view", "folded", *arguments, log.path)
     if "built without elfutils" in done.stderr:
-        pytest.skip("this build lacks elfutils")
+        missing("a build with elfutils")
     lines = (line.rpartition(" ") for line in done.stdout.splitlines())
     return {tuple(path.split(";")): int(weight) for path, _, weight in lines}
 
@@ -34,10 +33,3 @@ def line_of(source, remark):
     """The position of the line with that remark, as `--lines` shows it."""
     lines = source.read_text().splitlines()
     return f"{source.name}:{next(n for n, line in enumerate(lines, 1) if remark in line)}"
-
-
-def require_perf(log, module):
-    """Skips where the kernel refuses every perf event."""
-    said = " ".join([*log.notes, log.modules[module]["MODULE_REASON"] or ""])
-    if "perf_event_open" in said or "perf_event_paranoid" in said:
-        pytest.skip(said)

@@ -10,9 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
-
 from harness.log import Log
+from harness.needs import missing
 
 TIMEOUT = 120
 
@@ -138,7 +137,7 @@ class Sandbox:
         `preload` is True for the runtime, False for nothing, or a list of libraries.
         """
         if preload is True and not self.build.mpicc:
-            pytest.skip("this build is --without-mpi")
+            missing("a build with MPI")
         libraries = [self.build.runtime] if preload is True else preload or []
         launcher = [self.build.mpi_tool("mpiexec"), "-n", ranks] if ranks else []
         loader = ["env", "LD_PRELOAD=" + ":".join(map(str, libraries))] if libraries else []

@@ -5,8 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import pytest
-
+from harness.needs import need_file, need_root
 from harness.sandbox import Sandbox
 
 ANALYSTS = 61000
@@ -22,8 +21,7 @@ class Site:
         self.sandbox = None
 
     def open(self):
-        if os.geteuid() != 0:
-            pytest.skip("acting as other users needs root")
+        need_root()
         self.build.mpi_tool("mpicc")
         self.folder = Path(tempfile.mkdtemp(prefix="site"))
         self.sandbox = Sandbox(self.build, self.folder)
@@ -59,7 +57,6 @@ class Site:
 def module_shell(prefix, script, init=None):
     """The command for a script that has `module`, with the installation's modulefiles alone."""
     init = init or (LMOD if LMOD.exists() else ENVIRONMENT_MODULES)
-    if not init.exists():
-        pytest.skip(f"{init} is not installed")
+    need_file(init)
     modulefiles = prefix / "share/telltale/modulefiles"
     return ["bash", "-c", f". {init}\nexport MODULEPATH={modulefiles}\nset -e\n{script}"]

@@ -1,6 +1,6 @@
 """Running test/programs/workload.c, and the file trees that stand in for sysfs."""
 
-import pytest
+from harness.needs import absent
 
 NO_SECCOMP = 77
 
@@ -10,7 +10,7 @@ def run_workload(sandbox, *steps, ranks=1, **options):
     program = sandbox.build.compile("workload.c")
     job = sandbox.launch(program, *steps, ranks=ranks, status=None, **options)
     if job.returncode == NO_SECCOMP:
-        pytest.skip("the kernel has no seccomp notifications, which the stand-in PMU needs")
+        absent("seccomp notifications, which the stand-in PMU needs")
     assert (job.returncode, job.stderr) == (0, "")
     job.reports = [{} for _ in range(ranks)]
     for line in job.stdout.splitlines():

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness.build import PROGRAMS
-from harness.paths import folded, line_of, record, require_perf, through
+from harness.needs import missing, need_perf_events
+from harness.paths import folded, line_of, record, through
 
 MIB = 1 << 20
 FIELD_PAGES = 32 * MIB // mmap.PAGESIZE
@@ -56,7 +57,7 @@ def test_summary_and_report_name_the_line(log, sandbox):
 
 
 def test_page_faults_go_to_the_object(log, sandbox):
-    require_perf(log, "HEAP")
+    need_perf_events()
     assert counted(sandbox, log, "PAGE_FAULTS", "field") == [pytest.approx(FIELD_PAGES, abs=60)]
 
 
@@ -78,7 +79,7 @@ def test_the_load_event_is_taken_from_the_kernels_description(program, sandbox):
         "TELLTALE_HEAP_FAULT_PERIOD": 0,
     }
     log = record(sandbox, "heap", program, ranks=None, env=settings).log
-    require_perf(log, "HEAP")
+    need_perf_events()
     assert counted(sandbox, log, "LOADS", "field") == [pytest.approx(FIELD_PAGES, abs=60)]
     assert log.total("HEAP_PAGE_FAULTS") is None
 
@@ -104,15 +105,14 @@ def test_a_killed_program_keeps_its_peak_and_compares(program, log, sandbox):
 def test_another_allocator_stays_in_use(program, sandbox):
     jemalloc = next(Path("/usr/lib").glob("*/libjemalloc.so.2"), None)
     if not jemalloc:
-        pytest.skip("jemalloc is not installed")
+        missing("jemalloc")
     settings = {"LD_PRELOAD": jemalloc}
     log = record(sandbox, "heap", program, ranks=None, env=settings).log
     assert counted(sandbox, log, "BYTES", "scratch", "table") == [100 * MIB, 10**6]
 
 
 def test_ranks_on_other_nodes_get_the_preload(build, sandbox, nodes):
-    if not (build.libdir / "libtelltale-with-heap.so").exists():
-        pytest.skip("this build lacks libunwind")
+    build.need_module_library("heap")
     launch = [*nodes.mpiexec(), build.compile("ring.c")]
     job = sandbox.run(*nodes.on(0), build.command, "run", "--with", "heap", *launch)
     assert job.log.modules["HEAP"]["MODULE_ON"] == 2

@@ -9,6 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from harness.needs import (
+    PERF_HARDWARE,
+    absent,
+    has_perf_events,
+    need_cpus,
+    need_header,
+    need_perf_events,
+)
 from harness.workload import run_workload
 
 CPUS = sorted(os.sched_getaffinity(0))
@@ -22,17 +30,14 @@ WITH_PMU, WITHOUT_PMU = "pmu=-1", f"pmu-error={errno.ENOENT}"
 def perf():
     paranoid = Path("/proc/sys/kernel/perf_event_paranoid")
     if not paranoid.exists() or int(paranoid.read_text()) > 2:
-        pytest.skip("perf_event_open is not allowed to ordinary users here")
+        absent("perf events for ordinary users")
+    need_perf_events()
 
 
 @pytest.fixture(scope="module")
 def papi_environment(build):
     """What the real PAPI needs in order to count on this processor: mostly nothing."""
-    if subprocess.run(
-        [*build.cc, "-E", "-include", "papi.h", "-o", os.devnull, "-xc", os.devnull],
-        capture_output=True,
-    ).returncode:
-        pytest.skip("PAPI is not installed")
+    need_header(build, "papi.h")
     probe = build.compile("papi_refusal.c", "-lpapi", mpi=False)
     if "no default PMU" not in subprocess.check_output([probe], text=True):
         return {}
@@ -91,9 +96,9 @@ def test_a_busy_thread_from_before_the_run_is_noted(sandbox, perf):
 def test_real_cycles_and_instructions(sandbox, perf, papi):
     job = count(sandbox, "PAPI_TOT_INS", "init", *THREADS)
     record = figures(job)
-    if record["HW_CYCLES"] is None:
-        assert "no PMU" in notes(job)
-        pytest.skip("this machine has no PMU")
+    if not has_perf_events(PERF_HARDWARE):
+        assert record["HW_CYCLES"] is None and "no PMU" in notes(job)
+        absent("a PMU")
     assert 0.3 * 2e8 < record["HW_CYCLES"] < job.reports[0]["cpu_time"] * 7e9
     assert 0.05 < record["HW_INSTRUCTIONS"] / record["HW_CYCLES"] < 10
     if events(job)["PAPI_TOT_INS"] is not None:
@@ -114,8 +119,7 @@ def test_default_events_and_papi_follow_threads(sandbox, perf, papi):
 
 
 def test_events_that_count_part_of_the_time_are_scaled_estimates(sandbox, perf, papi):
-    if len(CPUS) < 2:
-        pytest.skip("it takes two CPUs")
+    need_cpus(2)
     first, second = CPUS[:2]
     steps = (f"pmu={first}", "init", f"bind={first}", "spin=0.1", f"bind={second}", "spin=0.2")
     job = count(sandbox, "perf::CYCLES,task-clock", *steps)
@@ -126,8 +130,7 @@ def test_events_that_count_part_of_the_time_are_scaled_estimates(sandbox, perf, 
 
 
 def test_an_event_that_never_had_a_register_is_not_zero(sandbox, perf, papi):
-    if len(CPUS) < 2:
-        pytest.skip("it takes two CPUs")
+    need_cpus(2)
     job = count(sandbox, "perf::CYCLES", f"pmu={CPUS[0]}", f"bind={CPUS[1]}", "init")
     assert (figures(job)["HW_CYCLES"], events(job)["perf::CYCLES"]) == (None, None)
     assert "perf::CYCLES is unavailable: it never had a register" in notes(job)

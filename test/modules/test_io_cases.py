@@ -1,10 +1,10 @@
 """Programs whose I/O is known: the small cases, and what other languages and libraries do."""
 
-import shutil
-import subprocess
 import sys
 
 import pytest
+
+from harness.needs import need_package, need_python_module
 
 CASES = {
     "stats": {"POSIX_STATS": 5},
@@ -75,7 +75,7 @@ def test_gfortran(build, sandbox):
 
 
 def test_numpy_tofile(build, sandbox):
-    pytest.importorskip("numpy")
+    need_python_module("numpy")
     library = build.compile("io_python_host.c", "-shared", "-fPIC")
     program = f"""
 import ctypes, numpy
@@ -95,11 +95,7 @@ host.stop()
 
 
 def test_parallel_hdf5(build, sandbox):
-    query = ["pkg-config", "--cflags", "--libs", f"hdf5-{build.mpi}"]
-    found = shutil.which(query[0]) and subprocess.run(query, capture_output=True, text=True)
-    if not found or found.returncode:
-        pytest.skip(f"pkg-config knows no hdf5-{build.mpi}")
-    job = sandbox.launch(build.compile("io_hdf5.c", *found.stdout.split()), ranks=2)
+    job = sandbox.launch(build.compile("io_hdf5.c", *need_package(f"hdf5-{build.mpi}")), ranks=2)
     data = sandbox.work / "data.h5"
     record = job.log.record("POSIX", data)
     assert record.rank == -1

@@ -1,12 +1,12 @@
 """I/O that passes no wrapper of a plain call is counted all the same, or the log names the gap."""
 
 import os
-import shutil
 
 import pytest
 
 from harness import PROGRAMS
 from harness.hung import hung_folder
+from harness.needs import need_program
 
 
 @pytest.fixture
@@ -98,7 +98,7 @@ def test_scanf_is_exact_on_a_file_and_says_so_on_a_pipe(sandbox, record):
 
 def test_a_fuse_server_is_not_asked_for_the_block_size(build, sandbox):
     """It may have hung, while the program needs nothing of it."""
-    strace = shutil.which("strace") or pytest.skip("strace is not installed")
+    strace = need_program("strace")
     build.mpi_tool("mpicc")
     with hung_folder(sandbox, "nothing") as folder:
         traced = [strace, "-f", "-o", "trace", "-e", "trace=statfs,statx", build.command, "run"]

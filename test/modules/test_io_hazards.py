@@ -6,6 +6,8 @@ import statistics
 
 import pytest
 
+from harness.needs import absent, missing
+
 HAZARDS = [
     "refreshed",
     "signals",
@@ -32,7 +34,7 @@ def program(build):
 def job(request, build, program, module_sandbox):
     preload = [build.runtime]
     if request.param == "jemalloc":
-        library = ctypes.util.find_library("jemalloc") or pytest.skip("jemalloc is not installed")
+        library = ctypes.util.find_library("jemalloc") or missing("jemalloc")
         preload.append(library)
     work = module_sandbox.work / request.param
     work.mkdir()
@@ -91,7 +93,7 @@ def test_a_trace_survives_handlers_in_threads_that_are_starting(sandbox, program
 def test_io_uring_shows_as_a_gap_to_the_kernels_account(build, sandbox):
     program = build.compile("io_uring.c", mpi=False)
     if sandbox.run(program, status=None).returncode == 77:
-        pytest.skip("io_uring is refused here, or writes to this file system are not accounted")
+        absent("io_uring, or an account of the writes to this file system")
     (sandbox.work / "unseen").unlink()
     log = sandbox.telltale("run", program).log
     assert written(log.record("POSIX", sandbox.work / "unseen")) == (0, 0)

@@ -1,11 +1,11 @@
 """The MPI module on programs with known answers."""
 
-import shutil
-
 import pytest
 
 from harness import PROGRAMS
+from harness.inputs import debian_application
 from harness.ledger import Ledger, counted
+from harness.needs import missing, need_program, not_under
 
 # Over both ranks: calls, and bytes sent plus received.
 CASES = {
@@ -71,10 +71,10 @@ def test_requests_that_end_badly(sandbox):
     assert "MPI_BYTES_RECEIVED" in receives.estimated
 
 
-@pytest.mark.parametrize("io", ["ompio", "^ompio"])
+@pytest.mark.parametrize(
+    "io", [pytest.param("ompio", marks=not_under("mpich", "it has only ROMIO")), "^ompio"]
+)
 def test_calls_from_callbacks_and_after_a_jump(build, sandbox, io):
-    if io == "ompio" and build.mpi != "openmpi":
-        pytest.skip("MPICH has no other MPI-IO than ROMIO")
     env = {"OMPI_MCA_io": io, "TELLTALE_MODULES": "+peers"}
     ledger = Ledger(sandbox, "mpi_callbacks.c", "-O2", env=env)
     ledger.check()
@@ -196,15 +196,16 @@ def test_cxx_with_an_error_handler_that_throws(build, sandbox):
     check_language(sandbox, log, MPI_Send=(1, 0, 0, 0))
 
 
+@debian_application
 def test_mpi4py(build, sandbox):
     ask = "import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI\n"
     ask += "print(MPI.get_vendor()[0])"
     vendor = sandbox.run("/usr/bin/python3", "-c", ask, status=None).stdout
     if vendor.strip().lower().replace(" ", "") != build.mpi:
-        pytest.skip("there is no mpi4py for this MPI library")
+        missing("mpi4py for this MPI library")
     size = ("/usr/bin/python3", "-c", "from mpi4py import MPI; print(MPI.COMM_WORLD.size, end='')")
     if sandbox.launch(*size, preload=False, status=None).stdout != "22":
-        pytest.skip("mpi4py was built for another installation of this MPI library")
+        missing("mpi4py for this installation of this MPI library")
     check_language(sandbox, sandbox.launch("/usr/bin/python3", PROGRAMS / "mpi_languages.py").log)
 
 
@@ -244,8 +245,7 @@ def test_a_program_that_takes_addresses_is_no_tool(sandbox):
 @pytest.mark.parametrize("source", ["mpi_collectives.c", "mpi_point_to_point.c", "mpi_files.c"])
 def test_program_of_the_other_mpi_library_is_unharmed(build, sandbox, source):
     other = "mpich" if build.mpi == "openmpi" else "openmpi"
-    if not shutil.which(f"mpicc.{other}"):
-        pytest.skip(f"mpicc.{other} is not installed")
+    need_program(f"mpicc.{other}")
     sandbox.run(f"mpicc.{other}", "-w", PROGRAMS / source, "-o", "foreign")
     preload = f"LD_PRELOAD={build.runtime}"
     job = sandbox.run(f"mpiexec.{other}", "-n", 2, "env", preload, "./foreign")

@@ -1,27 +1,14 @@
 """Debian's LAMMPS and HPCC, which are built for Open MPI."""
 
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
-import pytest
-
+from harness.inputs import MELT, debian_application, need_application
 from harness.paths import folded, record, through
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
-
-def require(build, program, data):
-    if not shutil.which(program) or not data.exists():
-        pytest.skip(f"{program} or {data} is not installed")
-
-    def mpi_library(path):
-        return re.findall(r"=> (\S*/libmpi(?:ch)?\.so\S*)", subprocess.getoutput(f"ldd {path}"))
-
-    if mpi_library(shutil.which(program)) != mpi_library(build.compile("mpi_cases.c")):
-        pytest.skip(f"{program} is built for another MPI library")
+pytestmark = debian_application
 
 
 def assert_messages_balance(log):
@@ -32,7 +19,7 @@ def assert_messages_balance(log):
 
 
 def test_lammps(build, sandbox):
-    require(build, "lmp", MELT)
+    need_application(build, "lmp", MELT)
 
     def thermodynamics(job):
         return re.search(r"Step +Temp.*?(?=Loop time)", job.stdout, re.DOTALL)[0]
@@ -51,7 +38,7 @@ def test_lammps(build, sandbox):
 
 
 def test_samples_name_the_pair_computation_of_lammps(build, sandbox):
-    require(build, "lmp", MELT)
+    need_application(build, "lmp", MELT)
     job = record(sandbox, "sample", "lmp", "-in", MELT)
     paths = folded(sandbox, job.log)
     pair = "LAMMPS_NS::PairLJCut::compute"
@@ -60,7 +47,7 @@ def test_samples_name_the_pair_computation_of_lammps(build, sandbox):
 
 
 def test_hpcc(build, sandbox):
-    require(build, "hpcc", HPCC_INPUT)
+    need_application(build, "hpcc", HPCC_INPUT)
     settings = re.sub(r"(?m)^\d+( +Ns)$", r"200\1", HPCC_INPUT.read_text())
     (sandbox.work / "hpccinf.txt").write_text(re.sub(r"(?m)^\d+( +Ps)$", r"1\1", settings))
 

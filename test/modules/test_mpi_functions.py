@@ -9,6 +9,7 @@ import pytest
 
 from harness import SOURCE
 from harness.ledger import Ledger, counted
+from harness.needs import missing, not_under
 
 sys.path.append(str(SOURCE / "maint"))
 from mpi_table import read_table
@@ -122,10 +123,11 @@ def test_installed_list_has_every_function(build, table_symbols):
     assert set(re.findall(r"`(\w+)`", manual)) >= table_symbols
 
 
+@not_under("mpich 4", "Debian's is built on UCX, and cannot spawn")
 def test_spawned_jobs_get_a_log_each(ledger):
     dynamic = ledger("mpi_dynamic.c")
     if dynamic.expected[0]["MPI_Comm_spawn"][1]:
-        pytest.skip("this MPI library cannot spawn")
+        missing("an MPI library that can spawn")
     children = [counted(log, 0) for log in dynamic.job.logs if log.run["RUN_RANKS"] == 1]
     assert sorted(child["MPI_Recv"] for child in children) == [(1, 0, 0, 12), (1, 0, 0, 20)]
     assert len({log.run["RUN_ID"] for log in dynamic.job.logs}) == 3

@@ -3,6 +3,7 @@
 import pytest
 
 from harness.ledger import Ledger
+from harness.needs import not_under
 
 
 @pytest.fixture(scope="module")
@@ -86,9 +87,8 @@ def test_works_without_the_mpi_module(sandbox):
     assert log.total("MPIIO_BYTES_WRITTEN") == 14 * 80 + 204 + 160
 
 
+@not_under("mpich", "it has only ROMIO, so the other tests cover this")
 def test_romio_makes_no_inner_call_show(build, sandbox):
-    if build.mpi != "openmpi":
-        pytest.skip("MPICH has no other MPI-IO than ROMIO, so the other tests cover it")
     env = {"OMPI_MCA_io": "^ompio", "TELLTALE_WRITER": "mpiio"}
     log = sandbox.launch(build.compile("mpi_cases.c"), "library_internals", env=env).log
     assert log.run["RUN_WRITER"] == "mpiio" and not log.records("MPI")

@@ -1,16 +1,14 @@
 """The NET module: on two nodes, and on file trees of the drivers' formats that change mid-run."""
 
 import json
-import shutil
 import time
-from pathlib import Path
 
 import pytest
 
+from harness.inputs import debian_application, lammps
 from harness.sandbox import TIMEOUT
 from harness.workload import below, run_workload, write_trees
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 COMMON = ("BYTES_SENT", "BYTES_RECEIVED", "PACKETS_SENT", "PACKETS_RECEIVED")
 COMMON += ("ERRORS", "DROPS", "RETRIES", "STALLS")
 
@@ -237,10 +235,9 @@ def run_on_two_nodes(sandbox, nodes, *command):
     return [r[f"NET_BYTES_{way}"] for r in records for way in ("SENT", "RECEIVED")], counted
 
 
+@debian_application
 def test_lammps_on_two_nodes(build, sandbox, nodes):
-    if build.mpi != "openmpi" or not shutil.which("lmp") or not MELT.exists():
-        pytest.skip("it needs Debian's LAMMPS and its examples, which use Open MPI")
-    logged, counted = run_on_two_nodes(sandbox, nodes, "lmp", "-in", MELT, "-log", "none")
+    logged, counted = run_on_two_nodes(sandbox, nodes, *lammps(build), "-log", "none")
     assert min(counted) > 5e6
     assert logged == pytest.approx(counted, rel=0.02)
 

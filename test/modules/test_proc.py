@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.needs import absent, need_kernel_file
 from harness.workload import below, run_workload, write_trees
 
 MIB = 1 << 20
@@ -59,8 +60,7 @@ def test_threads(job):
 
 def test_io_that_no_wrapper_saw(job):
     record = process(job.log, 1)
-    if not Path("/proc/self/io").exists():
-        pytest.skip("the kernel has no I/O accounting")
+    need_kernel_file("/proc/self/io")
     # The reports and the libraries' constructors count. MPI_Init's, which is far more, does not.
     assert 16 * MIB <= record["PROC_BYTES_READ"] < 16 * MIB + 20_000
     assert 8 * MIB <= record["PROC_BYTES_WRITTEN"] < 8 * MIB + 2000
@@ -94,14 +94,13 @@ def test_ranks_that_share_a_core_wait_for_it(sandbox):
     records = log.records("PROC", table="processes")
     assert [(r["PROC_CPUS"], r["PROC_AFFINITY"]) for r in records] == [(1, str(CPUS[-1]))] * 2
     assert log.total("PROC_INVOLUNTARY_SWITCHES") > 10
-    if not Path("/proc/self/schedstat").exists():
-        pytest.skip("the kernel has no scheduler statistics")
+    need_kernel_file("/proc/self/schedstat")
     assert log.total("PROC_F_CPU_WAIT_TIME") > 0.1
 
 
 def test_affinity_is_that_of_all_threads(sandbox):
     if CPUS[:2] != [0, 1]:
-        pytest.skip("CPUs 0 and 1 are not both allowed")
+        absent("the use of CPUs 0 and 1")
     log = run_workload(sandbox, "bind=1", "init", "living-thread=0", "bind=0").log
     assert (process(log)["PROC_CPUS"], process(log)["PROC_AFFINITY"]) == (2, "0-1")
 
@@ -123,11 +122,10 @@ def cpu_files(*siblings):
 
 def own_cgroup(controllers):
     """The folders from the top of that hierarchy down to this process's cgroup."""
-    for line in Path("/proc/self/cgroup").read_text().splitlines():
-        _, names, path = line.split(":", 2)
-        if names == controllers:
-            return [str(p).rstrip("/") for p in (*reversed(Path(path).parents), Path(path))]
-    pytest.skip(f"this process is in no cgroup hierarchy of '{controllers}'")
+    lines = Path("/proc/self/cgroup").read_text().splitlines()
+    paths = dict(line.split(":", 2)[1:] for line in lines)
+    path = Path(paths.get(controllers) or absent(f"a cgroup hierarchy of '{controllers}'"))
+    return [str(folder).rstrip("/") for folder in (*reversed(path.parents), path)]
 
 
 def test_a_node_with_powercap_and_cgroup_2(sandbox):
@@ -218,8 +216,7 @@ def test_a_forked_child_counts_from_zero(sandbox):
 
 def test_a_tree_of_processes_counts_everything_once(sandbox):
     """Work is done in a grandchild, just before an exec, and in a parent after its children."""
-    if not Path("/proc/self/io").exists():
-        pytest.skip("the kernel has no I/O accounting")
+    need_kernel_file("/proc/self/io")
     script = """
 import os, time
 def work():

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from harness.build import PROGRAMS
+from harness.needs import need_perf_events
 from harness.paths import folded
 
 WITH = {"TELLTALE_MODULES": "+regions"}
@@ -97,8 +98,7 @@ def test_unbalanced_ends(job):
 
 
 def test_hw_events_by_path(job):
-    if job.log.total("page-faults", module="HW") is None:
-        pytest.skip("perf_event_open is not allowed here")
+    need_perf_events()
     found = paths(job.log, table="events")
     assert 2000 <= found["touch"]["page-faults"] < 2100
     assert found["solve;seventy"]["page-faults"] < 100

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.build import PROGRAMS
-from harness.paths import folded, line_of, record, require_perf, through
+from harness.needs import need_perf_events
+from harness.paths import folded, line_of, record, through
 
 FAST = {"TELLTALE_SAMPLE_RATE": 1000}
 # Each end of a stretch is uncertain by a sample's time, and a busy machine's ticks miss a thread.
@@ -80,7 +81,7 @@ def test_summary_and_flame_graph(split, sandbox):
 def test_every_thread_is_sampled_even_with_signals_blocked(program, sandbox, event):
     settings = {**FAST, "TELLTALE_SAMPLE_EVENT": event}
     log = record(sandbox, "sample", program, "threads", env=settings).log
-    require_perf(log, "SAMPLE")
+    need_perf_events()
     assert through(folded(sandbox, log), "worker", "light") == pytest.approx(300_000, abs=90_000)
 
 
@@ -108,21 +109,21 @@ def test_scaling_loss_by_call_path(program, sandbox):
 def test_system_calls_the_loader_and_own_signals_are_unharmed(program, sandbox, event):
     settings = {"TELLTALE_SAMPLE_RATE": 5000, "TELLTALE_SAMPLE_EVENT": event}
     log = log_of_rank(record(sandbox, "sample,heap", program, "hazards", env=settings))
-    require_perf(log, "SAMPLE")
+    need_perf_events()
     assert through(folded(sandbox, log), "hazards", "heavy") == pytest.approx(150_000, abs=SLACK)
 
 
 def test_threads_that_fork_and_use_the_loader_do_not_deadlock(program, sandbox):
     settings = {"TELLTALE_SAMPLE_RATE": 2000, "TELLTALE_SAMPLE_EVENT": "task-clock"}
     log = log_of_rank(record(sandbox, "sample,heap", program, "crowd", env=settings))
-    require_perf(log, "SAMPLE")
+    need_perf_events()
     assert log.total("HEAP_ALLOCATIONS") > 0 and log.total("SAMPLE_COUNT") > 0
 
 
 def sample_fastest(sandbox, program, case):
     settings = {"TELLTALE_SAMPLE_RATE": 5000, "TELLTALE_SAMPLE_EVENT": "task-clock"}
     log = record(sandbox, "sample", program, case, env=settings).log
-    require_perf(log, "SAMPLE")
+    need_perf_events()
     return folded(sandbox, log)
 
 
@@ -152,7 +153,7 @@ def test_descriptors_keep_their_numbers(program, sandbox):
 def test_a_perf_event_drives_samples(program, sandbox):
     settings = {"TELLTALE_SAMPLE_EVENT": "page-faults", "TELLTALE_SAMPLE_PERIOD": 50}
     log = record(sandbox, "sample", program, "faults", env=settings).log
-    require_perf(log, "SAMPLE")
+    need_perf_events()
     assert through(folded(sandbox, log), "main", "faults") == pytest.approx(5000, abs=150)
 
 

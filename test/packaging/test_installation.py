@@ -8,6 +8,7 @@ import tarfile
 import pytest
 
 from harness import SOURCE
+from harness.needs import missing
 
 QUICK = "CFLAGS=-O0"
 
@@ -20,7 +21,7 @@ def make(sandbox, folder, *targets, **options):
 def sources(module_sandbox):
     """The names of what git holds of the working tree."""
     if not (SOURCE / ".git").exists():
-        pytest.skip("this is not a git clone")
+        missing("a git clone")
     git = ["git", "-c", f"safe.directory={SOURCE}"]
     listing = module_sandbox.run(*git, "ls-files", "-z", "-co", "--exclude-standard", cwd=SOURCE)
     return [name for name in listing.stdout.split("\0") if (SOURCE / name).is_file()]

@@ -1,12 +1,12 @@
 """Sanitizers and Valgrind report a program's own faults under Telltale, and nothing else."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from harness import PROGRAMS, SOURCE
+from harness.needs import missing, need_program
 
 MODES = {"disabled": {"TELLTALE_DISABLE": 1}, "unrecorded": {}, "serial": {"TELLTALE_SERIAL": 1}}
 SHARED_BYTES = 3 * 40  # the threads' part of checked.c
@@ -14,13 +14,12 @@ SHARED_BYTES = 3 * 40  # the threads' part of checked.c
 
 def compile_with(sandbox, compiler, *flags):
     sandbox.build.mpi_tool("mpicc")
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
+    need_program(compiler)
     program = sandbox.folder / "checked"
     source = PROGRAMS / "checked.c"
     sandbox.run(compiler, "-w", "-g", "-O1", "-pthread", source, *flags, "-o", program)
     if sandbox.run(program, status=None).stdout != "done\n":
-        pytest.skip("this sanitizer does not work here")
+        missing(f"a {compiler} whose programs run with {' '.join(flags)}")
     return program
 
 
@@ -45,7 +44,8 @@ def assert_clean(sandbox, *command, **env):
 def with_asan(request, sandbox):
     sandbox.env.update(ASAN_OPTIONS=None, UBSAN_OPTIONS=None)
     compiler, flags = request.param.split(",")[0], []
-    if "shared" in request.param and shutil.which(compiler):
+    if "shared" in request.param:
+        need_program(compiler)
         folder = subprocess.check_output([compiler, "-print-runtime-dir"], text=True).strip()
         flags = ["-shared-libasan", f"-Wl,-rpath,{folder}"]
     return compile_with(sandbox, compiler, "-fsanitize=address", "-DOWN_OPTIONS", *flags)
@@ -66,8 +66,7 @@ def test_address_sanitizer_preloaded_after_telltale(build, sandbox):
 
 
 def test_address_sanitizer_beside_a_modules_own_library(build, sandbox):
-    if not list(build.libdir.glob("*-with-sample.so")):
-        pytest.skip("this build has no module in a library of its own")
+    build.need_module_library("sample")
     program = compile_with(sandbox, "gcc", "-fsanitize=address", "-DOWN_OPTIONS")
     job = sandbox.telltale("run", "--with", "sample", program)
     assert (job.stdout, job.log.modules["SAMPLE"]["MODULE_ON"]) == ("done\n", 2)
@@ -106,7 +105,7 @@ def test_sanitizers_that_follow_every_write(sandbox, compiler, sanitizer, fault,
 
 
 def valgrind(tool):
-    program = shutil.which("valgrind") or pytest.skip("Valgrind is not installed")
+    program = need_program("valgrind")
     options = {
         "memcheck": ["--leak-check=full"],
         "drd": [f"--suppressions={PROGRAMS}/streams.supp"],

@@ -11,6 +11,8 @@ import zlib
 
 import pytest
 
+from harness.needs import missing, not_under
+
 RESULT = "100\n"  # of lifecycle.c on two ranks
 
 
@@ -100,10 +102,13 @@ def test_writers_and_compression(sandbox, program, writer, compression):
     assert not list(sandbox.spool_dir.rglob("*.spool"))
 
 
+@not_under("openmpi", "it needs zlib itself")
 @pytest.mark.parametrize("writer", ["mpiio", "spool"])
-def test_a_program_that_cannot_load_zlib_has_a_compressed_log(sandbox, without_zlib, program, writer):
+def test_a_program_that_cannot_load_zlib_has_a_compressed_log(
+    sandbox, without_zlib, program, writer
+):
     if "libz.so" in sandbox.run("ldd", program).stdout:
-        pytest.skip("this MPI library needs zlib itself")
+        missing("an MPI library that does not need zlib")
     log = sandbox.launch(*without_zlib, program, "plain", env={"TELLTALE_WRITER": writer}).log
     assert b"RUN_WRITER" not in log.path.read_bytes()
     assert log.total("MPI_CALLS", "MPI_Allreduce") == 20
@@ -222,10 +227,11 @@ def test_a_launch_of_two_programs(sandbox, program):
     assert job.log.run["RUN_WRITER"] == "mpiio"
 
 
+@not_under("openmpi", "it implements MPI 3, which has no sessions")
 def test_sessions_alone(sandbox, program):
     job = sandbox.launch(program, "session", status=None)
     if job.returncode == 77:
-        pytest.skip("this MPI library has no sessions")
+        missing("an MPI library with sessions")
     assert (job.returncode, job.stdout) == (0, RESULT)
     assert (job.log.run["RUN_RANKS"], job.log.run["RUN_UNFINISHED"]) == (2, 0)
     assert job.log.total("MPI_CALLS", "MPI_Allreduce") == 20

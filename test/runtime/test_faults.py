@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import Sandbox
+from harness.needs import need_namespace
 from harness.watch import until
 
 
@@ -157,8 +158,7 @@ def test_each_mpi_call_fails_on_one_of_two_writers(sandbox):
 
 
 def test_the_parting_messages_between_hosts_fail(sandbox):
-    if sandbox.run("unshare", "--uts", "true", status=None).returncode:
-        pytest.skip("a host's name needs a namespace")
+    need_namespace("--uts")
     calls = mpi_calls_made(sandbox, 1, apart=True)
     messages = {name: calls[name] for name in ("PMPI_Isend", "PMPI_Irecv", "PMPI_Iallreduce")}
     last = [{"FAULT": name, "FAULT_NTH": count} for name, count in messages.items()]
@@ -243,8 +243,7 @@ def test_a_file_size_limit_raises_no_signal(sandbox, writer):
 )
 def test_a_full_or_read_only_folder(build, sandbox, folder, writer, options):
     sandbox.env["TELLTALE_WRITER"] = writer
-    if sandbox.run("unshare", "--mount", "true", status=None).returncode:
-        pytest.skip("a small file system needs a mount namespace")
+    need_namespace("--mount")
     script = f'mount -t tmpfs -o {options} none "$0" && {{ echo 2>&- >"$0/filler"; exec "$@"; }}'
     command = sandbox.launch_command(build.compile("lifecycle.c"), "plain")
     job = sandbox.run("unshare", "--mount", "sh", "-c", script, getattr(sandbox, folder), *command)

@@ -1,10 +1,11 @@
 """Counts stay exact where threads meet in the runtime.
 
-maint/ports repeats this with TEST_RUNTIME set to a runtime that was built with ThreadSanitizer. The
-program then brings the sanitizer's library, which so lies between the runtime and the C library.
+`maint/ports races` repeats this with TEST_RUNTIME set to a runtime built with ThreadSanitizer. The
+program then links the sanitizer's library, so that it lies between the runtime and the C library.
 """
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,7 @@ SANITIZER = {
 @pytest.fixture(params=["", "+regions,+peers,+sync,+trace"], ids=["default", "all"])
 def race(build, sandbox, request):
     sanitized = os.environ.get("TEST_RUNTIME")
+    assert not sanitized or b"__tsan_write" in Path(sanitized).read_bytes(), "it has no sanitizer"
     flags = [f"-I{SOURCE}/include", *["-fsanitize=thread"] * bool(sanitized)]
 
     def run(case, **env):

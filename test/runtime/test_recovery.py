@@ -15,11 +15,11 @@ from pathlib import Path
 import pytest
 
 from harness.cluster import Cluster
+from harness.needs import need_root
 from harness.watch import files_in, logs_published, until
 
 NOBODY = 65534
 JOB = {"COBALT_JOBID": 1}
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act for other users")
 
 
 @pytest.fixture
@@ -349,8 +349,8 @@ def open_folder():
         yield Path(name)
 
 
-@needs_root
 def test_root_acts_with_the_owners_rights_alone(sandbox, open_folder):
+    need_root()
     protected = open_folder / "protected"
     protected.mkdir()
     kill_job(sandbox, env={"TELLTALE_LOG_FILE": protected / "victim"})
@@ -375,8 +375,8 @@ def test_root_acts_with_the_owners_rights_alone(sandbox, open_folder):
     assert sorted(p.name for p in folder.iterdir()) == ["link.spool", "pipe.spool"]
 
 
-@needs_root
 def test_another_user_has_taken_the_spool_folders_name(sandbox):
+    need_root()
     taken = sandbox.spool_dir / "telltale-0"
     taken.mkdir(0o777)
     os.chown(taken, NOBODY, NOBODY)

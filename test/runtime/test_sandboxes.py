@@ -1,13 +1,13 @@
 """Programs that confine themselves: seccomp filters, and threads without thread-local storage."""
 
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from harness import PROGRAMS
+from harness.needs import need_program
 
 SERIAL = {"TELLTALE_SERIAL": 1}
 DISABLED = {"TELLTALE_DISABLE": 1}
@@ -49,7 +49,7 @@ def everywhere(sandbox, *command):
 
 def system_calls(sandbox, *command, ranks=None, preload=True, **options):
     """The lines of strace for the command and its children."""
-    strace = shutil.which("strace") or pytest.skip("strace is not installed")
+    strace = need_program("strace")
     loader = ["-E", f"LD_PRELOAD={sandbox.build.runtime}"] * preload
     trace = sandbox.folder / "trace"
     traced = [strace, "-f", "-qq", "-o", trace, *loader, *command]

@@ -1,6 +1,5 @@
 """Large runs, and small files that claim to be large logs."""
 
-import os
 import struct
 import zlib
 
@@ -12,7 +11,7 @@ from harness.sandbox import memory_cap
 MIB = 1 << 20
 
 
-@pytest.mark.skipif(not os.environ.get("TEST_THOROUGH"), reason="slow, so it needs TEST_THOROUGH=1")
+@pytest.mark.thorough
 def test_128_real_ranks(build, sandbox):
     env = {"TELLTALE_WRITER": "mpiio", "TELLTALE_RANKS_PER_WRITER": 32}
     job = sandbox.launch(build.compile("ring.c"), ranks=128, env=env, timeout=900)

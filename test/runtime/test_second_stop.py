@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.paths import record, require_perf
+from harness.needs import need_perf_events
+from harness.paths import record
 from harness.workload import below, write_trees
 
 PAGES, BLOCK = 3000, 12345  # in each half of second_stop.c
@@ -28,7 +29,7 @@ def test_ports(program, sandbox):
 
 def test_events_and_regions(program, sandbox):
     job = sandbox.launch(program, ranks=1, env={"TELLTALE_HW_EVENTS": "page-faults"})
-    require_perf(job.log, "HW")
+    need_perf_events()
     for module in ("HW", "REGIONS"):
         assert 2 * PAGES <= job.log.record(module, table="events")["page-faults"] < 3 * PAGES
     elapsed, _ = seconds(job)
@@ -47,6 +48,6 @@ def test_heap(program, sandbox):
     log = record(sandbox, "heap", program, ranks=1).log
     sizes = [site["HEAP_LIVE_BYTES"] for site in log.records("HEAP", table="sites")]
     assert sum(size for size in sizes if size % BLOCK == 0) == 2 * BLOCK
-    require_perf(log, "HEAP")
+    need_perf_events()
     faults = log.record("HEAP", "<not on the heap>")["HEAP_PAGE_FAULTS"]
     assert 1.9 * PAGES < faults < 3 * PAGES

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.needs import need_namespace
 from harness.watch import files_in
 
 TREE = """
@@ -167,8 +168,7 @@ def test_a_process_that_outlives_the_command_is_added_once(sandbox):
 def test_processes_with_one_id_in_many_namespaces(sandbox):
     sandbox.build.mpi_tool("mpicc")
     apart = ["unshare", "--pid", "--fork", "--mount-proc"]
-    if sandbox.run(*apart, "true", status=None).returncode:
-        pytest.skip("this user cannot make PID namespaces")
+    need_namespace(*apart[1:])
     # They start at once, and all live until the last has started.
     each = "printf abc >file$0; while ! [ -e file1 -a -e file4 -a -e file8 ]; do :; done"
     script = (

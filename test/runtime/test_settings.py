@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from harness.hung import hung_folder
+from harness.needs import need_program
 
 
 def written(log, sandbox):
@@ -84,7 +85,7 @@ def test_nor_a_job_that_the_environment_disables(build, sandbox, files, python):
 
 
 def test_an_unrecorded_process_touches_only_the_sites_file(build, sandbox, files):
-    strace = shutil.which("strace") or pytest.skip("strace is not installed")
+    strace = need_program("strace")
     build.mpi_tool("mpicc")
     files(site=f"PLUGINS = {sandbox.folder}/plugin.so\nHW_EVENTS = flops\n")
 
@@ -172,7 +173,7 @@ put "left.out", 1;
 
 def test_perl_sets_its_title(sandbox):
     sandbox.build.mpi_tool("mpicc")
-    perl = shutil.which("perl") or pytest.skip("Perl is not installed")
+    perl = need_program("perl")
     job = sandbox.telltale("run", perl, "-e", PERL, env={"TELLTALE_EXCLUDE": "+*.out"})
     assert written(job.log, sandbox) == {"parent": 3, "child": 5}
     assert job.log.run["RUN_PROCESSES"] == 2

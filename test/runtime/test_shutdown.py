@@ -3,11 +3,10 @@
 Where a wait is ruled out, its limit is set to a day, so that waiting fails the test as a hang.
 """
 
-import subprocess
-
 import pytest
 
 from harness.hung import hung_folder
+from harness.needs import need_package
 from harness.watch import files_in, logs_published
 
 A_DAY = {"TELLTALE_SHUTDOWN_WAIT": 86400}
@@ -95,10 +94,7 @@ def test_a_callback_that_fails_on_one_rank(sandbox, program):
 
 
 def test_an_hdf5_file_that_is_left_open(build, sandbox):
-    query = ["pkg-config", "--cflags", "--libs", f"hdf5-{build.mpi}"]
-    flags = subprocess.run(query, capture_output=True, text=True).stdout.split()
-    if not flags:
-        pytest.skip("parallel HDF5 is not installed")
+    flags = need_package(f"hdf5-{build.mpi}")
     log = sandbox.launch(build.compile("hdf5_left_open.c", *flags), ranks=1).log
     file = sandbox.work / "left_open.h5"
     record = log.record("POSIX", file)
@@ -136,7 +132,8 @@ def test_an_absent_rank_is_not_waited_for(sandbox, launch, program, absent, how)
 
 
 @pytest.mark.parametrize(
-    ("setting", "writer"), [("TELLTALE_WRITER=spool", "spool"), ("TELLTALE_SPOOL_DIR=none", "mpiio")]
+    ("setting", "writer"),
+    [("TELLTALE_WRITER=spool", "spool"), ("TELLTALE_SPOOL_DIR=none", "mpiio")],
 )
 def test_one_rank_with_a_setting_of_its_own(sandbox, launch, program, setting, writer):
     job = launch(*only_on(1, f"export {setting}"), program, "all_go_on", env=A_DAY)

@@ -8,7 +8,9 @@ import signal
 import termios
 
 import pytest
+
 from harness.hung import hung_folder
+from harness.needs import need_libraries, need_namespace, need_program
 
 
 @pytest.fixture(scope="module")
@@ -106,8 +108,7 @@ def test_log_folder(preloaded):
 
 
 def test_log_folder_that_is_full_or_read_only(build, preloaded):
-    if preloaded.run("unshare", "--mount", "true", status=None).returncode:
-        pytest.skip("mounting needs root")
+    need_namespace("--mount")
     for options, cause in (("size=4k", "No space left"), ("ro", "Read-only")):
         script = f'mount -t tmpfs -o {options} none "$TELLTALE_LOG_DIR" && exec "$0" doctor'
         job = preloaded.run("unshare", "--mount", "sh", "-c", script, build.command, status=1)
@@ -156,9 +157,7 @@ def test_program_that_lacks_the_runtime_or_gets_it_too_late(build, sandbox, ring
 def test_program_without_mpi_or_with_another(build, preloaded):
     assert "TELLTALE_SERIAL" in problem(preloaded, "true")
     preloaded.telltale("doctor", "true", env={"TELLTALE_SERIAL": 1})
-    other = shutil.which("mpicc.openmpi" if build.mpi == "mpich" else "mpicc.mpich")
-    if not other:
-        pytest.skip("there is no other MPI library")
+    other = need_program("mpicc.openmpi" if build.mpi == "mpich" else "mpicc.mpich")
     preloaded.run(
         other, build.compile("linked.c", "-DSERIAL", "-c", mpi=False), "-Wl,--no-as-needed"
     )
@@ -166,8 +165,7 @@ def test_program_without_mpi_or_with_another(build, preloaded):
 
 
 def test_static_programs(build, preloaded):
-    if "/" not in preloaded.run(*build.cc, "-print-file-name=libc.a").stdout:
-        pytest.skip("libc.a is not installed")
+    need_libraries(build, "libc.a")
     serial = ["linked.c", "-DSERIAL", "-static", "-s"]
     assert "is static" in problem(preloaded, build.compile(*serial, mpi=False))
     flags = preloaded.telltale("config", "--link-flags", "--static", "libc").stdout.split()

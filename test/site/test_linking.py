@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from harness import PROGRAMS, SOURCE
+from harness.needs import need_libraries, need_program, not_under
 
 FORTIFIED = ["-O2", "-D_FORTIFY_SOURCE=2"]
 STATIC_MPICH = [
@@ -16,6 +16,8 @@ STATIC_MPICH = [
     *("-lmpich", "-lhwloc", "-lucp", "-luct", "-lucs", "-lucm", "-lnuma", "-lm"),
     "-Wl,--end-group",
 ]
+
+static_mpi = not_under("openmpi", "only MPICH's wrappers can be asked for a static MPI library")
 
 
 @pytest.fixture(scope="module")
@@ -38,18 +40,6 @@ def wrapped(build, sandbox):
     real = Path(build.mpi_tool("mpicc")).parent
     sandbox.env["PATH"] = f"{build.wrappers}:{real}:{sandbox.env['PATH']}"
     return run
-
-
-def need_archives(sandbox, *names):
-    for name in names:
-        if "/" not in sandbox.run(*sandbox.build.cc, f"-print-file-name={name}").stdout:
-            pytest.skip(f"{name} is not installed")
-
-
-def need_static_mpi(sandbox):
-    if sandbox.build.mpi != "mpich":
-        pytest.skip("only MPICH's wrappers can be asked for a static MPI library")
-    need_archives(sandbox, "libmpich.a")
 
 
 def needed(sandbox, program="a.out"):
@@ -237,8 +227,7 @@ def test_autoconf_finds_what_it_would_without_telltale(build, sandbox, wrapped):
 
 
 def test_cmake_finds_mpi_through_the_wrappers(build, sandbox, wrapped):
-    if not shutil.which("cmake"):
-        pytest.skip("cmake is not installed")
+    need_program("cmake")
     (sandbox.work / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.13)\nproject(a C)\nfind_package(MPI REQUIRED)\n"
         f"add_executable(linked {PROGRAMS}/linked.c)\ntarget_link_libraries(linked MPI::MPI_C)\n"
@@ -309,8 +298,9 @@ def test_linked_and_preloaded_gives_one_log(build, sandbox, wrapped, installed, 
 # ---- Static ----
 
 
+@static_mpi
 def test_static_mpi_library(build, sandbox, wrapped, objects):
-    need_static_mpi(sandbox)
+    need_libraries(build, "libmpich.a")
     wrapped("mpicc", "-static-mpi", objects, "-lm", "-Wl,--gc-sections")
     assert not [name for name in needed(sandbox) if "mpi" in name or "telltale" in name]
     plugin = build.compile(
@@ -325,8 +315,9 @@ def test_static_mpi_library(build, sandbox, wrapped, objects):
     assert [path for path in sandbox.spool_dir.rglob("*") if path.is_file()] == []
 
 
+@static_mpi
 def test_a_shared_library_that_calls_a_static_mpi_library(build, sandbox, wrapped, objects):
-    need_static_mpi(sandbox)
+    need_libraries(build, "libmpich.a")
     source = sandbox.folder / "solver.c"
     source.write_text("int MPI_Barrier(int); int f(int c) { return MPI_Barrier(c); }")
     solver = build.compile(source, "-shared", "-fPIC", mpi=False)
@@ -339,25 +330,25 @@ def test_a_shared_library_that_calls_a_static_mpi_library(build, sandbox, wrappe
 
 @pytest.mark.parametrize("linker", ["gold", "lld"])
 def test_other_linkers(build, sandbox, wrapped, objects, linker):
-    if not shutil.which(f"ld.{linker}"):
-        pytest.skip(f"ld.{linker} is not installed")
+    need_program(f"ld.{linker}")
     choice = [f"-fuse-ld={linker}", "-Wl,--gc-sections"]
     wrapped("mpicc", *choice, objects)
     check_run(sandbox)
 
-    need_archives(sandbox, "libc.a")
+    need_libraries(build, "libc.a")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
     sandbox.run(*build.cc, *choice, "-static", serial, *link_flags(sandbox, "--static", "libc"))
     check_files(sandbox, sandbox.telltale("run", "./a.out").log)
 
     if build.mpi == "mpich":
-        need_static_mpi(sandbox)
+        need_libraries(build, "libmpich.a")
         wrapped("mpicc", *choice, "-static-mpi", objects, "-lm")
         check_run(sandbox)
 
 
+@static_mpi
 def test_static_mpi_library_misses_nothing_in_fortran_or_libstdcxx(build, sandbox, wrapped):
-    need_static_mpi(sandbox)
+    need_libraries(build, "libmpich.a")
     streams = build.compile("io_streams.cc", "-c", name="streams.o")
     wrapped("mpicxx", "-static-mpi", streams)
     log = sandbox.launch("./a.out", ranks=1, preload=False).log
@@ -382,9 +373,10 @@ WANTS_LIBRARIES = {
 }
 
 
+@static_mpi
 def test_fully_static_mpi_program(build, sandbox, installed, objects):
-    need_static_mpi(sandbox)
-    need_archives(sandbox, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    need_libraries(build, "libmpich.a")
+    need_libraries(build, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
     flags = pkg_config(sandbox, installed, "--static", "--libs", "telltale")
     sandbox.run(*build.cc, "-static", objects, PROGRAMS / "no_udev.c", *flags, *STATIC_MPICH)
     assert needed(sandbox) == []
@@ -393,9 +385,10 @@ def test_fully_static_mpi_program(build, sandbox, installed, objects):
     assert [note for note in log.notes if "bzip2" in note]
 
 
+@static_mpi
 def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, objects):
-    need_static_mpi(sandbox)
-    need_archives(sandbox, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
+    need_libraries(build, "libmpich.a")
+    need_libraries(build, "libc.a", "libhwloc.a", "libucp.a", "libnuma.a")
     link = wrapped("mpicc", "-static", objects, PROGRAMS / "no_udev.c", *STATIC_MPICH)
     assert needed(sandbox) == [] and "without Telltale" not in link.stderr
     assert check_run(sandbox, env={"TELLTALE_WRITER": "mpiio"}).log.run["RUN_WRITER"] == "mpiio"
@@ -403,7 +396,7 @@ def test_fully_static_mpi_program_through_the_wrapper(build, sandbox, wrapped, o
 
 @pytest.mark.parametrize("kind", ["-static", "-static-pie"])
 def test_fully_static_program_without_mpi(build, sandbox, kind):
-    need_archives(sandbox, "libc.a")
+    need_libraries(build, "libc.a")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")
     link = sandbox.run(*build.cc, kind, serial, *link_flags(sandbox, "--static", "libc"))
     assert link.stderr == ""  # such as the warning about dlopen
@@ -415,7 +408,7 @@ def test_fully_static_program_without_mpi(build, sandbox, kind):
 
 @pytest.mark.parametrize("real", [True, False])
 def test_fully_static_program_keeps_its_own_zlib(build, sandbox, real):
-    need_archives(sandbox, "libc.a", "libz.a")
+    need_libraries(build, "libc.a", "libz.a")
     (sandbox.work / "main.c").write_text(
         "#include <stdio.h>\n#include <zlib.h>\n"
         'int main(void) { printf("%lx\\n", crc32(0, (const Bytef *)"123456789", 9)); }\n'
@@ -432,7 +425,7 @@ def test_fully_static_program_keeps_its_own_zlib(build, sandbox, real):
 
 def test_static_link_that_fails_only_with_telltale_goes_on_without(build, sandbox):
     """The compiler behind this wrapper has no MPI library, which the archive asks for."""
-    need_archives(sandbox, "libc.a")
+    need_libraries(build, "libc.a")
     name = os.path.basename(build.cc[0])
     (sandbox.home / name).symlink_to(build.wrappers.parent / "wrapper")
     serial = build.compile("linked.c", *FORTIFIED, "-DSERIAL", "-c", mpi=False, name="serial.o")

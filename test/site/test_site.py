@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, SOURCE
+from harness.needs import need_program, not_under
 from harness.site import ANALYSTS, ENVIRONMENT_MODULES, LMOD, module_shell
 
 ALICE, BOB, CAROL = 61001, 61002, 61003
@@ -120,8 +121,7 @@ def whole_year(year, owner, day_mode=0o3777):
 
 
 def test_a_tree_that_lasts_costs_one_look(site, keep_up):
-    if not shutil.which("strace"):
-        pytest.skip("strace is not installed")
+    need_program("strace")
     job = site.sandbox.run("strace", "-e", "trace=%file", *keep_up(-370))
     looks = [line for line in job.stderr.splitlines()[1:] if str(site.sandbox.log_dir) in line]
     assert len(looks) == 1 and "stat" in looks[0]
@@ -259,9 +259,8 @@ def test_modules_link_and_preload(build, sandbox, init):
     assert sorted(Path(log.run["RUN_EXECUTABLE"]).name for log in job.logs) == ["linked", "ring"]
 
 
+@not_under("mpich", "Hydra passes the whole environment on by itself")
 def test_preload_module_reaches_other_nodes(build, sandbox, nodes):
-    if build.mpi != "openmpi":
-        pytest.skip("Hydra passes the whole environment on by itself")
     prefix = build.install_at(sandbox.home / "telltale")
     shell = module_shell(prefix, 'module load telltale-preload\n"$@"')
     job = sandbox.run(*nodes.on(0), *shell, "-", *nodes.mpiexec(), build.compile("ring.c"))

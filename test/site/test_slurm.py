@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS
+from harness.needs import need_namespace, need_program
 from harness.site import ANALYSTS, module_shell
 
 CONFIGURATION = """\
@@ -118,10 +119,8 @@ class Slurm:
 def slurm(site):
     site.sandbox.env["PATH"] += ":/usr/sbin"
     for tool in ("munged", "slurmctld", "slurmd", "sbatch"):
-        if not shutil.which(tool, path=site.sandbox.env["PATH"]):
-            pytest.skip(f"{tool} is not installed")
-    if site.sandbox.run("unshare", "--uts", "true", status=None).returncode:
-        pytest.skip("Slurm on loopback needs a namespace for its host's name")
+        need_program(tool, path=site.sandbox.env["PATH"])
+    need_namespace("--uts")  # for a host name that resolves to loopback
     cluster = Slurm(site)
     cluster.start()
     yield cluster

@@ -3,16 +3,12 @@
 import collections
 import contextlib
 import gzip
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 from harness.archive import Archive
-
-DATA = Path(os.environ.get("TELLTALE_DARSHAN_DATA", "/nonexistent"))
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+from harness.inputs import DARSHAN_DATA, debian_application, lammps
 
 
 def try_everything(archive, job_id):
@@ -31,11 +27,12 @@ def try_everything(archive, job_id):
     return answers
 
 
-def test_real_jobs(build, sandbox):
+@pytest.mark.parametrize("second", ["ring", pytest.param("lammps", marks=debian_application)])
+def test_real_jobs(build, sandbox, second):
     slurm = {"SLURM_JOB_ID": 41, "SLURM_JOB_CPUS_PER_NODE": 4, "SLURM_JOB_ACCOUNT": "earth"}
     programs = [[build.compile("ring.c")]] * 2
-    if build.mpi == "openmpi" and shutil.which("lmp") and MELT.exists():
-        programs[1] = ["lmp", "-in", MELT]
+    if second == "lammps":
+        programs[1] = lammps(build)
     logs = [sandbox.launch(*program, env=slurm).log for program in programs]
     with contextlib.closing(Archive(sandbox)) as archive:
         archive.ingest()
@@ -59,11 +56,13 @@ def test_real_jobs(build, sandbox):
 
 
 @pytest.mark.reads_logs
-@pytest.mark.skipif(not DATA.exists(), reason="TELLTALE_DARSHAN_DATA is not set")
+@pytest.mark.public_logs
 def test_public_darshan_logs(archive):
-    count = len(list((DATA / "logs").glob("*.darshan")))
+    count = len(list((DARSHAN_DATA / "logs").glob("*.darshan")))
     # One is what darshan-convert made of another.
-    assert archive.ingest(DATA / "logs").stdout.startswith(f"{count - 1} added, 0 replaced, 1 ")
+    assert archive.ingest(DARSHAN_DATA / "logs").stdout.startswith(
+        f"{count - 1} added, 0 replaced, 1 "
+    )
     sql = (
         "SELECT log, ranks, uid, job_id, (SELECT total(bytes_written) FROM file_systems"
         " WHERE run = id AND interface = 'POSIX') AS written FROM runs"
@@ -71,7 +70,9 @@ def test_public_darshan_logs(archive):
     rows, with_mpi = archive.rows(sql), 0
     for row in rows:
         name = Path(row["log"]).stem
-        text = gzip.decompress((DATA / "expected" / f"{name}.base.txt.gz").read_bytes()).decode()
+        text = gzip.decompress(
+            (DARSHAN_DATA / "expected" / f"{name}.base.txt.gz").read_bytes()
+        ).decode()
         for key, column in (("nprocs", "ranks"), ("uid", "uid"), ("jobid", "job_id")):
             assert f"\n# {key}: {row[column]}\n" in text
         with_mpi += "\nAPMPI\t" in text

@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 
 def rows(text):
     return {line.split()[0]: line.split()[1:] for line in text.splitlines() if line}
@@ -60,6 +58,5 @@ def test_installed_pages_cover_every_setting_and_counter(build, sandbox):
 
 
 def test_a_setting_that_modules_share_is_listed_once(build, sandbox):
-    if not build.runtime.exists():
-        pytest.skip("this build is --without-mpi")
+    build.mpi_tool("mpicc")
     assert sandbox.telltale("config").stdout.count("TELLTALE_SYSFS_ROOT") == 1

@@ -19,7 +19,7 @@ from harness.darshan import (
     sample,
 )
 
-pytestmark = pytest.mark.reads_logs
+pytestmark = [pytest.mark.reads_logs, pytest.mark.one_library]
 
 
 @pytest.fixture

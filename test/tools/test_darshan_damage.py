@@ -10,7 +10,7 @@ import pytest
 from harness.darshan import CODECS, DarshanLog, data_lines, inspector, lustre_component, sample
 from harness.sandbox import memory_cap
 
-pytestmark = pytest.mark.reads_logs
+pytestmark = [pytest.mark.reads_logs, pytest.mark.one_library]
 
 
 def verdicts(sandbox, variants):

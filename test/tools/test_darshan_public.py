@@ -5,26 +5,17 @@ expected/NAME.derived.txt.gz: see docs/darshan.md.
 """
 
 import gzip
-import os
 import re
 import struct
 import zlib
-from pathlib import Path
 
 import pytest
 
 from harness.darshan import COUNTERS, VERSIONS, data_lines, expand
+from harness.inputs import DARSHAN_DATA, DARSHAN_LOGS
 
-DATA = Path(os.environ.get("TELLTALE_DARSHAN_DATA", "/nonexistent"))
-LOGS = sorted(DATA.glob("logs/*.darshan"))
-
-pytestmark = [
-    pytest.mark.reads_logs,
-    pytest.mark.skipif(
-        "TELLTALE_DARSHAN_DATA" not in os.environ, reason="TELLTALE_DARSHAN_DATA is not set"
-    ),
-]
-each_log = pytest.mark.parametrize("path", LOGS, ids=[path.stem for path in LOGS])
+pytestmark = [pytest.mark.reads_logs, pytest.mark.one_library, pytest.mark.public_logs]
+each_log = pytest.mark.parametrize("path", DARSHAN_LOGS, ids=[path.stem for path in DARSHAN_LOGS])
 
 OPTIONS = {"base": ["--base"], "derived": ["--total", "--file", "--perf"]}
 # The comments that the expected output leaves out.
@@ -66,7 +57,9 @@ def corrected(lines, path):
 def expected_lines(path, kind):
     def load(which):
         return (
-            gzip.open(DATA / "expected" / f"{path.stem}.{which}.txt.gz", "rt").read().splitlines()
+            gzip.open(DARSHAN_DATA / "expected" / f"{path.stem}.{which}.txt.gz", "rt")
+            .read()
+            .splitlines()
         )
 
     lines = load(kind)
@@ -86,7 +79,7 @@ def expected_lines(path, kind):
 
 
 def test_the_folder_has_logs():
-    assert LOGS
+    assert DARSHAN_LOGS
 
 
 @pytest.mark.parametrize("kind", OPTIONS)

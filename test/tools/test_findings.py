@@ -18,6 +18,7 @@ from harness.explain import (
     summary_of,
     write_files,
 )
+from harness.needs import absent, need_kernel_file, not_under
 
 # The rule, the habit, its ranks, and a part of the evidence. Ranks that exchange messages on a
 # busy machine mostly wait for a CPU, so the habits of MPI are kept up by one rank alone.
@@ -115,13 +116,12 @@ def test_a_script_is_no_team_of_ranks(sandbox, one_library):
 
 
 def test_shared_cores(sandbox, one_library):
+    need_kernel_file("/proc/self/schedstat")
     job = run_habit(sandbox, "shared_cores")
-    if job.log.record("PROC", table="processes", rank=0)["PROC_F_CPU_WAIT_TIME"] is None:
-        pytest.skip("this kernel keeps no scheduler statistics")
     assert "shared-cores" in findings(sandbox, job)
     job = run_habit(sandbox, "shared_cores", "repaired")
     if len(os.sched_getaffinity(0)) < 2 or max(printed_times(job)) > 0.015:
-        pytest.skip("the machine is too busy to give each repaired rank a core")
+        absent("an idle core for each repaired rank")
     assert "shared-cores" not in findings(sandbox, job)
 
 
@@ -152,9 +152,10 @@ def test_memory_near_the_limit(sandbox, one_library):
     assert "memory-limit" not in findings(sandbox, job)
 
 
+over_tcp = not_under("mpich", "over TCP, 4.0 often hangs in MPI_Finalize, also without Telltale")
+
+
 def on_two_nodes(sandbox, nodes, ranks_per_node, *arguments):
-    if sandbox.build.mpi == "mpich":
-        pytest.skip("over TCP, MPICH 4.0 often hangs in MPI_Finalize, also without Telltale")
     program = sandbox.launch_command(sandbox.build.compile("habits.c"), *arguments, ranks=None)
     settings = [f"TELLTALE_{name}={path}" for name, path in (
         ("LOG_DIR", sandbox.log_dir), ("SYSFS_ROOT", sandbox.work / "sys"))]  # fmt: skip
@@ -162,6 +163,7 @@ def on_two_nodes(sandbox, nodes, ranks_per_node, *arguments):
     return sandbox.run(*launch)
 
 
+@over_tcp
 def test_slow_node(sandbox, nodes):
     job = on_two_nodes(sandbox, nodes, 2, "slow_node")
     found = findings(sandbox, job)
@@ -174,6 +176,7 @@ def test_slow_node(sandbox, nodes):
     )
 
 
+@over_tcp
 def test_network_congestion(sandbox, nodes):
     def dropping(packets):
         counts = [f"statistics/{name}" for name in ("tx_packets", "tx_bytes", "tx_dropped")]

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from harness.explain import as_json, run_habit, slurm
+from harness.needs import need_root
 
 pytestmark = pytest.mark.usefixtures("one_library")
 
@@ -81,8 +82,8 @@ def test_only_the_latest_unless_asked(sandbox):
     assert "--all" in sandbox.telltale("jobs").stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a log away")
 def test_other_users_logs_are_not_mine(sandbox):
+    need_root()
     (path,) = sandbox.telltale("run", "true").paths
     os.chown(path, 12345, 12345)
     assert listed(sandbox) == []

@@ -16,6 +16,7 @@ from harness import SOURCE, second_reader
 from harness.archive import DAY, HOUR, MARCH, Archive, Call, File, run
 from harness.darshan import DarshanLog, inspector
 from harness.explain import as_json
+from harness.needs import need_python_module
 from harness.sandbox import memory_cap
 
 RANKS, RANKS_PER_NODE, MONTH = 10**6, 250, 30 * DAY
@@ -187,7 +188,7 @@ def test_totals_of_a_darshan_log(sandbox):
 
 @pytest.fixture
 def telltale(build, monkeypatch):
-    pytest.importorskip("pandas")
+    need_python_module("pandas")
     monkeypatch.syspath_prepend(build.prefix / "share" / "telltale" / "python")
     monkeypatch.delenv("TELLTALE_PREFIX", raising=False)
     return importlib.import_module("telltale")

@@ -12,7 +12,7 @@ import pytest
 from harness import SOURCE
 from harness.archive import File, run
 
-pytestmark = pytest.mark.reads_logs
+pytestmark = [pytest.mark.reads_logs, pytest.mark.one_library]
 
 ODD_NAME = b'tab\t line\n slash\\ quote" comma, escape\033 \xc3\xa9 bad\xff'
 
@@ -229,7 +229,7 @@ def test_full_disk_is_an_error(sandbox, sample):
         assert "No space left" in sandbox.telltale("parse", sample, stdout=full, status=1).stderr
 
 
-@pytest.mark.skipif("TEST_COMMAND" in os.environ, reason="sanitizers need much address space")
+@pytest.mark.caps_memory
 def test_records_are_streamed(sandbox, make_log):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (24 << 20, 24 << 20))

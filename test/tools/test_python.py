@@ -11,6 +11,7 @@ import pytest
 
 from harness import SOURCE
 from harness.archive import MARCH, Call, File, job, run
+from harness.needs import need_python_module
 
 LARGE = 2**62 + 1
 ODD = os.fsdecode(b"/scratch/caf\xc3\xa9 \xff")
@@ -55,7 +56,7 @@ def test_records(telltale, path):
 
 
 def test_arrays_and_frames_agree_with_records(telltale, path):
-    pandas = pytest.importorskip("pandas")
+    pandas = need_python_module("pandas")
     with telltale.Log(path) as log:
         for table in log.tables:
             records, array, frame = list(table.records()), table.array(), table.frame()
@@ -92,7 +93,7 @@ def test_errors(telltale, path):
 
 
 def test_studies(telltale, archive, path):
-    pytest.importorskip("pandas")
+    need_python_module("pandas")
     assert "attention" in telltale.studies()
     frame = telltale.query(archive.db, "mpi-functions", {"by": "bytes"}, user="ada", min_cores=4)
     assert list(frame["function"]) == ["MPI_Send", "MPI_Test"]
@@ -116,8 +117,8 @@ def test_darshan_log(telltale, sandbox, path):
 
 
 def test_pip_installs_it(build, sandbox, path):
-    pytest.importorskip("pip")
-    pytest.importorskip("wheel")
+    need_python_module("pip")
+    need_python_module("wheel")
     source = shutil.copytree(SOURCE / "logutils" / "python", sandbox.work / "source")
     pip = (sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation")
     sandbox.run(*pip, "--target", "packages", source)

@@ -13,6 +13,7 @@ import tempfile
 import pytest
 
 from harness.archive import Call, File, job, run
+from harness.needs import need_root
 
 pytestmark = pytest.mark.reads_logs
 
@@ -127,8 +128,7 @@ def test_a_site_adds_and_replaces_studies(one):
 
 
 def test_a_member_of_the_group_needs_no_right_to_write(one):
-    if os.geteuid():
-        pytest.skip("becoming another user needs root")
+    need_root()
     # The test's own folders, and perhaps the build's, are closed to other users.
     with tempfile.TemporaryDirectory() as shared:
         os.chmod(shared, 0o755)

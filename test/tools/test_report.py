@@ -6,16 +6,12 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from harness.explain import HOSTILE, as_json, findings_in, run_habit, run_with_papi
-
-DATA = Path(os.environ.get("TELLTALE_DARSHAN_DATA", "/nonexistent"))
-LOGS = sorted(DATA.glob("logs/*.darshan"))
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
-needs_data = pytest.mark.skipif(not DATA.exists(), reason="TELLTALE_DARSHAN_DATA is not set")
+from harness.inputs import DARSHAN_DATA, DARSHAN_LOGS, debian_application, lammps
+from harness.needs import missing
 
 # Added to a copy of the page. It leaves what it sees in the title.
 PROBE = """<script>
@@ -48,7 +44,7 @@ def report(sandbox, path, **options):
 def look(sandbox, page, dark):
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser:
-        pytest.skip("Chromium is not installed")
+        missing("Chromium")
     copy = sandbox.work / "probed.html"
     copy.write_text(page.replace("</body>", PROBE + "</body>"))
     flags = [*BROWSER_FLAGS.split(), f"--user-data-dir={sandbox.home / 'browser'}"]
@@ -108,17 +104,16 @@ def test_where_the_page_goes(sandbox, one_library):
     assert "No space" in sandbox.telltale("report", path, "-o", "/dev/full", status=1).stderr
 
 
+@debian_application
 def test_lammps(build, sandbox):
-    if build.mpi != "openmpi" or not (shutil.which("lmp") and MELT.exists()):
-        pytest.skip("it needs Debian's LAMMPS, which is built for Open MPI")
-    (path,) = sandbox.launch("lmp", "-in", MELT).paths
+    (path,) = sandbox.launch(*lammps(build)).paths
     page = report(sandbox, path)
     assert ">MPI_Send<" in page and "log.lammps<" in page and "aria-label='Time in MPI'" in page
 
 
-@needs_data
+@pytest.mark.public_logs
 @pytest.mark.reads_logs
-@pytest.mark.parametrize("path", LOGS, ids=[path.stem for path in LOGS])
+@pytest.mark.parametrize("path", DARSHAN_LOGS, ids=[path.stem for path in DARSHAN_LOGS])
 def test_public_darshan_logs(sandbox, one_library, path):
     page = report(sandbox, path)
     assert len(page.encode()) < 2e6
@@ -126,22 +121,22 @@ def test_public_darshan_logs(sandbox, one_library, path):
     time = as_json(sandbox, "summary", path)["time"]
     parts = [part["seconds"] for part in time.values() if isinstance(part, dict)]
     assert sum(filter(None, parts)) == pytest.approx(time["seconds"])
-    as_json(sandbox, "compare", DATA / "logs/apmpi-128-ranks.darshan", path)
+    as_json(sandbox, "compare", DARSHAN_DATA / "logs/apmpi-128-ranks.darshan", path)
 
 
-@needs_data
+@pytest.mark.public_logs
 @pytest.mark.reads_logs
 def test_mpi_calls_inside_mpiio_count_once(sandbox, one_library):
     """By darshan-parser, its ranks spend 94% of the run in MPI-IO, and 91% in APMPI's functions."""
-    summary = as_json(sandbox, "summary", DATA / "logs/e3sm-512-ranks.darshan")
+    summary = as_json(sandbox, "summary", DARSHAN_DATA / "logs/e3sm-512-ranks.darshan")
     assert summary["time"]["io"]["share"] == pytest.approx(0.94, abs=0.01)
     assert summary["time"]["mpi"]["share"] < 0.07 and summary["time"]["mpi"]["estimated"]
     assert "collective-io" in findings_in(summary)
 
 
-@needs_data
+@pytest.mark.public_logs
 @pytest.mark.reads_logs
 def test_a_name_shows_the_time_that_makes_it_heavy(sandbox, one_library):
     """Its datasets were never read."""
-    text = sandbox.telltale("summary", DATA / "logs/hdf5-datasets-only.darshan").stdout
+    text = sandbox.telltale("summary", DARSHAN_DATA / "logs/hdf5-datasets-only.darshan").stdout
     assert ":/dataset: H5D_F_" in text and ":/dataset: H5D_F_READ_TIME" not in text

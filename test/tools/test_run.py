@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from harness.needs import not_under
+
 SHOW = 'echo "$(hostname) $LD_PRELOAD $TELLTALE_EXAMPLE $OTHER"'
 LIBRARY = "libm.so.6"
 
@@ -205,9 +207,8 @@ def test_preload_and_settings_reach_the_other_node(build, sandbox, nodes):
         assert lines == [f"{node} {preload} a b;c=$d theirs" for node in nodes.names], options
 
 
+@not_under("mpich", "only Open MPI starts ranks through the command")
 def test_open_mpi_finds_and_starts_programs_as_before(build, sandbox, mpiexec):
-    if build.mpi != "openmpi":
-        pytest.skip("only Open MPI starts ranks through the command")
     for folder in (sandbox.work, sandbox.home):
         (folder / "program").write_text(f'#!/bin/sh\necho {folder.name} "$OTHER" "$@"\n')
         (folder / "program").chmod(0o755)
