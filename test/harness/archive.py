@@ -68,11 +68,13 @@ class Archive:
         return json.loads(self.query("--format", "json", *arguments).stdout)["rows"]
 
     def expect(self, arguments, *expected):
-        """The answer has these rows, each with all its values, to nine digits."""
+        """Asserts that the query returns exactly these rows, with numbers equal to nine digits."""
         rows = self.rows(*[arguments] if isinstance(arguments, str) else arguments)
         assert [tuple(row.values()) for row in rows] == [
             pytest.approx(row, rel=1e-9, abs=1e-9) for row in expected
         ]
 
     def study_names(self):
-        return [row["study"] for row in self.rows("--list")]
+        names = [row["study"] for row in self.rows("--list")]
+        assert "overview" in names
+        return names

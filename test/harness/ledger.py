@@ -1,4 +1,4 @@
-"""What a program that includes programs/mpi_ledger.h says that it did."""
+"""Checking the MPI module against a program's own count of its calls: see programs/mpi_ledger.h."""
 
 import collections
 import re
@@ -29,10 +29,11 @@ class Ledger:
             if not symbol.startswith("MPI_File_"):
                 function = re.sub("_c$", "", symbol).replace("MPIX_", "MPI_")
                 rows[function].append(map(int, numbers))
+        assert self.symbols, f"{path} lists no call"
         path.unlink()
         return {function: tuple(map(sum, zip(*lines))) for function, lines in rows.items()}
 
     def check(self, log=None):
-        """The MPI module must have recorded all of that, and nothing else."""
+        """The MPI module must have recorded the program's calls, and no others."""
         for rank, expected in enumerate(self.expected):
             assert counted(log or self.job.log, rank) == expected, f"on rank {rank}"

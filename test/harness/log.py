@@ -28,7 +28,12 @@ class Log:
         self._totals = [Record(fields) for fields in document["totals"]]
 
     def records(self, module=None, name=None, **fields):
-        """The records with that module, name and other fields, such as rank=0 or table="files"."""
+        """The records with that module, name and other fields, such as rank=0 or table="files".
+
+        The log must know the module, so that a misspelt one cannot pass for having no records.
+        """
+        known = {*self.modules, *(table["module"] for table in self.document["tables"])}
+        assert module is None or module in known, f"{module} is not among {sorted(known)}"
         fields.update(module=module, name=None if name is None else str(name))
         wanted = {field: value for field, value in fields.items() if value is not None}
         return [r for r in self._records if all(getattr(r, f) == v for f, v in wanted.items())]
@@ -46,8 +51,16 @@ class Log:
         return {record.name for record in self.records(module, **fields)}
 
     def total(self, counter, name=None, **fields):
-        """The counter's sum over the matching records that have it; 0 if there is none."""
-        values = [r[counter] for r in self.records(name=name, **fields) if counter in r]
+        """The counter's sum over the matching records, of which at least one must have it."""
+        return self.total_of([counter], name, **fields)
+
+    def total_of(self, counters, name=None, **fields):
+        """The sum of several, such as one of each layer, of which at least one must be there."""
+        records = self.records(name=name, **fields)
+        values = [record[c] for record in records for c in counters if c in record]
+        assert values, (
+            f"none of the {len(records)} records that match {name} {fields} has {counters}"
+        )
         return None if None in values else sum(values)
 
     def digest(self, module, table=None):

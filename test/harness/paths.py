@@ -15,6 +15,7 @@ def folded(sandbox, log, *arguments):
     done = sandbox.telltale("paths", "--view", "folded", *arguments, log.path)
     if "built without elfutils" in done.stderr:
         missing("a build with elfutils")
+    assert done.stdout, f"there are no paths: {done.stderr}"
     lines = (line.rpartition(" ") for line in done.stdout.splitlines())
     return {tuple(path.split(";")): int(weight) for path, _, weight in lines}
 
@@ -29,7 +30,7 @@ def through(paths, *functions):
     )
 
 
-def line_of(source, remark):
-    """The position of the line with that remark, as `--lines` shows it."""
+def line_of(source, comment):
+    """The file and number of the line with that comment, as `--lines` shows it."""
     lines = source.read_text().splitlines()
-    return f"{source.name}:{next(n for n, line in enumerate(lines, 1) if remark in line)}"
+    return f"{source.name}:{next(n for n, line in enumerate(lines, 1) if comment in line)}"

@@ -101,7 +101,9 @@ def test_real_cycles_and_instructions(sandbox, perf, papi):
         absent("a PMU")
     assert 0.3 * 2e8 < record["HW_CYCLES"] < job.reports[0]["cpu_time"] * 7e9
     assert 0.05 < record["HW_INSTRUCTIONS"] / record["HW_CYCLES"] < 10
-    if events(job)["PAPI_TOT_INS"] is not None:
+    if events(job)["PAPI_TOT_INS"] is None:  # PAPI has no presets for a processor newer than itself
+        assert "PAPI_TOT_INS is unavailable" in notes(job)
+    else:
         assert events(job)["PAPI_TOT_INS"] == pytest.approx(record["HW_INSTRUCTIONS"], rel=0.2)
 
 

@@ -53,7 +53,7 @@ def test_odd_name(run_case, sandbox):
 def moved(log, path):
     """Bytes written and read, in whichever layer."""
     return tuple(
-        log.total(f"POSIX_BYTES_{direction}", path) + log.total(f"STDIO_BYTES_{direction}", path)
+        log.total_of([f"POSIX_BYTES_{direction}", f"STDIO_BYTES_{direction}"], path)
         for direction in ("WRITTEN", "READ")
     )
 

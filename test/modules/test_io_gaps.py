@@ -47,8 +47,8 @@ def test_the_systems_own_tools(build, sandbox, command):
     (sandbox.work / "input").write_text("".join(f"line {i * i}\n" for i in range(5000)))
     job = sandbox.telltale("run", *command.split(), "input", env={"LC_ALL": "C"})
     assert job.log.total("STDIO_BYTES_WRITTEN", "<STDOUT>") == len(job.stdout)
-    read = [job.log.total(f"{m}_BYTES_READ", sandbox.work / "input") for m in ("STDIO", "POSIX")]
-    assert sum(read) == (sandbox.work / "input").stat().st_size
+    read = job.log.total_of(["STDIO_BYTES_READ", "POSIX_BYTES_READ"], sandbox.work / "input")
+    assert read == (sandbox.work / "input").stat().st_size
 
 
 def test_lines_with_a_nul(sandbox, record):

@@ -152,6 +152,7 @@ def test_libc_changes_the_working_directory(job):
 
 def test_own_io_is_not_recorded(job, module_sandbox):
     names = job.log.names("POSIX") | job.log.names("STDIO")
+    assert str(job.work / "forked") in names
     assert {name for name in names if name.startswith("/") and str(job.work) not in name} == set()
 
 
@@ -174,9 +175,10 @@ def test_a_search_for_missing_files_takes_no_memory(program, sandbox):
     found = log.record("POSIX", sandbox.work / "found")
     # MPI's libraries look for files of settings as they are loaded.
     idle = sandbox.launch(program, ranks=1).log
-    for counter, calls in (("POSIX_ERRORS", 40_000), ("STDIO_ERRORS", 20_000)):
-        name = f"<failed on {found.mount}>"
-        assert log.total(counter, name) - idle.total(counter, name) == calls
+    for module, calls in (("POSIX", 40_000), ("STDIO", 20_000)):
+        counter, name = f"{module}_ERRORS", f"<failed on {found.mount}>"
+        at_load = sum(record[counter] for record in idle.records(module, name))
+        assert log.total(counter, name) == at_load + calls
     assert len(log.records("POSIX")) == 3
     # One of those is no file.
     assert (

@@ -296,6 +296,7 @@ def test_random_calls(sandbox, kind):
     for word, result, call in itertools.chain.from_iterable(m.predictions for m in models):
         assert script.result(word) == result, f"the model is wrong about {call}"
     for model in models:
+        assert model.predictions and model.files
         for name, file in model.files.items():
             path = model.folder / name
             assert path.stat().st_size == file.size

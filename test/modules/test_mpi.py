@@ -158,7 +158,7 @@ def test_events_give_peers_and_bytes(build, sandbox):
     assert log.total("EVENTS_OUT", rank=0) == log.total("MPI_BYTES_SENT", rank=0)
     assert log.total("EVENTS_IN", rank=0) == log.total("MPI_BYTES_RECEIVED", rank=0)
     events = {record.name: record for record in log.records("EVENTS", rank=0)}
-    assert all(name.endswith(" 1") for name, record in events.items() if record["EVENTS_OUT"])
+    assert {name.split()[1] for name, record in events.items() if record["EVENTS_OUT"]} == {"1"}
     assert events["MPI_Irecv -1"]["EVENTS_IN"] == 0
     assert events["MPI_Waitany -1"]["EVENTS_IN"] == 2 * (2 + 9) * 4
     start = events["MPI_Start 1"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.needs import absent, need_kernel_file
+from harness.needs import absent, need_kernel_file, need_perf_events
 from harness.workload import below, run_workload, write_trees
 
 MIB = 1 << 20
@@ -84,8 +84,9 @@ def test_what_came_before_exec_is_left_out(sandbox):
     job = run_workload(sandbox, *steps)
     record = process(job.log)
     assert record["PROC_MAX_RSS"] < 100 * MIB
-    assert (record["PROC_BYTES_READ"] or 0) < 16 * MIB
     assert cpu_time(record) < job.reports[0]["whole_cpu_time"] - 0.15
+    need_kernel_file("/proc/self/io")
+    assert record["PROC_BYTES_READ"] < 16 * MIB
 
 
 def test_ranks_that_share_a_core_wait_for_it(sandbox):
@@ -202,8 +203,8 @@ def test_a_killed_job_keeps_what_the_last_refresh_saw(sandbox):
     log = sandbox.telltale("recover").log
     assert process(log)["PROC_MAX_RSS"] > 50 * MIB
     assert log.record("NET", "eth0", table="ports")["NET_BYTES_SENT"] == 250
-    task_clock = log.record("HW", table="events")["task-clock"]
-    assert task_clock > 0.09e9 if task_clock else "HW: task-clock is unavailable" in str(log.notes)
+    need_perf_events()
+    assert log.record("HW", table="events")["task-clock"] > 0.09e9
 
 
 def test_a_forked_child_counts_from_zero(sandbox):
@@ -245,7 +246,8 @@ os.write(1, b"%f\\n" % sum(os.times()[:4]))
     assert [(r["PROC_THREADS"], r["PROC_CPUS"]) for r in records] == [(1, len(CPUS))] * 3
     assert node(log)["PROC_NODE_MEMORY"] == os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     assert log.record("NET", "eth0", table="ports")["NET_LINK_SPEED"] == 1_000_000
-    assert (log.total("task-clock") or 0) / 1e9 < 1.25 * whole_time + 0.05
+    need_perf_events()
+    assert 0.25 < log.total("task-clock") / 1e9 < 1.25 * whole_time + 0.05
 
 
 def test_memory_just_before_an_exec(sandbox):
@@ -263,5 +265,5 @@ def test_readings_go_on_after_a_stop(build, sandbox):
     assert node(log)["PROC_F_ENERGY"] == 750
     record = process(log)
     assert 0.2 <= record["PROC_F_CHILDREN_TIME"] < 0.3
-    if Path("/proc/self/io").exists():
-        assert 2 * MIB <= record["PROC_BYTES_WRITTEN"] < 2 * MIB + 2000
+    need_kernel_file("/proc/self/io")
+    assert 2 * MIB <= record["PROC_BYTES_WRITTEN"] < 2 * MIB + 2000

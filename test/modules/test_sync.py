@@ -17,6 +17,7 @@ def test_the_early_rank_waits(log):
 
 
 def test_waiting_and_transfer_make_up_the_mpi_time(log):
+    assert "MPI_Allreduce" in log.names("SYNC")
     for record in log.records("SYNC"):
         whole = log.record("MPI", record.name, rank=record.rank)["MPI_F_TIME"]
         parts = record["SYNC_F_WAIT_TIME"] + record["SYNC_F_TRANSFER_TIME"]

@@ -53,10 +53,12 @@ def test_without_polls_nothing_is_an_estimate(log):
 def test_io_beneath_mpi_io_counts_once(log):
     assert log.total("POSIX_BYTES_READ_IN_MPI") >= 2 * 2000
     assert [sum(row(log, rank, "BYTES_READ")) for rank in (0, 1)] == [2000, 2000]
-    layers = sum(
-        log.total(f"{layer}_F_{kind}_TIME")
-        for layer in ("POSIX", "STDIO", "MPIIO")
-        for kind in ("READ", "WRITE", "META")
+    layers = log.total_of(
+        [
+            f"{layer}_F_{kind}_TIME"
+            for layer in ("POSIX", "STDIO", "MPIIO")
+            for kind in ("READ", "WRITE", "META")
+        ]
     )
     binned = sum(sum(row(log, rank, "F_IO_TIME")) for rank in (0, 1))
     assert binned == pytest.approx(layers - log.total("POSIX_F_TIME_IN_MPI"), abs=1e-5)

@@ -63,6 +63,7 @@ def each_of(calls, name, **env):
 
 
 def faults_of(calls, **env):
+    assert calls
     faults = [{"FAULT": name, **env} for name in calls]
     if os.environ.get("TEST_THOROUGH"):
         faults += [fault for name in calls for fault in each_of(calls, name, **env)]
@@ -91,6 +92,7 @@ def harm_of(build, folder, fault):
 
 
 def assert_harmless(sandbox, faults):
+    assert faults
     folders = [sandbox.folder / str(index) for index in range(len(faults))]
     with ThreadPoolExecutor(3) as pool:
         harms = list(pool.map(harm_of, [sandbox.build] * len(faults), folders, faults))

@@ -56,10 +56,9 @@ def test_a_spent_budget_loses_detail_and_never_totals(build, sandbox):
     assert log.total("ITEM_AMOUNT") == 2 * 3 * 50_000 + 30 + 7
     assert [record.kind for record in log.records("PROBE", "<other>")] == ["overflow"] * 2
     assert log.modules["PROBE"]["MODULE_OVERFLOWED"] == 2
-    assert all(
-        1 << 19 < r["PROCESS_TELLTALE_MEMORY"] <= 1 << 20
-        for r in log.records("RUN", table="processes")
-    )
+    for rank in (0, 1):
+        process = log.record("RUN", table="processes", rank=rank)
+        assert 1 << 19 < process["PROCESS_TELLTALE_MEMORY"] <= 1 << 20
     # Another module's share is its own.
     assert [record["MPI_CALLS"] for record in log.records("MPI", "MPI_Allreduce")] == [10, 10]
 

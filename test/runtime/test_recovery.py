@@ -152,7 +152,9 @@ def test_killed_at_any_moment(sandbox, program, seed):
     assert log.record("MPI", "MPI_Allreduce", rank=0)["MPI_CALLS"] == 10
     # Each rank may have been between a write and its count.
     on_disk = sum(file.stat().st_size for file in sandbox.work.glob("file*"))
-    assert on_disk - 2 <= log.total("POSIX_BYTES_WRITTEN") <= on_disk
+    # A job that is killed before its first write may have no record.
+    logged = sum(record["POSIX_BYTES_WRITTEN"] for record in log.records("POSIX"))
+    assert on_disk - 2 <= logged <= on_disk
 
 
 @pytest.mark.parametrize("case", ["killed_with_early_io", "killed_with_early_thread"])

@@ -145,7 +145,7 @@ def test_a_late_budget_is_lowered_or_noted(build, sandbox, files, python):
     files(user="MEMORY = 512K")
     log = python(many=1500).log
     assert log.modules["POSIX"]["MODULE_OVERFLOWED"] == 1
-    assert log.total("PROCESS_TELLTALE_MEMORY") < 600 << 10
+    assert 0 < log.total("PROCESS_TELLTALE_MEMORY") < 600 << 10
     files(user="MEMORY = 64M")
     assert "TELLTALE_MEMORY=64M" in " ".join(python().log.notes)
     assert "TELLTALE_MEMORY" not in " ".join(sandbox.launch(build.compile("ring.c")).log.notes)

@@ -302,6 +302,7 @@ def test_linked_and_preloaded_gives_one_log(build, sandbox, wrapped, installed, 
 def test_static_mpi_library(build, sandbox, wrapped, objects):
     need_libraries(build, "libmpich.a")
     wrapped("mpicc", "-static-mpi", objects, "-lm", "-Wl,--gc-sections")
+    assert "libc.so.6" in needed(sandbox)
     assert not [name for name in needed(sandbox) if "mpi" in name or "telltale" in name]
     plugin = build.compile(
         "mpi_events_plugin.c", "-shared", "-fPIC", "-DFLAGS=0", f"-I{SOURCE}/include"

@@ -4,7 +4,9 @@ import re
 
 
 def commands(sandbox):
-    return re.findall(r"^  ([a-z-]+)  ", sandbox.telltale("--help").stdout, re.MULTILINE)
+    listed = re.findall(r"^  ([a-z-]+)  ", sandbox.telltale("--help").stdout, re.MULTILINE)
+    assert "run" in listed
+    return listed
 
 
 def test_help_and_version_work_everywhere(sandbox):
@@ -27,4 +29,5 @@ def test_the_man_page_has_every_command_and_option(build, sandbox):
     for command, section in sections.items():
         text = sandbox.telltale(command, "--help").stdout.split("Options:")[-1]
         options = set(re.findall(r"^  (?:-., )?(--[a-z-]+)", text, re.MULTILINE))
+        assert "--help" in options
         assert {option for option in options if option not in section} <= {"--help", "--version"}

@@ -36,6 +36,7 @@ def test_lists_the_modules_and_counters_of_a_real_log(build, sandbox):
     assert modules == {"MODULE", "RUN", *log.modules, *apart}
 
     lines = [line.split() for line in sandbox.telltale("config", "--counters").stdout.splitlines()]
+    assert {"RUN", "MPI"} <= {table["module"] for table in log.document["tables"]}
     for table in log.document["tables"]:
         names = [line[2] for line in lines if line[:2] == [table["module"], table["table"]]]
         pattern = "|".join(name.replace("*", ".+") for name in names)

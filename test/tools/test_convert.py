@@ -219,6 +219,7 @@ def survivors(sandbox, convert, source, name, *more):
 def test_no_original_name_is_left_of_our_log(sandbox, convert, recorded, name):
     assert recorded.run["RUN_ACCOUNT"] == "secretaccount"
     ids = [r.id for r in recorded.records("POSIX") + recorded.records("STDIO")]
+    assert ids
     assert survivors(sandbox, convert, recorded, name, *ids) == []
     data = (sandbox.work / name).read_bytes()
     assert [i for i in ids if struct.pack("<Q", int(i)) in data] == []

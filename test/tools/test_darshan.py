@@ -321,7 +321,8 @@ def test_the_job_becomes_a_run(sandbox):
     }
     assert log.hosts == ["node0", "node1"]
     assert log.digest("POSIX")["POSIX_OPENS"] == 3 * distinct("POSIX")["OPENS"]
-    assert not log.records("MPI") and len(log.records("APMPI", table="ranks")) == 4
+    assert "MPI" not in {record.module for record in log.records()}
+    assert len(log.records("APMPI", table="ranks")) == 4
 
 
 def test_the_run_id_tells_twins_apart_and_outlasts_recompression(sandbox):

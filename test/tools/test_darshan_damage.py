@@ -42,7 +42,7 @@ def test_a_changed_byte_is_found_or_harmless(sandbox, codec):
     for offset in chance.sample(range(1328, len(data)), 150):
         variants.append(data[:offset] + bytes([data[offset] ^ 0x55]) + data[offset + 1 :])
     found = verdicts(sandbox, variants)
-    assert all("region is damaged" in message for message in found if message)
+    assert any(found) and all("region is damaged" in message for message in found if message)
     # Compressed streams have bits that mean nothing.
     (sandbox.work / "whole").write_bytes(data)
     whole = sandbox.telltale("parse", "whole").stdout

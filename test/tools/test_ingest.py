@@ -279,7 +279,8 @@ def test_purge(archive):
     paths = archive.add(old, new, private)
     assert tally(archive.ingest("--purge-before", "2025-03-02")) == (0, 0, 0, 0, 1)
     assert tally(archive.ingest("--purge-user", "zebedee"))[-1] == 1
-    assert not any(b"zebedee" in file.read_bytes() for file in archive.db.parent.glob("site.db*"))
+    files = [archive.db, *archive.db.parent.glob("site.db?*")]
+    assert not any(b"zebedee" in file.read_bytes() for file in files)
     paths[2].rename(archive.logs / "moved.telltale")
     assert tally(archive.ingest()) == (0, 0, 3, 0)
     archive.expect("SELECT runs, core_hours FROM jobs", (1, 4))
@@ -383,10 +384,12 @@ def test_no_rank_is_left_waiting_when_the_catalog_is_refused(build, sandbox):
 def test_every_column_and_study_is_in_the_manual(archive):
     archive.ingest()
     sections = re.split(r"^#+ ", (SOURCE / "docs/catalog-schema.md").read_text(), flags=re.M)
-    for row in archive.rows(
+    columns = archive.rows(
         "SELECT t.name AS t, c.name AS c FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
         " WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite*' AND c.name <> 'run'"
-    ):
+    )
+    assert {"t": "runs", "c": "user"} in columns
+    for row in columns:
         [section] = [text for text in sections if f"`{row['t']}`" in text.partition("\n")[0]]
         assert f"`{row['c']}`" in section, row
     manual = (SOURCE / "docs/studies.md").read_text()

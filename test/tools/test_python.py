@@ -58,6 +58,7 @@ def test_records(telltale, path):
 def test_arrays_and_frames_agree_with_records(telltale, path):
     pandas = need_python_module("pandas")
     with telltale.Log(path) as log:
+        assert len(log.tables) > 1
         for table in log.tables:
             records, array, frame = list(table.records()), table.array(), table.frame()
             assert list(frame.columns) == list(array.dtype.names) == list(records[0])[:-1]
@@ -131,5 +132,7 @@ def test_pip_installs_it(build, sandbox, path):
 
 
 def test_it_names_no_counter():
-    for file in (SOURCE / "logutils" / "python").rglob("*.py"):
+    files = list((SOURCE / "logutils" / "python").rglob("*.py"))
+    assert files
+    for file in files:
         assert not re.search(r"\b(RUN|MPI|MPIIO|POSIX|STDIO|HW|NET|PROC)_", file.read_text())

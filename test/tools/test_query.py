@@ -61,7 +61,8 @@ def test_names_stay_text(one):
     assert one.rows(sql) == [{"user": "@ada", "application": ODD}]
     _, row = csv.reader(io.StringIO(one.query("--format=csv", sql).stdout))
     assert row == ["'@ada", "'" + ODD.replace("\033", "\\x1b")]
-    assert "\033" not in one.query("attention").stdout
+    text = one.query(sql).stdout
+    assert "@ada" in text and "\033" not in text + one.query("attention").stdout
     one.expect(["--application", ODD, "SELECT count(*) FROM runs"], (1,))
     one.expect(["--user", "x' OR '1'='1", "SELECT count(*) FROM runs"], (0,))
 
