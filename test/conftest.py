@@ -47,7 +47,7 @@ def module_sandbox(build, tmp_path_factory):
 
 @pytest.fixture
 def without_zlib(build, sandbox):
-    """The start of a command whose libz.so.1 is empty."""
+    """A command prefix under which libz.so.1 is an empty library."""
     sandbox.run(*build.cc, "-shared", "-xc", os.devnull, "-o", "libz.so.1")
     return ["env", f"LD_LIBRARY_PATH={sandbox.work}"]
 

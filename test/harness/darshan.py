@@ -126,7 +126,7 @@ PNETCDF_2 = (
 )
 STAMPS = " F_{CLOSE_START,OPEN_END}_TIMESTAMP"
 
-# The bytes of a record, and what it lacks.
+# For each version of a module: the size of a record, and the counters that it lacks.
 VERSIONS = {
     ("POSIX", 4): (704, ""),
     ("POSIX", 3): (664, POSIX_3),
@@ -189,7 +189,7 @@ APMPI_FLOATS = [
 
 
 def distinct(module):
-    """Another value for each counter, so that a slip of one place shows."""
+    """A different value for each counter, so that a reader that is off by one fails."""
     numbered = enumerate(COUNTERS[module], 2)
     return {name: i + 1 / 64 if name.startswith("F_") else i for i, name in numbered}
 

@@ -47,8 +47,8 @@ def with_plugin(build):
 
 
 def run_with_papi(sandbox, events, *steps, env=None):
-    """Two ranks on a stand-in for PAPI, which counts 5000 FLOPs and 1000 lines from memory on each,
-    and has two GPUs that are 80% and 20% busy."""
+    """Runs two ranks on a stand-in for PAPI, which counts 5000 FLOPs and 1000 lines from memory on
+    each, and has two GPUs that are 80% and 20% busy."""
     need_header(sandbox.build, "papi.h")
     flags = ("-shared", "-fPIC", f"-DRELEASE={6 << 24}")
     library = sandbox.build.compile("stand_in_papi.c", *flags, mpi=False)

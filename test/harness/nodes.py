@@ -10,12 +10,13 @@ import uuid
 from harness.needs import absent, need_program
 from harness.sandbox import MPI_ENVIRONMENT
 
-# ENTER INDEX COMMAND...
+# Takes a node's index and a command, and runs the command on that node.
 ENTER = """#!/bin/sh
 index=$1; shift
 exec ip netns exec {namespace}-$index unshare --uts sh -c \
     'hostname "node$0" && mount --bind "$1-$0" "$1" && shift && exec "$@"' $index {spool} "$@"
 """
+# Takes the arguments of ssh, and enters the node whose address they name.
 SSH = """#!/bin/sh
 while case $1 in -*) true ;; *) false ;; esac; do shift; done
 index=$((${{1##*.}} - 1)); shift
@@ -35,7 +36,7 @@ class Nodes:
         self._made = []
         self._enter = sandbox.folder / "enter-node"
         self._ssh = sandbox.folder / "remote-shell"
-        # Each node sees its own of these as sandbox.spool_dir.
+        # On each node, its folder from this list is mounted over sandbox.spool_dir.
         self.spool_dirs = [sandbox.folder / f"{sandbox.spool_dir.name}-{i}" for i in (0, 1)]
         self._env = {
             "OMPI_MCA_plm_rsh_agent": self._ssh,
@@ -66,7 +67,7 @@ class Nodes:
             ip(f"-n {name} link set eth0 up")
             ip(f"-n {name} link set lo up")
         self._write_scripts()
-        # Without these a launcher would try the real ssh.
+        # Without these variables a launcher would try the real ssh.
         self._sandbox.env.update(self._env)
         # The kernel takes up to a second to report the carrier, and until then UCX sees no device.
         deadline = time.monotonic() + 30
@@ -89,11 +90,11 @@ class Nodes:
             ip(f"netns delete {name}")
 
     def on(self, index):
-        """The words before a command that is to run on that node."""
+        """The prefix of a command that is to run on that node."""
         return [self._enter, index]
 
     def mpiexec(self, ranks_per_node=1):
-        """The words of a launch on both nodes, to be run on node 0."""
+        """The launcher and its options for a job on both nodes. Run it on node 0."""
         hosts = ",".join(f"{address}:{ranks_per_node}" for address in self.addresses)
         return [self._sandbox.build.mpi_tool("mpiexec"), "-host", hosts, "-n", 2 * ranks_per_node]
 

@@ -15,7 +15,7 @@ from harness.needs import missing
 
 TIMEOUT = 120
 
-# Any user may start more ranks than there are cores, and no time goes into probing for hardware.
+# Lets any user start more ranks than there are cores, and saves the time of probing for hardware.
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -33,11 +33,12 @@ MPI_ENVIRONMENT = {
     "UCX_TLS": "self,sm",
     "HWLOC_PLUGINS_PATH": "/nonexistent",
 }
-INHERITED_NEVER = ("TELLTALE_", "LD_PRELOAD", "SLURM_", "PBS_", "LSB_", "FLUX_", "PMI_", "PMIX_")
+NOT_INHERITED = ("TELLTALE_", "LD_PRELOAD", "SLURM_", "PBS_", "LSB_", "FLUX_", "PMI_", "PMIX_")
 
 
 def memory_cap(megabytes):
-    """The sanitizers reserve more addresses than any cap allows."""
+    """Options for `run` that limit the address space; none for a sanitized command, which
+    reserves more than any limit allows."""
     limit = (megabytes << 20,) * 2
     capped = "TEST_COMMAND" not in os.environ
     return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, limit)} if capped else {}
@@ -79,7 +80,7 @@ class Sandbox:
         # Open MPI's sockets need a short path, and launches that share a session folder can race.
         self._session = tempfile.TemporaryDirectory(prefix="mpi")
         self._started = []
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith(INHERITED_NEVER)}
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         self.env.update(
             MPI_ENVIRONMENT,
             OMPI_MCA_orte_tmpdir_base=self._session.name,
@@ -132,7 +133,7 @@ class Sandbox:
         return self.run(self.build.command, *arguments, **options)
 
     def launch_command(self, *command, ranks=2, preload=True):
-        """The words that start the ranks under mpiexec; with ranks=None, one plain process.
+        """The command line that starts the ranks under mpiexec; with ranks=None, one plain process.
 
         `preload` is True for the runtime, False for nothing, or a list of libraries.
         """

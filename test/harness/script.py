@@ -11,7 +11,7 @@ UNTOUCHED_ERRNO = 12345
 
 @dataclass(frozen=True)
 class Word:
-    """An argument as call_script.c spells it."""
+    """An argument that is no plain number or string, in the notation of call_script.c."""
 
     text: str
 
@@ -32,7 +32,7 @@ BUFFER, VA_LIST = buffer(), Word("l")
 STDIN, STDOUT, STDERR = Word("gstdin"), Word("gstdout"), Word("gstderr")
 
 
-def spell(argument):
+def encode(argument):
     if isinstance(argument, Word):
         return argument.text
     return str(argument) if isinstance(argument, int) else "s" + os.fspath(argument)
@@ -44,8 +44,8 @@ class Script:
         self.results = self.errors = None
 
     def __call__(self, function, *arguments):
-        """Adds a call, and returns a word that stands for its result."""
-        self.lines.append([function, *map(spell, arguments)])
+        """Adds a call, and returns a Word that stands for its result."""
+        self.lines.append([function, *map(encode, arguments)])
         return Word(f"${len(self.lines) - 1}")
 
     def run(self, sandbox, **options):
@@ -58,5 +58,5 @@ class Script:
         self.results, self.errors = zip(*rows)
         return job
 
-    def result(self, word):
-        return self.results[int(word.text[1:])]
+    def result(self, call):
+        return self.results[int(call.text[1:])]

@@ -14,7 +14,7 @@ ENVIRONMENT_MODULES = Path(os.environ.get("TEST_MODULES_INIT", "/usr/share/modul
 
 
 class Site:
-    """Only the site's file says where logs and spool files go."""
+    """Logs and spool files go where the site's settings file says: no variable names a folder."""
 
     def __init__(self, build):
         self.build = build

@@ -1,4 +1,4 @@
-"""Watching what a job does to a folder."""
+"""Watching what a job does to a folder, and waiting for it."""
 
 import contextlib
 import ctypes
@@ -6,7 +6,7 @@ import os
 import struct
 import time
 
-IN_MOVED_TO = 0x80
+IN_MOVED_FROM, IN_MOVED_TO = 0x40, 0x80
 
 
 @contextlib.contextmanager
@@ -14,8 +14,9 @@ def logs_published(folder):
     """Yields a list that afterwards has a log's name once for each time that it was written."""
     libc, names = ctypes.CDLL(None), []
     with open(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC), "rb", buffering=0) as events:
-        # A second kind of event keeps the kernel from merging two of the first.
-        assert libc.inotify_add_watch(events.fileno(), bytes(folder), IN_MOVED_TO | 0x40) >= 0
+        # The kernel merges equal events in a row, so each IN_MOVED_FROM keeps two renames apart.
+        kinds = IN_MOVED_FROM | IN_MOVED_TO
+        assert libc.inotify_add_watch(events.fileno(), bytes(folder), kinds) >= 0
         yield names
         while data := events.read(1 << 20):
             while data:
@@ -26,14 +27,14 @@ def logs_published(folder):
 
 
 def until(condition, pause=0.02):
-    """Returns its first true result."""
+    """Polls the condition for up to a minute, and returns its first true result."""
     deadline = time.monotonic() + 60
     while not (result := condition()):
-        assert time.monotonic() < deadline
+        assert time.monotonic() < deadline, "the condition did not come true"
         time.sleep(pause)
     return result
 
 
 def files_in(folder):
-    """All that is below it but folders."""
+    """The files and links below the folder, at any depth."""
     return sorted(path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())

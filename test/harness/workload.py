@@ -6,7 +6,7 @@ NO_SECCOMP = 77
 
 
 def run_workload(sandbox, *steps, ranks=1, **options):
-    """The job, with what the ranks reported as job.reports[rank][name]."""
+    """Returns the job, with what the ranks reported as job.reports[rank][name]."""
     program = sandbox.build.compile("workload.c")
     job = sandbox.launch(program, *steps, ranks=ranks, status=None, **options)
     if job.returncode == NO_SECCOMP:
@@ -22,8 +22,8 @@ def run_workload(sandbox, *steps, ranks=1, **options):
 def write_trees(sandbox, files):
     """Writes the trees sys0, sys1, ... and returns the setting that leads to sys0.
 
-    `files` maps a path to its content, or to a tuple of its contents at each stage, whose last
-    stands for all later ones. None is no file, and a dict is a folder in the file's place. The
+    `files` maps a path to its content, or to a tuple of its contents at each stage; the last
+    holds for all later stages. None leaves the file out, and {} puts a folder in its place. The
     workload's step tree=sys1 moves on to the next stage.
     """
     stages = {path: c if isinstance(c, tuple) else (c,) for path, c in files.items()}
