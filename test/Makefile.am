@@ -16,7 +16,7 @@ unit_tests += test/unit/io_test
 test_unit_io_test_SOURCES = test/unit/io_test.c \
 	modules/lib/io/exclusions.c modules/lib/io/path.c modules/lib/io/sizes.c
 unit_tests += test/unit/clocks_test
-test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/views/deeper/clock_fit.c
+test_unit_clocks_test_SOURCES = test/unit/clocks_test.c logutils/views/trace/clock_fit.c
 test_unit_clocks_test_LDADD = $(LDADD) -lm
 unit_tests += test/unit/blocks_test
 test_unit_blocks_test_SOURCES = test/unit/blocks_test.c modules/heap/blocks.c

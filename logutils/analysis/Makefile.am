@@ -15,9 +15,9 @@ telltale_SOURCES += \
 	logutils/analysis/reading.h \
 	logutils/analysis/resources.c \
 	logutils/analysis/resources.h \
-	logutils/analysis/rules.h \
-	logutils/analysis/rules_io.c \
-	logutils/analysis/rules_machine.c \
-	logutils/analysis/rules_mpi.c \
+	logutils/analysis/rules/rule.h \
+	logutils/analysis/rules/files.c \
+	logutils/analysis/rules/proc.c \
+	logutils/analysis/rules/mpi.c \
 	logutils/analysis/standard_layers.c \
 	logutils/analysis/standard_layers.h

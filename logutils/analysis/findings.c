@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "logutils/analysis/rules.h"
+#include "logutils/analysis/rules/rule.h"
 
 /* A saving below either of these is not worth a person's attention. */
 static const double least_share = 0.05, least_seconds = 0.05;

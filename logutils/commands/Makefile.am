@@ -98,6 +98,7 @@ uninstall-wrappers:
 endif
 
 telltale_SOURCES += \
+	logutils/commands/command_line.c \
 	logutils/commands/common/dated_folders.c \
 	logutils/commands/common/dated_folders.h \
 	logutils/commands/common/folder_check.c \
@@ -116,6 +117,7 @@ telltale_SOURCES += \
 	logutils/commands/common/save.h \
 	logutils/commands/common/spool_users.c \
 	logutils/commands/common/spool_users.h \
+	logutils/commands/compare.c \
 	logutils/commands/config/config.c \
 	logutils/commands/config/manual.c \
 	logutils/commands/config/manual.h \

@@ -9,7 +9,7 @@
 #include "logutils/util/escape.h"
 #include "logutils/util/message.h"
 #include "logutils/util/report_writer.h"
-#include "logutils/views/subject.h"
+#include "logutils/views/common/subject.h"
 #include "runtime/common/format/run_tables.h"
 
 enum { USUAL_COUNT = 20 };

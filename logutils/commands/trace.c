@@ -6,7 +6,7 @@
 #include "logutils/util/command.h"
 #include "logutils/util/escape.h"
 #include "logutils/util/message.h"
-#include "logutils/views/deeper/trace.h"
+#include "logutils/views/trace/trace.h"
 
 enum column { START, END, LAYER, THREAD, CALLS, BYTES_OUT, BYTES_IN, PEER, FILE_NAME, COLUMNS };
 enum { REGION_LAYER = 3 };

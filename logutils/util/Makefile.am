@@ -1,7 +1,6 @@
 telltale_SOURCES += \
 	logutils/util/child.c \
 	logutils/util/child.h \
-	logutils/util/command.c \
 	logutils/util/command.h \
 	logutils/util/datetime.c \
 	logutils/util/datetime.h \

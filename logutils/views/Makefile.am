@@ -2,55 +2,54 @@ telltale_CPPFLAGS += $(DW_CFLAGS)
 telltale_LDADD += $(DW_LIBS)
 
 telltale_SOURCES += \
-	logutils/views/compare.c \
-	logutils/views/compare.h \
-	logutils/views/compare_changes.c \
-	logutils/views/compare_scaling.c \
-	logutils/views/deeper/clock_fit.c \
-	logutils/views/deeper/clocks.c \
-	logutils/views/deeper/clocks.h \
-	logutils/views/deeper/peers.c \
-	logutils/views/deeper/region_tree.c \
-	logutils/views/deeper/region_tree.h \
-	logutils/views/deeper/regions.c \
-	logutils/views/deeper/sync.c \
-	logutils/views/deeper/trace.c \
-	logutils/views/deeper/trace.h \
-	logutils/views/deeper/views.h \
-	logutils/views/heatmap_grid.c \
-	logutils/views/heatmap_grid.h \
-	logutils/views/histogram.c \
-	logutils/views/histogram.h \
-	logutils/views/item_view.c \
-	logutils/views/item_view.h \
-	logutils/views/items.c \
-	logutils/views/items.h \
-	logutils/views/other_tables.c \
-	logutils/views/other_tables.h \
+	logutils/views/pages/compare.h \
+	logutils/views/pages/changes.c \
+	logutils/views/pages/scaling.c \
+	logutils/views/trace/clock_fit.c \
+	logutils/views/trace/clocks.c \
+	logutils/views/trace/clocks.h \
+	logutils/views/peers.c \
+	logutils/views/regions/tree.c \
+	logutils/views/regions/tree.h \
+	logutils/views/regions/regions.c \
+	logutils/views/sync.c \
+	logutils/views/trace/trace.c \
+	logutils/views/trace/trace.h \
+	logutils/views/list.h \
+	logutils/views/common/heatmap_grid.c \
+	logutils/views/common/heatmap_grid.h \
+	logutils/views/common/histogram.c \
+	logutils/views/common/histogram.h \
+	logutils/views/pages/item_view.c \
+	logutils/views/pages/item_view.h \
+	logutils/views/common/items.c \
+	logutils/views/common/items.h \
+	logutils/views/common/any_table.c \
+	logutils/views/common/any_table.h \
 	logutils/views/paths/binary.c \
 	logutils/views/paths/binary.h \
-	logutils/views/paths/compare.c \
+	logutils/views/pages/path_items.c \
 	logutils/views/paths/flame_graph.c \
 	logutils/views/paths/flame_graph.h \
-	logutils/views/paths/sections.c \
+	logutils/views/paths/profile.c \
 	logutils/views/paths/symbols.c \
 	logutils/views/paths/symbols.h \
 	logutils/views/paths/tree.c \
 	logutils/views/paths/tree.h \
-	logutils/views/peaks.h \
-	logutils/views/ranks.c \
-	logutils/views/ranks.h \
-	logutils/views/report.c \
-	logutils/views/report.h \
-	logutils/views/report_balance.c \
-	logutils/views/report_calls.c \
-	logutils/views/report_machine.c \
-	logutils/views/report_timeline.c \
-	logutils/views/subject.c \
-	logutils/views/subject.h \
-	logutils/views/summary.c \
-	logutils/views/summary.h \
-	logutils/views/summary_job.c \
-	logutils/views/summary_machine.c \
-	logutils/views/summary_steps.c \
-	logutils/views/summary_time.c
+	logutils/views/machine/peaks.h \
+	logutils/views/common/grid.c \
+	logutils/views/common/grid.h \
+	logutils/views/pages/report.c \
+	logutils/views/pages/report.h \
+	logutils/views/balance.c \
+	logutils/views/files.c \
+	logutils/views/machine/hw.c \
+	logutils/views/timeline.c \
+	logutils/views/common/subject.c \
+	logutils/views/common/subject.h \
+	logutils/views/pages/summary.c \
+	logutils/views/pages/summary.h \
+	logutils/views/pages/run.c \
+	logutils/views/machine/proc.c \
+	logutils/views/pages/steps.c \
+	logutils/views/pages/time.c

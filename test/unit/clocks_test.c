@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "logutils/views/deeper/clocks.h"
+#include "logutils/views/trace/clocks.h"
 
 #define SECOND INT64_C(1000000000)
 #define START (1700000000 * SECOND)

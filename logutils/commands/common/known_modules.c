@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "logutils/util/installation.h"
-#include "logutils/views/peaks.h"
+#include "logutils/views/machine/peaks.h"
 #include "runtime/common/format/run_tables.h"
 #include "runtime/common/settings/settings.h"
 

@@ -18,7 +18,7 @@
 #include "logutils/util/installation.h"
 #include "logutils/util/message.h"
 #include "logutils/util/output.h"
-#include "logutils/views/summary.h"
+#include "logutils/views/pages/summary.h"
 #include "runtime/common/base/words.h"
 #include "runtime/common/format/run_tables.h"
 #include "runtime/common/recovery/recovery.h"

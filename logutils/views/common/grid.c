@@ -1,0 +1,84 @@
+/* Figures of single ranks, in bounded memory. */
+#include "logutils/views/common/grid.h"
+
+#include <stdlib.h>
+
+/* A rank's records follow one another. */
+struct nearest {
+    double mean;
+    struct tt_rank_time best, current;
+};
+
+static void end_rank(struct nearest *nearest)
+{
+    double distance = fabs(nearest->current.seconds - nearest->mean);
+    if (nearest->current.rank >= 0 && !(distance >= fabs(nearest->best.seconds - nearest->mean)))
+        nearest->best = nearest->current;
+}
+
+static bool add_function(const struct telltale_record *record, void *context)
+{
+    struct nearest *nearest = context;
+    if (record->rank != nearest->current.rank) {
+        end_rank(nearest);
+        nearest->current = (struct tt_rank_time){record->rank, 0};
+    }
+    nearest->current.seconds += tt_or_zero(tt_time_of(record));
+    return true;
+}
+
+struct tt_rank_time tt_typical_rank(struct tt_run_subject *subject)
+{
+    struct nearest nearest = {subject->profile.mpi_time.mean, {-1, NAN}, {-1, NAN}};
+    if (subject->profile.mpi.table && !isnan(nearest.mean))
+        tt_reading_walk(&subject->reading, subject->profile.mpi.table, add_function, &nearest);
+    end_rank(&nearest);
+    return nearest.best;
+}
+
+struct tt_grid tt_grid_create(const struct tt_profile *profile, size_t most_rows, size_t columns)
+{
+    double ranks = fmax(tt_number(profile->run, "RUN_RANKS"), profile->processes);
+    struct tt_grid grid = {
+        .ranks = (size_t)fmin(ranks, INT32_MAX),
+        .columns = columns,
+        .length = profile->wall > 0 ? profile->wall : 1,
+    };
+    grid.ranks_in_row = (grid.ranks + most_rows - 1) / most_rows;
+    grid.rows = (grid.ranks + grid.ranks_in_row - 1) / grid.ranks_in_row;
+    grid.cells = calloc(grid.rows * columns, sizeof *grid.cells);
+    return grid;
+}
+
+void tt_grid_destroy(struct tt_grid *grid)
+{
+    free(grid->cells);
+    grid->cells = NULL;
+}
+
+size_t tt_grid_ranks_in(const struct tt_grid *grid, size_t row)
+{
+    return row + 1 < grid->rows ? grid->ranks_in_row : grid->ranks - row * grid->ranks_in_row;
+}
+
+static void add_to_row(struct tt_grid *grid, size_t row, double from, double to, double amount)
+{
+    double columns = (double)grid->columns, *cells = grid->cells + row * grid->columns;
+    double left = fmin(fmax(from / grid->length * columns, 0), columns - 1e-3);
+    double right = fmin(fmax(to / grid->length * columns, left + 1e-4), columns);
+    for (size_t column = (size_t)left; (double)column < right; column++)
+        cells[column] += amount * (fmin(right, (double)column + 1) - fmax(left, (double)column)) /
+                         (right - left);
+}
+
+void tt_grid_add(struct tt_grid *grid, int32_t rank, double from, double to, double amount)
+{
+    if (!grid->cells || !(amount > 0) || (rank >= 0 && (size_t)rank >= grid->ranks))
+        return;
+    grid->sum += amount;
+    if (rank >= 0)
+        add_to_row(grid, (size_t)rank / grid->ranks_in_row, from, to, amount);
+    for (size_t row = 0; rank < 0 && row < grid->rows; row++)
+        add_to_row(grid, row, from, to,
+                   amount * (double)tt_grid_ranks_in(grid, row) / (double)grid->ranks);
+}

@@ -1,0 +1,63 @@
+/* A record's histograms, ready to be drawn. */
+#include "logutils/views/common/histogram.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "logutils/util/html/chart.h"
+#include "logutils/util/html/table.h"
+
+/* "1K_8K" becomes "≤8K", "1M_PLUS" ">1M", and a duration's "0_1US" "≤1us". */
+static void name_bin(char *label, size_t size, const struct telltale_column *column)
+{
+    size_t stem = strcspn(column->counter->name, "*");
+    const char *own = column->name + (stem < strlen(column->name) ? stem : 0);
+    const char *upper = isdigit((unsigned char)*own) ? strchr(own, '_') : NULL;
+    if (upper && strcmp(upper, "_PLUS") == 0)
+        snprintf(label, size, ">%.*s", (int)(upper - own), own);
+    else
+        snprintf(label, size, "%s%s", upper ? "≤" : "", upper ? upper + 1 : own);
+    for (; column->counter->role == TELLTALE_ROLE_DURATION_HISTOGRAM && *label; label++)
+        *label = (char)tolower((unsigned char)*label);
+}
+
+struct tt_histogram tt_histogram_of(const struct telltale_record *record, enum telltale_role role,
+                                    unsigned index)
+{
+    struct tt_histogram histogram = {0};
+    for (uint32_t i = 0; record && i < record->schema->column_count; i++) {
+        const struct telltale_column *column = &record->schema->columns[i];
+        if (!histogram.counter && column->counter->role == role && !column->element && !index--)
+            histogram.counter = column->counter;
+        if (column->counter != histogram.counter || histogram.counter->length > TT_MOST_BINS)
+            continue;
+        name_bin(histogram.labels[histogram.bins], sizeof *histogram.labels, column);
+        histogram.sum += histogram.counts[histogram.bins++] =
+            telltale_record_number(record, (int)i);
+        histogram.estimated |= telltale_record_estimated(record, (int)i);
+    }
+    return histogram;
+}
+
+void tt_histogram_chart(struct tt_output *out, const struct tt_histogram *histogram,
+                        const char *title, unsigned style)
+{
+    if (!(histogram->sum > 0))
+        return;
+    struct tt_bar bars[TT_MOST_BINS];
+    for (size_t bin = 0; bin < histogram->bins; bin++)
+        bars[bin] = (struct tt_bar){histogram->labels[bin], histogram->counts[bin], style};
+    bool sizes = histogram->counter->role == TELLTALE_ROLE_SIZE_HISTOGRAM;
+    tt_chart_histogram(
+        out, title, bars, histogram->bins, sizes ? "Size in bytes" : "Duration",
+        (struct tt_axis){.label = histogram->estimated ? "Calls (estimated)" : "Calls",
+                         .greatest = 4});
+}
+
+void tt_histogram_cell(struct tt_output *out, const struct tt_histogram *histogram)
+{
+    const char *labels[TT_MOST_BINS];
+    for (size_t bin = 0; bin < histogram->bins; bin++)
+        labels[bin] = histogram->labels[bin];
+    tt_html_histogram_cell(out, histogram->counts, labels, histogram->bins);
+}

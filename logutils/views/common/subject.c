@@ -1,0 +1,95 @@
+/* A run that is being explained. */
+#include "logutils/views/common/subject.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "logutils/util/command.h"
+#include "logutils/util/message.h"
+#include "runtime/common/format/run_tables.h"
+
+bool tt_subject_open(struct tt_run_subject *subject, const char *path)
+{
+    if (!tt_reading_open(&subject->reading, path))
+        return false;
+    tt_profile_of(subject->reading.log, &subject->profile);
+    return true;
+}
+
+struct tt_run_subject *tt_subjects_open(int count, char **paths)
+{
+    struct tt_run_subject *subjects = calloc((size_t)count, sizeof *subjects);
+    if (!subjects)
+        tt_complain("out of memory");
+    for (int i = 0; subjects && i < count; i++) {
+        if (!tt_subject_open(&subjects[i], paths[i])) {
+            tt_subjects_close(subjects, i);
+            return NULL;
+        }
+    }
+    return subjects;
+}
+
+int tt_subjects_close(struct tt_run_subject *subjects, int count)
+{
+    int status = TT_SUCCESS;
+    for (int i = 0; i < count; i++)
+        if (tt_reading_close(&subjects[i].reading) != TT_SUCCESS)
+            status = TT_FAILURE;
+    free(subjects);
+    return status;
+}
+
+const char *tt_program_of(const struct tt_profile *profile)
+{
+    return profile->program && *profile->program ? profile->program : "unknown program";
+}
+
+const char *tt_ending_of(const struct tt_profile *profile)
+{
+    int64_t ending = tt_run_integer(profile->run, "RUN_ENDING");
+    return ending == TELLTALE_UNAVAILABLE ? NULL : tt_ending_name(ending);
+}
+
+double tt_share_of_run(const struct tt_profile *profile, double seconds)
+{
+    return tt_clamp(tt_ratio(seconds, profile->time.total), 0, 1);
+}
+
+struct tt_human tt_marked(bool condition, const char *mark, struct tt_human figure)
+{
+    struct tt_human marked;
+    bool applies = condition && isdigit((unsigned char)*figure.text);
+    snprintf(marked.text, sizeof marked.text, "%.9s%.30s", applies ? mark : "", figure.text);
+    return marked;
+}
+
+struct tt_human tt_human_share(const struct tt_profile *profile, double seconds)
+{
+    return tt_marked(profile->open_end, "~", tt_human_percent(tt_share_of_run(profile, seconds)));
+}
+
+void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS])
+{
+    const struct tt_time_split *time = &profile->time;
+    const char *rest = !isnan(time->communication) ? "Compute and I/O"
+                       : !isnan(time->io)          ? "Compute and MPI"
+                                                   : "Compute, MPI and I/O";
+    const char *absent = profile->without_mpi                       ? "Not running"
+                         : profile->unfinished || profile->open_end ? "No sign of life"
+                                                                    : "Finished early";
+    const struct tt_time_part all[TT_PARTS] = {
+        {"compute", "Compute", time->compute, time->overlapping || time->nested},
+        {"mpi", "MPI", time->communication, time->communication_estimated || time->overlapping},
+        {"io", "I/O", time->io, time->io_estimated || time->overlapping},
+        {"startup", "MPI_Init", time->startup, false},
+        {"idle", absent, time->idle, false},
+        {"unattributed", rest, time->unattributed, false},
+    };
+    for (int i = 0; i < TT_PARTS; i++) {
+        parts[i] = all[i];
+        parts[i].seconds /= profile->processes;
+        parts[i].estimated |= profile->open_end;
+    }
+}
