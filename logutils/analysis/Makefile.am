@@ -15,9 +15,12 @@ telltale_SOURCES += \
 	logutils/analysis/reading.h \
 	logutils/analysis/resources.c \
 	logutils/analysis/resources.h \
-	logutils/analysis/rules/rule.h \
 	logutils/analysis/rules/files.c \
-	logutils/analysis/rules/proc.c \
 	logutils/analysis/rules/mpi.c \
+	logutils/analysis/rules/net.c \
+	logutils/analysis/rules/proc.c \
+	logutils/analysis/rules/rule.c \
+	logutils/analysis/rules/rule.h \
+	logutils/analysis/rules/run.c \
 	logutils/analysis/standard_layers.c \
 	logutils/analysis/standard_layers.h

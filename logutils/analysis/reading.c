@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "logutils/reader/darshan/tables.h"
-#include "logutils/util/command.h"
 #include "logutils/util/message.h"
 #include "runtime/common/base/bytes.h"
 #include "runtime/common/format/run_tables.h"

@@ -44,6 +44,12 @@ const char *tt_standard_layer_of(const char *function)
     return name;
 }
 
+const char *tt_standard_trace_layer(int64_t number)
+{
+    static const char *const names[] = {"MPI", "POSIX", "STDIO", TT_REGION_LAYER};
+    return number >= 0 && number < (int64_t)TT_COUNT(names) ? names[number] : NULL;
+}
+
 static double amount(const struct telltale_record *record, enum telltale_role role)
 {
     return fmax(telltale_record_role(record, role), 0);

@@ -177,7 +177,8 @@ void tt_store_open(struct tt_store *store, struct tt_catalog *catalog)
 {
     *store = (struct tt_store){.catalog = catalog};
     tt_execute(catalog, "BEGIN IMMEDIATE");
-    for (const struct tt_finding_rule *rule = tt_finding_rules; rule->id; rule++)
+    const struct tt_finding_rule *rule;
+    for (size_t i = 0; (rule = tt_finding_rule(i)); i++)
         tt_execute(catalog, "REPLACE INTO rules VALUES (%Q, %Q, %Q)", rule->id, rule->title,
                    rule->advice);
     store->last_id = tt_select_integer(catalog, "SELECT max(id) FROM runs");

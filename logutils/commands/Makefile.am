@@ -99,6 +99,7 @@ endif
 
 telltale_SOURCES += \
 	logutils/commands/command_line.c \
+	logutils/commands/command_line.h \
 	logutils/commands/common/dated_folders.c \
 	logutils/commands/common/dated_folders.h \
 	logutils/commands/common/folder_check.c \
@@ -141,6 +142,7 @@ telltale_SOURCES += \
 	logutils/commands/jobs.c \
 	logutils/commands/link/flags.c \
 	logutils/commands/link/flags.h \
+	logutils/commands/list.h \
 	logutils/commands/log_tree.c \
 	logutils/commands/main.c \
 	logutils/commands/parse/darshan_total.c \
@@ -157,10 +159,13 @@ telltale_SOURCES += \
 	logutils/commands/paths.c \
 	logutils/commands/query.c \
 	logutils/commands/recover.c \
+	logutils/commands/report.c \
 	logutils/commands/run/run.c \
 	logutils/commands/run/watch.c \
 	logutils/commands/run/watch.h \
 	logutils/commands/site_report.c \
 	logutils/commands/status.c \
+	logutils/commands/summary.c \
+	logutils/commands/summary.h \
 	logutils/commands/trace.c \
 	logutils/commands/verify.c

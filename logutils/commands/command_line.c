@@ -1,5 +1,4 @@
-/* A command's options, operands and help, all from its descriptor. */
-#include "logutils/util/command.h"
+#include "logutils/commands/command_line.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,11 +1,9 @@
 /* `telltale compare`: what changed between two runs, or how several scale. */
-#include "logutils/views/pages/compare.h"
-
 #include <stdlib.h>
 
 #include "logutils/commands/common/save.h"
 #include "logutils/util/command.h"
-#include "logutils/util/message.h"
+#include "logutils/views/pages/compare.h"
 
 static bool strong, weak;
 static int format;

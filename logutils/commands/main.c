@@ -1,6 +1,7 @@
 /* The `telltale` command: picks one of its commands, and checks that the output arrived. */
+#include "logutils/commands/command_line.h"
 #include "logutils/commands/config/manual.h"
-#include "logutils/util/command.h"
+#include "logutils/commands/list.h"
 #include "logutils/util/message.h"
 #include "logutils/util/output.h"
 

@@ -14,11 +14,11 @@ static int view;
 static bool lines;
 static const char *module, *counter, *rank, *least = "1";
 
-static void print_tree(const struct tt_node *root, const struct tt_tree_plan *selection,
+static void print_tree(const struct tt_node *root, const struct tt_path_selection *selection,
                        double share)
 {
     struct tt_output *out = &tt_stdout;
-    tt_humanize *unit = tt_name_selection_unit(selection);
+    tt_humanize *unit = tt_path_selection_unit(selection);
     tt_print_escaped(out, selection->counters[0]);
     tt_printf(out, ": %s in all\n\n%7s %11s ", unit(root->total[0]).text, "Share", "Total");
     tt_printf(out, "%s\n",
@@ -39,9 +39,9 @@ static void print_tree(const struct tt_node *root, const struct tt_tree_plan *se
 }
 
 /* Viewers want whole numbers, so times are in microseconds. */
-static void print_folded(const struct tt_node *root, const struct tt_tree_plan *selection)
+static void print_folded(const struct tt_node *root, const struct tt_path_selection *selection)
 {
-    double scale = tt_name_selection_unit(selection) == tt_human_seconds ? 1e6 : 1;
+    double scale = tt_path_selection_unit(selection) == tt_human_seconds ? 1e6 : 1;
     for (const struct tt_node *node = root->children; node; node = tt_tree_next(node, true)) {
         if (!(node->own[0] * scale >= 0.5))
             continue;
@@ -52,7 +52,7 @@ static void print_folded(const struct tt_node *root, const struct tt_tree_plan *
     }
 }
 
-static int choose_counter(struct tt_tree_plan *selection)
+static int choose_counter(struct tt_path_selection *selection)
 {
     int column = telltale_schema_column(selection->table, counter);
     if (column < 0)
@@ -66,7 +66,7 @@ static int choose_counter(struct tt_tree_plan *selection)
 
 static int show(struct tt_reading *reading, int only_rank, double share)
 {
-    struct tt_tree_plan selection = tt_name_selection_for(reading->log, module);
+    struct tt_path_selection selection = tt_path_selection_for(reading->log, module);
     if (!selection.table)
         return tt_complain(
             "%s has no call paths%s%s; record them with `telltale run --with sample`",

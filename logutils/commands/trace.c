@@ -1,20 +1,30 @@
 /* `telltale trace`: a log's events in Chrome's trace format. */
 #include <limits.h>
 
-#include "logutils/analysis/lookup.h"
+#include "logutils/analysis/standard_layers.h"
 #include "logutils/commands/common/save.h"
 #include "logutils/util/command.h"
 #include "logutils/util/escape.h"
 #include "logutils/util/message.h"
 #include "logutils/views/trace/trace.h"
 
-enum column { START, END, LAYER, THREAD, CALLS, BYTES_OUT, BYTES_IN, PEER, FILE_NAME, COLUMNS };
-enum { REGION_LAYER = 3 };
+enum column {
+    START,
+    END,
+    LAYER,
+    THREAD,
+    CALLS,
+    BYTES_OUT,
+    BYTES_IN,
+    PEER,
+    FILE_NAME,
+    LAYER_NAME,
+    COLUMNS
+};
 
 static const char *const column_names[COLUMNS] = {
     "TRACE_START",     "TRACE_END",      "TRACE_LAYER", "TRACE_THREAD", "TRACE_CALLS",
-    "TRACE_BYTES_OUT", "TRACE_BYTES_IN", "TRACE_PEER",  "TRACE_FILE"};
-static const char *const layer_names[] = {"MPI", "POSIX", "STDIO", "region"};
+    "TRACE_BYTES_OUT", "TRACE_BYTES_IN", "TRACE_PEER",  "TRACE_FILE",   "TRACE_LAYER_NAME"};
 
 struct export
 {
@@ -112,13 +122,18 @@ static bool put_event(const struct telltale_record *record, void *context)
     struct export *export = context;
     int64_t start = telltale_record_integer(record, export->columns[START]);
     int64_t end = telltale_record_integer(record, export->columns[END]);
-    int64_t layer = telltale_record_integer(record, export->columns[LAYER]);
-    if (!is_time(start) || layer < 0 || layer > REGION_LAYER)
+    const char *layer = telltale_record_text(record, export->columns[LAYER_NAME]);
+    if (!layer)
+        layer = tt_standard_trace_layer(telltale_record_integer(record, export->columns[LAYER]));
+    if (!is_time(start) || !layer)
         return true;
-    const char *own_part = layer == REGION_LAYER ? strrchr(record->name, ';') : NULL;
+    bool is_region = strcmp(layer, TT_REGION_LAYER) == 0;
+    const char *own_part = is_region ? strrchr(record->name, ';') : NULL;
     begin_event(export, is_time(end) ? 'X' : 'B', own_part ? own_part + 1 : record->name,
                 record->rank);
-    tt_printf(export->out, ",\"cat\":\"%s\",\"tid\":%lld", layer_names[layer],
+    tt_print(export->out, ",\"cat\":");
+    tt_print_json(export->out, is_region ? "region" : layer);
+    tt_printf(export->out, ",\"tid\":%lld",
               (long long)telltale_record_integer(record, export->columns[THREAD]));
     start = aligned(export, record, start);
     put_microseconds(export->out, "ts", start - export->origin);

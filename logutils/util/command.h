@@ -1,35 +1,12 @@
 /* What a command of `telltale` is. To add one: write its file, list that in Makefile.am, and add
- * its name to TT_COMMANDS. */
+ * its name to TT_COMMANDS in commands/list.h. */
 #ifndef TT_COMMAND_H
 #define TT_COMMAND_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* In the order of `telltale --help`. */
-/* clang-format off */
-#define TT_COMMANDS(X) \
-    X(run) \
-    X(jobs) \
-    X(summary) \
-    X(report) \
-    X(compare) \
-    X(trace) \
-    X(paths) \
-    X(parse) \
-    X(convert) \
-    X(status) \
-    X(recover) \
-    X(verify) \
-    X(ingest) \
-    X(query) \
-    X(site_report) \
-    X(doctor) \
-    X(log_tree) \
-    X(config)
-/* clang-format on */
-
-enum tt_status { TT_SUCCESS = 0, TT_FAILURE = 1, TT_MISUSE = 2 };
+#include "logutils/util/message.h"
 
 /* One row gives an option's parsing and its help. Set one of its last four fields. */
 struct tt_option {
@@ -61,12 +38,5 @@ struct tt_command {
     int (*run)(int count, char **operands);
 };
 enum { TT_ANY_NUMBER = -1 };
-
-#define TT_DECLARE_COMMAND(name) extern const struct tt_command tt_##name##_command;
-TT_COMMANDS(TT_DECLARE_COMMAND)
-
-/* Parses the words after argv[0], answers --help and --version, and runs the command. */
-int tt_command_main(const struct tt_command *command, int argc, char **argv);
-int tt_print_version(void);
 
 #endif

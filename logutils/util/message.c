@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "logutils/util/command.h"
 #include "logutils/util/escape.h"
 
 enum { LONGEST_MESSAGE = 8192 };

@@ -1,6 +1,9 @@
-/* Messages on standard error. Each is one line, safe for a terminal whatever its arguments hold. */
+/* Exit statuses, and messages on standard error. Each message is one line, safe for a terminal
+ * whatever its arguments hold. */
 #ifndef TT_MESSAGE_H
 #define TT_MESSAGE_H
+
+enum tt_status { TT_SUCCESS = 0, TT_FAILURE = 1, TT_MISUSE = 2 };
 
 /* The command that is running, or NULL. */
 extern const char *tt_message_command;

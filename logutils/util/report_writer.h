@@ -1,7 +1,7 @@
-/* A sheet of facts that one function describes for a terminal, for JSON and for a page.
+/* Writes facts that one function describes as text, as JSON or as part of a page.
  *
  * The function gives each fact twice: as a line for people, and as values for programs. The
- * sheet's format takes one and ignores the other. All text is escaped. */
+ * writer's format takes one and ignores the other. All text is escaped. */
 #ifndef TT_REPORT_WRITER_H
 #define TT_REPORT_WRITER_H
 

@@ -1,6 +1,6 @@
-/* The report's chart of balance over ranks, and its table of nodes. */
+/* The view of balance: each rank's time in communication and I/O, and a table of nodes. */
 #include "logutils/views/common/heatmap_grid.h"
-#include "logutils/views/pages/report.h"
+#include "logutils/views/list.h"
 
 enum { BALANCE_BARS = 256, FINE_ROWS = 1 << 18, MOST_HOSTS = 64 };
 
@@ -26,7 +26,8 @@ static void fill_bar(struct balance *balance, const struct tt_grid *mpi, const s
     balance->edges[bar + 1] = fmin((double)(end * mpi->ranks_in_row), (double)mpi->ranks) - 0.5;
 }
 
-static void draw_ranks(struct tt_output *out, const struct tt_grid *mpi, const struct tt_grid *io)
+static void draw_ranks(struct tt_output *out, const char *label, const struct tt_grid *mpi,
+                       const struct tt_grid *io)
 {
     struct balance balance = {0};
     size_t step = (mpi->rows + BALANCE_BARS - 1) / BALANCE_BARS;
@@ -35,7 +36,7 @@ static void draw_ranks(struct tt_output *out, const struct tt_grid *mpi, const s
     struct tt_series series[3], *next = series;
     const double *x = balance.edges;
     if (mpi->sum > 0)
-        *next++ = (struct tt_series){"MPI", TT_SERIES_STACKED, TT_STYLE_MPI,
+        *next++ = (struct tt_series){label, TT_SERIES_STACKED, TT_STYLE_COMMUNICATION,
                                      x,     balance.mpi,       balance.count};
     if (io->sum > 0)
         *next++ =
@@ -55,7 +56,8 @@ static void draw_ranks(struct tt_output *out, const struct tt_grid *mpi, const s
         tt_html_note(out, "Each bar is the mean of %s neighbouring ranks.",
                      tt_human_whole((double)(step * mpi->ranks_in_row)).text);
     if (mpi->sum > 0)
-        tt_html_note(out, "The ranks with the least MPI time are those that the others wait for.");
+        tt_html_note(out, "The ranks with the least %s time are those that the others wait for.",
+                     label);
 }
 
 static const struct telltale_record *on_host(const struct tt_profile *profile,
@@ -126,7 +128,7 @@ static void list_hosts(struct tt_output *out, const struct tt_profile *profile)
                      tt_human_whole(profile->hosts).text);
 }
 
-void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
+static void report_balance(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
     if (profile->processes < 2)
@@ -135,7 +137,7 @@ void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
     struct tt_grid mpi = tt_grid_create(profile, FINE_ROWS, 1),
                    *io = &heatmap.grids[TT_GRID_IO_TIME];
     *io = tt_grid_create(profile, FINE_ROWS, 1);
-    tt_gather_mpi_time(subject, &mpi);
+    tt_gather_communication_time(subject, &mpi);
     tt_gather_timeline(subject, &heatmap);
     bool measured = io->sum > 0;
     if (!measured)
@@ -144,7 +146,7 @@ void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
         mpi.cells[row] = tt_clamp(mpi.length * (double)tt_grid_ranks_in(&mpi, row) - io->cells[row],
                                   0, mpi.cells[row]);
     if (mpi.cells && io->cells && mpi.sum + io->sum > 0)
-        draw_ranks(out, &mpi, io);
+        draw_ranks(out, tt_communication_label(profile), &mpi, io);
     if (!measured && io->sum > 0)
         tt_html_note(out, "I/O is an estimate: for a file that all ranks share, the log has only "
                           "the slowest rank's time, and the rest is spread evenly.");
@@ -152,3 +154,7 @@ void tt_report_balance(struct tt_output *out, struct tt_run_subject *subject)
     tt_grid_destroy(io);
     list_hosts(out, profile);
 }
+
+const struct tt_view tt_balance_view = {
+    .report = {210, "balance", "Balance", report_balance},
+};

@@ -1,11 +1,31 @@
-/* The sections of the summary and the report for the modules regions, peers, sync and trace.
- * Each prints nothing for a log that lacks its module. */
-#ifndef TT_DEEPER_VIEWS_H
-#define TT_DEEPER_VIEWS_H
+/* The list of views. */
+#ifndef TT_LIST_H
+#define TT_LIST_H
 
-#include "logutils/views/pages/report.h"
+#include "logutils/views/view.h"
 
-tt_summary_section tt_summarize_regions, tt_summarize_peers, tt_summarize_sync, tt_summarize_trace;
-tt_report_section tt_report_regions, tt_report_peers, tt_report_sync, tt_report_trace;
+/* In the order of the summary. */
+/* clang-format off */
+#define TT_VIEWS(X) \
+    X(mpi) \
+    X(files) \
+    X(layers) \
+    X(machine) \
+    X(regions) \
+    X(peers) \
+    X(sync) \
+    X(trace) \
+    X(sample) \
+    X(heap) \
+    X(timeline) \
+    X(balance) \
+    X(generic)
+/* clang-format on */
+
+#define TT_DECLARE_VIEW(name) extern const struct tt_view tt_##name##_view;
+TT_VIEWS(TT_DECLARE_VIEW)
+
+/* Ends with NULL. */
+extern const struct tt_view *const tt_views[];
 
 #endif

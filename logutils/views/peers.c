@@ -1,4 +1,4 @@
-/* The views of the module peers: traffic on and between nodes, and the communication matrix. */
+/* The view of the module peers: traffic on and between nodes, and the communication matrix. */
 #include <stdlib.h>
 
 #include "logutils/util/message.h"
@@ -7,22 +7,22 @@
 
 enum { MOST_RANKS = 1 << 24, MATRIX_SIDE = 128, TOP_PAIRS = 10 };
 
-enum place { ON_NODE, OFF_NODE, UNKNOWN, PLACES };
+enum locality { ON_NODE, OFF_NODE, UNKNOWN, LOCALITIES };
 static const struct {
     const char *key, *label;
-} places[PLACES] = {
+} localities[LOCALITIES] = {
     {"on_node", "on the node"}, {"off_node", "between nodes"}, {"unknown", "to unknown peers"}};
 
 struct pair {
     int32_t rank, peer;
     double bytes, messages;
-    enum place place;
+    enum locality locality;
 };
 
 struct traffic {
     size_t ranks;
     uint64_t *hosts; /* a hash of each rank's; 0 if the log lacks that rank */
-    double bytes[PLACES], messages[PLACES], pairs;
+    double bytes[LOCALITIES], messages[LOCALITIES], pairs;
     struct pair heaviest[TOP_PAIRS + 1];
     size_t heavy_count;
     size_t side, ranks_in_cell;
@@ -60,11 +60,11 @@ static bool add_pair(const struct telltale_record *record, void *context)
     struct pair pair = {.rank = record->rank,
                         .bytes = tt_or_zero(tt_bytes_of(record)),
                         .messages = tt_or_zero(tt_number(record, "PEERS_MESSAGES")),
-                        .place = UNKNOWN};
+                        .locality = UNKNOWN};
     if (is_rank(traffic, record->rank) && is_rank(traffic, peer)) {
         pair.peer = (int32_t)peer;
         uint64_t here = traffic->hosts[pair.rank], there = traffic->hosts[pair.peer];
-        pair.place = !here || !there ? UNKNOWN : here == there ? ON_NODE : OFF_NODE;
+        pair.locality = !here || !there ? UNKNOWN : here == there ? ON_NODE : OFF_NODE;
         size_t cell = (size_t)pair.rank / traffic->ranks_in_cell * traffic->side +
                       (size_t)pair.peer / traffic->ranks_in_cell;
         traffic->cell_bytes[cell] += pair.bytes;
@@ -72,8 +72,8 @@ static bool add_pair(const struct telltale_record *record, void *context)
         traffic->pairs++;
         keep_if_heavy(traffic, pair);
     }
-    traffic->bytes[pair.place] += pair.bytes;
-    traffic->messages[pair.place] += pair.messages;
+    traffic->bytes[pair.locality] += pair.bytes;
+    traffic->messages[pair.locality] += pair.messages;
     return true;
 }
 
@@ -106,13 +106,13 @@ static void describe(struct tt_report_writer *writer, const struct traffic *traf
             tt_human_number(traffic->pairs / (double)traffic->ranks).text);
     tt_json_object(writer, "peers");
     tt_json_number(writer, "pairs", traffic->pairs);
-    for (enum place place = 0; place < PLACES; place++) {
-        if (place != UNKNOWN || traffic->messages[place] > 0)
-            tt_line_add(writer, "%s %s %s", place ? "," : ";",
-                        tt_human_bytes(traffic->bytes[place]).text, places[place].label);
-        tt_json_object(writer, places[place].key);
-        tt_json_number(writer, "bytes", traffic->bytes[place]);
-        tt_json_number(writer, "messages", traffic->messages[place]);
+    for (enum locality locality = 0; locality < LOCALITIES; locality++) {
+        if (locality != UNKNOWN || traffic->messages[locality] > 0)
+            tt_line_add(writer, "%s %s %s", locality ? "," : ";",
+                        tt_human_bytes(traffic->bytes[locality]).text, localities[locality].label);
+        tt_json_object(writer, localities[locality].key);
+        tt_json_number(writer, "bytes", traffic->bytes[locality]);
+        tt_json_number(writer, "messages", traffic->messages[locality]);
         tt_json_end(writer);
     }
     tt_json_list(writer, "heaviest");
@@ -133,7 +133,7 @@ static void describe(struct tt_report_writer *writer, const struct traffic *traf
     tt_json_end(writer);
 }
 
-void tt_summarize_peers(struct tt_report_writer *writer, struct tt_run_subject *subject)
+static void summarize_peers(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct traffic *traffic = traffic_of(subject);
     if (traffic)
@@ -173,22 +173,23 @@ static void list_pairs(struct tt_output *out, const struct traffic *traffic)
         tt_html_cell(out, pair->bytes, tt_human_bytes);
         tt_html_cell(out, pair->messages, tt_human_number);
         tt_html_cell(out, tt_ratio(pair->bytes, pair->messages), tt_human_bytes);
-        tt_html_text_cell(out, pair->place == UNKNOWN ? NULL : places[pair->place].label);
+        tt_html_text_cell(out, pair->locality == UNKNOWN ? NULL : localities[pair->locality].label);
     }
     tt_html_table_end(out);
 }
 
-void tt_report_peers(struct tt_output *out, struct tt_run_subject *subject)
+static void report_peers(struct tt_output *out, struct tt_run_subject *subject)
 {
     struct traffic *traffic = traffic_of(subject);
     if (!traffic)
         return;
-    struct tt_bar bars[PLACES];
-    for (enum place place = 0; place < PLACES; place++)
-        bars[place] = (struct tt_bar){places[place].label,
-                                      traffic->messages[place] > 0 ? traffic->bytes[place] : NAN,
-                                      place == UNKNOWN ? TT_STYLE_REST : place};
-    tt_chart_stacked_bar(out, "Bytes outside collectives", bars, PLACES, tt_human_bytes);
+    struct tt_bar bars[LOCALITIES];
+    for (enum locality locality = 0; locality < LOCALITIES; locality++)
+        bars[locality] =
+            (struct tt_bar){localities[locality].label,
+                            traffic->messages[locality] > 0 ? traffic->bytes[locality] : NAN,
+                            locality == UNKNOWN ? TT_STYLE_REST : locality};
+    tt_chart_stacked_bar(out, "Bytes outside collectives", bars, LOCALITIES, tt_human_bytes);
     tt_html_group(out, "charts");
     draw_matrix(out, traffic, "Bytes", traffic->cell_bytes, tt_human_bytes);
     draw_matrix(out, traffic, "Messages", traffic->cell_messages, tt_human_number);
@@ -200,3 +201,15 @@ void tt_report_peers(struct tt_output *out, struct tt_run_subject *subject)
     list_pairs(out, traffic);
     free(traffic);
 }
+
+static void compare_peers(struct tt_pairing *pairing)
+{
+    tt_pair_table_named(pairing, "PEERS", "peers");
+}
+
+const struct tt_view tt_peers_view = {
+    .tables = {{"PEERS"}},
+    .summarize = summarize_peers,
+    .report = {310, "peers", "Peers", report_peers},
+    .compare = compare_peers,
+};

@@ -1,4 +1,4 @@
-/* The views of the module sync: how much of each collective was waiting, and for whom. */
+/* The view of the module sync: how much of each collective was waiting, and for whom. */
 #include "logutils/views/list.h"
 
 enum { TOP_COLLECTIVES = 3, MOST_COLLECTIVES = 32 };
@@ -31,7 +31,7 @@ static void add_times(struct tt_report_writer *writer, const struct tt_profile *
     tt_json_rank(writer, "least_waiting_rank", latest_rank(record));
 }
 
-void tt_summarize_sync(struct tt_report_writer *writer, struct tt_run_subject *subject)
+static void summarize_sync(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct tt_walk walk = walk_of(subject);
     const struct telltale_record *total = telltale_log_total(walk.log, walk.table);
@@ -66,7 +66,7 @@ static void add_row(struct tt_output *out, const struct tt_profile *profile,
     tt_html_cell(out, latest_rank(record) < 0 ? NAN : (double)latest_rank(record), tt_human_whole);
 }
 
-void tt_report_sync(struct tt_output *out, struct tt_run_subject *subject)
+static void report_sync(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct telltale_record *records[MOST_COLLECTIVES];
     size_t count = tt_heaviest(walk_of(subject), records, MOST_COLLECTIVES);
@@ -84,3 +84,15 @@ void tt_report_sync(struct tt_output *out, struct tt_run_subject *subject)
                       "rank that waits least is the one that the others wait for. The barriers "
                       "that measure it add their own latency.");
 }
+
+static void compare_sync(struct tt_pairing *pairing)
+{
+    tt_pair_table_named(pairing, "SYNC", "collectives");
+}
+
+const struct tt_view tt_sync_view = {
+    .tables = {{"SYNC"}},
+    .summarize = summarize_sync,
+    .report = {320, "sync", "Waiting in collectives", report_sync},
+    .compare = compare_sync,
+};

@@ -1,6 +1,6 @@
-/* The report's heat maps of ranks against time. */
+/* The view of the module timeline: heat maps of ranks against time. */
 #include "logutils/views/common/heatmap_grid.h"
-#include "logutils/views/pages/report.h"
+#include "logutils/views/list.h"
 
 enum { MAP_ROWS = 64, MAP_COLUMNS = 128 };
 
@@ -8,15 +8,19 @@ enum { MAP_ROWS = 64, MAP_COLUMNS = 128 };
 static const double least_darkest = 0.1;
 
 static const char *const titles[TT_QUANTITIES] = {
-    [TT_GRID_MPI_TIME] = "Time in MPI",        [TT_GRID_IO_TIME] = "Time in I/O",
-    [TT_GRID_SENT] = "Bytes sent through MPI", [TT_GRID_READ] = "Bytes read",
+    [TT_GRID_COMMUNICATION_TIME] = "Time in", [TT_GRID_IO_TIME] = "Time in I/O",
+    [TT_GRID_SENT] = "Bytes sent through",    [TT_GRID_READ] = "Bytes read",
     [TT_GRID_WRITTEN] = "Bytes written",
 };
 
-static void draw_map(struct tt_output *out, enum tt_quantity quantity, struct tt_grid *grid,
-                     bool wide)
+static void draw_map(struct tt_output *out, const struct tt_profile *profile,
+                     enum tt_quantity quantity, struct tt_grid *grid, bool wide)
 {
-    bool is_time = quantity == TT_GRID_MPI_TIME || quantity == TT_GRID_IO_TIME;
+    bool is_time = quantity == TT_GRID_COMMUNICATION_TIME || quantity == TT_GRID_IO_TIME;
+    bool communicates = quantity == TT_GRID_COMMUNICATION_TIME || quantity == TT_GRID_SENT;
+    char title[96];
+    snprintf(title, sizeof title, "%s%s%s", titles[quantity], communicates ? " " : "",
+             communicates ? tt_communication_label(profile) : "");
     double seconds = grid->length / (double)grid->columns;
     for (size_t i = 0; i < grid->rows * grid->columns; i++) {
         grid->cells[i] /= seconds * (double)tt_grid_ranks_in(grid, i / grid->columns);
@@ -24,7 +28,7 @@ static void draw_map(struct tt_output *out, enum tt_quantity quantity, struct tt
     }
     tt_chart_heat_map(out,
                       &(struct tt_heat_map){
-                          .title = titles[quantity],
+                          .title = title,
                           .x = {"Time since the start", tt_human_seconds, .greatest = grid->length},
                           .y = tt_rank_axis(grid),
                           .scale = {is_time ? "Share of a rank's time" : "Rate of a rank",
@@ -37,7 +41,7 @@ static void draw_map(struct tt_output *out, enum tt_quantity quantity, struct tt
                       });
 }
 
-void tt_report_timeline(struct tt_output *out, struct tt_run_subject *subject)
+static void report_timeline(struct tt_output *out, struct tt_run_subject *subject)
 {
     struct tt_heatmap_grid heatmap = {.profile = &subject->profile};
     struct tt_grid *grids = heatmap.grids;
@@ -55,7 +59,7 @@ void tt_report_timeline(struct tt_output *out, struct tt_run_subject *subject)
         if (grids[i].sum > 0 && drawn++ == maps % 2)
             tt_html_group(out, "charts");
         if (grids[i].sum > 0)
-            draw_map(out, i, &grids[i], wide);
+            draw_map(out, &subject->profile, i, &grids[i], wide);
         tt_grid_destroy(&grids[i]);
     }
     if (maps > 1)
@@ -68,3 +72,8 @@ void tt_report_timeline(struct tt_output *out, struct tt_run_subject *subject)
         tt_html_note(out, "Each row is the mean of %s neighbouring ranks.",
                      tt_human_whole((double)grids->ranks_in_row).text);
 }
+
+const struct tt_view tt_timeline_view = {
+    .tables = {{"TIMELINE"}, {"HEATMAP"}},
+    .report = {200, "timeline", "Ranks against time", report_timeline},
+};

@@ -194,7 +194,8 @@ def test_network_congestion(sandbox, nodes):
 
 def test_every_rule_is_tested_and_documented():
     source = Path(__file__).parents[2]
-    rules = re.findall(r'\{"([a-z-]+)", tt_', (source / "logutils/analysis/findings.c").read_text())
+    text = "".join(path.read_text() for path in source.glob("logutils/analysis/rules/*.c"))
+    rules = re.findall(r'(?m)^    \{"([a-z-]+)", ', text)
     assert len(rules) > len(HABITS)
     for rule in rules:
         assert f'"{rule}"' in Path(__file__).read_text()

@@ -79,18 +79,18 @@ static bool has_pattern(const struct tt_profile *profile, struct tt_finding *fin
                     most ? tt_shorten(finding->subject, LONGEST_PATH).text : "");
 }
 
-bool tt_has_small_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_small_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     return has_pattern(profile, finding, small_accesses, call_cost, "moved at most 100 KiB");
 }
 
-bool tt_has_random_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_random_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     return has_pattern(profile, finding, backward_accesses, jump_cost, "jumped backwards");
 }
 
 /* Such an access touches one block more than it needs to. Much smaller ones cannot be aligned. */
-bool tt_has_misaligned_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_misaligned_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double worst = 0;
     struct tt_walk walk = walk_of(profile, "POSIX", TELLTALE_RECORD_BY_GROUP);
@@ -118,7 +118,7 @@ bool tt_has_misaligned_io(const struct tt_profile *profile, struct tt_finding *f
 static const char *const plain_layers[] = {"POSIX", "STDIO"};
 enum { PLAIN_LAYERS = sizeof plain_layers / sizeof *plain_layers };
 
-bool tt_storms_metadata(const struct tt_profile *profile, struct tt_finding *finding)
+static bool storms_metadata(const struct tt_profile *profile, struct tt_finding *finding)
 {
     static const char *const others[] = {"READS",  "WRITES",  "SEEKS",
                                          "FSYNCS", "FDSYNCS", "FLUSHES"};
@@ -155,7 +155,7 @@ static double size_if_reread(const struct tt_profile *profile, const struct tell
     return size > 1 && least >= 0.75 * size ? size : 0;
 }
 
-bool tt_rereads_input(const struct tt_profile *profile, struct tt_finding *finding)
+static bool rereads_input(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct telltale_record *worst = NULL;
     double saving = 0, worst_size = 0;
@@ -182,7 +182,7 @@ bool tt_rereads_input(const struct tt_profile *profile, struct tt_finding *findi
                     tt_human_bytes(worst_size).text, tt_shorten(worst->name, LONGEST_PATH).text);
 }
 
-bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_independent_mpiio(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double time = 0, worst = 0, calls = 0, bytes = 0;
     struct tt_walk walk = walk_of(profile, "MPI-IO", TELLTALE_RECORD_BY_NAME);
@@ -210,7 +210,7 @@ bool tt_has_independent_mpiio(const struct tt_profile *profile, struct tt_findin
                     tt_shorten(finding->subject, LONGEST_PATH).text);
 }
 
-bool tt_waits_in_collective_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool waits_in_collective_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double above = 0, beneath = 0, worst = 0;
     struct tt_walk walk = walk_of(profile, "MPI-IO", TELLTALE_RECORD_BY_NAME);
@@ -234,7 +234,7 @@ bool tt_waits_in_collective_io(const struct tt_profile *profile, struct tt_findi
                     tt_shorten(finding->subject, LONGEST_PATH).text);
 }
 
-bool tt_has_serial_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_serial_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double all = profile->io.bytes_read + profile->io.bytes_written;
     struct tt_busiest busiest = {.rank = -1};
@@ -276,7 +276,7 @@ static double unseen(const struct tt_profile *profile, enum telltale_role role, 
     return gap > seen / 4 ? gap : 0;
 }
 
-bool tt_has_unseen_io(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_unseen_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     /* Libraries and settings are read from excluded folders, and a trickle costs nothing. */
     double trivial = profile->processes * fmax(64 * mebibyte, 5 * mebibyte * profile->length);
@@ -294,3 +294,31 @@ bool tt_has_unseen_io(const struct tt_profile *profile, struct tt_finding *findi
                     "The kernel counted %s read and %s written beyond what the file records hold.",
                     tt_human_bytes(read).text, tt_human_bytes(written).text);
 }
+
+const struct tt_finding_rule tt_file_rules[] = {
+    {"small-io", has_small_io, "Files are read or written in small pieces",
+     .advice = "Collect data in memory and move 1 MiB or more in each call."},
+    {"random-io", has_random_io, "Files are read or written out of order",
+     .advice = "Sort the accesses by offset, or read the whole range once and pick from memory."},
+    {"misaligned-io", has_misaligned_io, "Accesses straddle the file system's blocks",
+     .advice = "Pad headers and records to a multiple of the block size; in HDF5, call "
+               "H5Pset_alignment."},
+    {"metadata", storms_metadata, "Time goes into opening and looking up files",
+     .advice = "Use fewer, larger files, keep them open, and put scratch files on the node's own "
+               "disk."},
+    {"shared-input", rereads_input, "Every rank reads the same input",
+     .advice = "Read it on one rank and send it with MPI_Bcast, or let each rank read only its "
+               "part."},
+    {"independent-mpiio", has_independent_mpiio, "MPI-IO is not used collectively",
+     .advice = "Use MPI_File_write_all and MPI_File_read_all, which merge the ranks' pieces; in "
+               "HDF5, set H5FD_MPIO_COLLECTIVE."},
+    {"collective-io", waits_in_collective_io, "Collective I/O waits more than it reads or writes",
+     .advice = "Give it more aggregators (the hint cb_nodes) and the file more stripes, write "
+               "larger contiguous pieces, and let the ranks arrive together."},
+    {"serial-io", has_serial_io, "One rank does all the I/O",
+     .advice = "Let all ranks move their own parts, with MPI-IO, parallel HDF5 or PnetCDF."},
+    {"unseen-io", has_unseen_io, "Some I/O was not recorded",
+     .advice = "Its time counts as compute here. Look for mapped files, io_uring, direct system "
+               "calls, pipes, and folders in TELLTALE_EXCLUDE."},
+    {0},
+};

@@ -4,14 +4,14 @@
 
 #include "logutils/analysis/rules/rule.h"
 
-/* Calls of one process below which no pattern is called a habit. */
+/* Calls of one process below which no pattern is reported. */
 enum { MANY_CALLS = 1000 };
 /* The most that latency can explain of one call; the rest is waiting for a late rank. */
 static const double message_latency = 100e-6, reduction_latency = 500e-6;
 /* Seconds that MPI_Init may take on a sound machine, however short the run. */
 static const double usual_start = 3;
 
-bool tt_is_imbalanced(const struct tt_profile *profile, struct tt_finding *finding)
+static bool is_imbalanced(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct tt_efficiency *efficiency = &profile->efficiency;
     const struct tt_straggler *straggler = &profile->straggler;
@@ -36,7 +36,7 @@ bool tt_is_imbalanced(const struct tt_profile *profile, struct tt_finding *findi
                     tt_human_percent(efficiency->load_balance).text);
 }
 
-bool tt_has_slow_node(const struct tt_profile *profile, struct tt_finding *finding)
+static bool has_slow_node(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct tt_straggler *straggler = &profile->straggler;
     finding->subject = straggler->host;
@@ -101,7 +101,7 @@ static double latency_cost(const struct tt_profile *profile, const struct traffi
                 traffic->small * latency);
 }
 
-bool tt_sends_small_messages(const struct tt_profile *profile, struct tt_finding *finding)
+static bool sends_small_messages(const struct tt_profile *profile, struct tt_finding *finding)
 {
     struct traffic messages = messages_of(profile);
     return is_mostly_small(&messages) &&
@@ -113,7 +113,7 @@ bool tt_sends_small_messages(const struct tt_profile *profile, struct tt_finding
                     tt_human_seconds(messages.time).text);
 }
 
-bool tt_reduces_little(const struct tt_profile *profile, struct tt_finding *finding)
+static bool reduces_little(const struct tt_profile *profile, struct tt_finding *finding)
 {
     static const char *const names[] = {"MPI_Allreduce", "MPI_Reduce", "MPI_Scan", "MPI_Exscan",
                                         NULL};
@@ -128,7 +128,7 @@ bool tt_reduces_little(const struct tt_profile *profile, struct tt_finding *find
                     tt_human_seconds(reductions.time).text);
 }
 
-bool tt_polls_heavily(const struct tt_profile *profile, struct tt_finding *finding)
+static bool polls_heavily(const struct tt_profile *profile, struct tt_finding *finding)
 {
     static const char *const names[] = {
         "MPI_Test",    "MPI_Testany",  "MPI_Testall",  "MPI_Testsome",           "MPI_Iprobe",
@@ -148,20 +148,20 @@ bool tt_polls_heavily(const struct tt_profile *profile, struct tt_finding *findi
                     tt_human_seconds(polls.time).text);
 }
 
-/* Seconds of the run that findings about a particular habit of communication account for. */
-static double explained_by_habits(const struct tt_profile *profile)
+/* Seconds of the run that findings about a particular pattern of communication account for. */
+static double explained_by_patterns(const struct tt_profile *profile)
 {
-    tt_rule_test *const habits[] = {tt_sends_small_messages, tt_reduces_little, tt_polls_heavily};
+    tt_rule_test *const patterns[] = {sends_small_messages, reduces_little, polls_heavily};
     double share = 0;
-    for (size_t i = 0; i < sizeof habits / sizeof *habits; i++) {
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
         struct tt_finding finding = {0};
-        if (habits[i](profile, &finding))
+        if (patterns[i](profile, &finding))
             share += finding.share;
     }
     return share * profile->length;
 }
 
-bool tt_is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *finding)
+static bool is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct tt_efficiency *efficiency = &profile->efficiency;
     const struct telltale_record *heaviest;
@@ -170,7 +170,7 @@ bool tt_is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *fin
         return false;
     double calls = tt_calls_of(heaviest), least = profile->mpi_time.least;
     finding->subject = heaviest->name;
-    return tt_found(profile, finding, least - explained_by_habits(profile),
+    return tt_found(profile, finding, least - explained_by_patterns(profile),
                     "Every rank spent at least %s in MPI, and none worked for more than %s: the "
                     "communication efficiency is %s. Most of all: %.48s, at %s and %s a call.",
                     tt_human_seconds(least).text, tt_human_seconds(efficiency->most_useful).text,
@@ -179,7 +179,7 @@ bool tt_is_bound_by_mpi(const struct tt_profile *profile, struct tt_finding *fin
                     tt_human_bytes(round(tt_ratio(tt_bytes_of(heaviest), calls))).text);
 }
 
-bool tt_starts_slowly(const struct tt_profile *profile, struct tt_finding *finding)
+static bool starts_slowly(const struct tt_profile *profile, struct tt_finding *finding)
 {
     struct telltale_spread init = tt_spread(profile->lives.total, "PROCESS_F_MPI_INIT_TIME");
     return init.greatest >= usual_start &&
@@ -189,48 +189,27 @@ bool tt_starts_slowly(const struct tt_profile *profile, struct tt_finding *findi
                     tt_human_seconds(init.greatest).text);
 }
 
-enum { LONGEST_WAIT = 130 };
-
-static void describe_wait(const struct tt_profile *profile, const struct telltale_record *call,
-                          char *text, size_t room)
-{
-    const char *ranks = tt_text(call, "INSIDE_RANKS");
-    double waited = tt_ratio(tt_blocked_time(profile, call), call->processes);
-    snprintf(text, room, " Rank%s %.40s%s: in %.48s%s%s.", tt_plural(call->processes),
-             ranks ? ranks : "unknown", ranks && strlen(ranks) > 40 ? "..." : "", call->name,
-             waited >= 0.01 ? " for " : "", waited >= 0.01 ? tt_human_seconds(waited).text : "");
-}
-
-bool tt_was_cut_short(const struct tt_profile *profile, struct tt_finding *finding)
-{
-    if (!profile->unfinished)
-        return false;
-    char waits[400] = "";
-    double blocked = 0, waiting = 0, most = 0, unlisted = 0;
-    struct tt_walk walk = tt_walk_of(profile, &profile->inside, TELLTALE_RECORD_BY_NAME);
-    for (const struct telltale_record *call; (call = tt_next(&walk));) {
-        size_t used = strlen(waits);
-        if (used < sizeof waits - LONGEST_WAIT)
-            describe_wait(profile, call, waits + used, sizeof waits - used);
-        else
-            unlisted += call->processes;
-        blocked += tt_blocked_time(profile, call);
-        waiting += call->processes;
-        finding->subject = call->processes > most ? call->name : finding->subject;
-        most = fmax(most, call->processes);
-    }
-    double unfinished = tt_number(profile->run, "RUN_UNFINISHED");
-    char more[48] = "", others[48] = "", silence[96] = "";
-    if (unlisted > 0)
-        snprintf(more, sizeof more, " In other calls: %.0f.", unlisted);
-    if (profile->most_wall > profile->wall)
-        snprintf(silence, sizeof silence,
-                 " After its last sign of life, the run went on for at most %.16s.",
-                 tt_human_seconds(profile->most_wall - profile->wall).text);
-    if (waiting < unfinished)
-        snprintf(others, sizeof others, " In no recorded call: %.0f.", unfinished - waiting);
-    return tt_found(profile, finding, blocked > 0 ? blocked / profile->processes : NAN,
-                    "%s of %s processes did not reach their end.%s%s%s%s",
-                    tt_human_whole(unfinished).text, tt_human_whole(profile->processes).text, waits,
-                    more, others, silence);
-}
+const struct tt_finding_rule tt_mpi_rules[] = {
+    {"load-imbalance", is_imbalanced, "Work is spread unevenly over the ranks",
+     .advice = "Divide the work by its cost, rebalance as the run goes, or parallelize what one "
+               "rank does alone."},
+    {"slow-node", has_slow_node, "One node holds up the others",
+     .advice = "Run again without that node. If that helps, tell the site; if not, its ranks were "
+               "given more work."},
+    {"small-messages", sends_small_messages, "Many small messages pay for latency",
+     .advice = "Pack the messages for one neighbour into one, or exchange wider halos less often."},
+    {"small-reductions", reduces_little, "Many small reductions pay for latency",
+     .advice = "Reduce several values in one call, test for convergence less often, or overlap "
+               "work with MPI_Iallreduce."},
+    {"polling", polls_heavily, "Ranks spend their time polling",
+     .advice = "Do useful work between polls. If there is none, block in MPI_Wait or MPI_Probe, "
+               "and look at why the message is late."},
+    {"communication", is_bound_by_mpi, "Even the busiest rank spends much of its time in MPI",
+     .advice = "If calls take long for their size, ranks wait for each other in turn, or for a "
+               "core: check that no node has more ranks than cores. Otherwise use fewer ranks, or "
+               "overlap messages with work."},
+    {"slow-start", starts_slowly, "MPI takes long to start",
+     .advice = "Ranks wait in MPI_Init for the last to arrive. Do no work before it, load programs "
+               "and libraries from a fast or local disk, and do more in each launch."},
+    {0},
+};

@@ -1,7 +1,7 @@
-/* Findings about cores, memory and the network. */
+/* Findings about cores and memory. */
 #include "logutils/analysis/rules/rule.h"
 
-bool tt_shares_cores(const struct tt_profile *profile, struct tt_finding *finding)
+static bool shares_cores(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct telltale_record *total = profile->proc.total;
     struct telltale_spread wait = tt_spread(total, "PROC_F_CPU_WAIT_TIME");
@@ -17,7 +17,7 @@ bool tt_shares_cores(const struct tt_profile *profile, struct tt_finding *findin
                     tt_plural(neighbours));
 }
 
-bool tt_leaves_cores_idle(const struct tt_profile *profile, struct tt_finding *finding)
+static bool leaves_cores_idle(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct telltale_record *nodes = profile->proc_nodes.total;
     /* Schedulers count hardware threads, of which one for each core is enough. */
@@ -35,7 +35,7 @@ bool tt_leaves_cores_idle(const struct tt_profile *profile, struct tt_finding *f
                     tt_human_number(profile->processor.busy_cores).text);
 }
 
-bool tt_nears_memory_limit(const struct tt_profile *profile, struct tt_finding *finding)
+static bool nears_memory_limit(const struct tt_profile *profile, struct tt_finding *finding)
 {
     const struct tt_memory_figures *memory = &profile->memory;
     finding->subject = memory->host;
@@ -45,25 +45,15 @@ bool tt_nears_memory_limit(const struct tt_profile *profile, struct tt_finding *
                     tt_human_bytes(memory->limit).text);
 }
 
-/* A stall's length depends on the device, so only their number against packets can be judged. */
-bool tt_meets_congestion(const struct tt_profile *profile, struct tt_finding *finding)
-{
-    const struct telltale_record *fabric = profile->network.fabric;
-    double packets = tt_number(fabric, "NET_PACKETS_SENT"),
-           stalls = tt_number(fabric, "NET_STALLS");
-    double lost =
-        tt_or_zero(tt_number(fabric, "NET_DROPS")) + tt_or_zero(tt_number(fabric, "NET_RETRIES"));
-    double communicating = profile->mpi_time.least;
-    if (!(profile->hosts > 1 && packets >= 1e4 && communicating > 0))
-        return false;
-    finding->subject = fabric->name;
-    bool lossy = lost >= 0.001 * packets;
-    return (lossy || stalls >= 100 * packets) &&
-           tt_found(profile, finding, communicating,
-                    "For %s packets sent over %.40s, the ports counted %s %s. Every rank spent at "
-                    "least %s in MPI.",
-                    tt_human_number(packets).text, fabric->name,
-                    tt_human_number(lossy ? lost : stalls).text,
-                    lossy ? "drops or retries" : "ticks of stall",
-                    tt_human_seconds(communicating).text);
-}
+const struct tt_finding_rule tt_proc_rules[] = {
+    {"shared-cores", shares_cores, "Ranks or threads compete for a core",
+     .advice = "Give each thread a core of its own: check the launcher's binding, OMP_NUM_THREADS, "
+               "and what else runs on the node."},
+    {"idle-cores", leaves_cores_idle, "Allocated cores were left idle",
+     .advice = "Start more ranks or threads, or ask for fewer cores, unless other steps use them "
+               "or the run needs their memory."},
+    {"memory-limit", nears_memory_limit, "Memory is close to the limit",
+     .advice = "Ask for more memory, or put fewer ranks on each node, before a larger case is "
+               "killed."},
+    {0},
+};

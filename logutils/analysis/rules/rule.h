@@ -1,20 +1,36 @@
-/* The findings' tests. To add one, write its function, name it here and give it a row in
- * findings.c. NaN fails every comparison, so a test that asks for its evidence with `>` or `>=`
- * stays silent about what was not measured. */
-#ifndef TT_FINDING_RULES_H
-#define TT_FINDING_RULES_H
+/* The rules that make findings. Each module has a file here, with its tests and then their rows.
+ *
+ * NaN fails every comparison, so a test that asks for its evidence with `>` or `>=` stays silent
+ * about what was not measured. */
+#ifndef TT_RULES_RULE_H
+#define TT_RULES_RULE_H
 
-#include "logutils/analysis/findings.h"
+#include "logutils/analysis/profile.h"
 #include "logutils/util/human.h"
 
+struct tt_finding {
+    const struct tt_finding_rule *rule;
+    /* The most that the run could save, from 0 to 1. The shares of several findings may overlap.
+     * NaN marks a warning, whose cost cannot be told. */
+    double share;
+    bool is_warning;     /* it claims no saving, whatever the run's length */
+    const char *subject; /* the host, file or function that it is about; or NULL */
+    char evidence[640];  /* holds names that a user chose, so escape it */
+};
+
+/* If the pattern is there: sets the share and the evidence, and returns true. */
 typedef bool tt_rule_test(const struct tt_profile *profile, struct tt_finding *finding);
 
-tt_rule_test tt_is_imbalanced, tt_has_slow_node, tt_sends_small_messages, tt_reduces_little,
-    tt_polls_heavily, tt_is_bound_by_mpi, tt_starts_slowly, tt_was_cut_short;
-tt_rule_test tt_has_small_io, tt_has_random_io, tt_has_misaligned_io, tt_storms_metadata,
-    tt_rereads_input, tt_has_independent_mpiio, tt_waits_in_collective_io, tt_has_serial_io,
-    tt_has_unseen_io;
-tt_rule_test tt_shares_cores, tt_leaves_cores_idle, tt_nears_memory_limit, tt_meets_congestion;
+struct tt_finding_rule {
+    const char *id; /* frozen: scripts and catalogs keep it */
+    tt_rule_test *applies;
+    const char *title, *advice;
+    bool urgent; /* with a trivial share it is still shown, as a warning before all others */
+};
+
+/* Each ends with a row of zeros, and is listed in findings.c. */
+extern const struct tt_finding_rule tt_run_rules[], tt_mpi_rules[], tt_file_rules[],
+    tt_proc_rules[], tt_net_rules[];
 
 /* Fills in a finding that could take `seconds` off the run, or with NaN a warning. Returns true. */
 bool tt_found(const struct tt_profile *profile, struct tt_finding *finding, double seconds,

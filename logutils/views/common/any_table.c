@@ -1,28 +1,13 @@
-/* Tables that have no view of their own. */
 #include "logutils/views/common/any_table.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-/* Those that have one, or that another table restates. With no name, all of the module's. */
-static const struct {
-    const char *module, *name;
-} with_views[] = {
-    {"RUN", NULL},    {"MPI", NULL},     {"POSIX", NULL},     {"STDIO", NULL},
-    {"MPI-IO", NULL}, {"DFS", NULL},     {"TIMELINE", NULL},  {"PROC", NULL},
-    {"NET", NULL},    {"HW", "nodes"},   {"HW", "processes"}, {"DARSHAN", NULL},
-    {"APMPI", NULL},  {"HEATMAP", NULL}, {"DXT_POSIX", NULL}, {"DXT_MPIIO", NULL},
-    {"LUSTRE", NULL}, {"REGIONS", NULL}, {"PEERS", NULL},     {"SYNC", NULL},
-    {"TRACE", NULL},  {"SAMPLE", NULL},  {"HEAP", NULL},
-};
+#include "logutils/util/html/chart.h"
+#include "logutils/util/html/table.h"
+#include "logutils/views/common/histogram.h"
+#include "logutils/views/common/record.h"
 
-static bool has_view(const struct telltale_schema *schema)
-{
-    for (size_t i = 0; i < sizeof with_views / sizeof *with_views; i++)
-        if (strcmp(schema->module, with_views[i].module) == 0 &&
-            (!with_views[i].name || strcmp(schema->name, with_views[i].name) == 0))
-            return true;
-    return false;
-}
+enum { MOST_BARS = 8, MOST_HISTOGRAMS = 4 };
 
 static bool is_figure(const struct telltale_counter *counter)
 {
@@ -32,7 +17,7 @@ static bool is_figure(const struct telltale_counter *counter)
 }
 
 /* A sum with an unavailable part is unavailable, so the names may have what the total lacks. */
-static bool is_measured(const struct tt_other_table *table, int column)
+static bool is_measured(const struct tt_any_table *table, int column)
 {
     struct tt_walk names = table->names;
     const struct telltale_record *record = telltale_log_total(names.log, table->schema);
@@ -41,7 +26,7 @@ static bool is_measured(const struct tt_other_table *table, int column)
     return record;
 }
 
-static void choose_columns(struct tt_other_table *table, enum telltale_role role)
+static void choose_columns(struct tt_any_table *table, enum telltale_role role)
 {
     for (uint32_t i = 0; i < table->schema->column_count; i++) {
         const struct telltale_counter *counter = table->schema->columns[i].counter;
@@ -51,17 +36,16 @@ static void choose_columns(struct tt_other_table *table, enum telltale_role role
     }
 }
 
-bool tt_other_table_of(struct telltale_log *log, const struct telltale_schema *schema,
-                       struct tt_other_table *table)
+bool tt_any_table_of(struct telltale_log *log, const struct telltale_schema *schema,
+                     struct tt_any_table *table)
 {
     static const enum telltale_role roles[] = {TELLTALE_ROLE_TIME, TELLTALE_ROLE_BYTES_IN,
                                                TELLTALE_ROLE_BYTES_OUT, TELLTALE_ROLE_HEADLINE,
                                                TELLTALE_ROLE_CALLS};
     bool whole_run = schema->scope == TELLTALE_SCOPE_RUN;
-    *table = (struct tt_other_table){
+    *table = (struct tt_any_table){
         .schema = schema,
         .names = {log, schema, whole_run ? TELLTALE_RECORD_PLAIN : TELLTALE_RECORD_BY_NAME, 0},
-        .next = table->next,
     };
     for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
         choose_columns(table, roles[i]);
@@ -76,10 +60,71 @@ bool tt_other_table_of(struct telltale_log *log, const struct telltale_schema *s
     return named || table->total;
 }
 
-bool tt_next_other_table(struct telltale_log *log, struct tt_other_table *table)
+/* ---- In the report ---- */
+
+static void add_record(struct tt_output *out, const struct tt_any_table *table, const char *name,
+                       const struct telltale_record *record)
 {
-    for (const struct telltale_schema *schema; (schema = telltale_log_table(log, table->next++));)
-        if (!has_view(schema) && tt_other_table_of(log, schema, table))
-            return true;
-    return false;
+    tt_html_row(out);
+    tt_html_text_cell(out, name);
+    for (size_t i = 0; i < table->column_count; i++) {
+        int column = table->columns[i];
+        tt_html_marked_cell(out, telltale_record_number(record, column),
+                            tt_human_for(table->schema->columns[column].counter->unit),
+                            telltale_record_estimated(record, column));
+    }
+}
+
+/* A parent, then its children: the semicolon sorts before any other character. */
+static int parent_first(const void *left, const void *right)
+{
+    const char *one = (*(const struct telltale_record *const *)left)->name;
+    const char *other = (*(const struct telltale_record *const *)right)->name;
+    for (; *one && *one == *other; one++)
+        other++;
+    return (*one == ';' ? 1 : 2 * (uint8_t)*one) - (*other == ';' ? 1 : 2 * (uint8_t)*other);
+}
+
+static void draw_charts(struct tt_output *out, const struct tt_any_table *table,
+                        const struct telltale_record **records, size_t count)
+{
+    const struct telltale_column *column = &table->schema->columns[table->columns[0]];
+    struct tt_bar bars[MOST_BARS];
+    count = count < MOST_BARS ? count : MOST_BARS;
+    for (size_t i = 0; i < count; i++)
+        bars[i] = (struct tt_bar){records[i]->name,
+                                  telltale_record_number(records[i], table->columns[0]), 0};
+    tt_html_group(out, "charts");
+    if (count > 1)
+        tt_chart_bars(out, column->name, bars, count, tt_human_for(column->counter->unit));
+    for (unsigned i = 0; i < MOST_HISTOGRAMS; i++) {
+        tt_histogram_chart(out, table->total, TELLTALE_ROLE_SIZE_HISTOGRAM, i, NULL, 0);
+        tt_histogram_chart(out, table->total, TELLTALE_ROLE_DURATION_HISTOGRAM, i, NULL, 0);
+    }
+    tt_html_group_end(out);
+}
+
+void tt_report_table(struct tt_output *out, const struct tt_any_table *table)
+{
+    const struct telltale_schema *schema = table->schema;
+    const struct telltale_record *records[TT_MOST_ROWS];
+    size_t count = tt_heaviest(table->names, records, TT_MOST_ROWS);
+    tt_html(out, "<h3>%s: %s</h3><p class='note'>%s</p>", schema->module, schema->name,
+            schema->help ? schema->help : "");
+    draw_charts(out, table, records, count);
+    if (schema->flags & TELLTALE_NESTED)
+        qsort(records, count, sizeof(const struct telltale_record *), parent_first);
+    tt_html_table(out);
+    tt_html_text_column(out, "Name");
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct telltale_column *column = &schema->columns[table->columns[i]];
+        tt_html(out, "<th title='%s'>%s</th>", column->counter->help ? column->counter->help : "",
+                column->name);
+    }
+    tt_html_table_body(out);
+    if (table->total)
+        add_record(out, table, "(whole run)", table->total);
+    for (size_t i = 0; i < count; i++)
+        add_record(out, table, records[i]->name, records[i]);
+    tt_html_table_end(out);
 }

@@ -1,40 +1,6 @@
-/* Figures of single ranks, in bounded memory. */
 #include "logutils/views/common/grid.h"
 
 #include <stdlib.h>
-
-/* A rank's records follow one another. */
-struct nearest {
-    double mean;
-    struct tt_rank_time best, current;
-};
-
-static void end_rank(struct nearest *nearest)
-{
-    double distance = fabs(nearest->current.seconds - nearest->mean);
-    if (nearest->current.rank >= 0 && !(distance >= fabs(nearest->best.seconds - nearest->mean)))
-        nearest->best = nearest->current;
-}
-
-static bool add_function(const struct telltale_record *record, void *context)
-{
-    struct nearest *nearest = context;
-    if (record->rank != nearest->current.rank) {
-        end_rank(nearest);
-        nearest->current = (struct tt_rank_time){record->rank, 0};
-    }
-    nearest->current.seconds += tt_or_zero(tt_time_of(record));
-    return true;
-}
-
-struct tt_rank_time tt_typical_rank(struct tt_run_subject *subject)
-{
-    struct nearest nearest = {subject->profile.mpi_time.mean, {-1, NAN}, {-1, NAN}};
-    if (subject->profile.mpi.table && !isnan(nearest.mean))
-        tt_reading_walk(&subject->reading, subject->profile.mpi.table, add_function, &nearest);
-    end_rank(&nearest);
-    return nearest.best;
-}
 
 struct tt_grid tt_grid_create(const struct tt_profile *profile, size_t most_rows, size_t columns)
 {

@@ -1,15 +1,8 @@
-/* Figures of single ranks, which only a walk through the records gives. */
-#ifndef TT_RANKS_H
-#define TT_RANKS_H
+/* A grid of ranks against time, in bounded memory. */
+#ifndef TT_GRID_H
+#define TT_GRID_H
 
 #include "logutils/views/common/subject.h"
-
-struct tt_rank_time {
-    int32_t rank;
-    double seconds;
-};
-/* The rank whose MPI time is nearest to the mean; or -1 and NaN. */
-struct tt_rank_time tt_typical_rank(struct tt_run_subject *subject);
 
 /* Amounts by rank and time. Neighbouring ranks share a row where there are too many. */
 struct tt_grid {

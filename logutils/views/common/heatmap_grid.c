@@ -1,8 +1,10 @@
 #include "logutils/views/common/heatmap_grid.h"
 
 static const char *const first_bins[TT_QUANTITIES] = {
-    [TT_GRID_MPI_TIME] = "TIMELINE_F_MPI_TIME_0",   [TT_GRID_IO_TIME] = "TIMELINE_F_IO_TIME_0",
-    [TT_GRID_SENT] = "TIMELINE_BYTES_SENT_0",       [TT_GRID_READ] = "TIMELINE_BYTES_READ_0",
+    [TT_GRID_COMMUNICATION_TIME] = "TIMELINE_F_MPI_TIME_0",
+    [TT_GRID_IO_TIME] = "TIMELINE_F_IO_TIME_0",
+    [TT_GRID_SENT] = "TIMELINE_BYTES_SENT_0",
+    [TT_GRID_READ] = "TIMELINE_BYTES_READ_0",
     [TT_GRID_WRITTEN] = "TIMELINE_BYTES_WRITTEN_0",
 };
 
@@ -105,10 +107,11 @@ void tt_gather_file_time(struct tt_run_subject *subject, struct tt_heatmap_grid 
     walk_files(subject, heatmap, add_file_time, tt_time_of);
 }
 
-void tt_gather_mpi_time(struct tt_run_subject *subject, struct tt_grid *grid)
+void tt_gather_communication_time(struct tt_run_subject *subject, struct tt_grid *grid)
 {
-    if (subject->profile.mpi.table)
-        tt_reading_walk(&subject->reading, subject->profile.mpi.table, add_function_time, grid);
+    TT_EACH_LAYER (layer, &subject->profile.layers)
+        if (layer->class == TT_CLASS_COMMUNICATION && layer->source.table)
+            tt_reading_walk(&subject->reading, layer->source.table, add_function_time, grid);
 }
 
 struct tt_axis tt_rank_axis(const struct tt_grid *grid)

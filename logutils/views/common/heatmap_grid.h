@@ -6,7 +6,7 @@
 #include "logutils/views/common/grid.h"
 
 enum tt_quantity {
-    TT_GRID_MPI_TIME,
+    TT_GRID_COMMUNICATION_TIME,
     TT_GRID_IO_TIME,
     TT_GRID_SENT,
     TT_GRID_READ,
@@ -25,7 +25,7 @@ bool tt_gather_timeline(struct tt_run_subject *subject, struct tt_heatmap_grid *
 void tt_gather_file_bytes(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap);
 void tt_gather_file_time(struct tt_run_subject *subject, struct tt_heatmap_grid *heatmap);
 /* From the records of functions, into a grid of one column. */
-void tt_gather_mpi_time(struct tt_run_subject *subject, struct tt_grid *grid);
+void tt_gather_communication_time(struct tt_run_subject *subject, struct tt_grid *grid);
 
 struct tt_axis tt_rank_axis(const struct tt_grid *grid);
 

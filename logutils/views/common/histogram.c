@@ -1,4 +1,3 @@
-/* A record's histograms, ready to be drawn. */
 #include "logutils/views/common/histogram.h"
 
 #include <ctype.h>
@@ -6,6 +5,16 @@
 
 #include "logutils/util/html/chart.h"
 #include "logutils/util/html/table.h"
+
+enum { MOST_BINS = 32 };
+
+struct histogram {
+    const struct telltale_counter *counter;
+    double counts[MOST_BINS], sum;
+    char labels[MOST_BINS][24]; /* a bin's upper edge, where its name has two */
+    size_t bins;                /* 0 if there is no such histogram */
+    bool estimated;
+};
 
 /* "1K_8K" becomes "≤8K", "1M_PLUS" ">1M", and a duration's "0_1US" "≤1us". */
 static void name_bin(char *label, size_t size, const struct telltale_column *column)
@@ -21,15 +30,15 @@ static void name_bin(char *label, size_t size, const struct telltale_column *col
         *label = (char)tolower((unsigned char)*label);
 }
 
-struct tt_histogram tt_histogram_of(const struct telltale_record *record, enum telltale_role role,
-                                    unsigned index)
+static struct histogram histogram_of(const struct telltale_record *record, enum telltale_role role,
+                                     unsigned index)
 {
-    struct tt_histogram histogram = {0};
+    struct histogram histogram = {0};
     for (uint32_t i = 0; record && i < record->schema->column_count; i++) {
         const struct telltale_column *column = &record->schema->columns[i];
         if (!histogram.counter && column->counter->role == role && !column->element && !index--)
             histogram.counter = column->counter;
-        if (column->counter != histogram.counter || histogram.counter->length > TT_MOST_BINS)
+        if (column->counter != histogram.counter || histogram.counter->length > MOST_BINS)
             continue;
         name_bin(histogram.labels[histogram.bins], sizeof *histogram.labels, column);
         histogram.sum += histogram.counts[histogram.bins++] =
@@ -39,25 +48,29 @@ struct tt_histogram tt_histogram_of(const struct telltale_record *record, enum t
     return histogram;
 }
 
-void tt_histogram_chart(struct tt_output *out, const struct tt_histogram *histogram,
-                        const char *title, unsigned style)
+void tt_histogram_chart(struct tt_output *out, const struct telltale_record *record,
+                        enum telltale_role role, unsigned index, const char *title, unsigned style)
 {
-    if (!(histogram->sum > 0))
+    struct histogram histogram = histogram_of(record, role, index);
+    if (!(histogram.sum > 0))
         return;
-    struct tt_bar bars[TT_MOST_BINS];
-    for (size_t bin = 0; bin < histogram->bins; bin++)
-        bars[bin] = (struct tt_bar){histogram->labels[bin], histogram->counts[bin], style};
-    bool sizes = histogram->counter->role == TELLTALE_ROLE_SIZE_HISTOGRAM;
+    struct tt_bar bars[MOST_BINS];
+    for (size_t bin = 0; bin < histogram.bins; bin++)
+        bars[bin] = (struct tt_bar){histogram.labels[bin], histogram.counts[bin], style};
+    bool sizes = histogram.counter->role == TELLTALE_ROLE_SIZE_HISTOGRAM;
     tt_chart_histogram(
-        out, title, bars, histogram->bins, sizes ? "Size in bytes" : "Duration",
-        (struct tt_axis){.label = histogram->estimated ? "Calls (estimated)" : "Calls",
+        out, title ? title : histogram.counter->name, bars, histogram.bins,
+        sizes ? "Size in bytes" : "Duration",
+        (struct tt_axis){.label = histogram.estimated ? "Calls (estimated)" : "Calls",
                          .greatest = 4});
 }
 
-void tt_histogram_cell(struct tt_output *out, const struct tt_histogram *histogram)
+void tt_histogram_cell(struct tt_output *out, const struct telltale_record *record,
+                       enum telltale_role role, unsigned index)
 {
-    const char *labels[TT_MOST_BINS];
-    for (size_t bin = 0; bin < histogram->bins; bin++)
-        labels[bin] = histogram->labels[bin];
-    tt_html_histogram_cell(out, histogram->counts, labels, histogram->bins);
+    struct histogram histogram = histogram_of(record, role, index);
+    const char *labels[MOST_BINS];
+    for (size_t bin = 0; bin < histogram.bins; bin++)
+        labels[bin] = histogram.labels[bin];
+    tt_html_histogram_cell(out, histogram.counts, labels, histogram.bins);
 }

@@ -1,11 +1,9 @@
-/* A run that is being explained. */
 #include "logutils/views/common/subject.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "logutils/util/command.h"
 #include "logutils/util/message.h"
 #include "runtime/common/format/run_tables.h"
 
@@ -70,6 +68,21 @@ struct tt_human tt_human_share(const struct tt_profile *profile, double seconds)
     return tt_marked(profile->open_end, "~", tt_human_percent(tt_share_of_run(profile, seconds)));
 }
 
+double tt_size_of(const struct tt_profile *profile)
+{
+    const char *threads = tt_text(profile->run, "RUN_OMP_NUM_THREADS");
+    return profile->processes * fmax(threads ? (double)strtol(threads, NULL, 10) : 1, 1);
+}
+
+const char *tt_communication_label(const struct tt_profile *profile)
+{
+    const char *label = NULL;
+    TT_EACH_LAYER (layer, &profile->layers)
+        if (layer->class == TT_CLASS_COMMUNICATION && layer->source.total)
+            label = label ? "Communication" : layer->name;
+    return label ? label : "MPI";
+}
+
 void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS])
 {
     const struct tt_time_split *time = &profile->time;
@@ -80,12 +93,16 @@ void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_
                          : profile->unfinished || profile->open_end ? "No sign of life"
                                                                     : "Finished early";
     const struct tt_time_part all[TT_PARTS] = {
-        {"compute", "Compute", time->compute, time->overlapping || time->nested},
-        {"mpi", "MPI", time->communication, time->communication_estimated || time->overlapping},
-        {"io", "I/O", time->io, time->io_estimated || time->overlapping},
-        {"startup", "MPI_Init", time->startup, false},
-        {"idle", absent, time->idle, false},
-        {"unattributed", rest, time->unattributed, false},
+        {"compute", "Compute", time->compute, time->overlapping || time->nested, TT_STYLE_COMPUTE},
+        {"mpi", tt_communication_label(profile), time->communication,
+         time->communication_estimated || time->overlapping, TT_STYLE_COMMUNICATION},
+        {"io", "I/O", time->io, time->io_estimated || time->overlapping, TT_STYLE_IO},
+        /* It takes the style of whichever of "compute" and "unattributed" is not shown. */
+        {"threading", "Threading", time->threading, time->threading_estimated || time->overlapping,
+         isnan(time->compute) ? TT_STYLE_COMPUTE : TT_STYLE_REST},
+        {"startup", "MPI_Init", time->startup, false, TT_STYLE_STARTUP},
+        {"idle", absent, time->idle, false, TT_STYLE_IDLE},
+        {"unattributed", rest, time->unattributed, false, TT_STYLE_REST},
     };
     for (int i = 0; i < TT_PARTS; i++) {
         parts[i] = all[i];

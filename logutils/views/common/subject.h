@@ -29,13 +29,29 @@ struct tt_human tt_human_share(const struct tt_profile *profile, double seconds)
 /* The figure with a mark in front, if the condition holds and it is a number. */
 struct tt_human tt_marked(bool condition, const char *mark, struct tt_human figure);
 
+/* Processes times OMP_NUM_THREADS. */
+double tt_size_of(const struct tt_profile *profile);
+/* The name of the run's layer of communication, or "Communication" if it has several. */
+const char *tt_communication_label(const struct tt_profile *profile);
+
+/* The chart styles of the parts of the time split. */
+enum {
+    TT_STYLE_COMPUTE,
+    TT_STYLE_COMMUNICATION,
+    TT_STYLE_IO,
+    TT_STYLE_STARTUP,
+    TT_STYLE_IDLE,
+    TT_STYLE_REST
+};
+
 /* The parts of the time split, in the order in which they are shown. */
 struct tt_time_part {
     const char *key, *label;
     double seconds; /* of the average process */
     bool estimated;
+    unsigned style;
 };
-enum { TT_PARTS = 6 };
+enum { TT_PART_COMPUTE, TT_PART_COMMUNICATION, TT_PART_IO, TT_PART_THREADING, TT_PARTS = 7 };
 void tt_parts_of(const struct tt_profile *profile, struct tt_time_part parts[TT_PARTS]);
 
 #endif

@@ -1,6 +1,6 @@
-/* The report's section on processors, memory, network and energy, with the roofline. */
+/* The module hw: the processor's rates and counters, and the roofline. */
 #include "logutils/views/machine/peaks.h"
-#include "logutils/views/pages/report.h"
+#include "logutils/views/machine/sections.h"
 #include "runtime/common/settings/settings.h"
 
 struct telltale_setting tt_peak_flops = {
@@ -15,6 +15,39 @@ struct telltale_setting tt_peak_bandwidth = {
     .fallback = "0",
     .help = "Peak memory bandwidth of one node in GB/s, likewise.",
 };
+
+void tt_summarize_processor(struct tt_report_writer *writer, struct tt_run_subject *subject)
+{
+    const struct tt_processor_figures *processor = &subject->profile.processor;
+    bool no_cycles = isnan(processor->instructions_per_cycle);
+    bool no_flops = isnan(processor->flop_rate);
+    tt_line(writer, "Processor", "%s", "");
+    tt_line_figure(writer, "%s cores busy", processor->busy_cores, tt_human_number);
+    tt_line_figure(
+        writer, processor->estimated ? "~%s instructions per cycle" : "%s instructions per cycle",
+        processor->instructions_per_cycle, tt_human_number);
+    tt_line_figure(writer, processor->estimated ? "~%s" : "%s", processor->flop_rate,
+                   tt_human_flops);
+    tt_line_figure(writer, "~%s from memory", processor->memory_rate, tt_human_rate);
+    if (writer->line.size && (no_cycles || no_flops))
+        tt_line_add(writer, "; %s%s%s not measured", no_cycles ? "instructions per cycle" : "",
+                    no_cycles && no_flops ? " and " : "", no_flops ? "FLOP/s" : "");
+    tt_line_or(writer, "not measured");
+    if (!isnan(processor->gpu_busy))
+        tt_line(writer, "GPUs", "busy for ~%s of the time",
+                tt_human_percent(processor->gpu_busy).text);
+    else if (processor->on_gpus)
+        tt_line(writer, "GPUs", "not measured, so there is no verdict on the use of the processor");
+    tt_json_object(writer, "processor");
+    tt_json_number(writer, "busy_cores", processor->busy_cores);
+    tt_json_number(writer, "instructions_per_cycle", processor->instructions_per_cycle);
+    tt_json_number(writer, "flops_per_second", processor->flop_rate);
+    tt_json_number(writer, "memory_bytes_per_second", processor->memory_rate);
+    tt_json_flag(writer, "estimated", processor->estimated);
+    tt_json_flag(writer, "on_gpus", processor->on_gpus);
+    tt_json_number(writer, "gpu_busy_share", processor->gpu_busy);
+    tt_json_end(writer);
+}
 
 static void draw_roofline(struct tt_output *out, double intensity, double rate, double peak,
                           double bandwidth)
@@ -44,8 +77,9 @@ static void draw_roofline(struct tt_output *out, double intensity, double rate, 
                  tt_human_flops(rate).text, tt_human_percent(rate / bound).text);
 }
 
-static void report_roofline(struct tt_output *out, const struct tt_profile *profile)
+void tt_report_roofline(struct tt_output *out, struct tt_run_subject *subject)
 {
+    const struct tt_profile *profile = &subject->profile;
     const struct tt_processor_figures *processor = &profile->processor;
     if (processor->on_gpus || !(processor->flop_rate > 0 && processor->memory_rate > 0))
         return;
@@ -61,58 +95,11 @@ static void report_roofline(struct tt_output *out, const struct tt_profile *prof
                      tt_peak_flops.name, tt_peak_bandwidth.name);
 }
 
-static void list_fabrics(struct tt_output *out, const struct tt_profile *profile)
-{
-    static const char *const counts[] = {"NET_PACKETS_SENT", "NET_ERRORS", "NET_DROPS",
-                                         "NET_RETRIES", "NET_STALLS"};
-    if (!profile->net.total)
-        return;
-    tt_html_heading(out, "Network ports");
-    tt_html_table(out);
-    tt_html_text_column(out, "Fabric");
-    tt_html_number_columns(out, "Sent|Received|Share of link speed|Packets sent|Errors|Drops|"
-                                "Retries|Stall ticks");
-    tt_html_table_body(out);
-    struct tt_walk walk = tt_walk_of(profile, &profile->net, TELLTALE_RECORD_BY_GROUP);
-    for (const struct telltale_record *fabric; (fabric = tt_next(&walk));) {
-        double sent = tt_number(fabric, "NET_BYTES_SENT");
-        double received = tt_number(fabric, "NET_BYTES_RECEIVED");
-        double capacity = tt_number(fabric, "NET_LINK_SPEED") * tt_number(fabric, "NET_F_TIME");
-        tt_html_row(out);
-        tt_html_text_cell(out, fabric->name);
-        tt_html_cell(out, sent, tt_human_bytes);
-        tt_html_cell(out, received, tt_human_bytes);
-        tt_html_share_cell(out, tt_ratio(fmax(sent, received), capacity));
-        for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-            tt_html_cell(out, tt_number(fabric, counts[i]), tt_human_number);
-    }
-    tt_html_table_end(out);
-    tt_html_note(out, "Ports count the whole node: other jobs and file systems too.");
-}
-
-static void name_processor(struct tt_report_writer *writer, struct tt_run_subject *subject)
-{
-    const struct telltale_record *nodes = subject->profile.proc_nodes.total;
-    const char *model = tt_text(nodes, "PROC_CPU_MODEL");
-    if (!nodes)
-        return;
-    tt_line(writer, "Node", "%s", model ? model : "");
-    tt_line_figure(writer, "%s cores", tt_spread(nodes, "PROC_NODE_CORES").mean, tt_human_number);
-    tt_line_figure(writer, "%s of memory", tt_number(nodes, "PROC_NODE_MEMORY") / nodes->processes,
-                   tt_human_bytes);
-}
-
-void tt_report_machine(struct tt_output *out, struct tt_run_subject *subject)
+void tt_report_hardware_counters(struct tt_output *out, struct tt_run_subject *subject)
 {
     const struct tt_profile *profile = &subject->profile;
-    tt_report_facts(out, subject,
-                    (tt_summary_section *const[]){name_processor, tt_summarize_processor,
-                                                  tt_summarize_memory, tt_summarize_network,
-                                                  tt_summarize_energy, NULL});
-    report_roofline(out, profile);
-    list_fabrics(out, profile);
-    struct tt_other_table counters = {0};
+    struct tt_any_table counters;
     if (!isnan(profile->processor.instructions_per_cycle) &&
-        tt_other_table_of(profile->log, profile->hw.table, &counters))
+        tt_any_table_of(profile->log, profile->hw.table, &counters))
         tt_report_table(out, &counters);
 }

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 
 #include "logutils/util/html/chart.h"
+#include "logutils/views/list.h"
 #include "logutils/views/pages/compare.h"
 #include "logutils/views/pages/item_view.h"
-#include "logutils/views/pages/summary.h"
+#include "logutils/views/pages/run.h"
+#include "logutils/views/pages/run_items.h"
 
 static struct tt_human with_sign(double value, tt_humanize *humanize)
 {
@@ -31,11 +33,11 @@ static struct tt_human signed_bytes(double bytes)
     return with_sign(bytes, tt_human_bytes);
 }
 
-static const struct tt_item_view heap_view = {{"before_bytes", "after_bytes"},
-                                              "change_bytes",
-                                              {"Before", "After", "Change"},
-                                              signed_bytes,
-                                              1024};
+static const struct tt_item_view memory_view = {{"before_bytes", "after_bytes"},
+                                                "change_bytes",
+                                                {"Before", "After", "Change"},
+                                                signed_bytes,
+                                                1024};
 
 static struct tt_item_view time_view(const struct tt_run_subject *runs)
 {
@@ -159,26 +161,22 @@ static void print_facts(struct tt_report_writer *writer, const struct tt_run_sub
     print_findings(writer, &runs[0].profile, &runs[1].profile, "gone_findings", "No longer");
 }
 
-static void print_paths(struct tt_report_writer *writer, struct tt_run_subject *runs)
+/* Prints them, or without a writer draws them. */
+static void show_paths(struct tt_report_writer *writer, struct tt_output *out,
+                       struct tt_run_subject *runs)
 {
-    struct tt_item_view view = time_view(runs);
-    struct tt_items paths = tt_path_items_of(runs, runs + 1, TT_ITEM_SAMPLED_PATH, 1);
-    struct tt_items heap = tt_path_items_of(runs, runs + 1, TT_ITEM_HEAP_PATH, 1);
-    tt_print_items(writer, &paths, TT_ITEM_SAMPLED_PATH, &view, "call_paths", "Call paths");
-    tt_print_items(writer, &heap, TT_ITEM_HEAP_PATH, &heap_view, "heap", "Heap");
-    tt_path_items_free(&paths);
-    tt_path_items_free(&heap);
-}
-
-static void draw_paths(struct tt_output *out, struct tt_run_subject *runs)
-{
-    struct tt_item_view view = time_view(runs);
-    struct tt_items paths = tt_path_items_of(runs, runs + 1, TT_ITEM_SAMPLED_PATH, 1);
-    struct tt_items heap = tt_path_items_of(runs, runs + 1, TT_ITEM_HEAP_PATH, 1);
-    tt_draw_items(out, &paths, TT_ITEM_SAMPLED_PATH, &view, "CPU time by sampled call path");
-    tt_draw_items(out, &heap, TT_ITEM_HEAP_PATH, &heap_view, "Heap at the high-water mark");
-    tt_path_items_free(&paths);
-    tt_path_items_free(&heap);
+    for (const struct tt_view *const *view = tt_views; *view; view++) {
+        const struct tt_path_comparison *paths = &(*view)->paths;
+        if (!paths->module)
+            continue;
+        struct tt_item_view shown = paths->of_memory ? memory_view : time_view(runs);
+        struct tt_items items = tt_path_items_of(runs, runs + 1, paths, 1);
+        if (writer)
+            tt_print_items(writer, &items, TT_ITEM_PATH, &shown, paths->key, paths->label);
+        else
+            tt_draw_items(out, &items, TT_ITEM_PATH, &shown, paths->title);
+        tt_path_items_free(&items);
+    }
 }
 
 void tt_print_changes(struct tt_report_writer *writer, const struct tt_comparison *comparison)
@@ -188,7 +186,7 @@ void tt_print_changes(struct tt_report_writer *writer, const struct tt_compariso
     print_facts(writer, comparison->runs);
     tt_print_items(writer, &items, TT_ITEM_PART, &view, "time", "Time");
     tt_print_items(writer, &items, TT_ITEM_DETAIL, &view, "details", "Within it");
-    print_paths(writer, comparison->runs);
+    show_paths(writer, NULL, comparison->runs);
     tt_print_items(writer, &items, TT_ITEM_FIGURE, &figure_view, "figures", "Figures");
     free(items.items);
 }
@@ -207,7 +205,7 @@ void tt_draw_changes(struct tt_output *out, void *comparison)
     tt_html_section(out, "changes", "What changed");
     tt_draw_items(out, &items, TT_ITEM_PART, &view, "Time of the average rank");
     tt_draw_items(out, &items, TT_ITEM_DETAIL, &view, "Within that: files and modules' records");
-    draw_paths(out, runs);
+    show_paths(NULL, out, runs);
     tt_draw_items(out, &items, TT_ITEM_FIGURE, &figure_view, "Other figures");
     tt_html_note(out, "Trivial changes are left out.");
     tt_html_section_end(out);

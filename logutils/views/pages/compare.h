@@ -1,4 +1,4 @@
-/* Comparisons of runs. Each prints a sheet, and can draw the same as a page. */
+/* Comparisons of runs. Each prints text or JSON, and can draw the same as a page. */
 #ifndef TT_COMPARE_H
 #define TT_COMPARE_H
 
@@ -15,8 +15,7 @@ struct tt_comparison {
 void tt_print_changes(struct tt_report_writer *writer, const struct tt_comparison *comparison);
 void tt_draw_changes(struct tt_output *out, void *comparison);
 
-/* Processes times OMP_NUM_THREADS. A scaling study wants its runs in order of this. */
-double tt_size_of(const struct tt_profile *profile);
+/* The runs must be in order of tt_size_of. */
 void tt_print_scaling(struct tt_report_writer *writer, const struct tt_comparison *comparison);
 void tt_draw_scaling(struct tt_output *out, void *comparison);
 

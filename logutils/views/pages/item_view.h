@@ -1,4 +1,4 @@
-/* Lists of items on a sheet and on a page, for both forms of `telltale compare`. */
+/* Lists of items as text, as JSON and on a page, for both forms of `telltale compare`. */
 #ifndef TT_ITEM_VIEW_H
 #define TT_ITEM_VIEW_H
 

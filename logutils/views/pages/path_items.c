@@ -1,12 +1,9 @@
 /* Two runs' call paths side by side. Paths are paired by their functions' names, so the runs may
  * be of different builds. */
-#include "logutils/views/pages/compare.h"
-
 #include <limits.h>
 #include <stdlib.h>
 
-#include "logutils/analysis/lookup.h"
-#include "logutils/views/common/items.h"
+#include "logutils/views/pages/run_items.h"
 #include "logutils/views/paths/tree.h"
 
 enum { MOST_PATHS = 100 };
@@ -14,7 +11,7 @@ enum { MOST_PATHS = 100 };
 static bool add_run(struct tt_node *root, struct tt_run_subject *run, const char *module,
                     const char *counter, int side)
 {
-    struct tt_tree_plan selection = tt_name_selection_for(run->reading.log, module);
+    struct tt_path_selection selection = tt_path_selection_for(run->reading.log, module);
     if (!selection.table)
         return false;
     struct tt_symbols symbols = {.log = run->reading.log};
@@ -27,16 +24,15 @@ static bool add_run(struct tt_node *root, struct tt_run_subject *run, const char
 }
 
 struct tt_items tt_path_items_of(struct tt_run_subject *first, struct tt_run_subject *second,
-                                 enum tt_item_kind kind, double expected)
+                                 const struct tt_path_comparison *paths, double expected)
 {
-    bool heap = kind == TT_ITEM_HEAP_PATH;
-    const char *module = heap ? "HEAP" : "SAMPLE";
-    const char *counter = heap ? "HEAP_HIGH_WATER_BYTES" : "SAMPLE_F_CPU_TIME";
+    bool heap = paths->of_memory;
+    const char *module = paths->module, *counter = paths->counter;
     const double parts[] = {heap ? first->profile.processes : tt_size_of(&first->profile),
                             heap ? second->profile.processes : tt_size_of(&second->profile)};
     struct tt_node root = {0};
     struct tt_items items = {0};
-    bool both = tt_name_selection_for(second->reading.log, module).table &&
+    bool both = tt_path_selection_for(second->reading.log, module).table &&
                 add_run(&root, first, module, counter, 0) &&
                 add_run(&root, second, module, counter, 1);
     for (const struct tt_node *node = both ? root.children : NULL; node;
@@ -45,7 +41,7 @@ struct tt_items tt_path_items_of(struct tt_run_subject *first, struct tt_run_sub
             continue;
         double before = node->own[0] / parts[0], after = node->own[1] / parts[1];
         struct tt_item item = {
-            .kind = kind,
+            .kind = TT_ITEM_PATH,
             .group = module,
             .name = tt_node_path(node, " > ", UINT_MAX),
             .counter = "",

@@ -1,6 +1,6 @@
-/* The summary's sections on what ran, and on how far its log can be trusted. */
+#include "logutils/views/pages/run.h"
+
 #include "logutils/reader/wrapped_sums.h"
-#include "logutils/views/pages/summary.h"
 
 enum { LONGEST_COMMAND = 170 };
 
@@ -81,7 +81,7 @@ void tt_summarize_job(struct tt_report_writer *writer, struct tt_run_subject *su
     tt_print_outline(&writer->line, profile);
 }
 
-void tt_summarize_environment(struct tt_report_writer *writer, struct tt_run_subject *subject)
+static void summarize_environment(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     static const struct {
         const char *label, *counter;
@@ -172,4 +172,28 @@ void tt_summarize_caveats(struct tt_report_writer *writer, struct tt_run_subject
         add_module_caveats(writer, module);
     add_layer_caveats(writer, profile);
     tt_json_end(writer);
+}
+
+void tt_report_run(struct tt_output *out, struct tt_run_subject *subject)
+{
+    tt_report_facts(out, subject,
+                    (tt_summary_section *const[]){tt_summarize_job, summarize_environment, NULL});
+    struct telltale_log *log = subject->profile.log;
+    struct tt_walk modules = tt_walk_run(log, "modules", TELLTALE_RECORD_PLAIN);
+    struct tt_walk notes = tt_walk_run(log, "notes", TELLTALE_RECORD_PLAIN);
+    tt_html_heading(out, "What was measured");
+    struct tt_report_writer writer = tt_report_writer_begin(out, TT_REPORT_HTML);
+    for (const struct telltale_record *record; (record = tt_next(&modules));) {
+        const char *reason = tt_text(record, "MODULE_REASON");
+        double on = tt_number(record, "MODULE_ON");
+        tt_line(&writer, record->name, "%s", on > 0 ? "on" : "off");
+        if (on > 0 && tt_number(record, "MODULE_OFF") > 0)
+            tt_line_add(&writer, " in %s processes, off in the others", tt_human_whole(on).text);
+        if (reason)
+            tt_line_add(&writer, ": %s", reason);
+    }
+    for (const struct telltale_record *record; (record = tt_next(&notes));)
+        tt_line(&writer, "Note", "%s", record->name);
+    tt_report_writer_end(&writer);
+    tt_html_note(out, "A ~ marks an estimate, and n/a what was not measured.");
 }

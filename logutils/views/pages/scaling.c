@@ -5,20 +5,16 @@
 
 #include "logutils/util/html/chart.h"
 #include "logutils/util/html/table.h"
+#include "logutils/views/list.h"
 #include "logutils/views/pages/compare.h"
 #include "logutils/views/pages/item_view.h"
+#include "logutils/views/pages/run_items.h"
 
 static const struct tt_item_view loss_view = {{"smallest_seconds", "seconds"},
                                               "loss",
                                               {"Smallest", "Largest", "Loss"},
                                               tt_human_percent,
                                               0.002};
-
-double tt_size_of(const struct tt_profile *profile)
-{
-    const char *threads = tt_text(profile->run, "RUN_OMP_NUM_THREADS");
-    return profile->processes * fmax(threads ? (double)strtol(threads, NULL, 10) : 1, 1);
-}
 
 struct point {
     double size, growth; /* the latter relative to the smallest run */
@@ -90,8 +86,9 @@ static struct tt_items losses_of(const struct tt_comparison *study, size_t index
 static struct tt_items path_losses_of(const struct tt_comparison *study, size_t index)
 {
     struct point point = point_of(study, index);
-    struct tt_items paths = tt_path_items_of(study->runs, &study->runs[index], TT_ITEM_SAMPLED_PATH,
-                                             study->weak ? 1 : 1 / point.growth);
+    struct tt_items paths =
+        tt_path_items_of(study->runs, &study->runs[index], &tt_sample_view.paths,
+                         study->weak ? 1 : 1 / point.growth);
     for (size_t i = 0; i < paths.count; i++)
         paths.items[i].weight /= point.seconds;
     return paths;
@@ -139,7 +136,7 @@ static void print_losses(struct tt_report_writer *writer, const struct tt_compar
     tt_print_items(writer, &items, TT_ITEM_PART, &loss_view, "time", "Lost in");
     tt_print_items(writer, &items, TT_ITEM_DETAIL, &loss_view, "details", "Within it");
     struct tt_items paths = path_losses_of(study, index);
-    tt_print_items(writer, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "call_paths", "Call paths");
+    tt_print_items(writer, &paths, TT_ITEM_PATH, &loss_view, "call_paths", "Call paths");
     tt_path_items_free(&paths);
     free(items.items);
 }
@@ -239,7 +236,7 @@ void tt_draw_scaling(struct tt_output *out, void *comparison)
     tt_draw_items(out, &items, TT_ITEM_DETAIL, &loss_view,
                   "Within that: files and modules' records");
     struct tt_items paths = path_losses_of(study, study->count - 1);
-    tt_draw_items(out, &paths, TT_ITEM_SAMPLED_PATH, &loss_view, "By sampled call path");
+    tt_draw_items(out, &paths, TT_ITEM_PATH, &loss_view, "By sampled call path");
     tt_path_items_free(&paths);
     tt_html_section_end(out);
     tt_html_end(out);

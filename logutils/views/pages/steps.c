@@ -1,9 +1,8 @@
-/* The summary of several runs: the steps of a job, and the time that no log covers.
- *
- * A job may have thousands of steps, so only one log is open at a time. */
+/* A job may have thousands of steps, so only one log is open at a time. */
+#include "logutils/views/pages/steps.h"
+
 #include <stdlib.h>
 
-#include "logutils/util/command.h"
 #include "logutils/util/message.h"
 #include "logutils/views/pages/summary.h"
 
@@ -56,7 +55,7 @@ static void add_step(struct tt_report_writer *writer, struct tt_run_subject *sub
     }
     tt_json_object(writer, NULL);
     tt_json_number(writer, "gap_seconds", gap);
-    tt_sum_up(writer, subject);
+    tt_summarize_run(writer, subject);
     tt_json_end(writer);
 }
 

@@ -8,13 +8,13 @@
 #include "logutils/util/output.h"
 #include "runtime/common/base/bytes.h"
 
-/* ---- Plans ---- */
+/* ---- Selections ---- */
 
 /* The first of a table's counters that is here, and was measured, shows it best. */
 static const char *const usual_counters[] = {"SAMPLE_EVENTS", "SAMPLE_F_CPU_TIME",
                                              "HEAP_HIGH_WATER_BYTES", "REGIONS_F_EXCLUSIVE_TIME"};
 
-struct tt_tree_plan tt_name_selection_for(struct telltale_log *log, const char *module)
+struct tt_path_selection tt_path_selection_for(struct telltale_log *log, const char *module)
 {
     const struct telltale_schema *table;
     for (size_t choice = 0; choice < TT_COUNT(usual_counters); choice++) {
@@ -23,14 +23,15 @@ struct tt_tree_plan tt_name_selection_for(struct telltale_log *log, const char *
             if (table->flags & TELLTALE_NESTED &&
                 (!module || strcasecmp(table->module, module) == 0) &&
                 !isnan(tt_number(telltale_log_total(log, table), counter)))
-                return (struct tt_tree_plan){.table = table,
-                                             .counters = {counter},
-                                             .skip_allocator = strcmp(table->module, "HEAP") == 0};
+                return (struct tt_path_selection){.table = table,
+                                                  .counters = {counter},
+                                                  .skip_allocator =
+                                                      strcmp(table->module, "HEAP") == 0};
     }
-    return (struct tt_tree_plan){0};
+    return (struct tt_path_selection){0};
 }
 
-tt_humanize *tt_name_selection_unit(const struct tt_tree_plan *selection)
+tt_humanize *tt_path_selection_unit(const struct tt_path_selection *selection)
 {
     int column = telltale_schema_column(selection->table, selection->counters[0]);
     return tt_human_for(selection->table->columns[column].counter->unit);
@@ -38,10 +39,10 @@ tt_humanize *tt_name_selection_unit(const struct tt_tree_plan *selection)
 
 /* ---- From a record's name to functions ---- */
 
-struct growth {
+struct builder {
     struct tt_node *root;
     struct tt_symbols *symbols;
-    const struct tt_tree_plan *selection;
+    const struct tt_path_selection *selection;
     struct tt_output text;
     const struct tt_frame *frames[TT_DEEPEST_PATH];
     size_t depth;
@@ -49,17 +50,17 @@ struct growth {
 
 /* Telltale's frames show only where the time is its own, and a run of frames that say the same
  * shows once. */
-static void push_frame(struct growth *growth, const struct tt_frame *frame)
+static void push_frame(struct builder *builder, const struct tt_frame *frame)
 {
-    const struct tt_frame *last = growth->depth ? growth->frames[growth->depth - 1] : NULL;
-    if (last && last->kind == TT_FRAME_MPI && growth->selection->stop_at_mpi)
+    const struct tt_frame *last = builder->depth ? builder->frames[builder->depth - 1] : NULL;
+    if (last && last->kind == TT_FRAME_MPI && builder->selection->stop_at_mpi)
         return;
     if (last && last->kind == TT_FRAME_TELLTALE)
-        last = --growth->depth ? growth->frames[growth->depth - 1] : NULL;
+        last = --builder->depth ? builder->frames[builder->depth - 1] : NULL;
     bool repeats =
         last && frame->kind != TT_FRAME_FUNCTION && strcmp(frame->function, last->function) == 0;
-    if (!repeats && growth->depth < TT_DEEPEST_PATH)
-        growth->frames[growth->depth++] = frame;
+    if (!repeats && builder->depth < TT_DEEPEST_PATH)
+        builder->frames[builder->depth++] = frame;
 }
 
 /* A template's name starts with the type that it returns. */
@@ -72,20 +73,20 @@ static bool is_allocator(const char *function)
     return false;
 }
 
-static void name_frames(struct growth *growth, const char *path)
+static void name_frames(struct builder *builder, const char *path)
 {
-    growth->depth = growth->text.size = 0;
-    tt_print_bytes(&growth->text, path, strlen(path) + 1);
-    for (char *rest = growth->text.data, *part; (part = strsep(&rest, ";"));)
-        for (const struct tt_frame *frame = tt_frame_of(growth->symbols, part); frame;
+    builder->depth = builder->text.size = 0;
+    tt_print_bytes(&builder->text, path, strlen(path) + 1);
+    for (char *rest = builder->text.data, *part; (part = strsep(&rest, ";"));)
+        for (const struct tt_frame *frame = tt_frame_of(builder->symbols, part); frame;
              frame = frame->inlined)
-            push_frame(growth, frame);
-    while (growth->selection->skip_allocator && growth->depth > 1 &&
-           is_allocator(growth->frames[growth->depth - 1]->function))
-        growth->depth--;
+            push_frame(builder, frame);
+    while (builder->selection->skip_allocator && builder->depth > 1 &&
+           is_allocator(builder->frames[builder->depth - 1]->function))
+        builder->depth--;
 }
 
-/* ---- Growing ---- */
+/* ---- Building ---- */
 
 /* It moves to the front, as neighbouring records have much in common. */
 static struct tt_node *child_named(struct tt_node *parent, const char *name)
@@ -104,19 +105,19 @@ static struct tt_node *child_named(struct tt_node *parent, const char *name)
     return parent->children = child;
 }
 
-static struct tt_node *find_node(struct growth *growth)
+static struct tt_node *find_node(struct builder *builder)
 {
-    const struct tt_tree_plan *selection = growth->selection;
-    struct tt_node *node = growth->root;
-    for (size_t step = 0; step < growth->depth; step++) {
-        size_t index = selection->bottom_up ? growth->depth - 1 - step : step;
-        const struct tt_frame *frame = growth->frames[index];
-        growth->text.size = 0;
-        tt_printf(&growth->text, "%s", frame->function);
+    const struct tt_path_selection *selection = builder->selection;
+    struct tt_node *node = builder->root;
+    for (size_t step = 0; step < builder->depth; step++) {
+        size_t index = selection->bottom_up ? builder->depth - 1 - step : step;
+        const struct tt_frame *frame = builder->frames[index];
+        builder->text.size = 0;
+        tt_printf(&builder->text, "%s", frame->function);
         if (frame->position &&
-            (selection->lines || (selection->last_line && index + 1 == growth->depth)))
-            tt_printf(&growth->text, " (%s)", frame->position);
-        node = child_named(node, growth->text.data);
+            (selection->lines || (selection->last_line && index + 1 == builder->depth)))
+            tt_printf(&builder->text, " (%s)", frame->position);
+        node = child_named(node, builder->text.data);
         node->kind = frame->kind;
     }
     return node;
@@ -124,12 +125,12 @@ static struct tt_node *find_node(struct growth *growth)
 
 static bool add_record(const struct telltale_record *record, void *context)
 {
-    struct growth *growth = context;
-    const struct tt_tree_plan *selection = growth->selection;
+    struct builder *builder = context;
+    const struct tt_path_selection *selection = builder->selection;
     if (selection->one_rank && record->rank != selection->rank)
         return true;
-    name_frames(growth, record->name);
-    struct tt_node *end = find_node(growth);
+    name_frames(builder, record->name);
+    struct tt_node *end = find_node(builder);
     for (size_t i = 0; i < TT_MOST_WEIGHTS; i++) {
         double weight = selection->counters[i] ? tt_number(record, selection->counters[i]) : 0;
         end->own[i] += weight;
@@ -164,15 +165,15 @@ static void sort_children(struct tt_node *parent)
 }
 
 void tt_tree_add(struct tt_node *root, struct tt_reading *reading, struct tt_symbols *symbols,
-                 const struct tt_tree_plan *selection)
+                 const struct tt_path_selection *selection)
 {
-    struct growth growth = {.root = root, .symbols = symbols, .selection = selection};
+    struct builder builder = {.root = root, .symbols = symbols, .selection = selection};
     const struct telltale_schema *table;
     for (size_t i = 0; (table = telltale_log_table(reading->log, i)); i++)
         if (strcmp(table->module, selection->table->module) == 0 &&
             strcmp(table->name, selection->table->name) == 0)
-            tt_reading_walk(reading, table, add_record, &growth);
-    tt_output_free(&growth.text);
+            tt_reading_walk(reading, table, add_record, &builder);
+    tt_output_free(&builder.text);
     for (const struct tt_node *node = root; node; node = tt_tree_next(node, true))
         sort_children((struct tt_node *)node);
 }

@@ -17,7 +17,7 @@ struct tt_node {
     double total[TT_MOST_WEIGHTS]; /* and of those that pass through */
 };
 
-struct tt_tree_plan {
+struct tt_path_selection {
     const struct telltale_schema *table;
     const char *counters[TT_MOST_WEIGHTS]; /* for each weight, or NULL to leave it alone */
     bool one_rank;
@@ -31,13 +31,13 @@ struct tt_tree_plan {
 
 /* The module's table of call paths, and as the first weight the counter that it is best shown by.
  * With no module, the first that the log has. `table` is NULL if there is none. */
-struct tt_tree_plan tt_name_selection_for(struct telltale_log *log, const char *module);
+struct tt_path_selection tt_path_selection_for(struct telltale_log *log, const char *module);
 /* For the first weight. */
-tt_humanize *tt_name_selection_unit(const struct tt_tree_plan *selection);
+tt_humanize *tt_path_selection_unit(const struct tt_path_selection *selection);
 
 /* Adds the log's paths. Children end up in order of their first weight, heaviest first. */
 void tt_tree_add(struct tt_node *root, struct tt_reading *reading, struct tt_symbols *symbols,
-                 const struct tt_tree_plan *selection);
+                 const struct tt_path_selection *selection);
 void tt_tree_free(struct tt_node *root);
 
 /* The next node in depth-first order, or NULL. Unless `descend`, it passes over the children. */

@@ -1,4 +1,4 @@
-/* The views of the module regions: the costliest paths, and the whole tree. */
+/* The view of the module regions: the costliest paths, and the whole tree. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,7 +48,7 @@ static void add_path(struct tt_report_writer *writer, const struct tt_profile *p
     free(path);
 }
 
-void tt_summarize_regions(struct tt_report_writer *writer, struct tt_run_subject *subject)
+static void summarize_regions(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     struct tt_region_tree *tree = tt_region_tree_create(&subject->reading);
     if (!tree)
@@ -151,7 +151,7 @@ static void add_notes(struct tt_output *out, const struct tt_region_tree *tree)
         tt_html_note(out, "The log has more paths than were read; `telltale parse` lists all.");
 }
 
-void tt_report_regions(struct tt_output *out, struct tt_run_subject *subject)
+static void report_regions(struct tt_output *out, struct tt_run_subject *subject)
 {
     struct tt_region_tree *tree = tt_region_tree_create(&subject->reading);
     if (!tree)
@@ -161,3 +161,15 @@ void tt_report_regions(struct tt_output *out, struct tt_run_subject *subject)
     add_notes(out, tree);
     tt_region_tree_destroy(tree);
 }
+
+static void compare_regions(struct tt_pairing *pairing)
+{
+    tt_pair_table_named(pairing, "REGIONS", "paths");
+}
+
+const struct tt_view tt_regions_view = {
+    .tables = {{"REGIONS"}},
+    .summarize = summarize_regions,
+    .report = {100, "regions", "Regions", report_regions},
+    .compare = compare_regions,
+};

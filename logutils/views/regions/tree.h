@@ -1,6 +1,6 @@
 /* The call paths of the module regions, summed over all processes. */
-#ifndef TT_DEEPER_REGION_TREE_H
-#define TT_DEEPER_REGION_TREE_H
+#ifndef TT_VIEWS_REGION_TREE_H
+#define TT_VIEWS_REGION_TREE_H
 
 #include <stddef.h>
 

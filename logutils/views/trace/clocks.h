@@ -2,8 +2,8 @@
  *
  * No rank leaves a mark before all have entered it, so each mark confines the difference between
  * two clocks to an interval, whatever the network's delays. */
-#ifndef TT_DEEPER_CLOCKS_H
-#define TT_DEEPER_CLOCKS_H
+#ifndef TT_VIEWS_CLOCKS_H
+#define TT_VIEWS_CLOCKS_H
 
 #include <stddef.h>
 
@@ -39,7 +39,7 @@ const struct tt_node_clock *tt_clock_of(const struct tt_clocks *clocks, const ch
 /* A time of that node, or of an unknown one, by the reference's clock. */
 int64_t tt_clock_align(const struct tt_node_clock *clock, int64_t time);
 
-/* Sets the other fields of `clock` from its meetings. */
+/* Sets the other fields of `clock` from its sync points. */
 void tt_clock_fit(struct tt_node_clock *clock, const struct tt_node_clock *reference);
 
 #endif

@@ -1,4 +1,4 @@
-/* The views of the module trace: how much it holds, and how well its clocks agree. */
+/* The view of the module trace: how much it holds, and how well its clocks agree. */
 #include "logutils/views/trace/trace.h"
 
 #include "logutils/views/list.h"
@@ -30,7 +30,7 @@ void tt_describe_trace(struct tt_output *out, const struct telltale_record *tall
     describe_clocks(out, clocks);
 }
 
-void tt_summarize_trace(struct tt_report_writer *writer, struct tt_run_subject *subject)
+static void summarize_trace(struct tt_report_writer *writer, struct tt_run_subject *subject)
 {
     const struct telltale_record *tally = tt_trace_tally(subject->profile.log);
     if (!tally)
@@ -48,8 +48,20 @@ void tt_summarize_trace(struct tt_report_writer *writer, struct tt_run_subject *
     tt_clocks_free(&clocks);
 }
 
-void tt_report_trace(struct tt_output *out, struct tt_run_subject *subject)
+static void report_trace(struct tt_output *out, struct tt_run_subject *subject)
 {
     if (tt_trace_tally(subject->profile.log))
-        tt_report_facts(out, subject, (tt_summary_section *const[]){tt_summarize_trace, NULL});
+        tt_report_facts(out, subject, (tt_summary_section *const[]){summarize_trace, NULL});
 }
+
+static void compare_trace(struct tt_pairing *pairing)
+{
+    tt_pair_table_named(pairing, "TRACE", "processes");
+}
+
+const struct tt_view tt_trace_view = {
+    .tables = {{"TRACE"}},
+    .summarize = summarize_trace,
+    .report = {600, "trace", "Trace", report_trace},
+    .compare = compare_trace,
+};

@@ -1,6 +1,6 @@
 /* What both the summary and `telltale trace` say of a trace. */
-#ifndef TT_DEEPER_TRACE_H
-#define TT_DEEPER_TRACE_H
+#ifndef TT_VIEWS_TRACE_H
+#define TT_VIEWS_TRACE_H
 
 #include "logutils/util/output.h"
 #include "logutils/views/trace/clocks.h"

@@ -1,0 +1,44 @@
+/* `telltale summary`: one run on one screen, or the steps of a job. */
+#include "logutils/commands/summary.h"
+
+#include "logutils/util/command.h"
+#include "logutils/views/pages/steps.h"
+#include "logutils/views/pages/summary.h"
+
+int tt_print_summary(struct tt_output *out, enum tt_report_writer_format format, size_t count,
+                     char **paths)
+{
+    struct tt_run_subject subject;
+    if (count == 1 && !tt_subject_open(&subject, paths[0]))
+        return TT_FAILURE;
+    struct tt_report_writer writer = tt_report_writer_begin(out, format);
+    if (count == 1)
+        tt_summarize_run(&writer, &subject);
+    int status = count == 1 ? TT_SUCCESS : tt_summarize_steps(&writer, count, paths);
+    tt_report_writer_end(&writer);
+    return count == 1 ? tt_reading_close(&subject.reading) : status;
+}
+
+static int format;
+
+static int summary(int count, char **paths)
+{
+    return tt_print_summary(&tt_stdout, format, (size_t)count, paths);
+}
+
+static const struct tt_option options[] = {
+    {"format", .argument = TT_REPORT_CHOICES, .help = "Text by default.", .choice = &format},
+    {0},
+};
+
+const struct tt_command tt_summary_command = {
+    .name = "summary",
+    .operands = "LOG...",
+    .summary = "Say where a run's time went, and what to change.",
+    .details = "Several logs are shown as the steps of one job, with the time between them.\n",
+    .options = options,
+    .takes = TT_TAKES_LOGS,
+    .least_operands = 1,
+    .most_operands = TT_ANY_NUMBER,
+    .run = summary,
+};

@@ -1,0 +1,65 @@
+#include "logutils/views/pages/run_items.h"
+
+#include "logutils/views/list.h"
+
+static void add_functions(struct tt_pairing *pairing, const struct tt_layer *layer,
+                          const struct tt_layer *const both[2])
+{
+    if (layer->class == TT_CLASS_COMMUNICATION)
+        tt_pair_layer_names(pairing, both, (struct tt_item){TT_ITEM_PART, .group = layer->module});
+}
+
+static double time_in_functions(const struct tt_profile *run)
+{
+    double time = 0;
+    TT_EACH_LAYER (layer, &run->layers)
+        time += layer->class == TT_CLASS_COMMUNICATION && layer->on ? layer->inclusive.time : 0;
+    return time;
+}
+
+/* Communication is split into its functions. They leave the time of calls that never returned. */
+static void split_communication(struct tt_pairing *pairing, struct tt_item rest)
+{
+    size_t first = pairing->list.count;
+    tt_pair_layers(pairing, add_functions);
+    for (int side = 0; side < 2; side++) {
+        const struct tt_profile *run = pairing->runs[side];
+        double scale = fmin(tt_ratio(run->time.communication, time_in_functions(run)), 1);
+        for (size_t i = first; i < pairing->list.count; i++)
+            rest.values[side] -= tt_or_zero(pairing->list.items[i].values[side] *= scale);
+        rest.values[side] = fabs(rest.values[side]) < 1e-6 ? 0 : rest.values[side];
+    }
+    rest.name = strcmp(rest.name, "MPI") == 0 ? "Other MPI" : "Other communication";
+    tt_pair(pairing, rest);
+}
+
+static void add_parts(struct tt_pairing *pairing)
+{
+    struct tt_time_part parts[2][TT_PARTS];
+    tt_parts_of(pairing->runs[0], parts[0]);
+    tt_parts_of(pairing->runs[1], parts[1]);
+    for (int i = 0; i < TT_PARTS; i++) {
+        struct tt_item item = {TT_ITEM_PART, "time", parts[0][i].label,
+                               .values = {parts[0][i].seconds, parts[1][i].seconds},
+                               .estimated = parts[0][i].estimated || parts[1][i].estimated};
+        if (isnan(item.values[0]))
+            item.name = parts[1][i].label;
+        if (i == TT_PART_COMMUNICATION)
+            split_communication(pairing, item);
+        else
+            tt_pair(pairing, item);
+    }
+}
+
+struct tt_items tt_items_of(const struct tt_profile *first, const struct tt_profile *second)
+{
+    struct tt_pairing pairing = {.runs = {first, second}};
+    add_parts(&pairing);
+    TT_PAIR_FIGURE(&pairing, "Load balance", efficiency.load_balance, tt_human_percent);
+    TT_PAIR_FIGURE(&pairing, "Communication efficiency", efficiency.communication,
+                   tt_human_percent);
+    for (const struct tt_view *const *view = tt_views; *view; view++)
+        if ((*view)->compare)
+            (*view)->compare(&pairing);
+    return pairing.list;
+}
