@@ -54,9 +54,9 @@ static inline double tt_time_of(const struct telltale_record *record)
     return telltale_record_role(record, TELLTALE_ROLE_TIME);
 }
 
-/* Those that are counted: Darshan leaves some kinds of call out. */
+/* The sum of the counters of calls. Darshan leaves some kinds of call out. */
 double tt_calls_of(const struct telltale_record *record);
-/* In both directions, as far as they are known. */
+/* Bytes in and out together, as far as they are known. */
 double tt_bytes_of(const struct telltale_record *record);
 
 /* The digest records of one kind: `while ((record = tt_next(&walk)))`. */

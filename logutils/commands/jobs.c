@@ -19,7 +19,7 @@ static const char *since, *until, *folder;
 static bool all, with_paths;
 static int format;
 
-/* The start of that day, or of one `later`. */
+/* The start of that day, or of the day `later` days after it. */
 static bool parse_day(const char *text, int later, double *seconds)
 {
     struct tm day = {0};

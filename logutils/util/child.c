@@ -1,4 +1,3 @@
-/* Running a command, with its signals and its exit status passed on. */
 #include "logutils/util/child.h"
 
 #include <errno.h>

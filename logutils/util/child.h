@@ -1,4 +1,4 @@
-/* Running a command so that whoever started us could not tell that we stood in between. */
+/* Running a command as a child, with its signals and exit status passed on unchanged. */
 #ifndef TT_CHILD_H
 #define TT_CHILD_H
 
@@ -12,7 +12,8 @@ int tt_child_exec(char *const *command);
  * to do. */
 bool tt_child_run(char *const *command, int *status);
 
-/* Is given the seconds since the command started, and returns those until its next call. */
+/* A callback that gets the seconds since the command started, and returns those until its next
+ * call. */
 typedef double tt_child_watcher(double elapsed);
 /* The same, calling `watch` now and then while the command runs. */
 bool tt_child_run_watched(char *const *command, int *status, tt_child_watcher *watch);

@@ -10,7 +10,7 @@
 
 enum { HOUR = 3600, DAY = 24 * HOUR, DATE_NUMBERS = 3 };
 
-/* A text taken apart. */
+/* The numbers and words found in the text of a date. */
 struct parts {
     int numbers[DATE_NUMBERS], digits[DATE_NUMBERS], count;
     int named_month; /* from 1, or 0 */
@@ -19,12 +19,12 @@ struct parts {
     int offset; /* of the zone, in seconds east */
 };
 
-/* The place, from 1, of the word in the list that starts with these letters; or 0. */
+/* The position, from 1, of the word in the list that starts with these letters; or 0. */
 static int find_word(const char *list, const char *word, size_t length)
 {
-    for (int place = 1; *list; place++) {
+    for (int position = 1; *list; position++) {
         if (strncasecmp(list, word, length) == 0)
-            return place;
+            return position;
         list = strchr(list, ' ') + 1;
     }
     return 0;
@@ -198,7 +198,7 @@ bool tt_datetime_option(const char *option, const char *text, bool inclusive, do
         return true;
     size_t digits = strspn(text, "0123456789");
     const char *unit = digits && strlen(text) == digits + 1 ? strchr(letters, text[digits]) : NULL;
-    /* A bare number of five digits is more likely a slip than a spreadsheet's day. */
+    /* A bare number of five digits is more likely a typo than a spreadsheet's day. */
     struct tt_datetime moment;
     if (unit)
         *when = (double)time(NULL) - strtod(text, NULL) * units[unit - letters];

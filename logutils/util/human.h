@@ -31,7 +31,7 @@ struct tt_short_name {
 };
 struct tt_short_name tt_shorten(const char *name, size_t most);
 
-/* Of UTF-8. */
+/* Counts the characters of UTF-8 text. */
 static inline size_t tt_letters_in(const char *text)
 {
     size_t count = 0;

@@ -16,7 +16,7 @@ static void say(const char *format, va_list arguments)
     char text[LONGEST_MESSAGE], room[4 * LONGEST_MESSAGE + 16];
     vsnprintf(text, sizeof text, format, arguments);
 
-    /* Where both streams go to one place, the message stands where the problem was met. */
+    /* Flush first, so that the message stays in order if both streams go to one file. */
     tt_output_flush(&tt_stdout);
     struct tt_output line = {.file = stderr, .data = room, .capacity = sizeof room};
     tt_print(&line, "telltale: ");

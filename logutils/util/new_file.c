@@ -58,7 +58,7 @@ int tt_new_file_create(const char *path)
     return fd;
 }
 
-/* Network file systems may know no exclusive rename, and some others no link. */
+/* Network file systems may lack an exclusive rename, and some others lack hard links. */
 static bool move_unless_taken(const char *path)
 {
     if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* These say why they fail. There is one such file at a time. */
+/* These functions print the cause of a failure. Only one new file can be open at a time. */
 
 /* Returns the descriptor of an empty file in the folder of `path`, or -1. The file is removed if a
  * signal that can be caught ends the program. */

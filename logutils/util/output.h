@@ -22,7 +22,7 @@ struct tt_output {
 /* Standard output, which main flushes and checks. Flush it before mixing in printf. */
 extern struct tt_output tt_stdout;
 
-/* Returns whether everything so far has arrived. */
+/* Returns whether everything so far has been written. */
 bool tt_output_flush(struct tt_output *out);
 /* Frees the buffer. It neither flushes nor closes the file. */
 void tt_output_free(struct tt_output *out);
@@ -48,7 +48,7 @@ static inline void tt_print_bytes(struct tt_output *out, const void *bytes, size
     out->size += size;
 }
 
-/* As it is: text that a user chose goes through escape.h. */
+/* Prints without escaping. Text that a user chose goes through escape.h. */
 static inline void tt_print(struct tt_output *out, const char *text)
 {
     tt_print_bytes(out, text, strlen(text));

@@ -1,4 +1,4 @@
-/* A sheet of facts as text, JSON or HTML. */
+/* Writes facts as text, JSON or HTML. */
 #include "logutils/util/report_writer.h"
 
 #include <math.h>

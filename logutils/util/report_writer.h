@@ -37,7 +37,7 @@ void tt_line_add(struct tt_report_writer *writer, const char *format, ...)
 /* Adds a phrase after a comma, with the number in place of its %s; nothing if that is NaN. */
 void tt_line_figure(struct tt_report_writer *writer, const char *phrase, double value,
                     tt_humanize *humanize);
-/* Says so on a line that is still empty. */
+/* Puts `otherwise` on the line if that is still empty. */
 void tt_line_or(struct tt_report_writer *writer, const char *otherwise);
 void tt_paragraph(struct tt_report_writer *writer);
 

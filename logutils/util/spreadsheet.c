@@ -35,9 +35,9 @@ static bool convert(struct tt_buffer *text, const char *encoding)
     return done;
 }
 
-const char *tt_spreadsheet_load(struct tt_spreadsheet *writer, const char *path)
+const char *tt_spreadsheet_load(struct tt_spreadsheet *sheet, const char *path)
 {
-    struct tt_buffer *text = &writer->text;
+    struct tt_buffer *text = &sheet->text;
     if (!tt_read_text_file(text, path, (size_t)MOST_MIB << 20))
         return errno == EFBIG ? "it is over the limit of 1 GiB" : strerror(errno);
     const char *start = (const char *)text->data;
@@ -50,22 +50,22 @@ const char *tt_spreadsheet_load(struct tt_spreadsheet *writer, const char *path)
     start = (const char *)text->data;
     if (strlen(start) != text->size - 1)
         return "it is not text: save a spreadsheet as CSV";
-    writer->place.offset = strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    sheet->place.offset = strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     return NULL;
 }
 
-static bool ends_field(const struct tt_spreadsheet *writer, char character)
+static bool ends_field(const struct tt_spreadsheet *sheet, char character)
 {
-    return !character || character == writer->separator || character == '\n' || character == '\r';
+    return !character || character == sheet->separator || character == '\n' || character == '\r';
 }
 
-/* Both also take no-break spaces. */
-static const char *skip_blanks(const struct tt_spreadsheet *writer, const char *text)
+/* Blanks include the no-break space. */
+static const char *skip_blanks(const struct tt_spreadsheet *sheet, const char *text)
 {
     for (;; text++) {
         if (text[0] == '\xc2' && text[1] == '\xa0')
             text++;
-        else if (*text != ' ' && (*text != '\t' || writer->separator == '\t'))
+        else if (*text != ' ' && (*text != '\t' || sheet->separator == '\t'))
             return text;
     }
 }
@@ -83,60 +83,60 @@ static void trim_blanks(struct tt_buffer *row, size_t start)
 
 /* The quote that closes a field, or NULL if the one at `text` is only a character. sacct quotes
  * nothing, so with its separator no field spans lines. */
-static const char *closing_quote(const struct tt_spreadsheet *writer, const char *text)
+static const char *closing_quote(const struct tt_spreadsheet *sheet, const char *text)
 {
     for (text++;; text += 2) {
-        text += strcspn(text, writer->separator == '|' ? "\"\r\n" : "\"");
+        text += strcspn(text, sheet->separator == '|' ? "\"\r\n" : "\"");
         if (*text != '"')
             return NULL;
         if (text[1] != '"')
-            return ends_field(writer, *skip_blanks(writer, text + 1)) ? text : NULL;
+            return ends_field(sheet, *skip_blanks(sheet, text + 1)) ? text : NULL;
     }
 }
 
-/* Returns the character that ends it. */
-static const char *take_field(struct tt_spreadsheet *writer, const char *text)
+/* Returns the character that ends the field. */
+static const char *take_field(struct tt_spreadsheet *sheet, const char *text)
 {
-    size_t start = writer->row.size;
-    text = skip_blanks(writer, text);
-    const char *end = *text == '"' ? closing_quote(writer, text) : NULL;
+    size_t start = sheet->row.size;
+    text = skip_blanks(sheet, text);
+    const char *end = *text == '"' ? closing_quote(sheet, text) : NULL;
     if (end) {
-        for (text = skip_blanks(writer, text + 1); text < end; text += 1 + (*text == '"')) {
-            tt_put_bytes(&writer->row, text, 1);
-            writer->place.lines += *text == '\n';
+        for (text = skip_blanks(sheet, text + 1); text < end; text += 1 + (*text == '"')) {
+            tt_put_bytes(&sheet->row, text, 1);
+            sheet->place.lines += *text == '\n';
         }
-        end = skip_blanks(writer, end + 1);
+        end = skip_blanks(sheet, end + 1);
     } else {
-        for (end = text; !ends_field(writer, *end);)
+        for (end = text; !ends_field(sheet, *end);)
             end++;
-        tt_put_bytes(&writer->row, text, (size_t)(end - text));
+        tt_put_bytes(&sheet->row, text, (size_t)(end - text));
     }
-    trim_blanks(&writer->row, start);
-    tt_put_bytes(&writer->row, "", 1);
+    trim_blanks(&sheet->row, start);
+    tt_put_bytes(&sheet->row, "", 1);
     return end;
 }
 
-bool tt_spreadsheet_next(struct tt_spreadsheet *writer)
+bool tt_spreadsheet_next(struct tt_spreadsheet *sheet)
 {
-    const char *start = (const char *)writer->text.data, *text = start + writer->place.offset;
+    const char *start = (const char *)sheet->text.data, *text = start + sheet->place.offset;
     if (!*text)
         return false;
-    writer->line = ++writer->place.lines;
-    writer->row.size = 0;
-    while (*(text = take_field(writer, text)) == writer->separator)
+    sheet->line = ++sheet->place.lines;
+    sheet->row.size = 0;
+    while (*(text = take_field(sheet, text)) == sheet->separator)
         text++;
     text += *text == '\r';
     text += *text == '\n';
-    writer->place.offset = (size_t)(text - start);
+    sheet->place.offset = (size_t)(text - start);
 
-    struct tt_input row = tt_input_of(writer->row.data, writer->row.size);
-    for (writer->count = 0; tt_input_left(&row) && !row.failed && writer->count < TT_MOST_FIELDS;)
-        writer->fields[writer->count++] = tt_get_text(&row);
-    return !writer->row.failed;
+    struct tt_input row = tt_input_of(sheet->row.data, sheet->row.size);
+    for (sheet->count = 0; tt_input_left(&row) && !row.failed && sheet->count < TT_MOST_FIELDS;)
+        sheet->fields[sheet->count++] = tt_get_text(&row);
+    return !sheet->row.failed;
 }
 
-void tt_spreadsheet_free(struct tt_spreadsheet *writer)
+void tt_spreadsheet_free(struct tt_spreadsheet *sheet)
 {
-    tt_buffer_free(&writer->text);
-    tt_buffer_free(&writer->row);
+    tt_buffer_free(&sheet->text);
+    tt_buffer_free(&sheet->row);
 }

@@ -21,9 +21,9 @@ struct tt_spreadsheet {
 };
 
 /* Takes UTF-8, UTF-16 with a byte-order mark, and Windows-1252. Returns NULL, or what is wrong. */
-const char *tt_spreadsheet_load(struct tt_spreadsheet *writer, const char *path);
+const char *tt_spreadsheet_load(struct tt_spreadsheet *sheet, const char *path);
 /* Returns false at the end, or if `row` has failed. Fields past TT_MOST_FIELDS are dropped. */
-bool tt_spreadsheet_next(struct tt_spreadsheet *writer);
-void tt_spreadsheet_free(struct tt_spreadsheet *writer);
+bool tt_spreadsheet_next(struct tt_spreadsheet *sheet);
+void tt_spreadsheet_free(struct tt_spreadsheet *sheet);
 
 #endif

@@ -4,7 +4,7 @@
 
 enum { MAP_ROWS = 64, MAP_COLUMNS = 128 };
 
-/* So that a trivial share of the time does not look heavy. */
+/* The darkest shade stands for at least this share, so that a trivial one does not look heavy. */
 static const double least_darkest = 0.1;
 
 static const char *const titles[TT_QUANTITIES] = {

@@ -89,7 +89,8 @@ static bool has_random_io(const struct tt_profile *profile, struct tt_finding *f
     return has_pattern(profile, finding, backward_accesses, jump_cost, "jumped backwards");
 }
 
-/* Such an access touches one block more than it needs to. Much smaller ones cannot be aligned. */
+/* A misaligned access touches one block more than it needs to. Much smaller ones cannot be aligned.
+ */
 static bool has_misaligned_io(const struct tt_profile *profile, struct tt_finding *finding)
 {
     double worst = 0;
@@ -260,7 +261,7 @@ static bool has_serial_io(const struct tt_profile *profile, struct tt_finding *f
                     tt_human_seconds(busiest.time).text);
 }
 
-/* ---- The kernel's account against ours ---- */
+/* ---- The kernel's byte counts against the records' ---- */
 
 /* The kernel's count of calls includes sockets, and so perhaps all of MPI's messages. */
 static double unseen(const struct tt_profile *profile, enum telltale_role role, double by_calls,

@@ -1,6 +1,6 @@
 /* The dated folders of a site's tree of logs: see dated_folders.h.
  *
- * Days are made in order, so a year is whole once its 31 December has its final mode. */
+ * Days are made in order, so a year is complete once its 31 December has its final mode. */
 #include "logutils/commands/common/dated_folders.h"
 
 #include <errno.h>
@@ -62,8 +62,8 @@ static bool set_access(int folder, const struct tt_tree_access *access, int leve
            fchmod(folder, access->modes[level]) == 0;
 }
 
-/* When a large job ends, all its nodes extend the tree at once. So each may give way: if a folder
- * appears between its look and its mkdir, it leaves the rest to the node that made that folder. */
+/* When a large job ends, all its nodes extend the tree at once. If a folder appears between a
+ * node's stat and its mkdir, that node leaves the rest to the one that made the folder. */
 static const char another_is_ahead[] = "";
 
 static bool loses_race(int parent, const char *name)
@@ -156,13 +156,13 @@ const char *tt_log_tree_warning(const char *tree, time_t now)
 
 /* ---- Extending it ---- */
 
-/* A folder is made closed, and a day's then gets the sticky bit. */
+/* A folder is created with mode 0700, and a day's gets the sticky bit when it is finished. */
 static bool is_finished_day(const struct stat *status)
 {
     return S_ISDIR(status->st_mode) && status->st_mode & S_ISVTX;
 }
 
-/* Whether the year is whole and the owner's, with no link on the way to its last day. */
+/* Whether the year is complete and the owner's, with no link on the way to its last day. */
 static bool learn_access(int top, uid_t owner, int year, struct tt_tree_access *access)
 {
     const struct tm day = last_day_of(year);

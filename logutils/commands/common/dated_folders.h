@@ -1,4 +1,5 @@
-/* The YEAR/MONTH/DAY folders of a site's tree of logs: making them, and seeing that they last. */
+/* The YEAR/MONTH/DAY folders of a site's tree of logs: creating them, and extending the tree in
+ * time. */
 #ifndef TT_DATED_FOLDERS_H
 #define TT_DATED_FOLDERS_H
 
@@ -25,8 +26,8 @@ int tt_open_own_folder(int parent, const char *name);
 const char *tt_log_tree_add_days(int top, const struct tt_tree_access *access, time_t now,
                                  int last_year);
 
-/* Words for the administrator if `tree` is a tree of logs that has ended or ends within 60 days;
- * else NULL. */
+/* A warning for the administrator if `tree` is a tree of logs that has ended or ends within 60
+ * days; else NULL. */
 const char *tt_log_tree_warning(const char *tree, time_t now);
 
 /* If `tree` is a tree of logs that ends this year or has ended, and the caller is root or its

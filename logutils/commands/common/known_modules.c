@@ -43,7 +43,7 @@ static void *open_symbol(const char *path, int mode, const char *symbol)
 
 static void add_built_in(const char *runtime)
 {
-    /* The C library never frees the entry that is set aside. */
+    /* `before` stays valid, since the C library never frees a replaced variable. */
     const char *name = tt_settings.disable.name, *before = getenv(name);
     setenv(name, "1", 1);
     __typeof__(telltale_module_at) *module_at =
@@ -94,7 +94,7 @@ const struct telltale_module *const *tt_known_modules(void)
     if (loaded)
         return modules;
     loaded = true;
-    /* The command may have loaded them for a program of its choice. */
+    /* The command may already have loaded the settings for a program of its choice. */
     if (!tt_settings_file(0))
         tt_settings_load();
     add(&run_module);

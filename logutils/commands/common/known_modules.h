@@ -1,4 +1,4 @@
-/* The modules of this installation, as their own descriptors tell of them. */
+/* The modules of this installation, read from their descriptors. */
 #ifndef TT_KNOWN_MODULES_H
 #define TT_KNOWN_MODULES_H
 

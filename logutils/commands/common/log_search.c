@@ -103,7 +103,7 @@ static void try_file(struct search *search, const char *path)
     telltale_log_close(log);
 }
 
-/* With a day to spare, since the folder was chosen in the time zone of the job. */
+/* Allows one day more, since the folder was chosen in the time zone of the job. */
 static bool is_in_range(const struct search *search)
 {
     const int *date = search->date;

@@ -70,7 +70,7 @@ static int visit_user(const char *spool_dir, const char *name, uid_t user, visit
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", spool_dir, name);
     int folder = tt_open_owned_folder(AT_FDCWD, path, user);
-    /* That somebody has taken the name costs the user nothing, but root should hear of it. */
+    /* A folder that another user has created under this name is reported to root only. */
     if (folder < 0 && (errno == ENOENT || (geteuid() != 0 && user == geteuid())))
         return TT_NOTHING_TO_DO;
     if (folder < 0)

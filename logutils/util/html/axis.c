@@ -37,7 +37,7 @@ static double tick_step(const struct tt_axis *axis)
     return axis->humanize == tt_human_whole ? fmax(step, 1) : step;
 }
 
-/* A value in ticks from the origin, and back. */
+/* Convert between a value and its distance from the origin in ticks. */
 static double in_steps(const struct tt_axis *axis, double step, double value)
 {
     return axis->logarithmic ? log(value) / log(step) : value / step;
@@ -64,7 +64,7 @@ void tt_axis_round(struct tt_axis *axis)
     axis->greatest = at_steps(axis, step, ceil(in_steps(axis, step, axis->greatest) - 1e-6));
 }
 
-double tt_scale_place(const struct tt_scale *scale, double value)
+double tt_scale_position(const struct tt_scale *scale, double value)
 {
     const struct tt_axis *axis = &scale->axis;
     double part = axis->logarithmic ? log(value / axis->least) / log(axis->greatest / axis->least)
@@ -124,9 +124,9 @@ void tt_axes_draw_x(struct tt_output *out, const struct tt_axes *axes, bool with
     const struct tt_scale *x = &axes->x;
     double ticks[MOST_TICKS], base = axes->y.from;
     for (size_t i = 0, count = with_ticks ? list_ticks(&x->axis, ticks) : 0; i < count; i++) {
-        double place = tt_scale_place(x, ticks[i]);
-        tt_printf(out, "<path class='grid' d='M%.1f %.1fv5'/>", place, base);
-        tt_svg_text(out, place, base + 18, "mid", tt_axis_words(&x->axis, ticks[i]).text);
+        double position = tt_scale_position(x, ticks[i]);
+        tt_printf(out, "<path class='grid' d='M%.1f %.1fv5'/>", position, base);
+        tt_svg_text(out, position, base + 18, "mid", tt_axis_words(&x->axis, ticks[i]).text);
     }
     tt_printf(out, "<path class='grid' d='M%.1f %.1fH%.1f'/>", x->from, base, x->to);
     tt_svg_text(out, (x->from + x->to) / 2, base + 38, "mid name", x->axis.label);
@@ -137,10 +137,10 @@ void tt_axes_draw_y(struct tt_output *out, const struct tt_axes *axes, bool grid
     const struct tt_scale *y = &axes->y;
     double ticks[MOST_TICKS];
     for (size_t i = 0, count = list_ticks(&y->axis, ticks); i < count; i++) {
-        double place = tt_scale_place(y, ticks[i]);
-        tt_printf(out, "<path class='grid' d='M%.1f %.1fH%.1f'/>", axes->x.from - 4, place,
+        double position = tt_scale_position(y, ticks[i]);
+        tt_printf(out, "<path class='grid' d='M%.1f %.1fH%.1f'/>", axes->x.from - 4, position,
                   grid ? axes->x.to : axes->x.from);
-        tt_svg_text(out, axes->x.from - 7, place + 4, "end",
+        tt_svg_text(out, axes->x.from - 7, position + 4, "end",
                     tt_axis_words(&y->axis, ticks[i]).text);
     }
     tt_print(out, "<g transform='rotate(-90)'>");

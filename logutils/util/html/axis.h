@@ -16,7 +16,7 @@ struct tt_scale {
 void tt_axis_include(struct tt_axis *axis, double value);
 /* Widens it to end at ticks. */
 void tt_axis_round(struct tt_axis *axis);
-double tt_scale_place(const struct tt_scale *scale, double value);
+double tt_scale_position(const struct tt_scale *scale, double value);
 /* A value with the axis's unit, and without needless zeros. */
 struct tt_human tt_axis_words(const struct tt_axis *axis, double value);
 

@@ -41,12 +41,12 @@ void tt_chart_bars(struct tt_output *out, const char *title, const struct tt_bar
     struct tt_scale scale = {.from = NAME_WIDTH, .to = TT_NARROW_CHART - VALUE_WIDTH};
     for (size_t i = 0; i < count; i++)
         tt_axis_include(&scale.axis, bars[i].value);
-    double zero = tt_scale_place(&scale, 0), height = (double)count * ROW + 10;
+    double zero = tt_scale_position(&scale, 0), height = (double)count * ROW + 10;
     tt_figure_begin(out, title, TT_NARROW_CHART, height);
     tt_printf(out, "<path class='grid' d='M%.1f 4V%.1f'/>", zero, height - 4);
     for (size_t i = 0; i < count; i++) {
         double y = (double)i * ROW + 8;
-        double end = isfinite(bars[i].value) ? tt_scale_place(&scale, bars[i].value) : zero;
+        double end = isfinite(bars[i].value) ? tt_scale_position(&scale, bars[i].value) : zero;
         tt_svg_text(out, NAME_WIDTH - 8, y + 12, "end name",
                     tt_shorten(bars[i].label, LONGEST_NAME).text);
         tt_svg_box(out, fmin(zero, end), y, fabs(end - zero), ROW - 6, bars[i].style,
@@ -77,7 +77,7 @@ void tt_chart_histogram(struct tt_output *out, const char *title, const struct t
         snprintf(tip, sizeof tip, "%.100s: %s", bins[i].label,
                  tt_axis_words(&heights, bins[i].value).text);
         if (bins[i].value > 0) {
-            double height = fmax(axes.y.from - tt_scale_place(&axes.y, bins[i].value), 1.5);
+            double height = fmax(axes.y.from - tt_scale_position(&axes.y, bins[i].value), 1.5);
             tt_svg_box(out, x + 0.1 * width, axes.y.from - height, 0.8 * width, height,
                        bins[i].style, tip);
         }

@@ -5,7 +5,7 @@
 
 enum { SHADES = 10, SWATCH = 14, FEW_ROWS = 12 };
 
-/* 0 for nothing at all, so that the least activity still shows. */
+/* Only an empty cell gets shade 0, so that the least activity still shows. */
 static int shade_of(double value, double greatest)
 {
     return value > 0 ? (int)fmin(fmax(ceil(value / greatest * SHADES), 1), SHADES) : 0;

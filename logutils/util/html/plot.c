@@ -7,7 +7,8 @@
 enum { NARROWEST_BAR = 10 };
 
 static const char *const dashes[TT_CHART_STYLES] = {"none", "7 3", "2 3", "8 3 2 3", "4 4", "12 4"};
-/* A circle, a square, a triangle, a diamond, another triangle and a cross, around the pen. */
+/* A circle, a square, a triangle, a diamond, another triangle and a cross, around the current
+ * point. */
 static const char *const markers[TT_CHART_STYLES] = {
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0",
     "m-4 -4h8v8h-8z",
@@ -49,12 +50,13 @@ static void draw_area(struct tt_output *out, const struct tt_plot *plot, const s
     for (size_t i = 0; i < series->count; i++) {
         if (!(series->y[i] > 0))
             continue;
-        double base = beneath(plot, series, i), left = tt_scale_place(&axes->x, series->x[i]);
-        double right = tt_scale_place(&axes->x, series->x[i + 1]);
+        double base = beneath(plot, series, i), left = tt_scale_position(&axes->x, series->x[i]);
+        double right = tt_scale_position(&axes->x, series->x[i + 1]);
         double gap = right - left > NARROWEST_BAR ? (right - left) / 10 : 0;
         tt_printf(&outline, "M%.1f %.1fV%.1fH%.1fV%.1fz", left + gap,
-                  tt_scale_place(&axes->y, base), tt_scale_place(&axes->y, base + series->y[i]),
-                  right - gap, tt_scale_place(&axes->y, base));
+                  tt_scale_position(&axes->y, base),
+                  tt_scale_position(&axes->y, base + series->y[i]), right - gap,
+                  tt_scale_position(&axes->y, base));
     }
     tt_print_char(&outline, '\0');
     tt_svg_area(out, outline.data, series->style, series->label);
@@ -76,10 +78,10 @@ static void draw_line(struct tt_output *out, const struct tt_axes *axes,
         bool known = isfinite(series->x[i] + series->y[i]);
         if (known)
             tt_printf(out, "%c%.1f %.1f", pen_down ? 'L' : 'M',
-                      tt_scale_place(&axes->x, series->x[i]),
-                      tt_scale_place(&axes->y, series->y[i]));
+                      tt_scale_position(&axes->x, series->x[i]),
+                      tt_scale_position(&axes->y, series->y[i]));
         if (known && has_steps(series))
-            tt_printf(out, "H%.1f", tt_scale_place(&axes->x, series->x[i + 1]));
+            tt_printf(out, "H%.1f", tt_scale_position(&axes->x, series->x[i + 1]));
         pen_down = known;
     }
     tt_print(out, "'/>\n");
@@ -100,7 +102,8 @@ static void draw_points(struct tt_output *out, const struct tt_axes *axes,
             continue;
         tt_html(out, "<g><title>%s: %s</title>", tt_axis_words(&axes->x.axis, x).text,
                 tt_axis_words(&axes->y.axis, y).text);
-        draw_marker(out, tt_scale_place(&axes->x, x), tt_scale_place(&axes->y, y), series->style);
+        draw_marker(out, tt_scale_position(&axes->x, x), tt_scale_position(&axes->y, y),
+                    series->style);
         tt_print(out, "</g>\n");
     }
 }

@@ -1,7 +1,7 @@
 /* The style sheet, the fill patterns and the script of every page.
  *
  * The colours are Okabe and Ito's. No meaning rests on them alone: each also has its own
- * hatching, dash and marker. The page is whole without the script. */
+ * hatching, dash and marker. The page also works without the script. */
 #include "logutils/util/html/style.h"
 
 /* clang-format off */

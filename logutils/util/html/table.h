@@ -21,7 +21,7 @@ void tt_html_cell(struct tt_output *out, double value, tt_humanize *humanize);
 void tt_html_marked_cell(struct tt_output *out, double value, tt_humanize *humanize, bool estimate);
 /* A share from 0 to 1, with a small bar. */
 void tt_html_share_cell(struct tt_output *out, double share);
-/* A small histogram, whose bars name themselves under the pointer. It sorts by the mean bin. */
+/* A small histogram, with a tooltip for each bar. It sorts by the mean bin. */
 void tt_html_histogram_cell(struct tt_output *out, const double *counts, const char *const *labels,
                             size_t bins);
 

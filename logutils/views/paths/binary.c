@@ -129,7 +129,7 @@ void tt_binary_close(struct tt_binary *binary)
     free(binary);
 }
 
-/* ---- Places ---- */
+/* ---- Source locations ---- */
 
 /* The index of addresses is optional, and Clang leaves it out. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
@@ -151,7 +151,7 @@ static const char *inlined_name(Dwarf_Die *scope)
     return name ? name : dwarf_diename(scope);
 }
 
-static void set_call_site(struct tt_source_place *place, Dwarf_Die *unit, Dwarf_Die *scope)
+static void set_call_site(struct tt_source_location *location, Dwarf_Die *unit, Dwarf_Die *scope)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word file, line = 0;
@@ -159,8 +159,8 @@ static void set_call_site(struct tt_source_place *place, Dwarf_Die *unit, Dwarf_
     bool known = dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &file) == 0 &&
                  dwarf_getsrcfiles(unit, &files, NULL) == 0;
     dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &line);
-    place->file = known ? dwarf_filesrc(files, file, NULL, NULL) : NULL;
-    place->line = (int)line;
+    location->file = known ? dwarf_filesrc(files, file, NULL, NULL) : NULL;
+    location->line = (int)line;
 }
 
 /* Steps to the entry within `scope` that holds the address. Namespaces have no addresses. */
@@ -180,12 +180,12 @@ static bool descend(Dwarf_Die *scope, Dwarf_Addr address, unsigned patience)
     return false;
 }
 
-size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_source_place *places,
-                        size_t most)
+size_t tt_binary_locations(struct tt_binary *binary, uint64_t address,
+                           struct tt_source_location *locations, size_t most)
 {
     enum { DEEPEST_NAMESPACE = 16 };
-    struct tt_source_place *place = places;
-    *place = (struct tt_source_place){.function = symbol_at(binary, address)};
+    struct tt_source_location *location = locations;
+    *location = (struct tt_source_location){.function = symbol_at(binary, address)};
     Dwarf_Addr bias;
     Dwarf_Die *unit = unit_at(binary->module, address, &bias);
     if (!unit)
@@ -193,15 +193,15 @@ size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_so
     for (Dwarf_Die scope = *unit; descend(&scope, address - bias, DEEPEST_NAMESPACE);) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;
-        set_call_site(place, unit, &scope);
-        if (place + 1 == places + most)
+        set_call_site(location, unit, &scope);
+        if (location + 1 == locations + most)
             return most;
-        *++place = (struct tt_source_place){.function = inlined_name(&scope)};
+        *++location = (struct tt_source_location){.function = inlined_name(&scope)};
     }
     Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
-    place->file = dwarf_linesrc(line, NULL, NULL);
-    dwarf_lineno(line, &place->line);
-    return (size_t)(place - places) + 1;
+    location->file = dwarf_linesrc(line, NULL, NULL);
+    dwarf_lineno(line, &location->line);
+    return (size_t)(location - locations) + 1;
 }
 
 #else
@@ -218,11 +218,11 @@ void tt_binary_close(struct tt_binary *binary)
     (void)binary;
 }
 
-size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_source_place *places,
-                        size_t most)
+size_t tt_binary_locations(struct tt_binary *binary, uint64_t address,
+                           struct tt_source_location *locations, size_t most)
 {
     (void)binary, (void)address, (void)most;
-    *places = (struct tt_source_place){0};
+    *locations = (struct tt_source_location){0};
     return 1;
 }
 

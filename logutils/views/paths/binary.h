@@ -8,7 +8,7 @@
 struct tt_binary;
 
 /* Any part may be NULL or 0. The texts last as long as the binary. */
-struct tt_source_place {
+struct tt_source_location {
     const char *function; /* as the linker knows it */
     const char *file;
     int line;
@@ -21,7 +21,7 @@ void tt_binary_close(struct tt_binary *binary);
 
 /* The function at that address, and then those that were inlined there, outermost first. Returns
  * how many: at least one. */
-size_t tt_binary_places(struct tt_binary *binary, uint64_t address, struct tt_source_place *places,
-                        size_t most);
+size_t tt_binary_locations(struct tt_binary *binary, uint64_t address,
+                           struct tt_source_location *locations, size_t most);
 
 #endif

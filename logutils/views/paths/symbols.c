@@ -11,7 +11,7 @@
 #include "logutils/util/message.h"
 #include "logutils/views/paths/binary.h"
 
-/* ---- What has been looked up before ---- */
+/* ---- The cache of objects and frames ---- */
 
 struct known {
     char *text;
@@ -91,7 +91,7 @@ static bool starts_with(const char *text, const char *start)
 static void drop_parameters(char *name)
 {
     char *end = strrchr(name, ')');
-    /* Otherwise they are those of an enclosing function, or of a template's argument. */
+    /* Parentheses before any of these belong to an enclosing function or a template's argument. */
     if (!end || strpbrk(end, ":>}"))
         return;
     for (int depth = 0; end > name; end--) {
@@ -103,7 +103,7 @@ static void drop_parameters(char *name)
     }
 }
 
-/* The C++ library knows how, and is there wherever a C++ program has run. */
+/* Uses libstdc++'s demangler, which is installed wherever a C++ program has run. */
 static char *demangled(const char *symbol)
 {
     static char *(*demangle)(const char *symbol, char *room, size_t *size, int *status);
@@ -142,9 +142,9 @@ static struct tt_frame *new_frame(enum tt_frame_kind kind, char *function)
     return frame;
 }
 
-static struct tt_frame *frame_at(const struct tt_source_place *place, const char *label)
+static struct tt_frame *frame_at(const struct tt_source_location *location, const char *label)
 {
-    char *name = place->function ? demangled(place->function) : NULL;
+    char *name = location->function ? demangled(location->function) : NULL;
     const char *object = basename(label);
     if (name && name_as_mpi(name))
         return new_frame(TT_FRAME_MPI, name);
@@ -155,8 +155,9 @@ static struct tt_frame *frame_at(const struct tt_source_place *place, const char
     if (!name && asprintf(&name, "[%.*s]", (int)strcspn(object, "@"), object) < 0)
         name = NULL;
     struct tt_frame *frame =
-        new_frame(place->function ? TT_FRAME_FUNCTION : TT_FRAME_UNNAMED, name);
-    if (place->file && asprintf(&frame->position, "%s:%d", basename(place->file), place->line) < 0)
+        new_frame(location->function ? TT_FRAME_FUNCTION : TT_FRAME_UNNAMED, name);
+    if (location->file &&
+        asprintf(&frame->position, "%s:%d", basename(location->file), location->line) < 0)
         frame->position = NULL;
     return frame;
 }
@@ -164,13 +165,14 @@ static struct tt_frame *frame_at(const struct tt_source_place *place, const char
 static struct tt_frame *name_address(struct tt_symbols *symbols, const char *label, uint64_t offset)
 {
     enum { MOST_INLINED = 32 };
-    struct tt_source_place places[MOST_INLINED] = {0};
+    struct tt_source_location locations[MOST_INLINED] = {0};
     struct tt_binary *binary = binary_of(symbols, label);
     if (!binary && !starts_with(label, "linux-vdso") && !starts_with(label, "libtelltale"))
         return NULL;
     struct tt_frame *outer = NULL;
-    for (size_t i = binary ? tt_binary_places(binary, offset, places, MOST_INLINED) : 1; i--;) {
-        struct tt_frame *frame = frame_at(&places[i], label);
+    for (size_t i = binary ? tt_binary_locations(binary, offset, locations, MOST_INLINED) : 1;
+         i--;) {
+        struct tt_frame *frame = frame_at(&locations[i], label);
         frame->inlined = outer;
         outer = frame;
     }

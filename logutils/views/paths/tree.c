@@ -10,7 +10,7 @@
 
 /* ---- Selections ---- */
 
-/* The first of a table's counters that is here, and was measured, shows it best. */
+/* A table's default counter is the first of these that it has measured. */
 static const char *const usual_counters[] = {"SAMPLE_EVENTS", "SAMPLE_F_CPU_TIME",
                                              "HEAP_HIGH_WATER_BYTES", "REGIONS_F_EXCLUSIVE_TIME"};
 
@@ -88,7 +88,7 @@ static void name_frames(struct builder *builder, const char *path)
 
 /* ---- Building ---- */
 
-/* It moves to the front, as neighbouring records have much in common. */
+/* The child moves to the front of its list, as neighbouring records have much in common. */
 static struct tt_node *child_named(struct tt_node *parent, const char *name)
 {
     struct tt_node **link = &parent->children;

@@ -23,7 +23,7 @@ struct tt_path_selection {
     bool one_rank;
     int rank;
     bool lines;          /* a function's lines stay apart */
-    bool last_line;      /* only those of the innermost function do */
+    bool last_line;      /* only the innermost function's lines stay apart */
     bool bottom_up;      /* paths start at their innermost function */
     bool stop_at_mpi;    /* what an MPI function calls counts as that function */
     bool skip_allocator; /* a path ends at the caller of `new` or of a C++ container */

@@ -10,7 +10,7 @@ enum { TOP_PATHS = 5, TOP_BARS = 10, NAME_WIDTH = 50, MOST_ROWS = 400, DEEPEST_I
 
 /* ---- The summary ---- */
 
-/* With functions in place of their addresses. Free it. */
+/* The node's path, with functions in place of their addresses. Free it. */
 static char *named_path(const struct tt_region_node *node)
 {
     size_t size = 0;

@@ -43,8 +43,8 @@ static double lead_at(const struct tt_node_clock *clock, int64_t time)
     return clock->lead + clock->drift * (double)(time - clock->anchor);
 }
 
-/* A line through the best mark of the run's first third and the best of its last. The error is
- * theirs, and whatever the line misses another mark by. */
+/* A line through the best sync point of the run's first third and the best of its last. The error
+ * is theirs, and whatever the line misses another sync point by. */
 static void fit_line(struct tt_node_clock *clock, const struct bound *bounds, size_t count)
 {
     int64_t first = bounds->time, last = bounds[count - 1].time, third = (last - first) / 3;
@@ -77,7 +77,7 @@ void tt_clock_fit(struct tt_node_clock *clock, const struct tt_node_clock *refer
     }
     clock->lead = middle(&common);
     clock->error = fabs(common.most - common.least) / 2;
-    /* No one lead suits all marks, so the clocks run at different rates. */
+    /* No one lead suits all sync points, so the clocks run at different rates. */
     if (common.least > common.most)
         fit_line(clock, bounds, count);
 }

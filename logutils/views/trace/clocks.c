@@ -1,4 +1,4 @@
-/* Gathers the marks of each node. */
+/* Gathers the sync points of each node. */
 #include "logutils/views/trace/clocks.h"
 
 #include <math.h>

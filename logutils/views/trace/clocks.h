@@ -1,7 +1,7 @@
-/* How far each node's clock is from that of rank 0's node, judged by the marks of a trace.
+/* How far each node's clock is from that of rank 0's node, judged by a trace's sync points.
  *
- * No rank leaves a mark before all have entered it, so each mark confines the difference between
- * two clocks to an interval, whatever the network's delays. */
+ * No rank leaves a sync point before all have entered it, so each one confines the difference
+ * between two clocks to an interval, whatever the network's delays. */
 #ifndef TT_VIEWS_CLOCKS_H
 #define TT_VIEWS_CLOCKS_H
 
@@ -34,7 +34,7 @@ struct tt_clocks {
 /* Ends the program if memory runs out. */
 struct tt_clocks tt_clocks_of(struct tt_reading *reading);
 void tt_clocks_free(struct tt_clocks *clocks);
-/* Or NULL. */
+/* That host's clock, or NULL. */
 const struct tt_node_clock *tt_clock_of(const struct tt_clocks *clocks, const char *host);
 /* A time of that node, or of an unknown one, by the reference's clock. */
 int64_t tt_clock_align(const struct tt_node_clock *clock, int64_t time);
