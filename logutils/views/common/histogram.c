@@ -52,12 +52,12 @@ void tt_histogram_chart(struct tt_output *out, const struct telltale_record *rec
                         enum telltale_role role, unsigned index, const char *title, unsigned style)
 {
     struct histogram histogram = histogram_of(record, role, index);
-    if (!(histogram.sum > 0))
+    if (!histogram.counter || !(histogram.sum > 0))
         return;
     struct tt_bar bars[MOST_BINS];
     for (size_t bin = 0; bin < histogram.bins; bin++)
         bars[bin] = (struct tt_bar){histogram.labels[bin], histogram.counts[bin], style};
-    bool sizes = histogram.counter->role == TELLTALE_ROLE_SIZE_HISTOGRAM;
+    bool sizes = role == TELLTALE_ROLE_SIZE_HISTOGRAM;
     tt_chart_histogram(
         out, title ? title : histogram.counter->name, bars, histogram.bins,
         sizes ? "Size in bytes" : "Duration",
