@@ -31,14 +31,15 @@ struct rule {
 
 /* Our modules are listed table by table, so that a table which one of them gains is replaced. */
 static const struct rule name_rules[] = {
-    {"RUN run", KEPT},     {"RUN modules", MODULE}, {"RUN inside", KEPT},
-    {"RUN notes", NOTE},   {"MPI functions", KEPT}, {"SYNC collectives", KEPT},
-    {"PEERS peers", KEPT}, {"TIMELINE bins", KEPT}, {"HW processes", KEPT},
-    {"HW nodes", KEPT},    {"NET ports", PORT},     {"PROC processes", KEPT},
-    {"PROC nodes", KEPT},  {"DARSHAN log", KEPT},   {"DARSHAN regions", KEPT},
-    {"APMPI", KEPT},       {"HEATMAP", KEPT},       {"BG/Q", FILE_NAME},
-    {"DAOS", KEPT},        {"POSIX", FILE_NAME},    {"MPI-IO", FILE_NAME},
-    {"STDIO", FILE_NAME},  {NULL, REPLACED},
+    {"RUN run", KEPT},       {"RUN modules", MODULE},    {"RUN inside", KEPT},
+    {"RUN layers", KEPT},    {"RUN nesting", KEPT},      {"RUN notes", NOTE},
+    {"MPI functions", KEPT}, {"SYNC collectives", KEPT}, {"PEERS peers", KEPT},
+    {"TIMELINE bins", KEPT}, {"HW processes", KEPT},     {"HW nodes", KEPT},
+    {"NET ports", PORT},     {"PROC processes", KEPT},   {"PROC nodes", KEPT},
+    {"DARSHAN log", KEPT},   {"DARSHAN regions", KEPT},  {"APMPI", KEPT},
+    {"HEATMAP", KEPT},       {"BG/Q", FILE_NAME},        {"DAOS", KEPT},
+    {"POSIX", FILE_NAME},    {"MPI-IO", FILE_NAME},      {"STDIO", FILE_NAME},
+    {NULL, REPLACED},
 };
 
 static const struct rule text_rules[] = {
@@ -54,7 +55,9 @@ static const struct rule text_rules[] = {
 static const char kept_texts[] =
     "RUN_THREAD_LEVEL RUN_OMP_NUM_THREADS RUN_SCHEDULER RUN_STEP RUN_TELLTALE_VERSION RUN_WRITER "
     "MPI_CLASS NET_FABRIC PROC_AFFINITY PROC_CPU_MODEL DARSHAN_LOG_VERSION DARSHAN_COMPRESSION "
-    "LUSTRE_STRIPE_PATTERN LUSTRE_FLAGS LUSTRE_OST_IDS";
+    "LUSTRE_STRIPE_PATTERN LUSTRE_FLAGS LUSTRE_OST_IDS "
+    "LAYER_MODULE LAYER_TABLE LAYER_CLASS LAYER_BENEATH NESTED_LAYER NESTED_PARENT INSIDE_LAYER "
+    "TRACE_LAYER_NAME";
 static const char replaced_numbers[] = "RUN_UID BGQ_CSJOBID";
 static const char kept_labels[] =
     "<STDIN> <STDOUT> <STDERR> <unnamed> darshan-bgq-record " TELLTALE_LABEL_OTHER
