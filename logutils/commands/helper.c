@@ -192,6 +192,47 @@ static void finish(void)
     answer(result.letter, result.text);
 }
 
+struct rank_endings {
+    bool has_death, has_left_finalize;
+};
+
+static bool await_rank(int folder, const char *name, void *context)
+{
+    struct rank_endings *endings = context;
+    struct tt_spool_file file;
+    int fd = tt_spool_examine(folder, name, &file) && file.live
+                 ? tt_open_owned(folder, name, geteuid(), &(uint64_t){0})
+                 : -1;
+    if (fd >= 0) {
+        flock(fd, LOCK_SH);
+        close(fd);
+    }
+    if (tt_spool_examine(folder, name, &file) && file.sound) {
+        endings->has_death |= !(file.header.flags & TT_SPOOL_CLOSED);
+        endings->has_left_finalize |= !(file.header.flags & TT_SPOOL_IN_FINALIZE);
+    }
+    return true;
+}
+
+/* A rank that is killed or calls exec after MPI_Finalize cannot add its later work, and the log
+ * would look complete without it. */
+static void watch(void)
+{
+    struct rank_endings endings = {0};
+    tt_each_name(spool, arguments[TT_ARGUMENT_LAUNCH], await_rank, &endings);
+    if (endings.has_death && endings.has_left_finalize)
+        tt_recover_folder(&(struct tt_recovery){.launch = arguments[TT_ARGUMENT_LAUNCH],
+                                                .writer = "recover",
+                                                .patience = 2},
+                          spool);
+}
+
+static void probe_and_watch(void)
+{
+    probe();
+    watch();
+}
+
 static void collect(void)
 {
     tt_collect_meanwhile(spool, arguments[TT_ARGUMENT_LAUNCH]);
@@ -237,6 +278,7 @@ int main(int count, char **words)
         {TT_TASK_ENROL, enrol},       {TT_TASK_DECIDE, decide},
         {TT_TASK_WITHDRAW, withdraw}, {TT_TASK_LISTEN, listen_for_withdrawal},
         {TT_TASK_PROBE, probe},       {TT_TASK_FINISH, finish},
+        {TT_TASK_WATCH, watch},       {TT_TASK_PROBE_AND_WATCH, probe_and_watch},
         {TT_TASK_COLLECT, collect},   {TT_TASK_RECOVER, recover_others},
     };
     arguments = words;

@@ -1,8 +1,11 @@
 /* `telltale recover`: makes the logs of jobs that died, from this node's spool files. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "logutils/commands/common/dated_folders.h"
+#include "logutils/commands/common/folder_check.h"
 #include "logutils/commands/common/spool_users.h"
 #include "logutils/util/command.h"
 #include "logutils/util/escape.h"
@@ -46,6 +49,23 @@ static void report(const struct tt_outcome *outcome, void *context)
     }
 }
 
+/* Remembers the last folder that hung, so that many runs of one site cost one wait. */
+static bool folder_answers(const struct tt_destination *destination, int64_t start)
+{
+    static char hung[PATH_MAX];
+    const char *path = *destination->file ? destination->file : destination->directory;
+    if (strcmp(path, hung) != 0 && tt_log_folder_answers(destination, start))
+        return true;
+    snprintf(hung, sizeof hung, "%s", path);
+    return false;
+}
+
+static bool directory_answers(const char *directory)
+{
+    return folder_answers(&(struct tt_destination){directory, ""},
+                          time(NULL) * INT64_C(1000000000));
+}
+
 static int recover_folder(int folder, const char *path)
 {
     enum { DAY = 24 * 3600 };
@@ -57,10 +77,13 @@ static int recover_folder(int folder, const char *path)
         .spare_log_dir = log_dir ? NULL : usual,
         .writer = "recover",
         .patience = 2,
+        .folder_answers = folder_answers,
         .report = report,
         .context = &visit,
     };
     tt_recover_folder(&recovery, folder);
+    if ((log_dir || usual) && !directory_answers(log_dir ? log_dir : usual))
+        return visit.status;
     /* A run that finds no dead job is taken as a request to stop waiting for other nodes' parts. */
     recovery.hurries = !job && !visit.has_found_any;
     tt_recover_waiting(&recovery, folder);
@@ -76,7 +99,7 @@ static int recover(int count, char **operands)
     (void)count;
     (void)operands;
     tt_settings_load();
-    if (*tt_settings.log_dir.text && !log_dir)
+    if (*tt_settings.log_dir.text && !log_dir && directory_answers(tt_settings.log_dir.text))
         tt_log_tree_keep_up(tt_settings.log_dir.text, time(NULL));
     /* Other nodes, and later commands, find waiting parts by this path. */
     static char absolute[PATH_MAX];

@@ -109,6 +109,12 @@ static bool would_be_own_child(void)
     return tt_is_under_valgrind() || inherits_orphans();
 }
 
+bool tt_helper_should_watch(void)
+{
+    return *tt_spool_file_folder() && !*tt_settings.run_token.text && tt_may_start_process() &&
+           !would_be_own_child();
+}
+
 /* A child that ends without a signal is hidden from wait(), but exec would give it one. So such a
  * child starts the helper, and leaves it an orphan. */
 static pid_t spawn(void)

@@ -34,6 +34,9 @@ struct tt_answer {
 /* Call it before the process forks or changes its directory. */
 void tt_helper_locate(void);
 bool tt_helper_is_usable(void);
+/* Whether a helper can and should stay until the ranks have ended. `telltale run` does that itself.
+ */
+bool tt_helper_should_watch(void);
 
 struct tt_helper tt_helper_start(const struct tt_request *request);
 /* Waits up to TELLTALE_LOG_WAIT seconds. A helper that takes longer goes on by itself. */

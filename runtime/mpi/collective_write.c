@@ -180,8 +180,10 @@ static enum result attempt(struct job *job)
 void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm)
 {
     writing->comm = comm;
-    writing->probe = comm->rank == 0 ? tt_helper_start(&(struct tt_request){.task = TT_TASK_PROBE})
-                                     : (struct tt_helper){.answer = -1};
+    /* One helper does both on rank 0, since starting it is much of the cost. */
+    const struct tt_request probe = {.task = tt_helper_should_watch() ? TT_TASK_PROBE_AND_WATCH
+                                                                      : TT_TASK_PROBE};
+    writing->probe = comm->rank == 0 ? tt_helper_start(&probe) : (struct tt_helper){.answer = -1};
     tt_fail(&writing->error, TELLTALE_UNREADABLE, "the write failed on another rank");
 }
 
@@ -202,5 +204,8 @@ bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records)
         tt_helper_await(writing->probe);
     tt_set_destroy(job.digest);
     tt_buffer_free(&job.body);
+    if (result == WRITTEN && job.comm->rank && telltale_process()->node_leader &&
+        tt_helper_should_watch())
+        tt_helper_send(&(struct tt_request){.task = TT_TASK_WATCH}, false);
     return result == WRITTEN;
 }

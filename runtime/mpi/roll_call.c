@@ -13,6 +13,7 @@
 #include "runtime/process/identity.h"
 
 static enum { UNCOUNTED, ALONE, WITH_NODE, BY_ITSELF } counted;
+static const char *mapped_roll; /* or NULL */
 static char own_entry[32];
 static int64_t began;
 static bool has_withdrawn;
@@ -33,7 +34,8 @@ static struct tt_roll node_roll(enum tt_verdict verdict)
     int folder = tt_spool_file_open_folder();
     if (verdict)
         tt_roll_mark(folder, launch_key(), verdict);
-    struct tt_roll roll = tt_roll_read(folder, launch_key());
+    struct tt_roll roll =
+        mapped_roll ? tt_roll_parse(mapped_roll) : tt_roll_read(folder, launch_key());
     tt_close(folder);
     return roll;
 }
@@ -90,6 +92,7 @@ bool tt_roll_call_begin(const struct tt_launch *launch)
     bool is_first = tt_roll_create(folder, launch_key());
     if (is_first)
         count_node(folder);
+    mapped_roll = tt_roll_map(folder, launch_key());
     tt_close(folder);
     return is_first;
 }
@@ -154,6 +157,9 @@ void tt_roll_call_withdraw(void)
     tt_close(folder);
     if (counted == BY_ITSELF || *node_roll(TT_NOT_ALL).entry)
         tt_helper_send(&(struct tt_request){.task = TT_TASK_WITHDRAW}, true);
+    /* If the roll could not be marked, the node's other ranks find this flag instead. */
+    if (counted == WITH_NODE && node_roll(TT_UNDECIDED).verdict != TT_NOT_ALL)
+        tt_arena_header()->flags |= TT_SPOOL_SILENT;
 }
 
 static bool has_other_node_withdrawn(void)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,6 +133,15 @@ static void expect_no_child(void)
     MUST(waitpid(-1, NULL, WNOHANG | __WALL) < 0);
 }
 
+static void last_has_no_descriptor(void)
+{
+    if (rank < ranks - 1)
+        return;
+    MUST(setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256}) == 0);
+    while (dup(STDERR_FILENO) >= 0)
+        continue;
+}
+
 /* ---- After MPI_Finalize ---- */
 
 /* Rank r adds r + 1 bytes, and ends a fifth of a second after rank r - 1. */
@@ -168,6 +178,13 @@ static void first_is_killed(void)
         raise(SIGKILL);
 }
 
+static void first_calls_exec(void)
+{
+    first_goes_on();
+    if (rank == 0)
+        execlp("true", "true", NULL);
+}
+
 /* clang-format off */
 static const struct { const char *name; void (*before)(void), (*after)(void); } cases[] = {
 #define BEFORE(name) {#name, name, NULL}
@@ -176,7 +193,7 @@ static const struct { const char *name; void (*before)(void), (*after)(void); } 
     BEFORE(server), BEFORE(world_callback), BEFORE(failing_callback),
     {"childless", watch_children, expect_no_child},
     AFTER(all_go_on), AFTER(first_goes_on), AFTER(first_computes), AFTER(first_leaves_at_once),
-    AFTER(first_is_killed),
+    AFTER(first_is_killed), AFTER(first_calls_exec), BEFORE(last_has_no_descriptor),
 };
 /* clang-format on */
 

@@ -121,8 +121,9 @@ def test_each_call_of_recovery_fails_in_turn(build, sandbox, one_library, case):
     if case == "script":
         script = "printf 123 >a; dd if=/dev/zero of=b bs=1020 count=1 status=none; kill -9 $$"
         sandbox.launch("sh", "-c", script, ranks=None, env={"TELLTALE_SERIAL": 1}, status=None)
-    else:
-        sandbox.launch(build.compile("endings.c"), case, status=None)
+    else:  # with a token, no helper stays to do it first
+        env = {"TELLTALE_RUN_TOKEN": "1-absent"}
+        sandbox.launch(build.compile("endings.c"), case, status=None, env=env)
     until(lambda: "running" not in sandbox.telltale("status").stdout)
     folders = sandbox.spool_dir, sandbox.log_dir
     for folder in folders:

@@ -3,6 +3,8 @@
 Where a wait is ruled out, its limit is set to a day, so that waiting fails the test as a hang.
 """
 
+import time
+
 import pytest
 
 from harness.hung import hung_folder
@@ -115,6 +117,11 @@ def test_a_late_rank_is_waited_for_in_silence(sandbox, launch, program):
     assert late["PROCESS_F_TIME"] - early["PROCESS_F_TIME"] > 3
 
 
+def test_a_rank_without_descriptors_waits_for_a_late_one(sandbox, launch, program):
+    job = launch(program, "last_has_no_descriptor", 4, env={"TELLTALE_SHUTDOWN_WAIT": 1})
+    assert (job.stdout, job.log.run["RUN_PROCESSES"]) == ("", 2)
+
+
 def only_on(rank, words):
     test = f'[ "${{PMI_RANK:-$OMPI_COMM_WORLD_RANK}}" = {rank} ]'
     return ["sh", "-c", f'{test} && {words}; exec "$@"', "-"]
@@ -211,8 +218,26 @@ def test_the_run_ends_when_its_last_process_does(launch, program):
     assert log.run["RUN_END"] - log.run["RUN_START"] == pytest.approx(end, abs=1e-3, rel=0)
 
 
+def await_empty_spools(sandbox):
+    deadline = time.monotonic() + 60
+    while list(sandbox.folder.glob("spool*/*/*.spool")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("case", ["first_is_killed", "first_calls_exec"])
+def test_a_rank_that_never_exits_needs_no_recovery(sandbox, launch, program, case):
+    launch(program, case, status=None)
+    await_empty_spools(sandbox)
+    (path,) = sandbox.log_paths()
+    log = sandbox.read(path)
+    assert (log.digest("POSIX")["POSIX_BYTES_WRITTEN"], log.run["RUN_PROCESSES"]) == (1023, 2)
+
+
 def test_recovery_adds_what_a_killed_rank_did_once(sandbox, nodes, program):
-    (path,) = on_both_nodes(sandbox, nodes, program, "first_is_killed", status=None).paths
+    """With a token, the ranks leave that to `telltale run`, which here does not come."""
+    env = {"TELLTALE_RUN_TOKEN": "1-absent"}
+    (path,) = on_both_nodes(sandbox, nodes, program, "first_is_killed", status=None, env=env).paths
     sandbox.run("cp", "-r", nodes.spool_dirs[0], "again")
     for spool in (*nodes.spool_dirs, "again"):
         sandbox.telltale("recover", "--spool-dir", spool)
@@ -269,6 +294,14 @@ def test_it_hangs_for_two_nodes(sandbox, nodes, program, hung):
             sandbox.telltale("recover", "--spool-dir", spool, "--log-dir", sandbox.log_dir)
     (path,) = sandbox.log_paths()
     assert sandbox.read(path).total("MPI_CALLS", "MPI_Allreduce") == 2
+
+
+def test_recovery_gives_up_on_it_and_keeps_the_records(sandbox, program):
+    with hung_folder(sandbox) as folder:
+        env = {"TELLTALE_LOG_DIR": folder, **SOON}
+        sandbox.launch(program, "plain", env=env)
+        assert "has not answered" in sandbox.telltale("recover", env=env, status=1).stderr
+        assert sandbox.telltale("recover", env=SOON).log.run["RUN_PROCESSES"] == 2
 
 
 def test_it_holds_up_neither_run_nor_the_next_job(sandbox, program):

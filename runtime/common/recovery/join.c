@@ -275,6 +275,10 @@ static bool join_at(const struct tt_recovery *recovery, const struct tt_arrival 
                               .destination = part->destination,
                               .has_first_rank = part->serial || tt_part_order(part, 0) == 0,
                               .error = error};
+    if (recovery->folder_answers &&
+        !recovery->folder_answers(&part->destination, tt_run_integer(run, "RUN_START")))
+        return tt_fail(error, TELLTALE_UNREADABLE,
+                       "the log's folder has not answered within TELLTALE_LOG_WAIT");
     if (!tt_launch_folder_choose(&joining.launch, &part->destination,
                                  tt_run_text(run, "RUN_LAUNCH"), tt_run_integer(run, "RUN_START"),
                                  error))

@@ -32,6 +32,8 @@ struct tt_recovery {
     /* With an ending, the command is over, and what it left running in the background is not
      * waited for. */
     struct tt_command_end command;
+    /* Is asked before the log's folder is touched, in case that hangs; or NULL. */
+    bool (*folder_answers)(const struct tt_destination *destination, int64_t start);
     void (*report)(const struct tt_outcome *outcome, void *context); /* or NULL */
     void *context;
 };

@@ -14,9 +14,11 @@ enum tt_task {
     TT_TASK_WITHDRAW = 'w', /* tells the other nodes not to wait */
     TT_TASK_LISTEN = 'l',   /* answers TT_NOT_ALL if a node has withdrawn */
     TT_TASK_PROBE = 'r',    /* answers with the state of the log's folder, and its fault */
-    TT_TASK_FINISH = 'f',   /* logs this node's processes of the launch */
-    TT_TASK_COLLECT = 'c',  /* packs the launch's ended processes, to free the spool */
-    TT_TASK_RECOVER = 'o',  /* logs the user's other, dead launches */
+    TT_TASK_WATCH = 'W',    /* logs this node's ranks if one dies after MPI_Finalize */
+    TT_TASK_PROBE_AND_WATCH = 'R',
+    TT_TASK_FINISH = 'f',  /* logs this node's processes of the launch */
+    TT_TASK_COLLECT = 'c', /* packs the launch's ended processes, to free the spool */
+    TT_TASK_RECOVER = 'o', /* logs the user's other, dead launches */
 };
 
 /* Of TT_TASK_FINISH. On rank 0's node its text is the log's path, or the cause of the failure. */

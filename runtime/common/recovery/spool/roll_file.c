@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "runtime/common/base/file_io.h"
@@ -12,6 +13,9 @@
 #define ROLL ".roll"
 #define PLACE ".place"
 #define SAID ".said"
+#define PADDING "."
+
+enum { LONGEST_ROLL = 4096 }; /* at most a page */
 
 struct name {
     char text[TT_ID_DIGITS + sizeof PLACE];
@@ -40,8 +44,7 @@ bool tt_roll_create(int folder, const char *launch)
 
 bool tt_roll_append(int folder, const char *launch, const char *text)
 {
-    enum { ROOM = 4096 };
-    int fd = tt_size_allowed(ROOM) ? open_roll(folder, launch, O_WRONLY | O_APPEND) : -1;
+    int fd = tt_size_allowed(LONGEST_ROLL) ? open_roll(folder, launch, O_WRONLY | O_APPEND) : -1;
     bool written = fd >= 0 && write(fd, text, strlen(text)) == (ssize_t)strlen(text);
     if (fd >= 0)
         close(fd);
@@ -53,6 +56,21 @@ bool tt_roll_mark(int folder, const char *launch, enum tt_verdict verdict)
     return tt_roll_append(folder, launch, (const char[]){(char)verdict, '\0'});
 }
 
+struct tt_roll tt_roll_parse(const char *text)
+{
+    struct tt_roll roll = {.verdict = TT_UNDECIDED};
+    size_t length = 0;
+    for (const char *at = text; at < text + LONGEST_ROLL && *at; at++) {
+        if ((*at == '-' || (*at >= '0' && *at <= '9')) && length + 1 < sizeof roll.entry)
+            roll.entry[length++] = *at;
+        else if (*at == TT_NOT_ALL || (*at == TT_CANCELLED && roll.verdict == TT_UNDECIDED))
+            roll.verdict = TT_NOT_ALL;
+        else if (*at != TT_CANCELLED && *at != *PADDING && roll.verdict != TT_NOT_ALL)
+            roll.verdict = (enum tt_verdict) * at;
+    }
+    return roll;
+}
+
 struct tt_roll tt_roll_read(int folder, const char *launch)
 {
     char text[1024] = "";
@@ -60,17 +78,21 @@ struct tt_roll tt_roll_read(int folder, const char *launch)
     bool known = fd >= 0 && read(fd, text, sizeof text - 1) >= 0;
     if (fd >= 0)
         close(fd);
-    struct tt_roll roll = {.verdict = known ? TT_UNDECIDED : TT_UNKNOWABLE};
-    size_t length = 0;
-    for (const char *at = text; known && *at; at++) {
-        if ((*at == '-' || (*at >= '0' && *at <= '9')) && length + 1 < sizeof roll.entry)
-            roll.entry[length++] = *at;
-        else if (*at == TT_NOT_ALL || (*at == TT_CANCELLED && roll.verdict == TT_UNDECIDED))
-            roll.verdict = TT_NOT_ALL;
-        else if (*at != TT_CANCELLED && roll.verdict != TT_NOT_ALL)
-            roll.verdict = (enum tt_verdict) * at;
-    }
-    return roll;
+    return known ? tt_roll_parse(text) : (struct tt_roll){.verdict = TT_UNKNOWABLE};
+}
+
+const char *tt_roll_map(int folder, const char *launch)
+{
+    struct stat status;
+    int fd = open_roll(folder, launch, O_RDONLY);
+    if (fd < 0)
+        return NULL;
+    /* Reading the mapping of an empty file would raise SIGBUS. */
+    bool has_page =
+        fstat(fd, &status) == 0 && (status.st_size || tt_roll_append(folder, launch, PADDING));
+    const char *text = has_page ? mmap(NULL, LONGEST_ROLL, PROT_READ, MAP_SHARED, fd, 0) : NULL;
+    close(fd);
+    return text == MAP_FAILED ? NULL : text;
 }
 
 bool tt_roll_take_turn(int folder, const char *launch, double seconds)

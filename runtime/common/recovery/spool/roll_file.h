@@ -29,6 +29,10 @@ bool tt_roll_create(int folder, const char *launch);
 bool tt_roll_append(int folder, const char *launch, const char *text);
 bool tt_roll_mark(int folder, const char *launch, enum tt_verdict verdict);
 struct tt_roll tt_roll_read(int folder, const char *launch);
+/* Maps the file for tt_roll_parse, or returns NULL. The mapping shows later letters, and stays
+ * readable when the process has no free descriptor or can no longer reach the folder. */
+const char *tt_roll_map(int folder, const char *launch);
+struct tt_roll tt_roll_parse(const char *text);
 /* True for one of the node's processes in each period of that many seconds. */
 bool tt_roll_take_turn(int folder, const char *launch, double seconds);
 /* Where rank 0 wants the log, which outweighs this node's settings: the link LAUNCH.place. */
