@@ -79,6 +79,16 @@ enum { TT_MOST_TOTALS = 2000 };
     X(mpi_seconds, REAL, tt_time_of(of_host(mpi, record))) \
     X(max_rss, INTEGER, tt_integer(of_host(proc, record), "PROC_MAX_RSS"))
 
+#define TT_LAYERS_COLUMNS(X) \
+    X(layer, TEXT, layer->name) \
+    X(class, TEXT, tt_class_names[layer->class]) \
+    X(calls, AMOUNT, whole(layer->calls)) \
+    X(seconds, REAL, layer->inclusive.time) \
+    X(exclusive_seconds, REAL, layer->exclusive_time) \
+    X(bytes_in, AMOUNT, whole(layer->inclusive.bytes_in)) \
+    X(bytes_out, AMOUNT, whole(layer->inclusive.bytes_out)) \
+    X(estimated, INTEGER, layer->estimated || profile->layers.inferred)
+
 #define TT_MPI_FUNCTIONS_COLUMNS(X) \
     X(function, TEXT, record->name) \
     X(core_hours, REAL, share * core_hours) \
@@ -178,6 +188,7 @@ enum { TT_MOST_TOTALS = 2000 };
  * functions are kept by name, so that a study of millions of them has nothing to sort. */
 #define TT_PARTS(X) \
     X(HOSTS, "hosts", "run, host") \
+    X(LAYERS, "layers", "run, layer") \
     X(MPI_FUNCTIONS, "mpi_functions", "function, run") \
     X(FILE_SYSTEMS, "file_systems", "run, mount, interface") \
     X(FILES, "files", "run, position") \

@@ -190,6 +190,15 @@ static struct span span_of(const struct telltale_record *record)
     return spans[!isnan(spans[1].first)];
 }
 
+static void put_layers(struct tt_buffer *out, const struct tt_profile *profile)
+{
+    TT_EACH_LAYER (layer, &profile->layers) {
+        if (layer->source.total) {
+            PUT_ROW(LAYERS)
+        }
+    }
+}
+
 static const struct tt_layer *file_layer_of(const struct tt_profile *profile,
                                             const struct telltale_schema *table)
 {
@@ -301,6 +310,7 @@ static void put_log(struct tt_buffer *out, struct telltale_log *log, const char 
     struct tt_buffer totals = {0};
     put_run(out, &profile, path, put_totals(&totals, &profile));
     put_hosts(out, &profile);
+    put_layers(out, &profile);
     put_functions(out, &profile);
     put_files(out, &profile);
     put_machine(out, &profile);

@@ -22,6 +22,9 @@ static const char *const migrations[TT_CATALOG_VERSION + 1] = {
           "UPDATE process SET busy_cores = NULL WHERE " OF_OPEN_RUNS ";"
           "UPDATE findings SET share = NULL WHERE rule = 'unfinished' AND " OF_OPEN_RUNS ";"
           "DELETE FROM findings WHERE share NOT NULL AND " OF_OPEN_RUNS,
+    [4] = "CREATE TABLE layers (run INTEGER, layer TEXT, class TEXT, calls INTEGER, seconds REAL,"
+          " exclusive_seconds REAL, bytes_in INTEGER, bytes_out INTEGER, estimated INTEGER,"
+          " PRIMARY KEY (run, layer)) WITHOUT ROWID",
 };
 
 /* What a reader of an older catalog sees in place of each added column. */

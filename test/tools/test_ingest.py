@@ -318,7 +318,7 @@ def test_refusals_lose_nothing(archive):
         assert "another ingest" in archive.ingest(status=1).stderr
     assert "--purge-before takes" in archive.ingest("--purge-before", "30", status=2).stderr
     with contextlib.closing(sqlite3.connect(archive.db)) as connection:
-        connection.execute("PRAGMA user_version = 4")
+        connection.execute("PRAGMA user_version = 1000")
     assert "later release" in archive.ingest(status=1).stderr
     assert "later release" in archive.query("overview", status=1).stderr
 

@@ -66,6 +66,17 @@ def test_a_migrated_catalog_is_laid_out_like_a_new_one(sandbox, old, new):
     assert layout(old) == layout(new)
 
 
+def test_the_layers_of_a_released_log(sandbox):
+    """heat.c writes through MPI-IO, which writes through POSIX."""
+    packed = RELEASED[0].with_name("heat.telltale.gz")
+    (sandbox.log_dir / "heat.telltale").write_bytes(gzip.decompress(packed.read_bytes()))
+    ingest(sandbox, path := sandbox.work / "new.db")
+    rows = ask(path, "SELECT layer, class, seconds, exclusive_seconds, bytes_out FROM layers")
+    mpi, mpiio, posix = ({row[0]: row for row in rows}[n] for n in ("MPI", "MPI-IO", "POSIX"))
+    assert (mpi[1], mpiio[1], posix[1]) == ("communication", "io", "io")
+    assert 0 < mpiio[3] < mpiio[2] and posix[3] == posix[2] and 0 < mpiio[4] <= posix[4]
+
+
 def test_it_keeps_every_value(sandbox, old):
     released = columns(old)
     before = contents(old, released)
