@@ -27,7 +27,8 @@ pkginclude_HEADERS = \
 	include/telltale/interpose.h \
 	include/telltale/log.h \
 	include/telltale/module.h \
-	include/telltale/mpi_library.h
+	include/telltale/mpi_library.h \
+	include/telltale/wrap.h
 
 install-data-local: $(INSTALL_STEPS:%=install-%)
 uninstall-local: $(INSTALL_STEPS:%=uninstall-%)

@@ -23,6 +23,7 @@ libtelltale_la_SOURCES = \
 	runtime/core/budget.c \
 	runtime/core/budget.h \
 	runtime/core/calls.c \
+	runtime/core/calls.h \
 	runtime/core/clock.c \
 	runtime/core/clock.h \
 	runtime/core/gaps.c \
@@ -39,6 +40,8 @@ libtelltale_la_SOURCES = \
 	runtime/core/local_files.h \
 	runtime/core/lock.c \
 	runtime/core/lock.h \
+	runtime/core/modules.c \
+	runtime/core/modules.h \
 	runtime/core/records.c \
 	runtime/core/records.h \
 	runtime/core/refresh.c \
@@ -53,6 +56,8 @@ libtelltale_la_SOURCES = \
 	runtime/core/signals.h \
 	runtime/core/spool_file.c \
 	runtime/core/spool_file.h \
+	runtime/core/stage.c \
+	runtime/core/stage.h \
 	runtime/core/system.c \
 	runtime/core/system.h \
 	runtime/core/system_calls.c \
@@ -74,6 +79,7 @@ libtelltale_la_SOURCES = \
 	runtime/mpi/writers.c \
 	runtime/mpi/writers.h \
 	runtime/process/address_sanitizer.c \
+	runtime/process/entry.c \
 	runtime/process/exec_hooks.c \
 	runtime/process/exec_hooks.h \
 	runtime/process/finalize.c \

@@ -101,6 +101,9 @@ struct telltale_layer_info {
     const char *beneath; /* the layers that its calls can lead to, separated by spaces */
     /* Its counters with the roles of calls, time and bytes give the layer's inclusive totals. */
     const struct telltale_table *table;
+    /* A plugin's wrapped functions, ending with NULL. If calls can reach none of its wrappers, the
+     * plugin is left off and the log says why. */
+    const char *const *functions;
     /* For a layer of ABI 1, 1 << its number. Layers with the same bit are one library. */
     uint32_t number_bit;
 
@@ -133,6 +136,7 @@ enum telltale_call_kind {
     TELLTALE_CALL_START,   /* starts such requests; `communicator` may since have been freed */
     TELLTALE_CALL_RELEASE, /* frees `communicator`, whose handle may then be given to another */
     TELLTALE_CALL_REGION,  /* a region of the program, in the layer OTHER; these nest */
+    TELLTALE_CALL_OTHER,   /* none of the above, such as a computation */
 };
 
 struct telltale_function {

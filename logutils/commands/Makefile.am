@@ -160,6 +160,8 @@ telltale_SOURCES += \
 	logutils/commands/query.c \
 	logutils/commands/recover.c \
 	logutils/commands/report.c \
+	logutils/commands/run/plugins.c \
+	logutils/commands/run/plugins.h \
 	logutils/commands/run/run.c \
 	logutils/commands/run/watch.c \
 	logutils/commands/run/watch.h \

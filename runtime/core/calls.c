@@ -1,12 +1,12 @@
-/* The steps of a wrapper that are not inline: finding a call's parent, and ending a timed call. */
+#include "runtime/core/calls.h"
+
 #include "runtime/core/gaps.h"
 #include "runtime/core/layers.h"
+#include "runtime/core/records.h"
 #include "runtime/core/refresh.h"
-#include "runtime/core/registry.h"
 #include "runtime/core/system_calls.h"
 #include "runtime/core/threads.h"
 #include "runtime/core/valgrind.h"
-#include "runtime/process/lifecycle.h"
 
 static const uint32_t nothing;
 struct telltale_dispatch telltale_dispatch = {.recording = &nothing, .next_refresh = INT64_MAX};
@@ -115,19 +115,16 @@ static enum placement place(struct telltale_call *call, struct telltale_thread *
     return PLACED;
 }
 
-bool telltale_enter_slow_path(struct telltale_call *call, const struct telltale_module *module,
-                              struct telltale_layer_info *layer, struct telltale_function *function)
+bool tt_call_enter(struct telltale_call *call, const struct telltale_module *module,
+                   struct telltale_layer_info *layer, struct telltale_function *function)
 {
-    call->core_seal = 0;
-    if (!tt_runtime_init() || !telltale_is_recording(module))
-        return false;
     if (!telltale_has_tls()) {
         tt_gap_report(TT_GAP_BLANK_THREAD, module->core_bit);
         return false;
     }
     if (tt_thread_is_paused() || telltale_vforked())
         return false;
-    struct telltale_thread *shard = telltale_current_thread();
+    struct telltale_thread *shard = tt_thread_current();
     if (shard)
         telltale_name_function(layer, function);
     *call = telltale_new_call(NULL, layer, function);
@@ -136,7 +133,7 @@ bool telltale_enter_slow_path(struct telltale_call *call, const struct telltale_
         if (placement != NEEDS_INNER_SHARD)
             return placement == PLACED;
     }
-    tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
+    tt_report_trouble((int)module->core_index, TT_MODULE_INCOMPLETE);
     return false;
 }
 

@@ -23,7 +23,6 @@
 #include "runtime/core/system.h"
 #include "runtime/core/system_calls.h"
 #include "runtime/core/valgrind.h"
-#include "runtime/process/identity.h"
 
 /* The sanitizers take `clone` for a fork. */
 extern __typeof__(clone) __clone;
@@ -42,7 +41,7 @@ static struct {
 
 /* ---- The program ---- */
 
-void tt_helper_locate(void)
+void tt_helper_locate(const char *directory)
 {
     static bool located; /* the child of a fork cannot use the loader */
     const char *path = located ? NULL : tt_own_library_path();
@@ -50,8 +49,8 @@ void tt_helper_locate(void)
     located = true;
     /* In a static program the runtime has no file of its own. */
     if (slash && strncmp(slash, "/libtelltale", strlen("/libtelltale")) == 0)
-        snprintf(runtime_folder, sizeof runtime_folder, "%s/%.*s",
-                 *path == '/' ? "" : tt_identity_keep_directory(), (int)(slash - path), path);
+        snprintf(runtime_folder, sizeof runtime_folder, "%s/%.*s", *path == '/' ? "" : directory,
+                 (int)(slash - path), path);
 }
 
 static bool lies_in(const char *folder, const char *below)

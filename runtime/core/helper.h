@@ -32,7 +32,7 @@ struct tt_answer {
 };
 
 /* Call it before the process forks or changes its directory. */
-void tt_helper_locate(void);
+void tt_helper_locate(const char *directory); /* the one that the process started in */
 bool tt_helper_is_usable(void);
 /* Whether a helper can and should stay until the ranks have ended. `telltale run` does that itself.
  */

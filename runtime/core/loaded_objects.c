@@ -97,7 +97,8 @@ static int look_for_function(struct dl_phdr_info *object, size_t size, void *dat
     if (search->limit-- == 0)
         return 1;
     if (!search->past_us) {
-        search->past_us = holds(object, (const void *)look_for_function);
+        search->past_us =
+            holds(object, search->address ? search->address : (void *)look_for_function);
         return 0;
     }
     const uint32_t *table = dynamic_table(object, DT_GNU_HASH);
@@ -126,6 +127,13 @@ void *tt_function_after_us(const char *name, size_t limit)
         return (void *)quick.found;
     if (telltale_has_tls())
         dl_iterate_phdr(look_for_function, &search);
+    return (void *)search.found;
+}
+
+void *tt_function_after(const void *address, const char *name)
+{
+    struct search search = {.name = name, .address = address, .limit = SIZE_MAX, .lenient = true};
+    dl_iterate_phdr(look_for_function, &search);
     return (void *)search.found;
 }
 

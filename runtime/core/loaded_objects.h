@@ -13,7 +13,10 @@ size_t tt_object_count(void);
 /* The first plain definition of a function in the objects that were loaded after Telltale's,
  * among the first `limit` of the process. NULL if there is none, or it takes dlsym to tell. */
 void *tt_function_after_us(const char *name, size_t limit);
-/* The same up to the C library, with no lock. It passes over what takes dlsym to read. */
+/* The first in any object after the one that holds the address. */
+void *tt_function_after(const void *address, const char *name);
+/* As tt_function_after_us, up to the C library, with no lock. It passes over what takes dlsym to
+ * read. */
 void *tt_function_without_loader(const char *name);
 
 /* Whether a library calls a function that it does not define, and whose name is wanted. */

@@ -6,7 +6,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
-#include "runtime/core/registry.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/threads.h"
 
 /* What both kinds of entry start with. */
@@ -67,7 +67,7 @@ static void *add(int payer, size_t size, bool apart)
 {
     void *entry = tt_thread_may_write() ? tt_arena_add(payer, size, apart) : NULL;
     if (!entry && payer != TT_RESERVE)
-        tt_registry_report(payer, TT_MODULE_OVERFLOWED);
+        tt_report_trouble(payer, TT_MODULE_OVERFLOWED);
     return entry;
 }
 
@@ -181,7 +181,7 @@ static bool record_matches(const void *entry, const struct key *key)
 static struct tt_record_entry *add_record(int payer, const struct key *key, bool apart)
 {
     size_t size = sizeof(struct tt_record_entry) +
-                  sizeof(int64_t) * tt_registry_table(key->head.table)->width;
+                  sizeof(int64_t) * tt_registered_table(key->head.table)->width;
     struct tt_record_entry *record = add(payer, size, apart);
     if (record) {
         record->entry.table = key->head.table;
@@ -212,7 +212,7 @@ static void *find_or_add(int payer, const struct telltale_thread *thread,
 
 static int owner_of(const struct telltale_table *table)
 {
-    return tt_registry_table(table->core_index)->module;
+    return tt_registered_table(table->core_index)->module;
 }
 
 void *telltale_find_record(struct telltale_thread *thread, const struct telltale_table *table,
@@ -227,7 +227,7 @@ void *telltale_overflow_record(struct telltale_thread *thread, const struct tell
     telltale_name name = telltale_intern_essential(label ? label : TELLTALE_LABEL_OTHER);
     void *record = find_or_add(TT_RESERVE, thread, table, name, TT_ENTRY_OVERFLOW);
     if (!record)
-        tt_registry_report(owner_of(table), TT_MODULE_INCOMPLETE);
+        tt_report_trouble(owner_of(table), TT_MODULE_INCOMPLETE);
     return record ? record : sink;
 }
 
@@ -256,7 +256,7 @@ void *telltale_append_record(const struct telltale_table *table, telltale_name n
     struct tt_record_entry *record =
         name && table->core_index ? add_record(owner_of(table), &key, false) : NULL;
     if (!record) {
-        tt_registry_report(owner_of(table), TT_MODULE_DROPPED);
+        tt_report_trouble(owner_of(table), TT_MODULE_DROPPED);
         return NULL;
     }
     tt_arena_finish(&record->entry, TT_ENTRY_RECORD);
@@ -274,7 +274,7 @@ void telltale_discard_records(const struct telltale_table *table,
 /* UCX and C++ flush the standard streams at every exit, which is news only if bytes move. */
 static uint64_t fingerprint(const struct tt_record_entry *record)
 {
-    const struct telltale_table *table = tt_registry_table(record->entry.table)->table;
+    const struct telltale_table *table = tt_registered_table(record->entry.table)->table;
     bool only_bytes = strncmp(telltale_name_text(record->name), "<STD", strlen("<STD")) == 0;
     bool counts_calls = false;
     uint64_t sum = 0, column = 0;
@@ -301,7 +301,7 @@ uint64_t tt_records_fingerprint(void)
 
 static void restart_record(struct tt_record_entry *record)
 {
-    const struct telltale_table *table = tt_registry_table(record->entry.table)->table;
+    const struct telltale_table *table = tt_registered_table(record->entry.table)->table;
     int64_t *value = record->values;
     for (const struct telltale_counter *counter = table->counters;
          counter < table->counters + table->counter_count; counter++) {
@@ -321,13 +321,41 @@ void tt_records_forked(void)
         restart_record(record);
 }
 
+/* ---- The modules' own records ---- */
+
+struct tt_module_record *tt_module_status(const struct telltale_module *module, bool allocate)
+{
+    static struct tt_module_record *statuses[TELLTALE_MOST_MODULES];
+    struct tt_module_record **status = &statuses[module->core_index];
+    if (!*status && allocate)
+        *status = tt_core_record(&tt_module_table, module->name);
+    return *status;
+}
+
+void tt_report_trouble(int module, enum tt_module_trouble trouble)
+{
+    if (module <= 0 || !TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) || telltale_vforked())
+        return;
+    struct tt_module_record *status = tt_module_status(tt_module((size_t)module), true);
+    int64_t *flag = trouble == TT_MODULE_INCOMPLETE ? &status->incomplete : &status->overflowed;
+    if (!__atomic_load_n(flag, __ATOMIC_RELAXED))
+        __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+    if (trouble == TT_MODULE_DROPPED)
+        __atomic_add_fetch(&status->dropped, 1, __ATOMIC_RELAXED);
+}
+
+void telltale_mark_incomplete(struct telltale_module *module)
+{
+    tt_report_trouble((int)module->core_index, TT_MODULE_INCOMPLETE);
+}
+
 /* ---- Private memory ---- */
 
 void *telltale_allocate(struct telltale_module *module, size_t size)
 {
     void *memory = tt_arena_allocate_private((int)module->core_index, size);
     if (!memory)
-        tt_registry_report((int)module->core_index, TT_MODULE_OVERFLOWED);
+        tt_report_trouble((int)module->core_index, TT_MODULE_OVERFLOWED);
     return memory;
 }
 
@@ -335,6 +363,6 @@ void *telltale_allocate_essential(struct telltale_module *module, size_t size)
 {
     void *memory = tt_arena_allocate_private(TT_RESERVE, size);
     if (!memory)
-        tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
+        tt_report_trouble((int)module->core_index, TT_MODULE_INCOMPLETE);
     return memory;
 }

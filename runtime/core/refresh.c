@@ -12,9 +12,15 @@
 #include "runtime/core/registry.h"
 #include "runtime/core/signals.h"
 #include "runtime/core/system_calls.h"
-#include "runtime/process/identity.h"
 
 #define NEVER INT64_MAX
+
+static struct tt_process_record *process;
+
+void tt_refresh_set_record(struct tt_process_record *record)
+{
+    process = record;
+}
 
 static void schedule(int64_t tick)
 {
@@ -39,7 +45,8 @@ void tt_refresh_header(void)
         tt_clock_calibrate(tt_arena_header());
     else if (tt_may_call(TT_CALLS_CLOCK))
         tt_arena_header()->last_tick = telltale_now();
-    tt_own_process_record()->memory = (int64_t)tt_budget_used();
+    if (process)
+        process->memory = (int64_t)tt_budget_used();
     tt_arena_update_copy();
 }
 

@@ -2,8 +2,10 @@
 #ifndef TT_REFRESH_H
 #define TT_REFRESH_H
 
-#include <stdbool.h>
+#include "runtime/common/format/run_tables.h"
 
+/* Gives the record in which a refresh notes Telltale's own memory. */
+void tt_refresh_set_record(struct tt_process_record *record);
 /* Between these two, intercepted calls refresh the records now and then. */
 void tt_refresh_start(void);
 void tt_refresh_stop(void);

@@ -9,16 +9,15 @@
 #include "runtime/common/settings/value.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
-#include "runtime/core/gaps.h"
 #include "runtime/core/layers.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/records.h"
 #include "runtime/core/selection.h"
+#include "runtime/core/stage.h"
 #include "runtime/core/system_calls.h"
-#include "runtime/process/lifecycle.h"
-#include "runtime/process/symbols.h"
 
-enum { MOST_TABLES = 256, MOST_NOTES = 64 };
+enum { MOST_NOTES = 64 };
 
 struct telltale_module tt_core_module = {
     .abi = TELLTALE_ABI,
@@ -41,43 +40,14 @@ static struct member {
     bool by_default;    /* it is on unless TELLTALE_MODULES says otherwise */
     const char *reason; /* why it is off */
     unsigned notes;
-    struct tt_module_record *status; /* made when first needed */
 } members[TELLTALE_MOST_MODULES] TELLTALE_SET_AT_LOAD;
 static size_t member_count;
 
-static struct tt_registered_table tables[MOST_TABLES] TELLTALE_SET_AT_LOAD;
-static uint32_t table_count = 1;
-static bool describing;
-
-const struct tt_registered_table *tt_registry_table(uint32_t index)
-{
-    return &tables[index];
-}
-
-const struct telltale_module *tt_registry_recording(size_t index)
-{
-    return TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) & 1U << index ? members[index].module
-                                                                             : NULL;
-}
-
-const struct telltale_module *telltale_module_at(size_t index)
-{
-    tt_runtime_init();
-    return index + 1 < member_count ? members[index + 1].module : NULL;
-}
-
 /* ---- What the log says of each module ---- */
-
-static struct tt_module_record *status_of(struct member *member)
-{
-    if (!member->status)
-        member->status = tt_core_record(&tt_module_table, member->module->name);
-    return member->status;
-}
 
 static void describe_state(struct member *member)
 {
-    struct tt_module_record *status = status_of(member);
+    struct tt_module_record *status = tt_module_status(member->module, true);
     bool waiting = member->state == LOADED && member->module->flags & TELLTALE_NEEDS_MPI;
     status->on = member->state >= LOADED && !waiting;
     status->off = !status->on;
@@ -86,47 +56,11 @@ static void describe_state(struct member *member)
     tt_layers_describe(member->module, status->on);
 }
 
-static void describe_table(uint32_t index)
-{
-    const struct telltale_module *module = members[tables[index].module].module;
-    struct tt_buffer stored = {.fixed = true};
-    tt_schema_store(&stored, module->name, module->version, tables[index].table);
-    struct tt_table_entry *entry = tt_arena_add(TT_RESERVE, sizeof *entry + stored.size, false);
-    if (!entry)
-        return;
-    entry->entry.table = (uint16_t)index;
-    entry->stored_size = (uint32_t)stored.size;
-    stored = (struct tt_buffer){.data = entry->stored, .capacity = stored.size, .fixed = true};
-    tt_schema_store(&stored, module->name, module->version, tables[index].table);
-    tt_arena_finish(&entry->entry, TT_ENTRY_TABLE);
-    tables[index].described = true;
-}
-
 void tt_registry_describe(void)
 {
-    describing = true;
-    for (uint32_t i = 1; i < table_count; i++)
-        if (!tables[i].described)
-            describe_table(i);
+    tt_describe_tables();
     for (size_t i = 1; i < member_count; i++)
         describe_state(&members[i]);
-}
-
-void tt_registry_report(int module, enum tt_module_trouble trouble)
-{
-    if (module <= 0 || !TELLTALE_LOAD_RELAXED(*telltale_dispatch.recording) || telltale_vforked())
-        return;
-    struct tt_module_record *status = status_of(&members[module]);
-    int64_t *flag = trouble == TT_MODULE_INCOMPLETE ? &status->incomplete : &status->overflowed;
-    if (!__atomic_load_n(flag, __ATOMIC_RELAXED))
-        __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
-    if (trouble == TT_MODULE_DROPPED)
-        __atomic_add_fetch(&status->dropped, 1, __ATOMIC_RELAXED);
-}
-
-void telltale_mark_incomplete(struct telltale_module *module)
-{
-    tt_registry_report((int)module->core_index, TT_MODULE_INCOMPLETE);
 }
 
 bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate)
@@ -136,14 +70,14 @@ bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate)
         if (!(modules & member->module->core_bit) || member->state < LOADED)
             continue;
         any = true;
-        struct tt_module_record *status = may_allocate ? status_of(member) : member->status;
+        struct tt_module_record *status = tt_module_status(member->module, may_allocate);
         if (status)
             TELLTALE_STORE_RELAXED(status->incomplete, 1);
     }
     return any;
 }
 
-static uint32_t modules_that_need_mpi(void)
+uint32_t tt_registry_needing_mpi(void)
 {
     uint32_t modules = 0;
     for (const struct member *member = members; member < members + member_count; member++)
@@ -187,23 +121,6 @@ void telltale_note(struct telltale_module *module, const char *format, ...)
 }
 
 /* ---- Switching on ---- */
-
-bool telltale_add_table(struct telltale_module *module, struct telltale_table *table)
-{
-    uint64_t width = 0;
-    for (uint32_t i = 0; i < table->counter_count; i++)
-        width += table->counters[i].length ? table->counters[i].length : 1;
-    tt_lock();
-    if (!table->core_index && table_count < MOST_TABLES && width <= TT_MOST_COLUMNS) {
-        tables[table_count] =
-            (struct tt_registered_table){table, (int)module->core_index, (uint32_t)width, false};
-        table->core_index = table_count++;
-        if (describing)
-            describe_table(table->core_index);
-    }
-    tt_unlock();
-    return table->core_index;
-}
 
 static void set_recording(const struct telltale_module *module, bool on)
 {
@@ -261,8 +178,7 @@ static void load_if_selected(struct member *member, bool by_default)
 
 static struct member *enlist(struct telltale_module *module)
 {
-    module->core_index = (uint32_t)member_count;
-    module->core_bit = 1U << member_count;
+    tt_module_add(module);
     for (struct telltale_setting *const *setting = module->settings; setting && *setting; setting++)
         tt_setting_resolve(*setting);
     tt_layers_add(module);
@@ -292,9 +208,10 @@ static bool is_any_name(const char *name)
 static void unload(struct member *member, const char *reason)
 {
     switch_off(member, reason);
-    for (uint32_t i = 1; i < table_count; i++)
-        if (tables[i].module == (int)member->module->core_index)
-            telltale_discard_records(tables[i].table, is_any_name);
+    const struct tt_registered_table *each;
+    for (uint32_t i = 1; (each = tt_registered_table(i))->table; i++)
+        if (each->module == (int)member->module->core_index)
+            telltale_discard_records(each->table, is_any_name);
 }
 
 void tt_registry_select_again(void)
@@ -399,8 +316,6 @@ void tt_registry_stop(void)
 {
     if (!tt_may_call(TT_CALLS_BASIC))
         return;
-    if (tt_mpi_is_up() && tt_mpi_calls_pass_unseen())
-        tt_gap_report(TT_GAP_SHARED_CALLER, modules_that_need_mpi());
     for (size_t i = member_count; i--;) {
         if (members[i].state == STARTED && members[i].module->stop)
             members[i].module->stop();

@@ -1,20 +1,8 @@
-/* The modules of this process: which are on and why not, their tables, and their hooks. */
+/* The modules of this process: which are on and why not, and their hooks. */
 #ifndef TT_REGISTRY_H
 #define TT_REGISTRY_H
 
 #include <telltale/module.h>
-
-struct tt_registered_table {
-    const struct telltale_table *table;
-    int module;
-    uint32_t width; /* values in a record */
-    bool described; /* its schema is in the arena */
-};
-
-/* Index 0 is no table. */
-const struct tt_registered_table *tt_registry_table(uint32_t index);
-/* The module of that index if it is recording, or NULL. */
-const struct telltale_module *tt_registry_recording(size_t index);
 
 /* Lists the built-in modules and reads their settings, which is all that a tool needs. */
 void tt_registry_list(void);
@@ -41,17 +29,17 @@ void tt_registry_setup(bool begins);
 void tt_registry_refresh(bool safe);
 /* The built-in modules go on recording, and are stopped again at exit. */
 void tt_registry_stop(void);
-/* Has the log say which modules did not. */
+/* Has the log name the plugins that stopped in MPI_Finalize. */
 void tt_registry_note_stopped(void);
 void tt_registry_roll_call(int64_t entered, int64_t left);
 /* In the child of a fork. */
 void tt_registry_forked(void);
 
-enum tt_module_trouble { TT_MODULE_OVERFLOWED, TT_MODULE_DROPPED, TT_MODULE_INCOMPLETE };
-void tt_registry_report(int module, enum tt_module_trouble trouble);
 /* For the modules with these bits; returns whether any is on. Unless it `may_allocate`, it is safe
  * in any thread or child, and passes over the modules that the arena does not yet describe. */
 bool tt_registry_mark_incomplete(uint32_t modules, bool may_allocate);
+/* The bits of the modules that have the flag TELLTALE_NEEDS_MPI. */
+uint32_t tt_registry_needing_mpi(void);
 /* The bits of the loaded modules that follow a process from its start, and not from the run's. */
 uint32_t tt_registry_followers(void);
 

@@ -7,12 +7,11 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/lock.h"
-#include "runtime/core/registry.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/stage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/system_calls.h"
-#include "runtime/process/exec_hooks.h"
-#include "runtime/process/lifecycle.h"
 
 struct shard {
     struct tt_entry entry;
@@ -94,7 +93,7 @@ static void vacate(struct shard *shard, bool tell_modules)
             shard->public.inside[i].call = NULL;
         for (size_t i = 0; i < TELLTALE_MOST_MODULES; i++) {
             void *state = shard->public.states[i];
-            const struct telltale_module *module = tt_registry_recording(i);
+            const struct telltale_module *module = tt_module_if_recording(i);
             if (state && tell_modules && module && module->thread_end)
                 module->thread_end(&shard->public, state);
             shard->left_states[i] = state ? state : shard->left_states[i];
@@ -182,9 +181,9 @@ struct telltale_thread *tt_thread_inner(struct telltale_thread *thread)
     return tt_thread_next(thread);
 }
 
-struct telltale_thread *telltale_current_thread(void)
+struct telltale_thread *tt_thread_current(void)
 {
-    if (!tt_runtime_init() || !telltale_has_tls() || self.pauses || !tt_may_call(TT_CALLS_CLOCK) ||
+    if (!telltale_has_tls() || self.pauses || !tt_may_call(TT_CALLS_CLOCK) ||
         !tt_thread_may_write())
         return NULL;
     return telltale_ready_thread = tt_thread_own();
@@ -232,17 +231,13 @@ bool tt_thread_is_paused(void)
 
 /* ---- Children ---- */
 
-void *tt_prepare_vfork(void)
+void tt_thread_expect_vfork(void)
 {
-    static struct telltale_symbol vfork = {.name = "vfork"};
-    void *next = telltale_next(&vfork, NULL);
-    tt_before_spawn();
     if (tt_is_off() || !telltale_has_tls())
-        return next;
+        return;
     if (!self.vfork_parent)
         self.vfork_parent = tt_own_pid();
     telltale_ready_thread = NULL;
-    return next;
 }
 
 bool telltale_vforked(void)

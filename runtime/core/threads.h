@@ -6,6 +6,8 @@
 
 void tt_threads_init(void);
 
+/* As telltale_current_thread, in a process that is being recorded. */
+struct telltale_thread *tt_thread_current(void);
 /* Makes the calling thread known as one that writes to the arena. */
 bool tt_thread_may_write(void);
 /* Whether no other live thread does. Hold the core's lock. */
@@ -21,10 +23,10 @@ struct telltale_thread *tt_thread_next(struct telltale_thread *thread);
 /* The calling thread's outermost shard, or NULL if it has none. */
 struct telltale_thread *tt_thread_own(void);
 
-/* Before vfork. Returns the function to go on to. */
-void *tt_prepare_vfork(void);
-/* Where no child of vfork may come. Under a seccomp filter, its parent cannot tell that it is back.
- */
+/* Lets telltale_vforked tell the coming child from its parent. */
+void tt_thread_expect_vfork(void);
+/* For code that no child of vfork may run. Under a seccomp filter that forbids getpid, the parent
+ * has no other way to learn that vfork has returned. */
 void tt_thread_forget_vfork(void);
 void tt_threads_forked(void);
 

@@ -11,6 +11,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/refresh.h"
 #include "runtime/core/system.h"
+#include "runtime/core/threads.h"
 #include "runtime/process/lifecycle.h"
 
 /* ---- Children ---- */
@@ -22,11 +23,20 @@ void telltale_watch_spawns(void (*hook)(void))
     __atomic_store_n(&spawn_hook, hook, __ATOMIC_RELEASE);
 }
 
-void tt_before_spawn(void)
+static void before_spawn(void)
 {
     void (*hook)(void) = __atomic_load_n(&spawn_hook, __ATOMIC_ACQUIRE);
     if (hook && !tt_is_off())
         hook();
+}
+
+void *tt_prepare_vfork(void)
+{
+    static struct telltale_symbol vfork = {.name = "vfork"};
+    void *next = telltale_next(&vfork, NULL);
+    before_spawn();
+    tt_thread_expect_vfork();
+    return next;
 }
 
 /* ---- The process's own next program ---- */
@@ -55,7 +65,7 @@ static void before_exec(void)
     }
 #define EXEC(name, parameters, arguments) WRAPPER(int, name, before_exec, parameters, arguments)
 #define SPAWN(name)                                                                                \
-    WRAPPER(int, name, tt_before_spawn,                                                            \
+    WRAPPER(int, name, before_spawn,                                                               \
             (void *pid, char *path, void *actions, void *options, char **words, char **variables), \
             (pid, path, actions, options, words, variables))
 
@@ -96,5 +106,5 @@ EXEC_LIST(execle, tt_wrap_execve(path, words, va_arg(rest, char **)))
 
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
-WRAPPER(int, system, tt_before_spawn, (char *command), (command))
-WRAPPER(void *, popen, tt_before_spawn, (char *command, char *mode), (command, mode))
+WRAPPER(int, system, before_spawn, (char *command), (command))
+WRAPPER(void *, popen, before_spawn, (char *command, char *mode), (command, mode))

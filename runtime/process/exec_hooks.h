@@ -2,7 +2,7 @@
 #ifndef TT_EXEC_HOOKS_H
 #define TT_EXEC_HOOKS_H
 
-/* Runs the hook of telltale_watch_spawns. Touches no thread-local storage. */
-void tt_before_spawn(void);
+/* For vfork.S, before the real vfork, which it returns. */
+void *tt_prepare_vfork(void);
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#include <telltale/wrap.h>
+
 #include "runtime/common/settings/settings.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
@@ -30,10 +32,8 @@
 #include "runtime/process/shutdown.h"
 #include "runtime/process/symbols.h"
 
-/* A dormant process records nothing, unless MPI_Init wakes it. */
-static enum stage { ASLEEP, DORMANT, AWAKE, STARTED, STOPPED } stage;
 static bool has_all_settings, under_unknown_filter;
-static bool constructed, mpi_is_expected, mpi_is_up, has_world;
+static bool constructed, mpi_is_expected, has_world;
 static bool superseded;   /* then telltale_dispatch may be that of the other copy */
 static int64_t own_ticks; /* Telltale's, at start-up */
 static struct telltale_process process;
@@ -44,20 +44,9 @@ const struct telltale_process *telltale_process(void)
     return &process;
 }
 
-bool tt_mpi_is_up(void)
-{
-    return __atomic_load_n(&mpi_is_up, __ATOMIC_ACQUIRE);
-}
-
 bool tt_has_world(void)
 {
     return has_world;
-}
-
-bool tt_is_off(void)
-{
-    enum stage now = __atomic_load_n(&stage, __ATOMIC_ACQUIRE);
-    return now == DORMANT || now == STOPPED;
 }
 
 static bool is_recording(void)
@@ -65,23 +54,18 @@ static bool is_recording(void)
     return !superseded && __atomic_load_n(telltale_dispatch.recording, __ATOMIC_ACQUIRE);
 }
 
-/* ---- Waking ---- */
+/* ---- Initializing ---- */
 
-static void enter_stage(enum stage next)
-{
-    __atomic_store_n(&stage, next, __ATOMIC_RELEASE);
-}
-
-static enum stage begin_recording(void)
+static enum tt_stage begin_recording(void)
 {
     if (tt_settings.disable.number || !tt_arena_create((size_t)tt_settings.memory.number))
-        return STOPPED;
+        return TT_STOPPED;
     process.first_tick = tt_clock_start();
     __atomic_store_n(&telltale_dispatch.recording, tt_arena.recording, __ATOMIC_RELEASE);
     tt_threads_init();
     tt_registry_load();
     own_ticks = telltale_now() - process.first_tick;
-    return AWAKE;
+    return TT_RECORDING;
 }
 
 /* Whether the process is off whatever the files say. Finding that out takes no system call. */
@@ -103,44 +87,44 @@ static bool expects_log(void)
 }
 
 /* Reads the settings. A home folder may hang, so the user's file waits until a log is in sight. */
-static enum stage choose_stage(void)
+static enum tt_stage choose_stage(void)
 {
     if (is_inert())
-        return STOPPED;
+        return TT_STOPPED;
     under_unknown_filter = tt_calls_inherit();
     if (!tt_may_call(TT_CALLS_BASIC))
-        return STOPPED;
+        return TT_STOPPED;
     tt_variables_keep();
     tt_settings_load_site_for(tt_own_subject);
     if (!expects_log())
-        return tt_settings.disable.number || under_unknown_filter ? DORMANT : AWAKE;
+        return tt_settings.disable.number || under_unknown_filter ? TT_DORMANT : TT_RECORDING;
     if (tt_settings.serial.number && tt_serves_launcher(tt_program_name()))
-        return STOPPED;
+        return TT_STOPPED;
     tt_settings_load_user("");
     has_all_settings = true;
-    return AWAKE;
+    return TT_RECORDING;
 }
 
-static void wake(void)
+static void initialize(void)
 {
     tt_symbols_init();
     tt_sanitizers_bypass();
     tt_valgrind_init();
-    enum stage next = choose_stage();
+    enum tt_stage next = choose_stage();
     tt_registry_list();
-    enter_stage(next == AWAKE ? begin_recording() : next);
+    tt_enter_stage(next == TT_RECORDING ? begin_recording() : next);
 }
 
 bool tt_runtime_init(void)
 {
     /* Before the C library is set up there is no environment to read. */
-    if (__atomic_load_n(&stage, __ATOMIC_ACQUIRE) == ASLEEP && (environ || constructed) &&
-        telltale_has_tls() && !tt_thread_is_paused()) {
+    if (tt_stage() == TT_UNINITIALIZED && (environ || constructed) && telltale_has_tls() &&
+        !tt_thread_is_paused()) {
         int saved = errno;
         tt_lock();
         telltale_pause();
-        if (stage == ASLEEP)
-            wake();
+        if (tt_stage() == TT_UNINITIALIZED)
+            initialize();
         telltale_resume();
         tt_unlock();
         errno = saved;
@@ -164,8 +148,8 @@ static void read_user_file_late(void)
     has_all_settings = true;
     uint32_t followers = tt_registry_followers();
     bool changed = tt_settings_load_user(tt_identity_keep_directory());
-    if (stage == DORMANT)
-        enter_stage(begin_recording());
+    if (tt_stage() == TT_DORMANT)
+        tt_enter_stage(begin_recording());
     else if (tt_settings.disable.number)
         tt_give_up();
     else if (changed)
@@ -175,7 +159,7 @@ static void read_user_file_late(void)
 
 bool tt_runtime_init_for_mpi(const void *caller)
 {
-    if ((!tt_runtime_init() && stage != DORMANT) || !tt_may_call(TT_CALLS_BASIC))
+    if ((!tt_runtime_init() && tt_stage() != TT_DORMANT) || !tt_may_call(TT_CALLS_BASIC))
         return false;
     int saved = errno;
     const char *soname;
@@ -229,7 +213,7 @@ static void finish_start(int64_t began)
     tt_own_run_record()->startup_time = own_ticks;
     tt_refresh_header();
     tt_refresh_start();
-    enter_stage(STARTED);
+    tt_enter_stage(TT_STARTED);
 }
 
 static void open_spool(uint32_t flags)
@@ -239,7 +223,8 @@ static void open_spool(uint32_t flags)
     tt_identify_run(&launch);
     tt_registry_describe();
     tt_spool_file_open();
-    tt_helper_locate();
+    tt_helper_locate(tt_identity_keep_directory());
+    tt_refresh_set_record(tt_own_process_record());
 }
 
 static void start_serial(bool forked)
@@ -301,33 +286,47 @@ void tt_start_with_mpi(const struct tt_mpi_facts *facts)
     int64_t began = telltale_now();
     tt_hooks_begin();
     if (is_recording() && tt_may_call(TT_CALLS_BASIC) && !has_world &&
-        (facts->has_world || !mpi_is_up)) {
+        (facts->has_world || !tt_mpi_is_up())) {
         start_rank(facts);
-        bool first_time = !mpi_is_up;
+        bool first_time = !tt_mpi_is_up();
         has_world = facts->has_world;
-        __atomic_store_n(&mpi_is_up, true, __ATOMIC_RELEASE);
+        tt_set_mpi_up(true);
         start_modules();
         report_complaints(first_time && process.rank == 0 && !facts->spawned);
+        if (has_world)
+            facts->prepare_finalize();
         tt_shutdown_prepare(&launch, has_world);
         finish_start(began);
     }
     tt_hooks_end();
 }
 
-bool telltale_enable(struct telltale_module *module)
+/* A module that is `asked_for` comes on even if it is not on by default. */
+static void add_module(struct telltale_module *module, bool asked_for)
 {
     if (!tt_runtime_init() || tt_thread_is_paused())
-        return telltale_is_recording(module);
+        return;
     int saved = errno;
     tt_hooks_begin();
     if (!module->core_bit)
         tt_plugin_admit(module, module->name ? module->name : "unnamed");
-    tt_registry_ask_for(module);
-    if (stage == STARTED && (mpi_is_up || !tt_mpi_library_is_linked()))
+    if (asked_for)
+        tt_registry_ask_for(module);
+    if (tt_stage() == TT_STARTED && (tt_mpi_is_up() || !tt_mpi_library_is_linked()))
         tt_registry_start();
     tt_hooks_end();
     errno = saved;
+}
+
+bool telltale_enable(struct telltale_module *module)
+{
+    add_module(module, true);
     return telltale_is_recording(module);
+}
+
+void telltale_offer(struct telltale_module *module)
+{
+    add_module(module, false);
 }
 
 /* ---- Ending ---- */
@@ -336,7 +335,7 @@ static void stop_recording(void)
 {
     __atomic_store_n(tt_arena.recording, 0, __ATOMIC_RELEASE);
     tt_refresh_stop();
-    enter_stage(STOPPED);
+    tt_enter_stage(TT_STOPPED);
 }
 
 void tt_give_up(void)
@@ -349,7 +348,7 @@ void tt_give_up(void)
 
 bool tt_is_started_process(void)
 {
-    if (stage != STARTED || !is_recording() || !telltale_has_tls())
+    if (tt_stage() != TT_STARTED || !is_recording() || !telltale_has_tls())
         return false;
     pid_t pid = tt_own_pid();
     return pid < 0 ? !telltale_vforked() : pid == tt_arena_header()->pid;
@@ -380,6 +379,8 @@ static void stop_modules(enum tt_ending ending, int code)
 {
     tt_hooks_begin();
     start_modules();
+    if (tt_mpi_is_up() && tt_may_call(TT_CALLS_BASIC) && tt_mpi_calls_pass_unseen())
+        tt_gap_report(TT_GAP_SHARED_CALLER, tt_registry_needing_mpi());
     tt_registry_stop();
     tt_refresh_header();
     set_ending(ending, code);
@@ -434,12 +435,13 @@ static void after_fork_in_child(void)
     tt_spool_file_forget();
     tt_refresh_stop();
     tt_shutdown_forked();
-    mpi_is_expected = mpi_is_up = has_world = false;
+    mpi_is_expected = has_world = false;
+    tt_set_mpi_up(false);
     *tt_arena.recording = 0;
     /* A child of Telltale's own work, or of MPI_Init, is none of the application's. */
     bool detached = tt_may_call(TT_CALLS_BASIC) && tt_arena_detach();
-    stage = detached && was_recording && !tt_thread_is_paused() ? AWAKE : STOPPED;
-    if (stage == AWAKE) {
+    tt_enter_stage(detached && was_recording && !tt_thread_is_paused() ? TT_RECORDING : TT_STOPPED);
+    if (tt_stage() == TT_RECORDING) {
         *tt_arena_header() = (struct tt_spool_header){0};
         process = (struct telltale_process){.first_tick = telltale_now()};
         own_ticks = 0;
@@ -470,14 +472,14 @@ __attribute__((constructor(101))) static void construct(int argc, char **argv)
     (void)argc;
     int saved = errno;
     constructed = true;
-    if (tt_runtime_init() || stage == DORMANT) {
+    if (tt_runtime_init() || tt_stage() == TT_DORMANT) {
         tt_identity_keep_arguments(argv);
         pthread_atfork(before_fork, NULL, after_fork_in_child);
         on_exit(at_exit, NULL);
         /* An earlier constructor may have installed a filter. */
-        if (tt_may_call(TT_CALLS_BASIC) && !(stage == DORMANT && under_unknown_filter)) {
+        if (tt_may_call(TT_CALLS_BASIC) && !(tt_stage() == TT_DORMANT && under_unknown_filter)) {
             tt_identity_keep_directory();
-            if (tt_settings.serial.number && stage == AWAKE)
+            if (tt_settings.serial.number && tt_stage() == TT_RECORDING)
                 start_serial(false);
         }
     }

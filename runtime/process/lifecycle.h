@@ -1,8 +1,9 @@
-/* The life of a recorded process: asleep, dormant or awake, started, stopped. */
+/* The life of a recorded process: its initialization, the start of its run, and its end. */
 #ifndef TT_LIFECYCLE_H
 #define TT_LIFECYCLE_H
 
 #include "runtime/common/format/run_tables.h"
+#include "runtime/core/stage.h"
 #include "runtime/process/launcher.h"
 
 /* Reads the settings and loads the built-in modules, once; it may be inside an allocator.
@@ -11,11 +12,8 @@ bool tt_runtime_init(void);
 /* The same on entry to MPI_Init, which `caller` has called. It reads the user's file if that is
  * still due, and says no where a seccomp filter forbids the core's system calls. */
 bool tt_runtime_init_for_mpi(const void *caller);
-/* Whether the process has woken, and is dormant or stopped. Touches no thread-local storage. */
-bool tt_is_off(void);
 
-bool tt_mpi_is_up(void);
-/* Whether MPI_Init brought it up, and not only a session. */
+/* Whether MPI_Init brought MPI up, and not only a session. */
 bool tt_has_world(void);
 
 struct tt_mpi_facts {
@@ -24,9 +22,10 @@ struct tt_mpi_facts {
     const char *thread_level, *library;
     bool thread_multiple, spawned;
     int64_t init_ticks;
+    void (*prepare_finalize)(void); /* run once, if there is a world */
 };
 
-/* MPI is about to start. Until it has, the launcher's word stands for its. */
+/* MPI is about to start. Until it has, the rank and the size come from the launcher's variables. */
 void tt_expect_mpi(void);
 /* MPI is up: the run starts, or a process that had no rank gets one. */
 void tt_start_with_mpi(const struct tt_mpi_facts *facts);

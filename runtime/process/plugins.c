@@ -8,12 +8,24 @@
 #include "runtime/common/base/error.h"
 #include "runtime/common/format/schema.h"
 #include "runtime/common/settings/settings.h"
+#include "runtime/core/layers.h"
 #include "runtime/core/registry.h"
+#include "runtime/process/symbols.h"
 
 static void refuse(const char *origin, const char *reason)
 {
     tt_settings_complain("plugin %s is off: %s", origin, reason);
     tt_registry_refuse(origin, reason);
+}
+
+/* Whether the loader binds calls of any of the layer's functions to the plugin. */
+static bool is_reached(const struct telltale_layer_info *layer)
+{
+    bool reached = !layer->functions;
+    for (const char *const *name = layer->functions; !reached && *name; name++)
+        reached = tt_is_same_object(dlsym(RTLD_DEFAULT, *name), layer);
+    dlerror();
+    return reached;
 }
 
 static bool is_sound(const struct telltale_module *module, struct telltale_error *error)
@@ -31,6 +43,11 @@ static bool is_sound(const struct telltale_module *module, struct telltale_error
             return false;
         tt_schema_release(schema);
     }
+    for (struct telltale_layer_info *const *layer = tt_layers_of(module); *layer; layer++)
+        if (!is_reached(*layer))
+            return tt_fail(error, TELLTALE_UNSUPPORTED,
+                           "it was loaded too late to wrap anything; start the job with `telltale "
+                           "run`, or add the plugin to LD_PRELOAD");
     return true;
 }
 

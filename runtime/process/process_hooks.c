@@ -119,8 +119,10 @@ static int begin(const struct mpi_call *call, bool has_world)
     int64_t start = telltale_now();
     int result = forward_marked(call, start);
     saved = errno;
-    struct tt_mpi_facts facts = {
-        .has_world = has_world, .thread_multiple = true, .init_ticks = telltale_now() - start};
+    struct tt_mpi_facts facts = {.has_world = has_world,
+                                 .thread_multiple = true,
+                                 .init_ticks = telltale_now() - start,
+                                 .prepare_finalize = tt_finalize_prepare};
     if (result == MPI_SUCCESS && tt_runtime_init()) {
         facts.library = library_version();
         if (!has_world || learn_world(&facts)) {

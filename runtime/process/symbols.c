@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#include <telltale/interpose.h>
+#include <telltale/wrap.h>
 
 #include "runtime/core/loaded_objects.h"
 #include "runtime/process/linked.h"
@@ -37,6 +39,13 @@ static void *open_object_at(const void *address)
                                                : NULL;
 }
 
+bool tt_is_same_object(const void *one, const void *other)
+{
+    Dl_info first, second;
+    return one && dladdr(one, &first) && dladdr(other, &second) &&
+           first.dli_fbase == second.dli_fbase;
+}
+
 static void *ask_loader(const char *name, const void *caller)
 {
     void *found = dlsym(RTLD_NEXT, name);
@@ -45,9 +54,7 @@ static void *ask_loader(const char *name, const void *caller)
     if (callers)
         found = dlsym(callers, name);
     /* For the C library's functions, that search may have led back here. */
-    Dl_info ours, theirs;
-    if (found && dladdr(found, &theirs) && dladdr((void *)ask_loader, &ours) &&
-        theirs.dli_fbase == ours.dli_fbase)
+    if (tt_is_same_object(found, (void *)ask_loader))
         found = NULL;
     dlerror();
     return found ? found : tt_function_after_us(name, SIZE_MAX);
@@ -76,6 +83,21 @@ void *telltale_resolve(struct telltale_symbol *symbol, const void *caller)
     }
     __atomic_store_n(&symbol->next, next, __ATOMIC_RELAXED);
     return next;
+}
+
+void *telltale_find_local(const char *name, const void *plugin, const void *caller)
+{
+    void *callers = open_object_at(caller), *found = callers ? dlsym(callers, name) : NULL;
+    if (!found || tt_is_same_object(found, plugin))
+        found = tt_function_after(plugin, name);
+    if (!found) {
+        dprintf(STDERR_FILENO, "%s: symbol lookup error: undefined symbol: %s\n",
+                program_invocation_name, name);
+        _exit(127);
+    }
+    open_object_at(found);
+    dlerror();
+    return found;
 }
 
 void *tt_resolve_in_allocator(struct telltale_symbol *symbol)

@@ -8,6 +8,8 @@
 void tt_symbols_init(void);
 /* Like telltale_resolve, for a function of the C library that allocators call as they start. */
 void *tt_resolve_in_allocator(struct telltale_symbol *symbol);
+/* Whether one loaded object holds both addresses. The first may be NULL. */
+bool tt_is_same_object(const void *one, const void *other);
 
 /* Finds the MPI library that `caller` uses. Returns whether it is the one that this build serves,
  * and in any case its soname in `*soname`, or NULL. */

@@ -20,6 +20,7 @@
 #define PRELOAD "LD_PRELOAD"
 #define SETTING "TELLTALE_"
 #define CARRIER "OMPI_" SETTING
+#define PLUGINS_CARRIER "OMPI_PRELOAD_" SETTING "PLUGINS"
 #define AGENT_WORDS " run --" TT_AGENT_OPTION
 
 static bool starts_with(const char *text, const char *start)
@@ -85,8 +86,19 @@ static char *preload_with(const char *before, const char *runtime, const char *o
     const char *rest = found ? found + strcspn(found, ": ") : others;
     tt_printf(&text, "%s%.*s%s", before, (int)(rest - others), others, found ? "" : runtime);
     print_companions(&text, runtime, others);
+    const char *plugins = getenv(PLUGINS_CARRIER);
+    if (plugins && !strstr(others, plugins))
+        tt_printf(&text, ":%s", plugins);
     tt_printf(&text, "%s%s", !found && *rest ? ":" : "", rest);
     return text.data;
+}
+
+void tt_preload_also(const char *plugins)
+{
+    if (plugins)
+        setenv(PLUGINS_CARRIER, plugins, 1);
+    else
+        unsetenv(PLUGINS_CARRIER);
 }
 
 void tt_preload(const char *runtime)

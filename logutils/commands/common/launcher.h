@@ -7,6 +7,8 @@
 /* Whether a launcher started this process as one rank, and `command` is that rank's program. */
 bool tt_inside_launcher(char *const *command);
 
+/* Has the next two, and the agent, also preload this list with colons; or nothing, for NULL. */
+void tt_preload_also(const char *plugins);
 /* Preloads the runtime into whatever this process starts. */
 void tt_preload(const char *runtime);
 /* Also has any launcher that the command starts take the preload and the TELLTALE_ variables to

@@ -12,6 +12,7 @@
 #include "logutils/commands/common/known_modules.h"
 #include "logutils/commands/common/launcher.h"
 #include "logutils/commands/common/run_logs.h"
+#include "logutils/commands/run/plugins.h"
 #include "logutils/commands/run/watch.h"
 #include "logutils/commands/summary.h"
 #include "logutils/util/child.h"
@@ -85,6 +86,14 @@ static struct tt_destination export_absolute_settings(const char *cwd)
         export_absolute_path(all->config.name, all->config.text, cwd);
     export_absolute_plugins(cwd);
     return destination;
+}
+
+static void preload_plugins(const char *runtime)
+{
+    const char *absolute = getenv(tt_settings.plugins.name);
+    char *plugins = tt_wrapping_plugins(runtime, absolute ? absolute : tt_settings.plugins.text);
+    tt_preload_also(plugins);
+    free(plugins);
 }
 
 static bool is_module(struct tt_word name)
@@ -236,11 +245,12 @@ static int run(int count, char **command)
     if (log_file)
         setenv(tt_settings.log_file.name, log_file, 1);
     tt_settings_load();
+    struct tt_destination destination = export_absolute_settings(cwd);
+    preload_plugins(runtime); /* before anything loads them here, with lazy binding */
     if (check_modules(more_modules) != TT_SUCCESS)
         return TT_MISUSE;
     if (more_modules)
         add_modules(more_modules);
-    struct tt_destination destination = export_absolute_settings(cwd);
     setenv(tt_settings.serial.name, "1", 0);
 
     if (!tt_inside_launcher(command))

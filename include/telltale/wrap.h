@@ -1,0 +1,184 @@
+/* Wrapping a library's functions as a new layer, from a plugin: see docs/modules.md.
+ *
+ * Unlike <telltale/interpose.h>, this depends on none of the runtime's inner structures, so a
+ * plugin that was built with it also works with later releases. */
+#ifndef TELLTALE_WRAP_H
+#define TELLTALE_WRAP_H
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include <telltale/module.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- The steps of a wrapper. They keep errno. ---- */
+
+/* Room for one call, which must be on the wrapper's stack. */
+struct telltale_frame {
+    uint64_t core[32];
+};
+
+/* Marks the thread as being in the function, and starts the clock. Returns NULL if the call is not
+ * to be recorded: it has then made no system call, and the wrapper only calls the real function. */
+TELLTALE_PUBLIC struct telltale_call *telltale_begin_call(struct telltale_frame *frame,
+                                                          const struct telltale_module *module,
+                                                          struct telltale_layer_info *layer,
+                                                          struct telltale_function *function);
+/* Stops the clock, and returns the call's duration. Then set its bytes, and update the records. */
+TELLTALE_PUBLIC int64_t telltale_stop_call(struct telltale_call *call);
+/* Tells the subscribers and the call's parent, and removes the mark. */
+TELLTALE_PUBLIC void telltale_end_call(struct telltale_call *call);
+
+/* For a plugin's constructor. If the plugin is preloaded, it then records from the start of the
+ * process and not only from that of the run. */
+TELLTALE_PUBLIC void telltale_offer(struct telltale_module *module);
+
+/* Finds the function in a library that was opened with RTLD_LOCAL, as Python's extensions are.
+ * `plugin` is any address in the plugin. If no library has it, ends the process as the loader
+ * would have. */
+TELLTALE_PUBLIC void *telltale_find_local(const char *name, const void *plugin, const void *caller);
+
+/* The function behind a wrapper, which is kept in the plugin's variable `*kept`. `caller` is the
+ * wrapper's return address. The first use takes the loader's lock. */
+static inline void *telltale_real_function(void **kept, const char *name, const void *caller)
+{
+    void *real = __atomic_load_n(kept, __ATOMIC_ACQUIRE);
+    if (__builtin_expect(!real, 0)) {
+        int saved = errno;
+        real = dlsym((void *)-1L, name); /* RTLD_NEXT, which needs _GNU_SOURCE */
+        if (!real)
+            real = telltale_find_local(name, kept, caller);
+        __atomic_store_n(kept, real, __ATOMIC_RELEASE);
+        errno = saved;
+    }
+    return real;
+}
+
+/* ---- A whole plugin from a table ---- */
+
+/* What a row says of a call that has returned. Negative bytes count as none. */
+struct telltale_outcome {
+    int64_t bytes_in, bytes_out;
+    bool failed;
+};
+
+/* clang-format off */
+#define TELLTALE_FUNCTION_COUNTERS(X, prefix) \
+    X(calls, INTEGER, prefix "_CALLS", COUNT, SUM, "Calls made.", .role = TELLTALE_ROLE_CALLS) \
+    X(errors, INTEGER, prefix "_ERRORS", COUNT, SUM, "Those of them that failed.") \
+    X(bytes_in, INTEGER, prefix "_BYTES_IN", BYTES, SUM, "Bytes read or received.", .role = TELLTALE_ROLE_BYTES_IN) \
+    X(bytes_out, INTEGER, prefix "_BYTES_OUT", BYTES, SUM, "Bytes written or sent.", .role = TELLTALE_ROLE_BYTES_OUT) \
+    X(time, DURATION, prefix "_F_TIME", SECONDS, SUM, "Time in the calls, with the layers beneath.", .role = TELLTALE_ROLE_TIME)
+struct telltale_function_record { TELLTALE_FUNCTION_COUNTERS(TELLTALE_FIELD, "") };
+/* clang-format on */
+
+static inline void telltale_count_call(struct telltale_call *call,
+                                       const struct telltale_table *table,
+                                       struct telltale_outcome outcome)
+{
+    struct telltale_function_record *record =
+        (struct telltale_function_record *)telltale_record_or_overflow(call->thread, table,
+                                                                       call->function->core_name);
+    call->bytes_in = outcome.bytes_in > 0 ? outcome.bytes_in : 0;
+    call->bytes_out = outcome.bytes_out > 0 ? outcome.bytes_out : 0;
+    record->calls++;
+    record->errors += outcome.failed;
+    record->bytes_in += call->bytes_in;
+    record->bytes_out += call->bytes_out;
+    record->time += call->end - call->start;
+}
+
+/* Defines a plugin whose module and layer are both called NAME, with one record for each function.
+ * CLASS is the end of a TELLTALE_CLASS_ name. FUNCTIONS(X, X_VOID) is a list of the rows
+ *
+ *   X(type, name, (parameters), (arguments), KIND, outcome...)
+ *   X_VOID(name, (parameters), (arguments), KIND, outcome...)
+ *
+ * KIND is the end of a TELLTALE_CALL_ name. The outcome is any initializers of struct
+ * telltale_outcome, which may use the parameters and `result`. */
+#define TELLTALE_WRAP_LIBRARY(NAME, CLASS, beneath_, help_, FUNCTIONS)                       \
+    static const struct telltale_counter telltale_own_counters[] = {                         \
+        TELLTALE_FUNCTION_COUNTERS(TELLTALE_ROW, #NAME)};                                    \
+    static struct telltale_table telltale_own_table = {                                      \
+        .name = "functions",                                                                 \
+        .help = "The functions of " #NAME " that a process called.",                         \
+        TELLTALE_COUNTERS(telltale_own_counters),                                            \
+        .digest_names = 256,                                                                 \
+    };                                                                                       \
+    static struct telltale_layer_info telltale_own_layer = {                                 \
+        .name = #NAME,                                                                       \
+        .layer_class = TELLTALE_CLASS_##CLASS,                                               \
+        .beneath = (beneath_),                                                               \
+        .table = &telltale_own_table,                                                        \
+        .functions =                                                                         \
+            (const char *const[]){FUNCTIONS(TELLTALE_NAME_OF, TELLTALE_NAME_OF_VOID) NULL},  \
+    };                                                                                       \
+    static struct telltale_module telltale_own_module = {                                    \
+        .abi = TELLTALE_ABI,                                                                 \
+        .version = 1,                                                                        \
+        .name = #NAME,                                                                       \
+        .help = (help_),                                                                     \
+        .flags = TELLTALE_PAST_FINALIZE,                                                     \
+        .tables = (struct telltale_table *const[]){&telltale_own_table, NULL},               \
+        .declared_layers = (struct telltale_layer_info *const[]){&telltale_own_layer, NULL}, \
+    };                                                                                       \
+    __attribute__((constructor)) static void telltale_own_constructor(void)                  \
+    {                                                                                        \
+        telltale_offer(&telltale_own_module);                                                \
+    }                                                                                        \
+    FUNCTIONS(TELLTALE_WRAPPER, TELLTALE_WRAPPER_VOID)                                       \
+    TELLTALE_MODULE(telltale_own_module)
+
+/* ---- What the rows expand to ---- */
+
+#define TELLTALE_NAME_OF(type, name, ...) #name,
+#define TELLTALE_NAME_OF_VOID(name, ...) #name,
+
+/* A wrapper has another name in C, so that it cannot clash with the library's own header. */
+#define TELLTALE_WRAPPER(type, name, parameters, arguments, KIND, ...)        \
+    TELLTALE_PUBLIC type telltale_wrapper_##name parameters __asm__(#name);   \
+    type telltale_wrapper_##name parameters                                   \
+    {                                                                         \
+        TELLTALE_BEGIN(telltale_wrapper_##name, #name, TELLTALE_CALL_##KIND); \
+        if (!telltale_call)                                                   \
+            return telltale_real arguments;                                   \
+        type result = telltale_real arguments;                                \
+        TELLTALE_END(__VA_ARGS__);                                            \
+        return result;                                                        \
+    }
+
+#define TELLTALE_WRAPPER_VOID(name, parameters, arguments, KIND, ...)         \
+    TELLTALE_PUBLIC void telltale_wrapper_##name parameters __asm__(#name);   \
+    void telltale_wrapper_##name parameters                                   \
+    {                                                                         \
+        TELLTALE_BEGIN(telltale_wrapper_##name, #name, TELLTALE_CALL_##KIND); \
+        telltale_real arguments;                                              \
+        if (telltale_call) {                                                  \
+            TELLTALE_END(__VA_ARGS__);                                        \
+        }                                                                     \
+    }
+
+#define TELLTALE_BEGIN(wrapper, name_, kind_)                                               \
+    static void *telltale_kept;                                                             \
+    static struct telltale_function telltale_function = {.name = (name_), .kind = (kind_)}; \
+    __typeof__(&(wrapper)) telltale_real = (__typeof__(&(wrapper)))telltale_real_function(  \
+        &telltale_kept, name_, __builtin_return_address(0));                                \
+    struct telltale_frame telltale_frame;                                                   \
+    struct telltale_call *telltale_call = telltale_begin_call(                              \
+        &telltale_frame, &telltale_own_module, &telltale_own_layer, &telltale_function)
+
+#define TELLTALE_END(...)                                        \
+    telltale_stop_call(telltale_call);                           \
+    int telltale_errno = errno;                                  \
+    telltale_count_call(telltale_call, &telltale_own_table,      \
+                        (struct telltale_outcome){__VA_ARGS__}); \
+    telltale_end_call(telltale_call);                            \
+    errno = telltale_errno
+
+#ifdef __cplusplus
+}
+#endif
+#endif
