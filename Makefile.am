@@ -56,6 +56,7 @@ include logutils/python/Makefile.am
 if WITH_MPI
 include runtime/Makefile.am
 include modules/lib/io/Makefile.am
+include modules/lib/mpi/Makefile.am
 include modules/mpi/Makefile.am
 include modules/mpiio/Makefile.am
 include modules/lib/system/Makefile.am

@@ -9,7 +9,6 @@ modules_mpi_libmpi_la_SOURCES = \
 	modules/mpi/collectives.h \
 	modules/mpi/completion.c \
 	modules/mpi/completion.h \
-	modules/mpi/library.h \
 	modules/mpi/module.c \
 	modules/mpi/neighbors.c \
 	modules/mpi/payload.h \
@@ -21,16 +20,6 @@ modules_mpi_libmpi_la_SOURCES = \
 	modules/mpi/requests.c \
 	modules/mpi/requests.h \
 	$(mpi_generated)
-
-# What the MPI-IO module also needs, in a build that leaves this module out.
-noinst_LTLIBRARIES += modules/mpi/libshared.la
-libtelltale_la_LIBADD += modules/mpi/libshared.la
-modules_mpi_libshared_la_CPPFLAGS = $(MODULE_CPPFLAGS)
-modules_mpi_libshared_la_SOURCES = \
-	modules/mpi/libraries.c \
-	modules/mpi/libraries.h \
-	modules/mpi/nested.c \
-	modules/mpi/nested.h
 
 mpi_generated = modules/mpi/functions.h modules/mpi/wrappers.c
 mpi_generator_inputs = $(srcdir)/maint/generate_mpi.py $(srcdir)/maint/mpi_table.py \

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "modules/mpi/nested.h"
+#include "modules/lib/mpi/nested.h"
 
 /* The call gets a state of its own, since the outer call may be using the thread's scratch memory.
  * As in tt_mpi_grow_scratch, the allocator is safe to use. */

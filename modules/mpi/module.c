@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "modules/lib/mpi/libraries.h"
 #include "modules/mpi/call.h"
-#include "modules/mpi/libraries.h"
 #include "modules/mpi/queries.h"
 #include "modules/mpi/requests.h"
 

@@ -3,7 +3,7 @@
 #ifndef TT_MPI_QUERIES_H
 #define TT_MPI_QUERIES_H
 
-#include "modules/mpi/library.h"
+#include "modules/lib/mpi/library.h"
 
 #define TT_MPI_QUERIES(X)         \
     X(Type_size_x)                \

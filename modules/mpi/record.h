@@ -2,8 +2,8 @@
 #ifndef TT_MPI_RECORD_H
 #define TT_MPI_RECORD_H
 
+#include "modules/lib/mpi/library.h"
 #include "modules/mpi/functions.h"
-#include "modules/mpi/library.h"
 
 enum { TT_MPI_SIZE_BINS = 6, TT_MPI_DURATION_BINS = 8 };
 

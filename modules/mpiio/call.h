@@ -2,14 +2,14 @@
 #ifndef TT_MPIIO_CALL_H
 #define TT_MPIIO_CALL_H
 
-#include "modules/mpi/nested.h"
+#include "modules/lib/mpi/nested.h"
 #include "modules/mpiio/functions.h"
 #include "modules/mpiio/record.h"
 
 struct tt_mpiio_call {
     bool recording;               /* false if the call is only hidden from the MPI module */
     struct tt_mpiio_state *state; /* NULL if the file is not recorded */
-    bool nested;                  /* see modules/mpi/nested.h */
+    bool nested;                  /* see modules/lib/mpi/nested.h */
     telltale_name outer_function; /* of a nested call */
     MPI_File released;
     struct tt_file file;

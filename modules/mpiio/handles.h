@@ -3,7 +3,7 @@
 #define TT_MPIIO_HANDLES_H
 
 #include "modules/lib/io/files.h"
-#include "modules/mpi/library.h"
+#include "modules/lib/mpi/library.h"
 
 void tt_handle_add(MPI_File handle, const struct tt_file *file);
 /* NULL for a handle whose file is not recorded. */

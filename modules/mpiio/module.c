@@ -1,6 +1,6 @@
 /* The MPI-IO module: one record for each file that is used through MPI. See docs/mpi-io.md. */
 #include "modules/lib/io/exclusions.h"
-#include "modules/mpi/libraries.h"
+#include "modules/lib/mpi/libraries.h"
 #include "modules/mpiio/call.h"
 
 enum { HEAVIEST_FILES = 16 };

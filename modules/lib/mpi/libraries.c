@@ -1,5 +1,5 @@
 /* Which library a piece of code belongs to: see libraries.h. */
-#include "modules/mpi/libraries.h"
+#include "modules/lib/mpi/libraries.h"
 
 #include <dlfcn.h>
 #include <link.h>

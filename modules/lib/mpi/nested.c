@@ -1,10 +1,10 @@
 /* Tells the application's nested calls from the library's: see nested.h. */
-#include "modules/mpi/nested.h"
+#include "modules/lib/mpi/nested.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "modules/mpi/libraries.h"
+#include "modules/lib/mpi/libraries.h"
 
 /* ROMIO, the usual MPI-IO, makes a few of its calls by their MPI_ names. One of them comes from its
  * nonblocking collectives, which advance within any call. */

@@ -7,7 +7,7 @@
 #ifndef TT_MPI_NESTED_H
 #define TT_MPI_NESTED_H
 
-#include "modules/mpi/library.h"
+#include "modules/lib/mpi/library.h"
 
 /* For a call that telltale_enter has refused. If it is the application's, fills `call`, whose
  * mark is then the outer call's. */
