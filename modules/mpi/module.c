@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "modules/lib/mpi/libraries.h"
+#include "modules/lib/mpi/nested.h"
 #include "modules/mpi/call.h"
 #include "modules/mpi/queries.h"
 #include "modules/mpi/requests.h"
@@ -63,6 +64,7 @@ static const char *start(void)
     for (size_t id = 0; id < TT_MPI_FUNCTIONS; id++)
         if (tt_mpi_note_if_hidden(&tt_mpi_module, tt_mpi_functions[id].event.name))
             break;
+    TELLTALE_STORE_RELAXED(tt_mpi_call_recorder, &tt_mpi_module);
     set_duration_edges();
     tt_mpi_calibrate_polls();
     tt_mpi_start_requests();

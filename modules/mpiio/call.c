@@ -1,14 +1,8 @@
 /* The steps that every wrapper of the MPI-IO module takes. */
 #include "modules/mpiio/call.h"
 
+#include "modules/lib/mpi/request_table.h"
 #include "modules/mpiio/handles.h"
-
-/* The MPI module, where the build has it, needs two things of these wrappers whether or not this
- * module is on: that they hide the calls that the library makes inside them, and that they tell of
- * each new request, whose handle may have been another's. */
-#ifndef TT_WITHOUT_MPI
-#include "modules/mpi/requests.h"
-#endif
 
 /* Meanwhile the thread's mark names this function, so that the library's calls within it are known
  * as such. */
@@ -34,20 +28,16 @@ bool tt_mpiio_enter(struct tt_mpiio_call *call, enum tt_mpiio_id id, struct tt_m
     call->recording = telltale_enter(&call->event, &tt_mpiio_module, &tt_mpiio_layer, function);
     if (call->recording || enter_nested(call, function, caller))
         return true;
-#ifdef TT_WITHOUT_MPI
-    return false;
-#else
-    return telltale_enter(&call->event, &tt_mpi_module, &tt_mpiio_layer, function);
-#endif
+    /* With this module off, the mark still hides the library's inner calls from the MPI module. */
+    const struct telltale_module *other = TELLTALE_LOAD_RELAXED(tt_mpi_call_recorder);
+    return other && telltale_enter(&call->event, other, &tt_mpiio_layer, function);
 }
 
+/* The MPI module may know the handle as an earlier request's. */
 void tt_mpiio_launched(struct tt_mpiio_call *call, MPI_Request handle)
 {
     (void)call;
-    (void)handle;
-#ifndef TT_WITHOUT_MPI
     tt_forget_request(handle);
-#endif
 }
 
 void tt_mpiio_address(struct tt_mpiio_call *call, MPI_Comm comm, int peer)

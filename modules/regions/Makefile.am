@@ -6,4 +6,5 @@ modules_regions_libregions_la_SOURCES = \
 	modules/regions/entries.c \
 	modules/regions/module.c \
 	modules/regions/paths.c \
-	modules/regions/paths.h
+	modules/regions/paths.h \
+	modules/regions/tree.h

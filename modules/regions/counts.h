@@ -3,7 +3,7 @@
 #ifndef TT_REGIONS_COUNTS_H
 #define TT_REGIONS_COUNTS_H
 
-#include "modules/regions/paths.h"
+#include "modules/regions/tree.h"
 
 /* Makes the table, if another module has events to offer. */
 void tt_counts_start(void);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "modules/regions/counts.h"
+#include "modules/regions/paths.h"
 
 static const struct telltale_counter counters[] = {TT_REGION_COUNTERS(TELLTALE_ROW)};
 

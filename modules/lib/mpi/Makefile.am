@@ -7,4 +7,6 @@ modules_lib_mpi_libshared_la_SOURCES = \
 	modules/lib/mpi/libraries.h \
 	modules/lib/mpi/library.h \
 	modules/lib/mpi/nested.c \
-	modules/lib/mpi/nested.h
+	modules/lib/mpi/nested.h \
+	modules/lib/mpi/request_table.c \
+	modules/lib/mpi/request_table.h

@@ -6,6 +6,8 @@
 
 #include "modules/lib/mpi/libraries.h"
 
+const struct telltale_module *tt_mpi_call_recorder;
+
 /* ROMIO, the usual MPI-IO, makes a few of its calls by their MPI_ names. One of them comes from its
  * nonblocking collectives, which advance within any call. */
 static bool could_be_romios(const char *function, telltale_name outer)

@@ -9,6 +9,9 @@
 
 #include "modules/lib/mpi/library.h"
 
+/* The module that would record the library's own calls if nothing hid them, once it has started. */
+extern const struct telltale_module *tt_mpi_call_recorder;
+
 /* For a call that telltale_enter has refused. If it is the application's, fills `call`, whose
  * mark is then the outer call's. */
 bool tt_nested_enter(struct telltale_call *call, const struct telltale_module *module,
