@@ -17,9 +17,9 @@ enum { TT_TIMELINE_BINS = 64 };
     X(width, DURATION, "TIMELINE_F_BIN_WIDTH", SECONDS, COMPANION, \
       "The time that each bin covers.", .of = "TIMELINE_F_MPI_TIME_*") \
     TT_TIMELINE_ROW(X, mpi_time, DURATION, "TIMELINE_F_MPI_TIME_*", SECONDS, \
-                    "Time in MPI calls other than MPI-IO.", .estimated_if = "TIMELINE_SAMPLED") \
+                    "Time in communication, such as MPI calls other than MPI-IO.", .estimated_if = "TIMELINE_SAMPLED") \
     TT_TIMELINE_ROW(X, io_time, DURATION, "TIMELINE_F_IO_TIME_*", SECONDS, \
-                    "Time in MPI-IO, and in POSIX and STDIO calls outside MPI.") \
+                    "Time in file I/O, counted in the topmost layer.") \
     TT_TIMELINE_ROW(X, sent, INTEGER, "TIMELINE_BYTES_SENT_*", BYTES, "Bytes sent through MPI.") \
     TT_TIMELINE_ROW(X, read, INTEGER, "TIMELINE_BYTES_READ_*", BYTES, \
                     "Bytes read from files, counted in the topmost layer.") \
