@@ -12,7 +12,7 @@ libtelltale_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined -Wl,--as-needed 
 	-Wl,-z,now -Wl,--sort-section=alignment -Wl,-fini=tt_none \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/runtime/exports.map \
 	$(PRIVATE_ZLIB_LDFLAGS)
-libtelltale_la_LIBADD = runtime/common/libcommon.la $(MODULE_LIBRARIES)
+libtelltale_la_LIBADD = runtime/common/libcommon.la runtime/common/libkernel.la $(MODULE_LIBRARIES)
 EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 runtime_flags = -DTT_PKGLIBDIR='"$(pkglibdir)"'
 LINT_FLAGS += $(runtime_flags)

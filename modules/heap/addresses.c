@@ -38,7 +38,7 @@ struct rings {
     struct rings *next;
 };
 static struct rings *all_rings; /* under the lock */
-static TT_PER_THREAD struct rings own_rings;
+static TT_THREAD_LOCAL struct rings own_rings;
 
 /* ---- Reading ---- */
 

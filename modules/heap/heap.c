@@ -27,7 +27,7 @@ static bool running, counting, loader_left_locked;
 static struct tt_block_node *nodes;
 static uint32_t node_count;
 /* Not 0 while the thread is within this module, or forking. */
-static TT_PER_THREAD unsigned busy;
+static TT_THREAD_LOCAL unsigned busy;
 
 bool tt_heap_lock(void)
 {

@@ -39,7 +39,7 @@ bool tt_find_load_event(struct perf_event_attr *attributes)
                  tt_file_text(unit, "events/mem-loads", text, sizeof text) == 0;
     for (char *term; found && (term = strsep(&terms, ","));)
         found = set_term(attributes, unit, term);
-    tt_file_close(unit);
+    tt_close(unit);
     attributes->type = (uint32_t)type;
     attributes->precise_ip = 2;
     return found;

@@ -20,7 +20,7 @@ static struct {
 static bool is_ready(void)
 {
     static bool ready;
-    static TT_PER_THREAD volatile bool searching;
+    static TT_THREAD_LOCAL volatile bool searching;
     if (__atomic_load_n(&ready, __ATOMIC_ACQUIRE))
         return true;
     if (searching)

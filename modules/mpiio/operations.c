@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "modules/lib/io/kernel.h"
 #include "modules/mpiio/call.h"
 #include "modules/mpiio/handles.h"
+#include "runtime/common/base/kernel.h"
 
 static __typeof__(PMPI_Type_size_x) *type_size;
 static __typeof__(PMPI_Comm_size) *comm_size;
@@ -45,10 +45,11 @@ static void locate(struct tt_mpiio_call *call, const char *path)
 {
     if (call->state->file.located || !call->file.name)
         return;
-    int descriptor = tt_kernel_mark(without_driver(path));
+    int descriptor =
+        (int)TT_SYSCALL(SYS_openat, AT_FDCWD, (long)without_driver(path), O_PATH | O_CLOEXEC);
     if (descriptor >= 0) {
         tt_file_state(&tt_mpiio_files, call->event.thread, &call->file, descriptor);
-        tt_kernel_close(descriptor);
+        tt_close(descriptor);
     }
 }
 

@@ -57,7 +57,7 @@ static void add_port(const struct tt_device_class *devices, const char *name, co
         else
             ports_left_out = true;
     }
-    tt_file_close(folder);
+    tt_close(folder);
 }
 
 static void visit_port(int listed, const char *number, void *context)
@@ -98,7 +98,7 @@ static const char *start(void)
             tt_folder_list(root, walk.devices->folder, visit_device, &walk);
         }
     }
-    tt_file_close(root);
+    tt_close(root);
     if (ports_left_out)
         telltale_note(&tt_net_module, "only the first %zu ports were read", port_count);
     else if (!port_count)

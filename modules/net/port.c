@@ -91,7 +91,7 @@ void tt_port_read(struct tt_port *port, bool strict)
     for (struct tap *tap = port->taps; tap < port->taps + port->tap_count; tap++)
         if (tap->meter.started)
             tap->unreadable = read_tap(tap, folder, time) && (strict || tap->unreadable);
-    tt_file_close(folder);
+    tt_close(folder);
     update_records(port);
 }
 

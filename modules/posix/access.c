@@ -1,7 +1,6 @@
 /* Counts any read or write: also one that failed, lies beneath MPI, or needs the kernel's help. */
 #include "modules/posix/access.h"
-
-#include "modules/lib/io/kernel.h"
+#include "runtime/common/base/kernel.h"
 
 /* Whether only the kernel knows where the access fell. */
 static bool offset_is_hidden(const struct tt_descriptor *entry, const struct tt_access *access,

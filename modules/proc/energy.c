@@ -57,7 +57,7 @@ static void find_cray_counters(void)
     }
     if (!numbered)
         add_cray_counter(folder, ACCELERATORS, "accel_energy");
-    tt_file_close(folder);
+    tt_close(folder);
 }
 
 /* The zones "core" and "uncore" are parts of a package, and intel-rapl-mmio repeats it. */
@@ -82,7 +82,7 @@ static void visit_zone(int listed, const char *name, void *context)
             counter->kind = (struct tt_meter_kind){.modulus = range + 1,
                                                    .fastest = zones[index].most_watts * 1e6};
     }
-    tt_file_close(zone);
+    tt_close(zone);
 }
 
 void tt_energy_start(void)
@@ -93,7 +93,7 @@ void tt_energy_start(void)
     if (!counter_count) {
         int root = tt_sysfs_open(".");
         tt_folder_list(root, "class/powercap", visit_zone, NULL);
-        tt_file_close(root);
+        tt_close(root);
     }
     if (!counter_count)
         telltale_note(&tt_proc_module, "no energy: the node has neither pm_counters nor powercap");
@@ -154,7 +154,7 @@ void tt_energy_read(struct tt_node_record *record, bool last)
             note_failure(counter);
         gaps += counter->meter.state == TT_METER_LATE;
     }
-    tt_file_close(root);
+    tt_close(root);
     record->energy_gaps = gaps;
     record->time = telltale_now() - first_tick;
     record->energy = joules_of(WHOLE);

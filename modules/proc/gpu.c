@@ -34,7 +34,7 @@ static unsigned loaded_drivers(void)
     for (unsigned index = 0; index < DRIVERS; index++)
         if (tt_file_exists(root, drivers[index].folder))
             loaded |= 1U << index;
-    tt_file_close(root);
+    tt_close(root);
     return loaded;
 }
 
@@ -64,7 +64,7 @@ static int64_t maps_a_gpu(void)
             break;
         memmove(text, text + length, LONGEST_MAPPING);
     }
-    tt_file_close(maps);
+    tt_close(maps);
     return length < 0 ? TELLTALE_UNAVAILABLE : length > 0;
 }
 

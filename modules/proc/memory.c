@@ -42,7 +42,7 @@ static void find_limit(const struct hierarchy *hierarchy, struct tt_node_record 
             limiting = hierarchy;
             memcpy(limiting_path, path, (size_t)(end - path) + 1);
         }
-        tt_file_close(folder);
+        tt_close(folder);
     }
 }
 
@@ -70,7 +70,7 @@ static int64_t used_in_cgroup(void)
     int folder = tt_sysfs_open(limiting_path);
     int error = tt_file_number(folder, limiting->usage, &usage);
     tt_file_text(folder, "memory.stat", text, sizeof text);
-    tt_file_close(folder);
+    tt_close(folder);
     int64_t active = tt_text_field(text, limiting->active_cache);
     int64_t inactive = tt_text_field(text, limiting->inactive_cache);
     if (error || active == TELLTALE_UNAVAILABLE || inactive == TELLTALE_UNAVAILABLE)

@@ -112,5 +112,5 @@ void tt_processor_describe(struct tt_node_record *record)
     record->cores = online.count ? count_cores(cpus, online) : TELLTALE_UNAVAILABLE;
     if (record->cores == TELLTALE_UNAVAILABLE)
         telltale_note(&tt_proc_module, "%s does not describe the cores", tt_sysfs_root.text);
-    tt_file_close(cpus);
+    tt_close(cpus);
 }

@@ -34,7 +34,7 @@ static telltale_name event_name;
 static const char *last_fault;
 static unsigned armed;
 
-static TT_PER_THREAD struct sampler {
+static TT_THREAD_LOCAL struct sampler {
     struct tt_trigger trigger;
     struct path_record *path; /* of the last walk */
     double rest;              /* CPU seconds until the next */

@@ -5,6 +5,10 @@ format_flags = -DTT_SYSCONFDIR='"$(sysconfdir)"'
 LINT_FLAGS += $(format_flags)
 runtime_common_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(format_flags)
 
+# The runtime's own system calls, which need its seccomp guard.
+noinst_LTLIBRARIES += runtime/common/libkernel.la
+runtime_common_libkernel_la_SOURCES = runtime/common/base/kernel.c runtime/common/base/kernel.h
+
 # Making logs from spool files, which the runtime leaves to its helper.
 noinst_LTLIBRARIES += runtime/common/librecovery.la
 
@@ -21,6 +25,7 @@ runtime_common_libcommon_la_SOURCES = \
 	runtime/common/base/index.h \
 	runtime/common/base/pool.c \
 	runtime/common/base/pool.h \
+	runtime/common/base/thread_local.h \
 	runtime/common/base/utf8.h \
 	runtime/common/base/words.h \
 	runtime/common/format/codec.c \

@@ -1,58 +1,17 @@
 #include "runtime/core/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#include <telltale/counters.h>
+#include <telltale/interpose.h>
 
 #include "runtime/common/settings/environment.h"
 #include "runtime/core/signals.h"
-#include "runtime/core/system_calls.h"
-
-int tt_open(const char *path, int flags)
-{
-    if (!tt_may_call(TT_CALLS_BASIC)) {
-        errno = EPERM;
-        return -1;
-    }
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
-}
-
-void tt_close(int fd)
-{
-    int saved = errno;
-    if (fd >= 0)
-        syscall(SYS_close, fd);
-    errno = saved;
-}
-
-size_t tt_read_text(const char *path, char *text, size_t size)
-{
-    int fd = tt_open(path, O_RDONLY);
-    long got = fd < 0 ? 0 : syscall(SYS_read, fd, text, size - 1);
-    tt_close(fd);
-    size_t length = got > 0 ? (size_t)got : 0;
-    text[length] = '\0';
-    return length;
-}
-
-void *tt_map(void *address, size_t size, int fd, size_t offset)
-{
-    int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-    long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
-                          address ? flags | MAP_FIXED : flags, fd, offset);
-    if (mapped == -1)
-        return NULL;
-    telltale_ignore_races((void *)mapped, size);
-    return (void *)mapped;
-}
 
 pid_t tt_own_pid(void)
 {
@@ -123,8 +82,8 @@ void tt_say(const char *format, ...)
     line[length++] = '\n';
 
     uint64_t mask = tt_block_signals();
-    if (tt_may_call(TT_CALLS_BASIC) && syscall(SYS_write, STDERR_FILENO, line, length) < 0 &&
-        (errno == EPIPE || errno == EFBIG))
-        tt_discard_signal(errno == EPIPE ? SIGPIPE : SIGXFSZ);
+    long result = TT_SYSCALL(SYS_write, STDERR_FILENO, (long)line, (long)length);
+    if (result == -EPIPE || result == -EFBIG)
+        tt_discard_signal(result == -EPIPE ? SIGPIPE : SIGXFSZ);
     tt_restore_signals(mask);
 }

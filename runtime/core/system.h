@@ -1,27 +1,13 @@
-/* What the core needs of the system: files, memory and the environment.
- *
- * Files and memory bypass the C library's functions, which may be Telltale's own wrappers, an MPI
- * library's memory hooks or points of thread cancellation. */
+/* What the core needs of the system: the environment, the status of processes, and stderr. */
 #ifndef TT_SYSTEM_H
 #define TT_SYSTEM_H
 
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#define TT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#include "runtime/common/base/kernel.h"
+#include "runtime/common/base/thread_local.h"
 
-/* Descriptors are close-on-exec, and new files private. It fails under a seccomp filter that
- * forbids the core's calls. */
-int tt_open(const char *path, int flags);
-void tt_close(int fd);
-/* Reads the start of a file as a terminated text, and returns its length; 0 on failure. */
-size_t tt_read_text(const char *path, char *text, size_t size);
-/* Returns NULL on failure. With an address, it replaces what is there. */
-void *tt_map(void *address, size_t size, int fd, size_t offset);
-
-/* Or -1, if a seccomp filter forbids asking. */
+/* The process's id, or -1 if a seccomp filter forbids asking. */
 pid_t tt_own_pid(void);
 
 /* Copies the variables that are read later, in case the program writes over them. */

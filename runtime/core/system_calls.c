@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "runtime/core/system.h"
+#include "runtime/common/base/thread_local.h"
 
 /* The sets that are forbidden to every thread, and to any thread. */
 static unsigned everywhere = TT_CALLS_ALL, somewhere;
@@ -73,29 +75,31 @@ void tt_calls_forked(void)
     sections = self.sections;
 }
 
-/* ---- Word for the next program ----
+/* ---- Telling the next program what is forbidden ----
  *
  * A filter outlives exec, and cannot be read back. The soft limit on file locks outlives it too,
  * even where the environment is replaced, and the kernel has ignored that limit since Linux 2.4. So
  * the forbidden sets are left in the low bits of a huge one. */
 
-#define WORD UINT64_C(0x7474000000000000)
+#define LIMIT_TAG UINT64_C(0x7474000000000000)
 
-static void leave_word(struct tt_restriction *restriction, unsigned sets)
+static void store_in_limit(struct tt_restriction *restriction, unsigned sets)
 {
-    uint64_t *before = restriction->word_before;
-    restriction->has_left_word =
-        syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, NULL, before) == 0 &&
-        syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, (uint64_t[]){WORD | sets, before[1]}, NULL) == 0;
+    uint64_t *before = restriction->limit_before;
+    restriction->has_set_limit = syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, NULL, before) == 0 &&
+                                 syscall(SYS_prlimit64, 0, RLIMIT_LOCKS,
+                                         (uint64_t[]){LIMIT_TAG | sets, before[1]}, NULL) == 0;
 }
 
-/* Each of these files comes whole in one read. */
+/* Not through kernel.h, whose guard refuses every call until these files have been read. Each comes
+ * whole in one read. */
 static void read_own(const char *path, char *text, size_t size)
 {
     long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     long got = fd < 0 ? 0 : syscall(SYS_read, fd, text, size - 1);
     text[got > 0 ? got : 0] = '\0';
-    tt_close((int)fd);
+    if (fd >= 0)
+        syscall(SYS_close, fd);
 }
 
 bool tt_calls_inherit(void)
@@ -110,11 +114,11 @@ bool tt_calls_inherit(void)
         bool unprivileged = strstr(text, "\nNoNewPrivs:\t1");
         read_own("/proc/self/limits", text, sizeof text);
         const char *row = strstr(text, locks);
-        uint64_t word = row ? strtoull(row + strlen(locks), NULL, 10) : 0;
-        bool has_word = (word & ~(uint64_t)TT_CALLS_ALL) == WORD;
-        unknown = unprivileged && !has_word;
+        uint64_t limit = row ? strtoull(row + strlen(locks), NULL, 10) : 0;
+        bool is_tagged = (limit & ~(uint64_t)TT_CALLS_ALL) == LIMIT_TAG;
+        unknown = unprivileged && !is_tagged;
         /* systemd's filters kill for perf events, and containers' refuse them anyway. */
-        forbidden = has_word ? word & TT_CALLS_ALL : unknown ? TT_CALLS_PERF : 0;
+        forbidden = is_tagged ? limit & TT_CALLS_ALL : unknown ? TT_CALLS_PERF : 0;
     }
     TELLTALE_STORE_RELAXED(everywhere, forbidden);
     tt_calls_note_thread();
@@ -141,7 +145,7 @@ void tt_restriction_begin(struct tt_restriction *restriction)
     restriction->sets |= own_forbidden();
     restriction->forbidden_before = in_child ? (unsigned)self.forbidden_to_child : self.forbidden;
     if (may_call)
-        leave_word(restriction, restriction->sets | TELLTALE_LOAD_RELAXED(everywhere));
+        store_in_limit(restriction, restriction->sets | TELLTALE_LOAD_RELAXED(everywhere));
     if (restriction->scope == TT_ALL_THREADS && restriction->sets & TT_CALLS_BASIC) {
         __atomic_add_fetch(&installations, 1, __ATOMIC_SEQ_CST);
         if (may_call)
@@ -169,8 +173,8 @@ void tt_restriction_end(const struct tt_restriction *restriction, bool installed
         TELLTALE_STORE_RELAXED(self.forbidden_to_child, (int)restriction->forbidden_before);
     else
         TELLTALE_STORE_RELAXED(self.forbidden, restriction->forbidden_before);
-    if (restriction->has_left_word && tt_may_call(TT_CALLS_BASIC))
-        syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, restriction->word_before, NULL);
+    if (restriction->has_set_limit && tt_may_call(TT_CALLS_BASIC))
+        syscall(SYS_prlimit64, 0, RLIMIT_LOCKS, restriction->limit_before, NULL);
 }
 
 void tt_restrict_everything(void)

@@ -16,7 +16,7 @@ enum tt_call_set {
 };
 
 /* Whether the calling thread may make the calls of all these sets. It takes no system call. In a
- * process that the environment disables, and before the runtime has woken, none is allowed. */
+ * process that the environment disables, and before tt_runtime_init, none is allowed. */
 bool tt_may_call(unsigned sets);
 
 /* Whether it may do all that the core does, and start a helper process too. */
@@ -43,11 +43,11 @@ struct tt_restriction {
     enum { TT_ONE_THREAD, TT_ALL_THREADS, TT_VFORK_CHILD } scope;
     /* For going back. */
     unsigned forbidden_before;
-    bool has_left_word;
-    uint64_t word_before[2];
+    bool has_set_limit;
+    uint64_t limit_before[2];
 };
 
-/* Forbids the sets, waits for the calls that are under way, and leaves word for after an exec. */
+/* Forbids the sets, waits for the calls that are under way, and records them for after an exec. */
 void tt_restriction_begin(struct tt_restriction *restriction);
 /* Makes that final, or takes it back. */
 void tt_restriction_end(const struct tt_restriction *restriction, bool installed);

@@ -8,7 +8,6 @@ modules_lib_io_libio_la_SOURCES = \
 	modules/lib/io/exclusions.c modules/lib/io/exclusions.h \
 	modules/lib/io/files.c modules/lib/io/files.h \
 	modules/lib/io/gap.c modules/lib/io/gap.h \
-	modules/lib/io/kernel.c modules/lib/io/kernel.h \
 	modules/lib/io/libc.c modules/lib/io/libc.h \
 	modules/lib/io/mounts.c modules/lib/io/mounts.h \
 	modules/lib/io/path.c modules/lib/io/path.h \

@@ -1,12 +1,13 @@
 /* The descriptor table. */
 #include "modules/lib/io/descriptors.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 
 #include "modules/lib/io/exclusions.h"
 #include "modules/lib/io/gap.h"
-#include "modules/lib/io/kernel.h"
+#include "runtime/common/base/kernel.h"
 
 struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE];
 static struct tt_descriptor *pages[TT_DESCRIPTOR_PAGES];
@@ -19,12 +20,14 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
         return NULL;
     struct tt_descriptor *page = __atomic_load_n(&pages[index], __ATOMIC_ACQUIRE);
     if (!page && create) {
-        struct tt_descriptor *fresh = tt_kernel_map(sizeof tt_first_descriptors);
+        int saved = errno;
+        struct tt_descriptor *fresh = tt_map(NULL, sizeof tt_first_descriptors, -1, 0);
+        errno = saved;
         if (__atomic_compare_exchange_n(&pages[index], &page, fresh, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_ACQUIRE))
             page = fresh;
         else if (fresh)
-            tt_kernel_unmap(fresh, sizeof tt_first_descriptors);
+            tt_unmap(fresh, sizeof tt_first_descriptors);
     }
     return page ? &page[descriptor % TT_DESCRIPTORS_PER_PAGE] : NULL;
 }

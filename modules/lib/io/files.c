@@ -7,9 +7,9 @@
 
 #include "modules/lib/io/descriptors.h"
 #include "modules/lib/io/exclusions.h"
-#include "modules/lib/io/kernel.h"
 #include "modules/lib/io/path.h"
 #include "modules/lib/io/working_directory.h"
+#include "runtime/common/base/kernel.h"
 
 /* A signal handler's stack may be tiny, so only a long path gets a large buffer. */
 enum { SHORT_PATH = 384 };

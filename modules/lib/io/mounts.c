@@ -1,8 +1,10 @@
 /* Reads /proc/self/mounts into private pages, without a lock or an allocator. */
 #include "modules/lib/io/mounts.h"
 
-#include "modules/lib/io/kernel.h"
+#include <errno.h>
+
 #include "modules/lib/io/path.h"
+#include "runtime/common/base/kernel.h"
 
 enum {
     FIRST_CAPACITY = 1 << 16,
@@ -69,7 +71,7 @@ static struct table *parse(char *text, size_t length)
     for (const char *end = text; (end = strchr(end, '\n')); end++)
         lines++;
     size_t size = sizeof(struct table) + lines * sizeof(struct entry);
-    struct table *table = tt_kernel_map(size + 2 * (lines * label_size(0) + length));
+    struct table *table = tt_map(NULL, size + 2 * (lines * label_size(0) + length), -1, 0);
     if (!table)
         return NULL;
     char *labels = (char *)table + size;
@@ -91,14 +93,14 @@ static struct table *parse(char *text, size_t length)
 static struct table *read_table(void)
 {
     for (size_t capacity = FIRST_CAPACITY; capacity <= LAST_CAPACITY; capacity *= 16) {
-        char *text = tt_kernel_map(capacity);
+        char *text = tt_map(NULL, capacity, -1, 0);
         if (!text)
             return NULL;
-        size_t length = tt_kernel_read_file("/proc/self/mounts", text, capacity);
+        size_t length = tt_read_file("/proc/self/mounts", text, capacity);
         struct table *table = length && length < capacity ? parse(text, length) : NULL;
         if (table)
             return table;
-        tt_kernel_unmap(text, capacity);
+        tt_unmap(text, capacity);
         if (length < capacity)
             return NULL;
     }
@@ -172,7 +174,9 @@ static const struct tt_mount *mount_of(const char *path)
     /* Beneath an automounter, the file system may have arrived since the last reading. */
     if ((!entry || is_automounter(entry)) &&
         __atomic_load_n(&readings, __ATOMIC_RELAXED) < MOST_READINGS) {
+        int saved = errno;
         struct table *table = read_table();
+        errno = saved;
         if (table) {
             __atomic_store_n(&current_table, table, __ATOMIC_RELEASE);
             entry = find(table, path);

@@ -5,8 +5,8 @@
 #include <ftw.h>
 
 #include "modules/lib/io/gap.h"
-#include "modules/lib/io/kernel.h"
 #include "modules/lib/io/libc.h"
+#include "runtime/common/base/kernel.h"
 
 /* The name in the low half, and a count of changes in the high half. */
 static uint64_t remembered;

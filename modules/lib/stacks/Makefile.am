@@ -2,7 +2,7 @@
 # and takes the runtime's functions from the runtime that is preloaded before it.
 noinst_LTLIBRARIES += modules/lib/stacks/libstacks.la
 modules_lib_stacks_libstacks_la_CPPFLAGS = $(AM_CPPFLAGS) $(UNWIND_CFLAGS)
-modules_lib_stacks_libstacks_la_LIBADD = modules/lib/system/libsystem.la
+modules_lib_stacks_libstacks_la_LIBADD = modules/lib/system/libsystem.la runtime/common/libkernel.la
 modules_lib_stacks_libstacks_la_SOURCES = \
 	modules/lib/stacks/frames.c \
 	modules/lib/stacks/frames.h \

@@ -1,11 +1,10 @@
 #include "modules/lib/stacks/frames.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "runtime/common/base/kernel.h"
 
 #define COUNTERS(X)                                                                       \
     X(path, TEXT, "OBJECT_PATH", NONE, FIRST, "The file, as the process loaded it.")      \
@@ -95,7 +94,8 @@ static const char *file_of(const struct dl_phdr_info *object)
 {
     static char program[PATH_MAX];
     if (!*object->dlpi_name && !*program)
-        syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+        TT_SYSCALL(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe", (long)program,
+                   sizeof program - 1);
     return *object->dlpi_name ? object->dlpi_name : program;
 }
 
@@ -103,7 +103,7 @@ static const char *absolute(const char *file)
 {
     static char path[2 * PATH_MAX];
     if (*file == '/' || !strchr(file, '/') || strlen(file) >= PATH_MAX ||
-        syscall(SYS_getcwd, path, PATH_MAX) <= 0)
+        TT_SYSCALL(SYS_getcwd, (long)path, PATH_MAX) <= 0)
         return file;
     stpcpy(stpcpy(path + strlen(path), "/"), file);
     return path;

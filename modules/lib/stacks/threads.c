@@ -13,7 +13,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct tt_followed *threads;
 static bool watching;
 static pthread_key_t exit_key;
-static TT_PER_THREAD struct tt_followed self;
+static TT_THREAD_LOCAL struct tt_followed self;
 
 static void enlist(void)
 {

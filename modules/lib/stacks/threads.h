@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#define TT_PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#include "runtime/common/base/thread_local.h"
 
 struct tt_followed {
     pid_t id;

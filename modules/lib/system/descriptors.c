@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "modules/lib/system/files.h"
@@ -34,13 +33,13 @@ static int lowest_number(void)
 
 static int duplicate(int descriptor, int lowest)
 {
-    return (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
+    return (int)TT_SYSCALL(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
 }
 
 static uint64_t perf_id_of(int descriptor)
 {
     uint64_t id = 0;
-    return syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
+    return TT_SYSCALL(SYS_ioctl, descriptor, PERF_EVENT_IOC_ID, (long)&id) == 0 ? id : 0;
 }
 
 static bool identify(struct tt_kept *kept, int descriptor)
@@ -58,10 +57,10 @@ static bool identify(struct tt_kept *kept, int descriptor)
 bool tt_keep(struct tt_kept *kept, int descriptor)
 {
     int moved = duplicate(descriptor, lowest_number());
-    tt_file_close(descriptor);
+    tt_close(descriptor);
     if (identify(kept, moved))
         return true;
-    tt_file_close(moved);
+    tt_close(moved);
     return false;
 }
 
@@ -76,7 +75,7 @@ bool tt_kept_intact(const struct tt_kept *kept)
 void tt_kept_close(struct tt_kept *kept)
 {
     if (kept->perf_id && tt_kept_intact(kept))
-        tt_file_close(kept->number);
+        tt_close(kept->number);
     kept->number = -1;
 }
 
@@ -107,7 +106,7 @@ void tt_fence_raise(void)
     int post = first;
     for (; post >= 0 && post < lowest; post = duplicate(first, 0))
         owners[post] = POST;
-    tt_file_close(post);
+    tt_close(post);
 }
 
 struct finds {
@@ -121,7 +120,7 @@ static void keep_if_new(int listed, const char *name, void *context)
     int number = watched(listed, name);
     if (number >= 0 && owners[number] == FREE && finds->count < finds->most &&
         identify(&finds->kept[finds->count], number)) {
-        syscall(SYS_fcntl, number, F_SETFD, FD_CLOEXEC);
+        TT_SYSCALL(SYS_fcntl, number, F_SETFD, FD_CLOEXEC);
         finds->count++;
     }
 }
@@ -132,7 +131,7 @@ size_t tt_fence_lower(struct tt_kept *kept, size_t most)
     tt_folder_list(AT_FDCWD, "/proc/self/fd", keep_if_new, &finds);
     for (int number = 0; number < LARGEST_TABLE; number++)
         if (owners[number] == POST)
-            tt_file_close(number);
+            tt_close(number);
     memset(owners, 0, sizeof owners);
     return finds.count;
 }

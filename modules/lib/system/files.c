@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct telltale_setting tt_sysfs_root = {
@@ -18,38 +17,27 @@ struct telltale_setting tt_sysfs_root = {
 
 struct tt_reads tt_own_reads;
 
-static int open_to_read(int folder, const char *path, int flags)
-{
-    return (int)syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
-}
-
 int tt_file_open(int folder, const char *path)
 {
-    return open_to_read(folder, path, O_NOCTTY);
+    return tt_open_at(folder, path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 }
 
 int tt_folder_open(int folder, const char *path)
 {
-    return open_to_read(folder, path, O_DIRECTORY);
+    return tt_open_at(folder, path, O_RDONLY | O_NONBLOCK | O_DIRECTORY);
 }
 
 int tt_sysfs_open(const char *path)
 {
     int root = tt_folder_open(AT_FDCWD, tt_sysfs_root.text);
     int folder = tt_folder_open(root, path);
-    tt_file_close(root);
+    tt_close(root);
     return folder;
-}
-
-void tt_file_close(int descriptor)
-{
-    if (descriptor >= 0)
-        syscall(SYS_close, descriptor);
 }
 
 bool tt_file_exists(int folder, const char *path)
 {
-    return syscall(SYS_faccessat, folder, path, F_OK) == 0;
+    return TT_SYSCALL(SYS_faccessat, folder, (long)path, F_OK) == 0;
 }
 
 void tt_folder_list(int folder, const char *path,
@@ -58,7 +46,8 @@ void tt_folder_list(int folder, const char *path,
     _Alignas(struct dirent64) char entries[1024];
     int listed = tt_folder_open(folder, path);
     long size;
-    while (listed >= 0 && (size = syscall(SYS_getdents64, listed, entries, sizeof entries)) > 0) {
+    while (listed >= 0 &&
+           (size = TT_SYSCALL(SYS_getdents64, listed, (long)entries, sizeof entries)) > 0) {
         for (long offset = 0; offset < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + offset);
             if (entry->d_name[0] != '.')
@@ -66,12 +55,12 @@ void tt_folder_list(int folder, const char *path,
             offset += entry->d_reclen;
         }
     }
-    tt_file_close(listed);
+    tt_close(listed);
 }
 
 long tt_file_read(int descriptor, void *buffer, size_t size)
 {
-    long length = syscall(SYS_read, descriptor, buffer, size);
+    long length = tt_read(descriptor, buffer, size);
     tt_own_reads.calls++;
     if (length > 0)
         tt_own_reads.bytes += length;
@@ -86,7 +75,7 @@ int tt_file_text(int folder, const char *path, char *text, size_t size)
         return errno;
     long length = tt_file_read(file, text, size - 1);
     int error = length < 0 ? errno : 0;
-    tt_file_close(file);
+    tt_close(file);
     if (length > 0)
         text[length - (text[length - 1] == '\n')] = '\0';
     return error;

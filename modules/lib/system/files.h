@@ -1,14 +1,14 @@
 /* Reading the small files of sysfs and /proc.
  *
- * These functions make bare system calls, so they allocate nothing, take no lock and are no
+ * These functions build on kernel.h, so they allocate nothing, take no lock and are no
  * cancellation points: a hook may use them inside a signal handler. A path is relative to
  * `folder`, a descriptor, unless it is absolute. */
 #ifndef TT_SYSTEM_FILES_H
 #define TT_SYSTEM_FILES_H
 
-#include <fcntl.h>
-
 #include <telltale/module.h>
+
+#include "runtime/common/base/kernel.h"
 
 extern struct telltale_setting tt_sysfs_root;
 
@@ -16,8 +16,6 @@ extern struct telltale_setting tt_sysfs_root;
 int tt_sysfs_open(const char *path);
 int tt_folder_open(int folder, const char *path);
 int tt_file_open(int folder, const char *path);
-/* Takes -1 too. */
-void tt_file_close(int descriptor);
 
 bool tt_file_exists(int folder, const char *path);
 /* Calls `visit` with a descriptor of the listed folder and each name that has no leading dot. */
