@@ -157,8 +157,12 @@ static void one_thread(char **arguments)
     put("after", 6);
 }
 
+/* A thread that is still starting makes calls that the filter forbids. */
+static pthread_barrier_t all_started;
+
 static void *put_for_ever(void *unused)
 {
+    pthread_barrier_wait(&all_started);
     for (;;)
         put("busy", 1);
 }
@@ -166,8 +170,10 @@ static void *put_for_ever(void *unused)
 static void all_threads(char **arguments)
 {
     pthread_t thread;
+    pthread_barrier_init(&all_started, NULL, 4);
     for (int i = 0; i < 3; i++)
         pthread_create(&thread, NULL, put_for_ever, NULL);
+    pthread_barrier_wait(&all_started);
     scmp_filter_ctx filter = allowing(FILES ENDING THREADS "clock_nanosleep");
     seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1);
     usleep(20000);
