@@ -12,7 +12,4 @@ modules_posix_libposix_la_SOURCES = \
 	modules/posix/on_descriptors.c \
 	modules/posix/on_paths.c \
 	modules/posix/opens.c \
-	modules/posix/quick.h \
-	modules/posix/recent.c \
-	modules/posix/recent.h \
 	modules/posix/transfers.c

@@ -58,7 +58,7 @@ static int64_t take_start(const struct aiocb *request, int64_t otherwise)
 
 static void end_request(struct tt_posix_call *call, const struct aiocb *request, ssize_t result)
 {
-    struct tt_posix_record *record = tt_posix_record_of(call);
+    struct tt_posix_record *record = call->record;
     bool writes = request->aio_lio_opcode == LIO_WRITE;
     __atomic_sub_fetch(&unfetched, 1, __ATOMIC_RELAXED);
     telltale_stop_clock(&call->core);

@@ -3,6 +3,42 @@
 
 #include <errno.h>
 
+static bool attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
+{
+    call->core.file = file->name;
+    call->state = tt_file_state(&tt_posix_files, call->core.thread, file, descriptor);
+    call->record = call->state ? call->state->base.record : NULL;
+    return call->state != NULL;
+}
+
+TELLTALE_INLINE bool attach(struct tt_posix_call *call, int descriptor)
+{
+    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
+    if (TELLTALE_UNLIKELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
+        entry = tt_descriptor_recorded(&tt_posix_module, descriptor);
+    call->descriptor = descriptor;
+    call->entry = entry;
+    if (!entry)
+        return false;
+    /* The entry caches the state of the last thread that used it. */
+    struct tt_file_state *cached = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
+    if (TELLTALE_LIKELY(cached && cached->thread == call->core.thread)) {
+        call->core.file = entry->file.name;
+        call->state = (struct tt_posix_state *)cached;
+        call->record = cached->record;
+        return true;
+    }
+    if (!attach_file(call, &entry->file, descriptor))
+        return false;
+    __atomic_store_n(&entry->state, &call->state->base, __ATOMIC_RELEASE);
+    return true;
+}
+
+bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
+{
+    return attach(call, descriptor);
+}
+
 bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *function)
 {
     if (!telltale_enter(&call->core, &tt_posix_module, &tt_posix_layer, function))
@@ -18,31 +54,11 @@ bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *fun
     if (tt_descriptor_is(descriptor, TT_IGNORED) ||
         !telltale_enter(&call->core, &tt_posix_module, &tt_posix_layer, function))
         return false;
-    if (!tt_posix_attach(call, descriptor)) {
+    if (!attach(call, descriptor)) {
         telltale_leave(&call->core);
         return false;
     }
     telltale_start_clock(&call->core);
-    return true;
-}
-
-static bool attach_file(struct tt_posix_call *call, const struct tt_file *file, int descriptor)
-{
-    call->core.file = file->name;
-    call->state = tt_file_state(&tt_posix_files, call->core.thread, file, descriptor);
-    call->record = call->state ? call->state->base.record : NULL;
-    return call->state != NULL;
-}
-
-bool tt_posix_attach(struct tt_posix_call *call, int descriptor)
-{
-    if (tt_posix_attach_again(call, descriptor))
-        return true;
-    call->descriptor = descriptor;
-    call->entry = tt_descriptor_recorded(&tt_posix_module, descriptor);
-    if (!call->entry || !attach_file(call, &call->entry->file, descriptor))
-        return false;
-    __atomic_store_n(&call->entry->state, &call->state->base, __ATOMIC_RELEASE);
     return true;
 }
 

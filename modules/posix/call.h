@@ -18,10 +18,6 @@ struct tt_posix_state {
     int64_t last_byte[2]; /* by direction; 0 after an open or a close */
     struct tt_tally sizes, strides;
     enum tt_direction last_direction;
-    /* Set by the first open: see recent.h. */
-    telltale_name name;
-    const char *path;
-    size_t path_size;
 };
 
 struct tt_posix_call {
@@ -39,11 +35,6 @@ extern const struct tt_file_table tt_posix_files;
 /* Which count a call adds to. */
 #define TT_COUNT_OF(field) offsetof(struct tt_posix_record, field)
 
-static inline struct tt_posix_record *tt_posix_record_of(const struct tt_posix_call *call)
-{
-    return call->record;
-}
-
 /* ---- Beginning ---- */
 
 /* A call on a path, which is not read until the kernel has shown that it can be. */
@@ -51,25 +42,7 @@ bool tt_posix_begin(struct tt_posix_call *call, struct telltale_function *functi
 bool tt_posix_begin_on(struct tt_posix_call *call, struct telltale_function *function,
                        int descriptor);
 
-/* Points a call at the file of a descriptor, if that is recorded and the call's thread was the last
- * to use it. */
-TELLTALE_INLINE bool tt_posix_attach_again(struct tt_posix_call *call, int descriptor)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    if (TELLTALE_UNLIKELY(!entry || tt_descriptor_status(entry) != TT_RECORDED))
-        return false;
-    struct tt_file_state *state = __atomic_load_n(&entry->state, __ATOMIC_ACQUIRE);
-    if (TELLTALE_UNLIKELY(!state || state->thread != call->core.thread))
-        return false;
-    call->core.file = entry->file.name;
-    call->descriptor = descriptor;
-    call->entry = entry;
-    call->state = (struct tt_posix_state *)state;
-    call->record = state->record;
-    return true;
-}
-
-/* Points a call that has begun at the file of any descriptor, unless that is not recorded. */
+/* Points a call that has begun at the file of a descriptor, unless that is not recorded. */
 bool tt_posix_attach(struct tt_posix_call *call, int descriptor);
 
 /* ---- Ending in one step ---- */
@@ -91,7 +64,7 @@ static inline bool tt_posix_is_in_mpi(const struct tt_posix_call *call)
 /* Adds the call's time, and 1 to that count or to the errors. Returns whether it succeeded. */
 TELLTALE_INLINE bool tt_posix_account(struct tt_posix_call *call, bool failed, size_t count)
 {
-    struct tt_posix_record *record = tt_posix_record_of(call);
+    struct tt_posix_record *record = call->record;
     int64_t time = call->core.end - call->core.start;
     enum telltale_call_kind kind = call->core.function->kind;
     if (kind == TELLTALE_CALL_FILE_META)
@@ -110,7 +83,7 @@ TELLTALE_INLINE void tt_posix_leave(struct tt_posix_call *call)
 {
     if (!call->state)
         tt_discard_clock(&call->core);
-    telltale_leave(&call->core);
+    telltale_leave_quickly(&call->core, &call->core);
 }
 
 #endif

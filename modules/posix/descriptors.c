@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
-#include "modules/posix/quick.h"
+#include "modules/posix/call.h"
 
 /* ---- Duplicating. As in Darshan, a duplicate and a call of fileno also count as opens. ---- */
 
 static void end_reopen(struct tt_posix_call *call, bool failed, size_t count)
 {
-    struct tt_posix_record *record = tt_posix_record_of(call);
+    struct tt_posix_record *record = call->record;
     telltale_stop_clock(&call->core);
     if (tt_posix_account(call, failed, count)) {
         record->opens++;
@@ -91,7 +91,7 @@ static int finish_close(struct tt_posix_call *call, bool recorded, int result)
 {
     if (!recorded)
         return result;
-    struct tt_posix_record *record = tt_posix_record_of(call);
+    struct tt_posix_record *record = call->record;
     telltale_stop_clock(&call->core);
     call->state->last_byte[TT_READ] = call->state->last_byte[TT_WRITE] = 0;
     if (tt_posix_account(call, result < 0, TT_COUNT_OF(closes)))
@@ -107,26 +107,6 @@ static int finish_close(struct tt_posix_call *call, bool recorded, int result)
         bool recorded = begin_close(&call, TT_FUNCTION(name), descriptor); \
         return finish_close(&call, recorded, TT_NEXT(name)(handle));       \
     }
-
-TT_WRAPPER(int, close, META, (int descriptor))
-{
-    struct tt_posix_call call, known;
-    if (TELLTALE_UNLIKELY(!tt_quick_serves_on(&known, TT_FUNCTION(close), descriptor))) {
-        bool recorded = begin_close(&call, TT_FUNCTION(close), descriptor);
-        return finish_close(&call, recorded, TT_NEXT(close)(descriptor));
-    }
-    struct tt_posix_record *record = tt_posix_record_of(&known);
-    tt_descriptor_set_status(known.entry, TT_UNKNOWN);
-    tt_quick_begin(&call, &known);
-    int result = TT_NEXT(close)(descriptor);
-    if (TELLTALE_UNLIKELY(result < 0))
-        return finish_close(&call, true, result);
-    known.state->last_byte[TT_READ] = known.state->last_byte[TT_WRITE] = 0;
-    record->closes++;
-    tt_quick_stop_clock(&call, &known);
-    tt_quick_end(&call, &known, record, &record->close_start, &record->close_end);
-    return result;
-}
 
 #if __GLIBC_PREREQ(2, 34)
 /* With a flag, the descriptors stay open here, or for the other threads. */
@@ -188,6 +168,7 @@ CONTROL(fcntl64)
 FILENO(fileno)
 FILENO(fileno_unlocked)
 
+CLOSE(close, int, handle)
 CLOSE(__close, int, handle)
 CLOSE(closedir, DIR *, handle ? dirfd(handle) : -1)
 CLOSE_STREAM(int, fclose, (FILE *stream), (stream))

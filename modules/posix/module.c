@@ -5,7 +5,6 @@
 #include "modules/lib/io/gap.h"
 #include "modules/lib/io/working_directory.h"
 #include "modules/posix/access.h"
-#include "modules/posix/recent.h"
 
 static const struct telltale_counter counters[] = {TT_POSIX_COUNTERS(TELLTALE_ROW)};
 
@@ -50,8 +49,8 @@ static const char *load(void)
 static void setup(bool begins)
 {
     static bool applied;
-    if (begins && tt_files_exclude_anew(&tt_posix_files, &applied))
-        tt_recent_forget();
+    if (begins)
+        tt_files_exclude_anew(&tt_posix_files, &applied);
 }
 
 static const char *start(void)

@@ -43,7 +43,7 @@ static void end_rename(struct tt_posix_call *call, bool failed, struct place fro
     if (has_source)
         tt_posix_account(call, failed, TT_COUNT_OF(rename_sources));
     if (!failed && tt_posix_attach_path(call, false, to.folder, to.path)) {
-        struct tt_posix_record *target = tt_posix_record_of(call);
+        struct tt_posix_record *target = call->record;
         if (has_source)
             target->rename_targets++;
         else

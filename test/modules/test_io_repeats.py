@@ -1,4 +1,4 @@
-"""The functions that have quick steps, which only their later calls take."""
+"""Repeated calls on one file, which find its state in the descriptor's entry."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ TRANSFERS = [
 
 
 @pytest.mark.parametrize("taken", [0, 600], ids=["low descriptor", "high descriptor"])
-@pytest.mark.parametrize("flags", [[], ["-DWATCHES_STARTS"]], ids=["quick", "usual"])
+@pytest.mark.parametrize("flags", [[], ["-DWATCHES_STARTS"]], ids=["ends", "starts too"])
 def test_counts_and_events(build, sandbox, flags, taken):
     path, script, events, moved = sandbox.work / "file", Script(), [], []
     path.write_bytes(bytes(20))

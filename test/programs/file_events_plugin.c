@@ -1,5 +1,5 @@
 /* Prints what a subscriber hears of each POSIX call. With -DWATCHES_STARTS it asks for the starts
- * too, so that no call takes the quick steps. */
+ * too. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/syscall.h>

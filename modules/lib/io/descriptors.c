@@ -70,7 +70,11 @@ void tt_descriptor_opened(int descriptor, const struct tt_file *file, int flags,
         if (!file->name || file->name != entry->file.name)
             entry->state = NULL;
         entry->file = *file;
-        tt_descriptor_renew(entry, flags, shares_offset);
+        entry->offset = 0;
+        TELLTALE_STORE_RELAXED(entry->opening, 0);
+        TELLTALE_STORE_RELAXED(entry->appends, flags & O_APPEND);
+        entry->shares_offset = shares_offset;
+        tt_descriptor_set_status(entry, TT_RECORDED);
     } else {
         tt_descriptor_set_status(entry, TT_IGNORED);
     }

@@ -79,27 +79,6 @@ static inline void tt_descriptor_set_status(struct tt_descriptor *entry,
     __atomic_store_n(&entry->status, status, __ATOMIC_RELEASE);
 }
 
-/* The entry of a new descriptor whose number has stood for a named file before, or NULL. Reading
- * the status orders this after the number's last close. */
-static inline struct tt_descriptor *tt_descriptor_reused(int descriptor)
-{
-    struct tt_descriptor *entry = tt_descriptor_at(descriptor);
-    return TELLTALE_LIKELY(entry && tt_descriptor_status(entry) == TT_UNKNOWN) &&
-                   TELLTALE_LIKELY(entry->file.name)
-               ? entry
-               : NULL;
-}
-
-/* Makes the entry that of a new opening of its file. */
-static inline void tt_descriptor_renew(struct tt_descriptor *entry, int flags, bool shares_offset)
-{
-    entry->offset = 0;
-    TELLTALE_STORE_RELAXED(entry->opening, 0);
-    TELLTALE_STORE_RELAXED(entry->appends, flags & O_APPEND);
-    entry->shares_offset = shares_offset;
-    tt_descriptor_set_status(entry, TT_RECORDED);
-}
-
 static inline bool tt_descriptor_is(int descriptor, enum tt_descriptor_status status)
 {
     const struct tt_descriptor *entry = tt_descriptor_at(descriptor);

@@ -26,12 +26,16 @@ enum outcome { RECORDED, NOT_RECORDED, TOO_LONG };
 /* Paths that were lately found to be normal and not excluded. Most come again and again. */
 static telltale_name recent_names[1 << RECENT_BITS];
 
+/* Hashes only the last bytes, where paths mostly differ. */
 static telltale_name *recent_slot(const char *path, size_t length)
 {
-    return &recent_names[tt_path_slot(path, length, 0, RECENT_BITS)];
+    uint64_t tail = 0;
+    if (length >= sizeof tail)
+        memcpy(&tail, path + length - sizeof tail, sizeof tail);
+    return &recent_names[(tail + length) * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS)];
 }
 
-TELLTALE_INLINE bool recall(struct tt_file *file, const char *path, size_t length)
+TELLTALE_INLINE bool find_recent(struct tt_file *file, const char *path, size_t length)
 {
     telltale_name name = __atomic_load_n(recent_slot(path, length), __ATOMIC_ACQUIRE);
     *file = (struct tt_file){.name = name};
@@ -83,7 +87,7 @@ static enum outcome identify_in(char *buffer, size_t capacity, struct tt_file *f
     bool whole = length < capacity;
     if (!whole && capacity < PATH_MAX)
         return TOO_LONG;
-    if (whole && length && recall(file, buffer, length))
+    if (whole && length && find_recent(file, buffer, length))
         return RECORDED;
     if (!length || tt_path_is_excluded(buffer, whole ? length : strlen(buffer)))
         return NOT_RECORDED;
@@ -117,7 +121,7 @@ static __attribute__((noinline)) bool identify(struct tt_file *file, const struc
 bool tt_file_identify(struct tt_file *file, struct telltale_module *module, int folder,
                       const char *path, int descriptor)
 {
-    return (path[0] == '/' && recall(file, path, strlen(path))) ||
+    return (path[0] == '/' && find_recent(file, path, strlen(path))) ||
            identify(file, &(struct request){module, folder, descriptor, path, NULL});
 }
 
@@ -148,12 +152,12 @@ bool tt_file_identify_failed(struct tt_file *file, int folder, const char *path,
     return true;
 }
 
-bool tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)
+void tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)
 {
     tt_exclusions_load(files->module);
     enum tt_exclusions_change change = tt_exclusions_change();
     if (*applied || change == TT_EXCLUSIONS_SAME)
-        return false;
+        return;
     *applied = true;
     for (size_t i = 0; i < 1 << RECENT_BITS; i++)
         TELLTALE_STORE_RELAXED(recent_names[i], 0);
@@ -164,5 +168,4 @@ bool tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)
         telltale_note(files->module, "the user's TELLTALE_EXCLUDE was read at MPI_Init, so earlier "
                                      "calls on the files that it lets in are missing");
     }
-    return true;
 }

@@ -55,8 +55,7 @@ void *tt_file_state(const struct tt_file_table *files, struct telltale_thread *t
                     const struct tt_file *file, int descriptor);
 
 /* For a `setup` hook. If the user's file has changed TELLTALE_EXCLUDE since the module was loaded,
- * it drops the records that are now excluded, and returns true. `applied` makes that happen once.
- */
-bool tt_files_exclude_anew(const struct tt_file_table *files, bool *applied);
+ * it drops the records that are now excluded. `applied` makes that happen once. */
+void tt_files_exclude_anew(const struct tt_file_table *files, bool *applied);
 
 #endif
