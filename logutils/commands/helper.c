@@ -10,6 +10,7 @@
 #include "runtime/common/base/file_io.h"
 #include "runtime/common/recovery/collection.h"
 #include "runtime/common/recovery/folder_probe.h"
+#include "runtime/common/recovery/recovery.h"
 #include "runtime/common/recovery/roster.h"
 #include "runtime/common/recovery/spool/helper_request.h"
 

@@ -11,6 +11,8 @@ libtelltale_with_heap_la_SOURCES = \
 	modules/heap/heap.h \
 	modules/heap/load_event.c \
 	modules/heap/load_event.h \
+	modules/heap/lock.c \
+	modules/heap/lock.h \
 	modules/heap/sites.c \
 	modules/heap/sites.h \
 	modules/heap/wrappers.c

@@ -6,8 +6,8 @@
 
 #include <telltale/interpose.h>
 
-#include "modules/heap/heap.h"
 #include "modules/heap/load_event.h"
+#include "modules/heap/lock.h"
 #include "modules/lib/stacks/ring.h"
 #include "modules/lib/stacks/threads.h"
 
@@ -30,6 +30,7 @@ struct telltale_setting tt_load_period = {
 enum { RING_BYTES = 32 << 10, READING_PAUSE = 20000000 /* nanoseconds */ };
 
 static const char *const access_names[TT_ACCESSES] = {"page faults", "loads"};
+static struct telltale_module *module;
 static struct perf_event_attr events[TT_ACCESSES]; /* one with no period is off */
 static bool opened[TT_ACCESSES], has_reader;
 
@@ -52,7 +53,7 @@ static void read_ring(struct perf_event_mmap_page *header, enum tt_heap_access k
 {
     uint64_t head = __atomic_load_n(&header->data_head, __ATOMIC_ACQUIRE), tail = header->data_tail;
     if (head - tail + 4 * sizeof head > header->data_size)
-        telltale_note(&tt_heap_module, "some sampled %s were lost; a longer period keeps them",
+        telltale_note(module, "some sampled %s were lost; a longer period keeps them",
                       access_names[kind]);
     for (struct perf_event_header entry; tail < head; tail += entry.size) {
         uint64_t word = word_at(header, tail);
@@ -67,7 +68,7 @@ static void read_ring(struct perf_event_mmap_page *header, enum tt_heap_access k
 /* The rings and their reader outlast the recording. */
 static void read_rings(struct rings *rings)
 {
-    if (!telltale_is_recording(&tt_heap_module))
+    if (!telltale_is_recording(module))
         return;
     for (enum tt_heap_access kind = 0; kind < TT_ACCESSES; kind++)
         if (rings->of[kind].header)
@@ -132,7 +133,7 @@ void tt_thread_watch(struct tt_followed *thread)
         const char *fault = tt_ring_open(&rings->of[kind], events[kind], thread->id, pages, 0);
         opened[kind] |= !fault;
         if (fault)
-            telltale_note(&tt_heap_module, "%s are not sampled%s: %s", access_names[kind],
+            telltale_note(module, "%s are not sampled%s: %s", access_names[kind],
                           opened[kind] ? " in some threads" : "", fault);
     }
     rings->next = all_rings;
@@ -154,8 +155,9 @@ void tt_thread_unwatch(struct tt_followed *thread)
     tt_heap_unlock();
 }
 
-void tt_addresses_start(bool sampled[TT_ACCESSES])
+void tt_addresses_start(struct telltale_module *owner, bool sampled[TT_ACCESSES])
 {
+    module = owner;
     events[TT_PAGE_FAULT] = (struct perf_event_attr){
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_PAGE_FAULTS,
@@ -166,7 +168,7 @@ void tt_addresses_start(bool sampled[TT_ACCESSES])
     if (tt_load_period.number >= 1 && tt_find_load_event(&events[TT_LOAD]))
         events[TT_LOAD].sample_period = (uint64_t)tt_load_period.number;
     else if (tt_load_period.number >= 1)
-        telltale_note(&tt_heap_module, "loads are not sampled: the processor lists no mem-loads");
+        telltale_note(module, "loads are not sampled: the processor lists no mem-loads");
     tt_threads_watch(true);
     memcpy(sampled, opened, sizeof opened);
 }

@@ -8,7 +8,7 @@
 extern struct telltale_setting tt_fault_period, tt_load_period;
 
 /* Starts to sample every thread, and says which kinds of access work. */
-void tt_addresses_start(bool sampled[TT_ACCESSES]);
+void tt_addresses_start(struct telltale_module *owner, bool sampled[TT_ACCESSES]);
 /* In the child of a fork, which has no rings. */
 void tt_addresses_forget(void);
 

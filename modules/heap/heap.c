@@ -6,6 +6,7 @@
 #include <telltale/interpose.h>
 
 #include "modules/heap/addresses.h"
+#include "modules/heap/lock.h"
 #include "modules/lib/stacks/loader_lock.h"
 #include "modules/lib/stacks/threads.h"
 #include "modules/lib/system/files.h"
@@ -22,33 +23,15 @@ static struct telltale_setting most_blocks = {
 /* Touching a smaller heap leaves room in the rings. */
 enum { LARGE_HEAP = 16 << 20, LARGE_ARRAY = 256 << 10 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool running, counting, loader_left_locked;
+static bool counting, loader_left_locked;
 static struct tt_block_node *nodes;
 static uint32_t node_count;
-/* Not 0 while the thread is within this module, or forking. */
-static TT_THREAD_LOCAL unsigned busy;
-
-bool tt_heap_lock(void)
-{
-    if (!__atomic_load_n(&running, __ATOMIC_ACQUIRE))
-        return false;
-    busy++;
-    pthread_mutex_lock(&lock);
-    return true;
-}
-
-void tt_heap_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-    busy--;
-}
 
 /* A child of a bare clone has run no fork handler, and only the core's word tells it apart. It has
  * no rings, and its records are its parent's. */
 static bool is_counting(void)
 {
-    return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !busy &&
+    return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !tt_heap_busy &&
            telltale_is_recording(&tt_heap_module);
 }
 
@@ -91,13 +74,13 @@ void *tt_heap_allocated(void *address, size_t size, const void *caller)
     if (!address || !is_counting())
         return address;
     int saved = errno;
-    busy++;
+    tt_heap_busy++;
     if (telltale_current_thread()) {
         telltale_pause();
         add_block(&(struct tt_block){(uintptr_t)address, size, telltale_now(), site_of(caller)});
         telltale_resume();
     }
-    busy--;
+    tt_heap_busy--;
     errno = saved;
     return address;
 }
@@ -146,10 +129,10 @@ static void begin(void)
 {
     bool sampled[TT_ACCESSES];
     tt_blocks_reset(nodes, node_count);
-    __atomic_store_n(&running, true, __ATOMIC_RELEASE);
-    tt_addresses_start(sampled);
+    tt_heap_lock_enable();
+    tt_addresses_start(&tt_heap_module, sampled);
     if (tt_heap_lock()) {
-        tt_sites_reset(sampled);
+        tt_sites_reset(&tt_heap_module, sampled);
         __atomic_store_n(&counting, true, __ATOMIC_RELEASE);
         tt_heap_unlock();
     }
@@ -207,18 +190,18 @@ TELLTALE_MODULE(tt_heap_module);
  * starts afresh, and until then keeps away from what it still shares with its parent. */
 static void before_fork(void)
 {
-    busy++;
+    tt_heap_busy++;
 }
 
 static void after_fork(void)
 {
-    busy--;
+    tt_heap_busy--;
 }
 
 static void after_fork_in_child(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    running = counting = false;
+    tt_heap_lock_forked();
+    counting = false;
     loader_left_locked = tt_loader_lock_is_taken();
     tt_addresses_forget();
     after_fork();

@@ -18,8 +18,4 @@ void tt_heap_freeing(const void *address);
 bool tt_heap_set_aside(const void *address, struct tt_block *block);
 void tt_heap_settle(const struct tt_block *block, bool freed);
 
-/* Guards the blocks, the sites' counters and the rings. It fails until the module has begun. */
-bool tt_heap_lock(void);
-void tt_heap_unlock(void);
-
 #endif

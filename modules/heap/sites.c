@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "modules/heap/heap.h"
-
 #define IF_UNTRACKED .estimated_if = "HEAP_UNTRACKED"
 #define HEADLINE .role = TELLTALE_ROLE_HEADLINE
 #define COUNTERS(X)                                                                              \
@@ -57,8 +55,11 @@ static struct {
     bool spent;
 } all;
 
-void tt_sites_reset(const bool sampled[TT_ACCESSES])
+static struct telltale_module *module;
+
+void tt_sites_reset(struct telltale_module *owner, const bool sampled[TT_ACCESSES])
 {
+    module = owner;
     memset(&all, 0, sizeof all);
     memcpy(all.sampled, sampled, sizeof all.sampled);
 }
@@ -87,10 +88,9 @@ static struct tt_site *other_site(void)
 static struct tt_site *add_site(const struct tt_stack *stack, uint64_t hash,
                                 struct tt_site **bucket)
 {
-    struct tt_site *site = telltale_allocate(&tt_heap_module, sizeof *site);
+    struct tt_site *site = telltale_allocate(module, sizeof *site);
     struct site_record *record =
-        site ? telltale_find_record(NULL, &tt_site_table, tt_stack_name(&tt_heap_module, stack))
-             : NULL;
+        site ? telltale_find_record(NULL, &tt_site_table, tt_stack_name(module, stack)) : NULL;
     if (!record) {
         __atomic_store_n(&all.spent, true, __ATOMIC_RELAXED);
         return other_site();
@@ -169,7 +169,7 @@ void tt_count_accesses(const struct tt_block *block, enum tt_heap_access kind, i
         return;
     if (!block && !all.elsewhere.record)
         all.elsewhere.record = prepared(telltale_record_or_overflow(
-            NULL, &tt_site_table, telltale_intern(&tt_heap_module, "<not on the heap>")));
+            NULL, &tt_site_table, telltale_intern(module, "<not on the heap>")));
     struct site_record *record = (block ? block->site : &all.elsewhere)->record;
     *(kind == TT_LOAD ? &record->loads : &record->page_faults) += count;
     record->samples++;

@@ -11,4 +11,6 @@ modules_hw_libhw_la_SOURCES = \
 	modules/hw/papi_library.h \
 	modules/hw/perf_events.c \
 	modules/hw/records.c \
-	modules/hw/records.h
+	modules/hw/records.h \
+	modules/hw/selection.c \
+	modules/hw/selection.h

@@ -44,10 +44,11 @@ extern struct tt_events {
 #define TT_EACH_EVENT(event) \
     for (struct tt_event *event = tt_events.list; event < tt_events.list + tt_events.count; event++)
 
-/* Adds the default events, and those that a TELLTALE_HW_EVENTS value names. */
-void tt_events_choose(const char *names);
-/* In a forked child, adds again what can be. */
-void tt_events_restart(void);
+struct tt_event *tt_event_find(const char *name);
+/* Whether the event is being counted, and fits a name or pattern. */
+bool tt_event_matches(const struct tt_event *event, const char *pattern);
+/* How many events do. */
+size_t tt_events_matching(const char *pattern);
 
 /* ---- Straight from perf_event_open ---- */
 

@@ -1,8 +1,6 @@
 /* The recipes for figures, which also say what the groups flops, memory and gpu stand for. */
 #include "modules/hw/figures.h"
 
-#include <fnmatch.h>
-
 #include "modules/hw/events.h"
 
 /* The recipes of one figure are in order of preference. */
@@ -35,19 +33,6 @@ const struct tt_recipe tt_recipes[] = {
 /* The recipe that each event serves, or NULL. */
 static const struct tt_recipe *served[TT_MOST_EVENTS];
 
-static bool fits(const struct tt_event *event, const char *pattern)
-{
-    return event->counting && fnmatch(pattern, event->name, 0) == 0;
-}
-
-size_t tt_events_matching(const char *pattern)
-{
-    size_t count = 0;
-    TT_EACH_EVENT (event)
-        count += fits(event, pattern);
-    return count;
-}
-
 static bool is_complete(const struct tt_recipe *recipe)
 {
     for (size_t part = 0; part < TT_RECIPE_PARTS && recipe->events[part]; part++)
@@ -71,7 +56,7 @@ void tt_figures_settle(void)
             continue;
         for (size_t part = 0; part < TT_RECIPE_PARTS && recipe->events[part]; part++)
             for (size_t index = 0; index < tt_events.count; index++)
-                if (fits(&tt_events.list[index], recipe->events[part]))
+                if (tt_event_matches(&tt_events.list[index], recipe->events[part]))
                     served[index] = recipe;
     }
 }

@@ -29,8 +29,6 @@ struct tt_recipe {
 };
 extern const struct tt_recipe tt_recipes[];
 
-/* How many of the events that are being counted fit a name or pattern. */
-size_t tt_events_matching(const char *pattern);
 /* The figure's first recipe whose events are all being counted, or NULL. */
 const struct tt_recipe *tt_figure_recipe(enum tt_figure figure);
 

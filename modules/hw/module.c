@@ -6,6 +6,7 @@
 #include "modules/hw/events.h"
 #include "modules/hw/papi_library.h"
 #include "modules/hw/records.h"
+#include "modules/hw/selection.h"
 
 static struct telltale_setting chosen_events = {
     .name = "TELLTALE_HW_EVENTS",

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "modules/lib/io/descriptors.h"
+#include "modules/lib/io/files.h"
 #include "modules/lib/io/libc.h"
 #include "modules/posix/counters.h"
 

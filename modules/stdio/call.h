@@ -3,7 +3,7 @@
 #ifndef TT_STDIO_CALL_H
 #define TT_STDIO_CALL_H
 
-#include "modules/lib/io/descriptors.h"
+#include "modules/lib/io/files.h"
 #include "modules/lib/io/gap.h"
 #include "modules/lib/io/libc.h"
 #include "modules/stdio/counters.h"

@@ -49,6 +49,7 @@ runtime_common_libcommon_la_SOURCES = \
 	runtime/common/format/schema_cache.h \
 	runtime/common/format/schema_rules.c \
 	runtime/common/format/schema_rules.h \
+	runtime/common/format/schema_types.h \
 	runtime/common/format/section.h \
 	runtime/common/format/section_read.c \
 	runtime/common/format/section_write.c \
@@ -105,6 +106,8 @@ runtime_common_librecovery_la_SOURCES = \
 	runtime/common/recovery/log_merge.h \
 	runtime/common/recovery/log_stream.c \
 	runtime/common/recovery/log_stream.h \
+	runtime/common/recovery/options.c \
+	runtime/common/recovery/options.h \
 	runtime/common/recovery/part/folding.c \
 	runtime/common/recovery/part/folding.h \
 	runtime/common/recovery/part/node_part.c \

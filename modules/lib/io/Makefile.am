@@ -12,5 +12,5 @@ modules_lib_io_libio_la_SOURCES = \
 	modules/lib/io/mounts.c modules/lib/io/mounts.h \
 	modules/lib/io/path.c modules/lib/io/path.h \
 	modules/lib/io/sizes.c modules/lib/io/sizes.h \
-	modules/lib/io/states.c \
+	modules/lib/io/states.c modules/lib/io/states.h \
 	modules/lib/io/working_directory.c modules/lib/io/working_directory.h

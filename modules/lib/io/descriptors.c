@@ -6,7 +6,6 @@
 #include <sched.h>
 
 #include "modules/lib/io/exclusions.h"
-#include "modules/lib/io/gap.h"
 #include "runtime/common/base/kernel.h"
 
 struct tt_descriptor tt_first_descriptors[TT_DESCRIPTORS_PER_PAGE];
@@ -107,29 +106,16 @@ void tt_adoption_end(bool *adopting)
     __atomic_clear(adopting, __ATOMIC_RELEASE);
 }
 
-static void adopt(struct telltale_module *module, int descriptor)
+bool tt_descriptor_adopt(int descriptor, const struct tt_file *file, int flags)
 {
-    int flags = tt_kernel_status_flags(descriptor);
-    if (flags < 0)
-        return;
-    struct tt_file file;
-    bool recorded = tt_file_identify(&file, module, descriptor, "", descriptor);
     struct tt_descriptor *entry = claim(descriptor);
-    if (!entry && recorded)
-        tt_io_gap(module, TT_NO_ENTRY);
     if (!entry)
-        return;
+        return false;
     tt_adoption_begin(&entry->adopting);
     if (tt_descriptor_status(entry) == TT_UNKNOWN)
-        tt_descriptor_opened(descriptor, recorded ? &file : NULL, flags, true);
+        tt_descriptor_opened(descriptor, file, flags, true);
     tt_adoption_end(&entry->adopting);
-}
-
-struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)
-{
-    if (descriptor >= 0 && tt_descriptor_is(descriptor, TT_UNKNOWN))
-        adopt(module, descriptor);
-    return tt_descriptor_is(descriptor, TT_RECORDED) ? tt_descriptor_at(descriptor) : NULL;
+    return true;
 }
 
 void tt_descriptor_duplicated(int original, int duplicate)

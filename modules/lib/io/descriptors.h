@@ -8,7 +8,7 @@
 
 #include <telltale/interpose.h>
 
-#include "modules/lib/io/files.h"
+#include "modules/lib/io/states.h"
 
 enum tt_descriptor_status {
     TT_UNKNOWN, /* closed, inherited, or made where no wrapper saw it */
@@ -100,9 +100,8 @@ static inline int tt_stream_descriptor(const FILE *stream)
 /* Threads that find an entry unknown take turns to adopt it, by its flag `adopting`. */
 void tt_adoption_begin(bool *adopting);
 void tt_adoption_end(bool *adopting);
-
-/* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
-struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);
+/* Enters a descriptor that no wrapper saw opened. Returns false if the table has no room. */
+bool tt_descriptor_adopt(int descriptor, const struct tt_file *file, int flags);
 
 /* The rest may be called while nothing is recorded, and does nothing unless telltale_keeps_state.
  */

@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <limits.h>
 
-#include "modules/lib/io/descriptors.h"
 #include "modules/lib/io/exclusions.h"
+#include "modules/lib/io/gap.h"
 #include "modules/lib/io/path.h"
 #include "modules/lib/io/working_directory.h"
 #include "runtime/common/base/kernel.h"
@@ -150,6 +150,24 @@ bool tt_file_identify_failed(struct tt_file *file, int folder, const char *path,
         return tt_file_identify(file, NULL, folder, path, -1);
     *file = (struct tt_file){.failed = true, .mount = &tt_no_mount};
     return true;
+}
+
+static void adopt(struct telltale_module *module, int descriptor)
+{
+    int flags = tt_kernel_status_flags(descriptor);
+    if (flags < 0)
+        return;
+    struct tt_file file;
+    bool recorded = tt_file_identify(&file, module, descriptor, "", descriptor);
+    if (!tt_descriptor_adopt(descriptor, recorded ? &file : NULL, flags) && recorded)
+        tt_io_gap(module, TT_NO_ENTRY);
+}
+
+struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor)
+{
+    if (descriptor >= 0 && tt_descriptor_is(descriptor, TT_UNKNOWN))
+        adopt(module, descriptor);
+    return tt_descriptor_is(descriptor, TT_RECORDED) ? tt_descriptor_at(descriptor) : NULL;
 }
 
 void tt_files_exclude_anew(const struct tt_file_table *files, bool *applied)

@@ -1,4 +1,4 @@
-/* From a path to a file, and from a file to a thread's record of it. Safe wherever a wrapper runs.
+/* From a path or a descriptor to a file. Safe wherever a wrapper runs.
  *
  *   struct tt_file file;
  *   if (tt_file_identify(&file, &module, AT_FDCWD, path, -1))
@@ -9,15 +9,7 @@
 #ifndef TT_IO_FILES_H
 #define TT_IO_FILES_H
 
-#include <telltale/module.h>
-
-#include "modules/lib/io/mounts.h"
-
-struct tt_file {
-    telltale_name name;           /* the absolute, normal path; 0 if it was not stored */
-    bool failed;                  /* a call failed on a path that has no name: it may not exist */
-    const struct tt_mount *mount; /* may be NULL if there is a name */
-};
+#include "modules/lib/io/descriptors.h"
 
 /* Finds the file at `path`, which may be relative to the descriptor `folder` or to AT_FDCWD.
  * Returns false if it is excluded. With no module, for a call that failed, no name is stored. */
@@ -31,28 +23,8 @@ bool tt_file_identify_failed(struct tt_file *file, int folder, const char *path,
 bool tt_file_identify_unnamed(struct tt_file *file, struct telltale_module *module, int folder,
                               const char *path, int descriptor);
 
-/* Heads what a module keeps beside a record and out of the log, such as a tally. */
-struct tt_file_state {
-    struct telltale_thread *thread; /* compare it before using a state that you kept */
-    void *record;
-    const struct tt_file_table *files;
-    struct tt_file_state *next;
-    bool located; /* the record is of one file, whose mount a descriptor has told */
-};
-
-/* A module's table of files. */
-struct tt_file_table {
-    struct telltale_module *module;
-    const struct telltale_table *table;
-    size_t state_size; /* of a structure that starts with a struct tt_file_state */
-    /* Fills in the counters that describe a new record. It may be called again to correct them. */
-    void (*describe)(void *record, const struct tt_mount *mount);
-};
-
-/* The thread's state for the file, zeros at first. If the budget is spent, it is the state of the
- * mount's overflow record. It never moves. Returns NULL only if the reserve is spent too. */
-void *tt_file_state(const struct tt_file_table *files, struct telltale_thread *thread,
-                    const struct tt_file *file, int descriptor);
+/* The entry of a descriptor that is recorded, or NULL. Asks the kernel about an unknown one. */
+struct tt_descriptor *tt_descriptor_recorded(struct telltale_module *module, int descriptor);
 
 /* For a `setup` hook. If the user's file has changed TELLTALE_EXCLUDE since the module was loaded,
  * it drops the records that are now excluded. `applied` makes that happen once. */

@@ -1,5 +1,5 @@
 /* Finds a file's record, and the state beside it: a hash table by record, which only grows. */
-#include "modules/lib/io/files.h"
+#include "modules/lib/io/states.h"
 
 enum { BUCKET_BITS = 11 };
 

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <string.h>
 
+#include "modules/lib/stacks/range.h"
 #include "runtime/common/base/kernel.h"
 
 #define COUNTERS(X)                                                                       \
@@ -28,36 +29,6 @@ enum { LONGEST_BUILD_ID = 64, LABEL_DIGITS = 8, LONGEST_LABEL = NAME_MAX + 1 + L
 static const char digits[] = "0123456789abcdef";
 
 /* ---- Loaded objects ---- */
-
-static struct tt_range range_of(const struct dl_phdr_info *object)
-{
-    struct tt_range range = {UINTPTR_MAX, 0};
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++) {
-        uintptr_t start = object->dlpi_addr + part->p_vaddr, end = start + part->p_memsz;
-        if (part->p_type == PT_LOAD) {
-            range.start = start < range.start ? start : range.start;
-            range.end = end > range.end ? end : range.end;
-        }
-    }
-    return range;
-}
-
-static int widen_to_object(struct dl_phdr_info *object, size_t size, void *context)
-{
-    (void)size;
-    struct tt_range *point = context, range = range_of(object);
-    if (tt_range_holds(range, point->start))
-        *point = range;
-    return point->end != 0;
-}
-
-struct tt_range tt_object_range(uintptr_t address)
-{
-    struct tt_range range = {address, 0};
-    dl_iterate_phdr(widen_to_object, &range);
-    return range;
-}
 
 static const ElfW(Nhdr) * find_build_id(const char *notes, size_t size, size_t alignment)
 {
@@ -148,7 +119,7 @@ static int place_frames(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     struct placing *placing = context;
-    struct tt_range range = range_of(object);
+    struct tt_range range = tt_range_of(object);
     telltale_name label = 0;
     for (unsigned i = 0; i < placing->stack->depth; i++) {
         if (!tt_range_holds(range, placing->stack->addresses[i]))

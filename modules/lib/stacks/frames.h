@@ -15,16 +15,4 @@ extern struct telltale_table tt_object_table;
 /* Returns 0 when the budget is spent. Allocates nothing, but takes the loader's lock. */
 telltale_name tt_stack_name(struct telltale_module *module, const struct tt_stack *stack);
 
-struct tt_range {
-    uintptr_t start, end;
-};
-
-static inline bool tt_range_holds(struct tt_range range, uintptr_t address)
-{
-    return address >= range.start && address < range.end;
-}
-
-/* The loaded object that holds the address; empty if there is none. */
-struct tt_range tt_object_range(uintptr_t address);
-
 #endif

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "modules/lib/stacks/frames.h"
+#include "modules/lib/stacks/range.h"
 #include "modules/lib/system/descriptors.h"
 
 #define SONAME "libunwind.so.8"

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/common/base/bytes.h"
 #include "runtime/common/base/error.h"
 #include "runtime/common/base/index.h"
 #include "runtime/common/base/words.h"

@@ -2,7 +2,7 @@
 #ifndef TT_SCHEMA_RULES_H
 #define TT_SCHEMA_RULES_H
 
-#include "runtime/common/format/schema.h"
+#include "runtime/common/format/schema_types.h"
 
 /* Resolves the names by which counters refer to each other, and checks each rule, so that no
  * merge can step outside a record or take a number for a text. */

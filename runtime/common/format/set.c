@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/common/format/wide.h"
-
 /* Takes over the caller's hold on the pool. */
 static struct tt_set *create_in(struct tt_pool *pool)
 {
@@ -155,6 +153,15 @@ struct telltale_record *tt_table_add(struct tt_table *table, const char *name)
     return record;
 }
 
+bool tt_set_allocate_wide(struct tt_set *set, struct telltale_record *record)
+{
+    size_t size = record->schema->column_count * sizeof *record->wide;
+    record->wide = tt_pool_allocate(set->pool, size);
+    set->memory = tt_pool_size(set->pool);
+    set->failed |= !record->wide;
+    return record->wide && memset(record->wide, 0, size);
+}
+
 struct telltale_record *tt_table_copy(struct tt_table *table, const struct telltale_record *record)
 {
     struct telltale_record *copy = record ? add_record(table, record->name) : NULL;
@@ -169,7 +176,8 @@ struct telltale_record *tt_table_copy(struct tt_table *table, const struct tellt
     size_t given = schema->public.column_count, spread = copy->schema->column_count - given;
     memcpy(copy->values, record->values, given * sizeof *copy->values);
     memset(copy->values + given, 0, spread * sizeof *copy->values);
-    tt_copy_wide(table->set, copy, record);
+    if (record->wide && tt_set_allocate_wide(table->set, copy))
+        memcpy(copy->wide, record->wide, record->schema->column_count * sizeof *copy->wide);
     TT_EACH_LISTED (column, schema, TT_TEXT_COLUMNS)
         copy->values[*column].text = tt_set_text(table->set, record->values[*column].text);
     return copy;

@@ -46,6 +46,8 @@ struct tt_table *tt_set_find_named(const struct tt_set *set, const char *module,
 
 /* Adds a record of zeros: plain, of rank 0 and one process. Set its texts through tt_set_text. */
 struct telltale_record *tt_table_add(struct tt_table *table, const char *name);
+/* Gives a record of the set a zeroed array for the values that pass 64 bits: see wide.h. */
+bool tt_set_allocate_wide(struct tt_set *set, struct telltale_record *record);
 /* Adds a copy of a record of this table, or of the table that this digest sums up. */
 struct telltale_record *tt_table_copy(struct tt_table *table, const struct telltale_record *record);
 /* Adds a record of another set's table, and leaves NULL in its place. */

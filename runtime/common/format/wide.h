@@ -99,10 +99,6 @@ static inline void tt_add(struct tt_set *set, struct telltale_record *record, ui
 void tt_subtract(struct tt_set *set, struct telltale_record *record, uint32_t column,
                  tt_int128 amount);
 
-/* Completes a copy of the cells of `record`. */
-void tt_copy_wide(struct tt_set *set, struct telltale_record *copy,
-                  const struct telltale_record *record);
-
 bool tt_has_wide_values(const struct tt_set *set);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef TT_COLLECTION_H
 #define TT_COLLECTION_H
 
-#include "runtime/common/recovery/recovery.h"
+#include "runtime/common/recovery/options.h"
 #include "runtime/common/recovery/spool/spool_folder.h"
 
 /* Packs the files that are not live, and lists them in the part's sources. */

@@ -6,7 +6,7 @@
 #ifndef TT_JOIN_H
 #define TT_JOIN_H
 
-#include "runtime/common/recovery/recovery.h"
+#include "runtime/common/recovery/options.h"
 
 #define TT_WAITING_SUFFIX ".waiting"
 

@@ -14,22 +14,6 @@
 #include "runtime/common/recovery/part/released_part.h"
 #include "runtime/common/recovery/spool/roll_file.h"
 
-void tt_report(const struct tt_recovery *recovery, struct tt_outcome outcome)
-{
-    if (recovery->report)
-        recovery->report(&outcome, recovery->context);
-}
-
-bool tt_keep_waiting(const struct tt_recovery *recovery, double *waited)
-{
-    enum { MOMENT = 10000000 };
-    if (*waited >= recovery->patience)
-        return false;
-    nanosleep(&(struct timespec){.tv_nsec = MOMENT}, NULL);
-    *waited += MOMENT / 1e9;
-    return true;
-}
-
 /* ---- One launch ---- */
 
 /* Removes the part's sources from the spool if it is safe, and else reports each. */
