@@ -10,7 +10,6 @@
 #include "runtime/core/spool_file.h"
 #include "runtime/core/system.h"
 #include "runtime/core/system_calls.h"
-#include "runtime/process/identity.h"
 
 static enum { UNCOUNTED, ALONE, WITH_NODE, BY_ITSELF } counted;
 static const char *mapped_roll; /* or NULL */
@@ -51,15 +50,14 @@ void tt_roll_call_prepare(void)
     tt_close(folder);
 }
 
-static void enrol(const char *entry)
+static void enrol(const char *entry, const char *usual_log_dir)
 {
-    tt_helper_send(&(struct tt_request){.task = TT_TASK_ENROL,
-                                        .entry = entry,
-                                        .usual_dir = tt_identity_usual_log_dir()},
-                   true);
+    tt_helper_send(
+        &(struct tt_request){.task = TT_TASK_ENROL, .entry = entry, .usual_dir = usual_log_dir},
+        true);
 }
 
-static void count_node(int folder)
+static void count_node(int folder, const char *usual_log_dir)
 {
     struct tt_local_files files = tt_local_files(folder, launch_key(), false);
     char entry[32];
@@ -69,29 +67,29 @@ static void count_node(int folder)
     else if (!tt_helper_is_usable())
         tt_roll_mark(folder, launch_key(), TT_UNKNOWABLE);
     else if (files.willing && tt_roll_append(folder, launch_key(), entry))
-        enrol(entry);
+        enrol(entry, usual_log_dir);
 }
 
-bool tt_roll_call_begin(const struct tt_launch *launch)
+bool tt_roll_call_begin(bool has_launcher, const char *usual_log_dir)
 {
     const struct telltale_process *process = telltale_process();
     began = telltale_now();
     /* Without the launcher's word, the ranks' files had no common name before MPI_Init. */
     counted = process->ranks == 1                          ? ALONE
-              : !launch->has_launcher                      ? UNCOUNTED
+              : !has_launcher                              ? UNCOUNTED
               : tt_arena_header()->flags & TT_SPOOL_SILENT ? UNCOUNTED
               : *tt_spool_file_folder()                    ? WITH_NODE
                                                            : BY_ITSELF;
     if (counted == BY_ITSELF) {
         tt_roll_entry(own_entry, process->rank, 1);
-        enrol(own_entry);
+        enrol(own_entry, usual_log_dir);
     }
     if (counted != WITH_NODE)
         return process->node_leader;
     int folder = tt_spool_file_open_folder();
     bool is_first = tt_roll_create(folder, launch_key());
     if (is_first)
-        count_node(folder);
+        count_node(folder, usual_log_dir);
     mapped_roll = tt_roll_map(folder, launch_key());
     tt_close(folder);
     return is_first;

@@ -6,7 +6,7 @@
 #ifndef TT_ROLL_CALL_H
 #define TT_ROLL_CALL_H
 
-#include "runtime/process/launcher.h"
+#include <stdbool.h>
 
 enum tt_presence {
     TT_SOME_ABSENT,
@@ -14,9 +14,10 @@ enum tt_presence {
     TT_PRESUMED,    /* it could not be found out */
 };
 
-/* Before and after MPI_Init. The second returns whether this rank acts for its node. */
+/* Before and after MPI_Init. The second returns whether this rank acts for its node.
+ * `usual_log_dir` is where the log would go without this process's environment, or NULL. */
 void tt_roll_call_prepare(void);
-bool tt_roll_call_begin(const struct tt_launch *launch);
+bool tt_roll_call_begin(bool has_launcher, const char *usual_log_dir);
 /* Waits for the verdict if the run is only seconds old. */
 enum tt_presence tt_roll_call_result(void);
 

@@ -11,6 +11,7 @@
 #include "runtime/core/system.h"
 #include "runtime/mpi/collective_write.h"
 #include "runtime/mpi/roll_call.h"
+#include "runtime/process/identity.h"
 
 static struct state {
     struct tt_launch serial; /* of a rank's wrapper scripts and children; its key may be empty */
@@ -66,7 +67,8 @@ void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world)
         telltale_note(&tt_core_module,
                       TT_HELPER_NAME " cannot be started, so only `telltale recover` adds what is "
                                      "done after MPI_Finalize");
-    if (has_world ? tt_roll_call_begin(launch) : telltale_process()->node_leader)
+    if (has_world ? tt_roll_call_begin(launch->has_launcher, tt_identity_usual_log_dir())
+                  : telltale_process()->node_leader)
         recover_other_launches();
 }
 
