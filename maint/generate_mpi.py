@@ -147,7 +147,7 @@ def recording(entry: Entry) -> list[str]:
         after = [returned, *after]
     enter, refused = f"enter({identity}, caller)", forward(function)
     if entry.is_hot:
-        # The body with the shared steps takes a nested call, so that this one need not ask.
+        # A nested call goes to the body with the shared steps, which keeps this body short.
         shared = f"wrap_{entry.symbol}({', '.join([*function.parameters, 'next', CALLER])})"
         enter = f"enter({identity})"
         refused = f"telltale_is_recording(&tt_mpi_module) ? {shared} : {refused}"
@@ -225,7 +225,7 @@ def wrappers(entry: Entry, statements: Callable[[Entry], list[str]], pair: str) 
 
 def all_wrappers(functions: list[Function], statements: Callable[[Entry], list[str]]) -> list[str]:
     entries = [entry for function in functions for entry in function.entries()]
-    # As single words, they would lie between the small variables that every process sets.
+    # One array: separate pointers would lie between the small variables that every process sets.
     successors = f"{statements.__name__}_successors"
     lines = [f"static void *{successors}[{len(entries)}][2];", ""]
     for index, entry in enumerate(entries):

@@ -75,8 +75,8 @@ TELLTALE_PUBLIC bool telltale_vforked(void);
 TELLTALE_PUBLIC bool telltale_keeps_state(void);
 
 /* A seccomp filter may kill the process for a system call that the program did not foresee. So a
- * wrapper makes its own between these two; or, if the first says no, neither them nor the second.
- */
+ * wrapper makes its own only between these two. If the first returns false, it makes none, and
+ * does not call the second. */
 TELLTALE_PUBLIC bool telltale_system_calls_begin(void);
 TELLTALE_PUBLIC void telltale_system_calls_end(void);
 

@@ -79,7 +79,7 @@ TELLTALE_PUBLIC int telltale_schema_column(const struct telltale_schema *schema,
 
 /* A hash of the name, or the foreign id. */
 TELLTALE_PUBLIC uint64_t telltale_record_id(const struct telltale_record *record);
-/* The next six take -1, a column that the table lacks, as unavailable. */
+/* The next six functions take -1, a column that the table lacks, as unavailable. */
 TELLTALE_PUBLIC bool telltale_record_available(const struct telltale_record *record, int column);
 TELLTALE_PUBLIC bool telltale_record_estimated(const struct telltale_record *record, int column);
 /* Any number, with durations in seconds and timestamps in seconds since 1970; or NaN. */

@@ -216,7 +216,7 @@ struct telltale_source {
 };
 
 /* Every hook is optional. The calls that a hook makes are not recorded, except in the two event
- * hooks, which run in the application's stead: like a wrapper, they must keep errno. Under a
+ * hooks, which run within the application's call: like a wrapper, they must keep errno. Under a
  * seccomp filter that forbids Telltale's system calls, only `before_call` of MPI still runs. */
 struct telltale_module {
     uint32_t abi;     /* TELLTALE_ABI */
@@ -325,7 +325,7 @@ TELLTALE_PUBLIC void *telltale_find_record(struct telltale_thread *thread,
 TELLTALE_PUBLIC void *telltale_overflow_record(struct telltale_thread *thread,
                                                const struct telltale_table *table,
                                                const char *label);
-/* One or the other. */
+/* The record of that name, or else the overflow record. */
 static inline void *telltale_record_or_overflow(struct telltale_thread *thread,
                                                 const struct telltale_table *table,
                                                 telltale_name name)
@@ -364,7 +364,7 @@ TELLTALE_PUBLIC void telltale_resume(void);
 /* ---- The process ---- */
 
 struct telltale_process {
-    int64_t first_tick; /* when Telltale woke in this process */
+    int64_t first_tick; /* when Telltale started in this process */
     /* The rest is set from `start` on. */
     int rank, ranks;  /* in MPI_COMM_WORLD; 0 and 0 without MPI */
     bool node_leader; /* true in one process of the run on each node */

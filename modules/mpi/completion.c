@@ -12,7 +12,7 @@ static inline const struct tt_watched *active(const struct tt_mpi_call *call, in
     return watched->request && watched->state.active ? watched : NULL;
 }
 
-/* Marks the request as ended, unless its handle has passed to another. */
+/* Marks the request as ended, unless its handle has been reused for another request. */
 static inline void retire(const struct tt_watched *watched)
 {
     union tt_request_state before = watched->state, after = before;
@@ -30,8 +30,8 @@ static bool cancel_was_asked(const struct tt_watched *watched)
            watched->state.serial;
 }
 
-/* A request that failed or was cancelled has moved nothing. The record may be another thread's
- * than the one that was credited: only their sum is ever seen. */
+/* Takes back the bytes of a request that failed or was cancelled. Another thread's record may have
+ * been credited with them, which is harmless since the log has only the sum over threads. */
 static void take_back(struct tt_mpi_call *call, const struct tt_watched *watched)
 {
     struct tt_mpi_record *record = tt_mpi_record(call, watched->state.function);

@@ -1,5 +1,5 @@
-/* The bytes of point-to-point and one-sided calls, and of the collectives that need no question
- * about their communicator. Each step describes a call that succeeded, in call->payload. */
+/* The bytes of point-to-point and one-sided calls, and of the collectives that need not query
+ * their communicator. Each step describes a call that succeeded, in call->payload. */
 #ifndef TT_MPI_PAYLOAD_H
 #define TT_MPI_PAYLOAD_H
 

@@ -1,8 +1,8 @@
 /* Estimates the time of polling functions, which can cost less than reading the clock.
  *
- * Calls are taken in blocks. One call at a random place in each block is timed, and stands for the
- * block. A block's size depends only on earlier calls, so the estimate has no bias, whatever rhythm
- * the application polls in. */
+ * Calls are taken in blocks. One call at a random position in each block is timed, and stands for
+ * the block. A block's size depends only on earlier calls, so the estimate has no bias, whatever
+ * rhythm the application polls in. */
 #include "modules/mpi/call.h"
 
 enum {
@@ -38,9 +38,9 @@ static uint32_t next_block_size(const struct tt_mpi_record *record)
 static void plan_block(struct tt_poll_sampler *sampler, uint32_t size)
 {
     sampler->random = sampler->random * 1664525U + 1013904223U;
-    uint32_t place = (uint32_t)((uint64_t)sampler->random * size >> 32);
-    sampler->skip = sampler->tail + place;
-    sampler->tail = size - 1 - place;
+    uint32_t position = (uint32_t)((uint64_t)sampler->random * size >> 32);
+    sampler->skip = sampler->tail + position;
+    sampler->tail = size - 1 - position;
     sampler->weight = size;
 }
 
@@ -51,7 +51,7 @@ void tt_mpi_add_sample(struct tt_mpi_call *call, struct tt_poll_sampler *sampler
         *sampler = (struct tt_poll_sampler){
             .weight = 1, .random = (uint32_t)event->start, .first = event->start};
 
-    /* The timeline must hear of one sample to mark its times, and not only have it added. */
+    /* Invalidates the timeline's cached bin, so that it gets this event and marks its estimates. */
     if (sampler->weight > 1 && !sampler->has_sampled) {
         sampler->has_sampled = true;
         event->thread->sums[false].until = 0;

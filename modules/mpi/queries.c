@@ -16,8 +16,9 @@ static void learn_type(MPI_Datatype type)
         *tt_known_type(type) = (struct tt_known_type){type, (int)tt_mpi_ask_size(type)};
 }
 
-/* Where two share a place the later one keeps it, and the other is asked for at each use. Fortran's
- * types are not here, since asking for one is an error in a library built without Fortran. */
+/* Of two types with the same hash the later one is cached, and the other is queried at each use.
+ * Fortran's types are not here, since asking for one is an error in a library built without
+ * Fortran. */
 static void learn_types(void)
 {
     const MPI_Datatype types[] = {

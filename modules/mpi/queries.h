@@ -1,4 +1,4 @@
-/* The questions that the module asks the MPI library. All are local, and none can fail on the
+/* The MPI functions that the module itself calls. All are local, and none can fail on the
  * arguments of a call that has just succeeded. */
 #ifndef TT_MPI_QUERIES_H
 #define TT_MPI_QUERIES_H
@@ -23,7 +23,7 @@
 enum { TT_KNOWN_TYPE_BITS = 7 };
 
 struct tt_queries {
-    /* Predefined types alone, by hash: the handle of a derived type may be reused. */
+    /* A cache of the sizes of predefined types. A derived type's handle may be reused. */
     struct tt_known_type {
         MPI_Datatype type;
         int size;

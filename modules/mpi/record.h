@@ -74,7 +74,7 @@ extern struct telltale_module tt_mpi_module;
 extern struct telltale_layer_info tt_mpi_layer __attribute__((visibility("hidden")));
 extern struct telltale_layer_info tt_mpiio_layer __attribute__((visibility("hidden")));
 extern struct tt_mpi_function tt_mpi_functions[TT_MPI_FUNCTIONS];
-/* In ticks. The last is never passed. */
+/* The upper edges of the duration histogram's bins, in ticks. The last is INT64_MAX. */
 extern int64_t tt_mpi_duration_edges[TT_MPI_DURATION_BINS];
 
 struct tt_mpi_record *tt_mpi_first_use(struct telltale_thread *thread, enum tt_mpi_id id);

@@ -45,7 +45,7 @@ static struct entry *new_entry(MPI_File handle)
     return entry;
 }
 
-/* No thread can look for the handle until the open has returned, so the file may come second. */
+/* No thread looks the handle up until the open has returned, so the file can be stored last. */
 void tt_handle_add(MPI_File handle, const struct tt_file *file)
 {
     struct entry *entry = exchange(handle, NULL, handle);

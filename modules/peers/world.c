@@ -1,4 +1,5 @@
-/* Asking MPI can take time in proportion to the ranks, so each answer is kept as a route. */
+/* Translating a rank can take time in proportion to the ranks, so each result is cached as a route.
+ */
 #include "modules/peers/world.h"
 
 #include <errno.h>
@@ -12,13 +13,13 @@ struct route {
     uintptr_t handle;
     int peer;
     bool one_sided;
-    /* The world rank in the low half, and above it the era in which that was found. */
+    /* The world rank in the low half, and above it the generation in which it was found. */
     uint64_t answer;
 };
 
 static struct routes {
     struct route *buckets[1 << BUCKET_BITS]; /* only ever added to, at the head */
-    uint32_t era;                            /* rises when handles may be freed */
+    uint32_t generation;                     /* rises when handles may be freed */
 } * routes;
 
 static struct telltale_module *payer;
@@ -130,10 +131,10 @@ int tt_world_rank(const struct telltale_call *call)
      * the request lives no other gets that handle, so the answer of its preparation holds. */
     if (call->function->kind == TELLTALE_CALL_START)
         return route ? (int32_t)answer : TT_PEER_UNKNOWN;
-    uint32_t era = __atomic_load_n(&routes->era, __ATOMIC_RELAXED);
-    if (route && answer >> 32 == era)
+    uint32_t generation = __atomic_load_n(&routes->generation, __ATOMIC_RELAXED);
+    if (route && answer >> 32 == generation)
         return (int32_t)answer;
-    answer = (uint64_t)era << 32 | (uint32_t)ask(call);
+    answer = (uint64_t)generation << 32 | (uint32_t)ask(call);
     if (route)
         __atomic_store_n(&route->answer, answer, __ATOMIC_RELAXED);
     else
@@ -143,5 +144,5 @@ int tt_world_rank(const struct telltale_call *call)
 
 void tt_world_forget(void)
 {
-    __atomic_add_fetch(&routes->era, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&routes->generation, 1, __ATOMIC_RELAXED);
 }

@@ -23,7 +23,7 @@ static struct telltale_table table = {
 };
 
 /* A thread's call that has passed its barrier. */
-struct passage {
+struct barrier_state {
     struct record *record;
     int64_t released;
 };
@@ -32,7 +32,7 @@ static struct telltale_module module;
 static __typeof__(PMPI_Barrier) *barrier;
 static MPI_Comm no_comm;
 
-/* Whether there is a barrier depends on nothing that could differ between ranks. */
+/* All ranks must decide alike on the barrier, so nothing local to a rank may affect that. */
 static void before_call(const struct telltale_call *call)
 {
     if (call->function->kind != TELLTALE_CALL_BLOCKING_COLLECTIVE)
@@ -50,16 +50,16 @@ static void before_call(const struct telltale_call *call)
     record->wait += wait;
     if (wait > record->longest_wait)
         record->longest_wait = wait;
-    struct passage *passage = telltale_thread_state(call->thread, &module);
+    struct barrier_state *passage = telltale_thread_state(call->thread, &module);
     if (passage)
-        *passage = (struct passage){record, call->start + wait};
+        *passage = (struct barrier_state){record, call->start + wait};
 }
 
 static void after_call(const struct telltale_call *call)
 {
     if (call->function->kind != TELLTALE_CALL_BLOCKING_COLLECTIVE)
         return;
-    const struct passage *passage = telltale_thread_state(call->thread, &module);
+    const struct barrier_state *passage = telltale_thread_state(call->thread, &module);
     if (passage && passage->record && call->end > passage->released)
         passage->record->transfer += call->end - passage->released;
 }
@@ -79,7 +79,7 @@ static struct telltale_module module = {
     .flags = TELLTALE_OPT_IN | TELLTALE_NEEDS_MPI,
     .layers = 1U << TELLTALE_LAYER_MPI,
     .tables = (struct telltale_table *const[]){&table, NULL},
-    .thread_state_size = sizeof(struct passage),
+    .thread_state_size = sizeof(struct barrier_state),
     .start = start,
     .before_call = before_call,
     .after_call = after_call,

@@ -39,7 +39,8 @@ static struct tt_timeline *timeline_of(struct telltale_thread *thread, struct st
     return state->timeline;
 }
 
-/* Most calls lie within the bin in which the one before ended, and the core adds those. */
+/* Most calls lie within the bin in which the previous one ended. Wrappers add those through the
+ * thread's `sums`, without this callback. */
 static void after_call(const struct telltale_call *call)
 {
     if (call->is_included)

@@ -40,7 +40,7 @@ static int mark_of(uint64_t number)
     return __builtin_ctzll(number) >= top - 1 && mark < ROLL_CALL ? mark : -1;
 }
 
-/* Whether each rank's return needs something of every other. An empty call may return at once. */
+/* Whether no rank can return before all have entered. A call with no data may return at once. */
 static bool holds_all_ranks(const struct telltale_call *call)
 {
     const char *name = call->function->name;

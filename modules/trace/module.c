@@ -158,7 +158,7 @@ static void end_region(struct tracer *tracer, const struct telltale_call *call)
         tracer->regions[tracer->depth]->end = call->end;
 }
 
-/* Such as opening a file that is excluded. */
+/* An event with no time, bytes or peer, such as that of opening an excluded file. */
 static bool tells_nothing(const struct telltale_call *call)
 {
     return !call->weight && !call->bytes_out && !call->bytes_in && call->peer < 0;

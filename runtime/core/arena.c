@@ -109,7 +109,7 @@ static bool extend_file(size_t end)
     size_t start = file.end;
     int fd = file.path ? tt_open(file.path, O_RDWR | O_NOFOLLOW) : -1;
     bool claimed = fd >= 0 && claim_space(fd, start, end);
-    /* Noted first: if another thread forks now, its child must know all that it shares. */
+    /* Stored before the mapping: the child of another thread's fork must know every shared page. */
     __atomic_store_n(&file.end, claimed ? end : start, __ATOMIC_SEQ_CST);
     bool mapped = claimed && tt_map(tt_arena.base + start, end - start, fd, start);
     /* A failed mapping may have removed the old one. */
@@ -146,7 +146,8 @@ void tt_arena_grow_ahead(void)
 
 bool tt_arena_attach(int fd, const char *path, bool alone)
 {
-    /* Other threads may be filling any entry below `early`; from now on they wait to pass it. */
+    /* Other threads may be filling entries below `early`. Any that adds one now waits for the lock.
+     */
     __atomic_store_n(&ready, 0, __ATOMIC_SEQ_CST);
     size_t early = round_up(__atomic_load_n(&entries_end, __ATOMIC_SEQ_CST), page_size);
     size_t start = alone ? 0 : early, end = chunk_end(early);
@@ -154,7 +155,7 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
     bool attached = claim_space(fd, 0, end) && (alone || write_at(fd, tt_arena.base, early, 0));
     /* Mapped elsewhere first, since a failure in place could leave a hole where records were. */
     void *mapped = attached ? tt_map(NULL, end - start, fd, start) : NULL;
-    /* Not by a write, which the process's next program would find in the kernel's account. */
+    /* Copied through the mapping: a write() would count in /proc/self/io, even after an exec. */
     if (mapped && alone) {
         prefault(mapped, early);
         memcpy(mapped, tt_arena.base, early);
@@ -170,7 +171,7 @@ bool tt_arena_attach(int fd, const char *path, bool alone)
         file.end = file.start = 0;
         tt_arena_header()->copied_size = 0;
     }
-    /* What comes later should not share the copy's last page. */
+    /* New entries should lie in live pages of the file, and not in the last page of the copy. */
     size_t used = __atomic_load_n(&entries_end, __ATOMIC_RELAXED);
     if (attached && used < start && tt_budget_take(TT_RESERVE, start - used))
         __atomic_compare_exchange_n(&entries_end, &used, start, false, __ATOMIC_SEQ_CST,
@@ -221,7 +222,7 @@ void *tt_arena_add(int payer, size_t size, bool apart)
     size_t unit = apart ? CACHE_LINE : sizeof(struct tt_entry);
     size = round_up(size, unit);
     size_t end = __atomic_load_n(&entries_end, __ATOMIC_RELAXED), start;
-    /* The most that alignment can waste is paid for, so the two ends never meet. */
+    /* Paying for the worst padding keeps the entries from ever reaching the private memory. */
     if (size > UINT32_MAX || !tt_budget_take(payer, size + unit - sizeof(struct tt_entry)))
         return NULL;
     do

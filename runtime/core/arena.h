@@ -38,7 +38,7 @@ size_t tt_arena_size(void);
 
 /* An unfinished entry of zeros, or NULL. One that is `apart` shares no cache line. */
 void *tt_arena_add(int payer, size_t size, bool apart);
-/* Makes it count. */
+/* Sets the entry's kind, after which readers of the spool file use it. */
 void tt_arena_finish(struct tt_entry *entry, enum tt_entry_kind kind);
 /* The first finished entry of that kind after `previous`, which may be NULL; or NULL. */
 void *tt_arena_next(const void *previous, enum tt_entry_kind kind);
@@ -52,7 +52,7 @@ bool tt_arena_is_allocated_private(const void *memory);
 bool tt_arena_attach(int fd, const char *path, bool alone);
 /* Makes room in the file now for the entries of a process that will not be able to later. */
 void tt_arena_grow_ahead(void);
-/* Brings that copy up to date. */
+/* Updates the part of the file that tt_arena_attach could only copy. */
 void tt_arena_update_copy(void);
 /* The file has a new name, or with NULL none. */
 void tt_arena_set_path(const char *path);

@@ -26,7 +26,7 @@ void tt_budget_set(size_t budget)
     share_size = budget / SHARE_DIVISOR;
 }
 
-/* Returns how much of that size the account had. */
+/* Takes up to `size` bytes from the account, and returns how many it got. */
 static size_t take_up_to(size_t *account, size_t size)
 {
     while (!take(account, size))

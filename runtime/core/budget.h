@@ -7,15 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* How far essentials may pass the budget. Only a great many live threads take them there. */
+/* How far the reserve may exceed the budget. It takes thousands of live threads to get there. */
 enum { TT_BUDGET_SLACK = 8 << 20 };
 
 /* Who pays: a module's index, or the reserve. */
 enum { TT_RESERVE = -1 };
 
 void tt_budget_set(size_t budget);
-/* Takes back what is not yet used. Returns false for a greater budget, which the arena cannot hold.
- */
+/* Lowers the budget, as far as it is unspent. Returns false if asked to raise it. */
 bool tt_budget_lower(size_t budget);
 /* Sets a share aside for the module, or a smaller one from the reserve if the pool lacks it. */
 void tt_budget_admit(int module);

@@ -14,11 +14,11 @@ enum { SHORTEST_CALIBRATION = 40000 /* ns */ };
 
 struct telltale_clock telltale_clock = {.nanoseconds_per_tick = (uint64_t)ONE};
 
-struct moment {
+struct clock_pair {
     int64_t tick, nanoseconds;
 };
 
-static struct moment first, first_of_calendar;
+static struct clock_pair first, first_of_calendar;
 
 static bool choose_cycle_counter(void)
 {
@@ -46,10 +46,10 @@ static bool choose_cycle_counter(void)
 #endif
 }
 
-/* The tightest of a few tries, since any one may be interrupted. */
-static struct moment take_moment(clockid_t clock)
+/* Reads the tick and the clock together, keeping the quickest of a few tries. */
+static struct clock_pair read_clocks(clockid_t clock)
 {
-    struct moment best = {0};
+    struct clock_pair best = {0};
     int64_t least_gap = INT64_MAX;
     for (int try = 0; try < 4; try++) {
         struct timespec time;
@@ -58,7 +58,7 @@ static struct moment take_moment(clockid_t clock)
         int64_t gap = telltale_now() - before;
         if (gap < least_gap) {
             least_gap = gap;
-            best = (struct moment){before + gap / 2, time.tv_sec * 1000000000LL + time.tv_nsec};
+            best = (struct clock_pair){before + gap / 2, time.tv_sec * 1000000000LL + time.tv_nsec};
         }
     }
     return best;
@@ -67,8 +67,8 @@ static struct moment take_moment(clockid_t clock)
 int64_t tt_clock_start(void)
 {
     telltale_clock.cycle_counter = choose_cycle_counter();
-    first = take_moment(CLOCK_MONOTONIC);
-    first_of_calendar = take_moment(CLOCK_REALTIME);
+    first = read_clocks(CLOCK_MONOTONIC);
+    first_of_calendar = read_clocks(CLOCK_REALTIME);
     return first.tick;
 }
 
@@ -76,11 +76,11 @@ static double measure_tick(void)
 {
     if (!telltale_clock.cycle_counter)
         return 1;
-    struct moment now = first;
+    struct clock_pair now = first;
     /* The count bounds the wait where a tool such as faketime has stopped the clock. */
     for (int try = 0; try < 10000 && now.nanoseconds - first.nanoseconds < SHORTEST_CALIBRATION;
          try++)
-        now = take_moment(CLOCK_MONOTONIC);
+        now = read_clocks(CLOCK_MONOTONIC);
     if (now.tick <= first.tick || now.nanoseconds <= first.nanoseconds)
         return (double)telltale_clock.nanoseconds_per_tick / ONE;
     return (double)(now.nanoseconds - first.nanoseconds) / (double)(now.tick - first.tick);

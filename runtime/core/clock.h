@@ -6,8 +6,8 @@
 
 /* Chooses the clock, and returns its first tick. */
 int64_t tt_clock_start(void);
-/* Measures the tick over all the time since then, which costs nothing but on a first call within
- * 0.2 ms, and notes the result and the present moment in the header. */
+/* Measures a tick's length over all the time since then, and stores it in the header with the
+ * current time. Only a first call just after tt_clock_start has to wait for the measurement. */
 void tt_clock_calibrate(struct tt_spool_header *header);
 int64_t tt_clock_ticks(double seconds);
 

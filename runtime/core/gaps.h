@@ -18,7 +18,7 @@ enum tt_gap {
 void tt_gap_report(enum tt_gap gap, uint32_t modules);
 /* Writes the notes for what was reported, from a thread that may write to the arena. */
 void tt_gaps_publish(void);
-/* In the child of a fork, whose gaps they are not. */
+/* In the child of a fork: forgets the parent's gaps. */
 void tt_gaps_forked(void);
 
 #endif

@@ -102,7 +102,7 @@ static bool inherits_orphans(void)
     return getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_reaper) == 0 && is_reaper);
 }
 
-/* Valgrind would report on the child in between as on a second program. */
+/* Valgrind would report on the intermediate child as on a second program. */
 static bool would_be_own_child(void)
 {
     return tt_is_under_valgrind() || inherits_orphans();
@@ -114,8 +114,8 @@ bool tt_helper_should_watch(void)
            !would_be_own_child();
 }
 
-/* A child that ends without a signal is hidden from wait(), but exec would give it one. So such a
- * child starts the helper, and leaves it an orphan. */
+/* A child with no exit signal is hidden from wait(), but exec resets its signal to SIGCHLD. So
+ * such a child starts the helper as its own child, and exits. */
 static pid_t spawn(void)
 {
     uint64_t mask = tt_block_signals();
@@ -217,7 +217,7 @@ struct tt_helper tt_helper_start(const struct tt_request *request)
 
 /* ---- Its answer ---- */
 
-/* Time counts in short steps, so that a job that was suspended does not give up on waking. */
+/* Polls in short steps, so that the time for which a job is suspended does not count. */
 static bool becomes_readable(int fd)
 {
     enum { STEP = 100000000 /* ns */ };

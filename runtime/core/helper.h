@@ -11,7 +11,7 @@
 #include "runtime/common/base/bytes.h"
 #include "runtime/common/recovery/spool/helper_request.h"
 
-/* The other arguments come from the process. */
+/* A task for the helper. Its other arguments are taken from the process's own state. */
 struct tt_request {
     enum tt_task task;
     const char *entry, *serial_launch; /* or NULL */
@@ -41,7 +41,7 @@ bool tt_helper_should_watch(void);
 struct tt_helper tt_helper_start(const struct tt_request *request);
 /* Waits up to TELLTALE_LOG_WAIT seconds. A helper that takes longer goes on by itself. */
 struct tt_answer tt_helper_await(struct tt_helper helper);
-/* Both steps. */
+/* Starts the helper, and awaits its answer. */
 struct tt_answer tt_helper_ask(const struct tt_request *request);
 /* Starts it, and does not wait. A process that would inherit it as an orphan must wait for one that
  * is `needed`, and does without another. */

@@ -214,7 +214,8 @@ void tt_layers_count_nested(const struct telltale_call *call)
         call->thread, &tt_nesting_table, name_of_pair(call->layer_info, call->parent));
     record->layer = call->layer_info->core.name;
     record->parent = call->parent->core.name;
-    record->calls += call->weight ? call->weight : 1;
+    record->calls += call->weight;
+    record->sampled |= call->weight > 1;
     record->time += (call->end - call->start) * call->weight;
     record->bytes_in += call->bytes_in;
     record->bytes_out += call->bytes_out;

@@ -33,7 +33,7 @@ static bool count_file(int folder, const char *name, void *context)
 struct tt_local_files tt_local_files(int folder, const char *launch, bool until_live)
 {
     struct survey survey = {.until_live = until_live};
-    /* Nothing may be concluded from a part of the list. */
+    /* If the listing failed midway, the counts so far would mislead. */
     if (!tt_each_name(folder, launch, count_file, &survey))
         return (struct tt_local_files){.live = 1};
     return survey.files;

@@ -1,4 +1,4 @@
-/* The core's one lock, for what is rare: waking, growth, a thread's first call. It nests, and its
+/* The core's one lock, for what is rare: start-up, growth, a thread's first call. It nests, and its
  * holder takes no signal, so a signal handler may take it too. */
 #ifndef TT_LOCK_H
 #define TT_LOCK_H

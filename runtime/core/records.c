@@ -45,7 +45,7 @@ static void *find(const struct key *key)
     return find_between(__atomic_load_n(key->bucket, __ATOMIC_ACQUIRE), 0, key);
 }
 
-/* Returns the entry, or its twin if another thread was quicker. */
+/* Returns the entry, or an equal one that another thread inserted first. */
 static void *insert(void *entry, const struct key *key)
 {
     struct link *link = entry;
@@ -271,7 +271,7 @@ void telltale_discard_records(const struct telltale_table *table,
             tt_arena_finish(&record->entry, TT_ENTRY_UNFINISHED);
 }
 
-/* UCX and C++ flush the standard streams at every exit, which is news only if bytes move. */
+/* UCX and C++ flush the standard streams at every exit, so on those only bytes count as work. */
 static uint64_t fingerprint(const struct tt_record_entry *record)
 {
     const struct telltale_table *table = tt_registered_table(record->entry.table)->table;

@@ -40,7 +40,8 @@ void tt_refresh_stop(void)
 void tt_refresh_header(void)
 {
     tt_gaps_publish();
-    /* What the log has in nanoseconds must come out the same when later work is added to it. */
+    /* Once the log is written the tick's length stays fixed, or adding later work to the log would
+     * change the durations that it already has. */
     if (tt_may_call(TT_CALLS_BASIC) && tt_arena_header()->ending != TT_ENDING_FINALIZED)
         tt_clock_calibrate(tt_arena_header());
     else if (tt_may_call(TT_CALLS_CLOCK))

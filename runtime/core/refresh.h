@@ -11,7 +11,7 @@ void tt_refresh_start(void);
 void tt_refresh_stop(void);
 /* Refreshes them at once, unless a hook is running. Keeps errno. */
 void tt_refresh_now(bool safe);
-/* The core's own part of that: the clock, and the last sign of life. */
+/* The core's own part of a refresh: gaps, the clock, and the last sign of life. */
 void tt_refresh_header(void);
 
 #endif

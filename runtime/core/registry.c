@@ -222,7 +222,7 @@ void tt_registry_select_again(void)
         else if (member->state == LOADED && why_left_out(member))
             unload(member, why_left_out(member));
         else if (member->state == LOADED && member->module->flags & TELLTALE_NEEDS_MPI)
-            load(member); /* it has recorded nothing yet, and takes its new settings this way */
+            load(member); /* again, for its new settings; it has recorded nothing yet */
     }
 }
 

@@ -24,7 +24,7 @@ void tt_registry_describe(void);
 /* Starts the modules that have not started and now can. Like the next three, it does nothing where
  * a seccomp filter forbids the core's system calls. */
 void tt_registry_start(void);
-/* These calls come in pairs, which may nest. */
+/* Runs the `setup` hooks. Calls come in pairs, and a pair within another does nothing. */
 void tt_registry_setup(bool begins);
 void tt_registry_refresh(bool safe);
 /* The built-in modules go on recording, and are stopped again at exit. */

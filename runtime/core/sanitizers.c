@@ -9,7 +9,7 @@ extern void __msan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 extern void __lsan_register_root_region(const void *memory, size_t size) __attribute__((weak));
 
-/* What a sanitizer replaces, or must see to keep its own books. */
+/* The functions that a sanitizer replaces, or must intercept to keep its state right. */
 static bool is_the_sanitizers(const char *name)
 {
     const char *prefixes = "malloc calloc realloc free dl pthread_ sigaction on_exit _";

@@ -11,14 +11,14 @@ void tt_spool_file_open(void);
 bool tt_spool_file_is_whole(void);
 /* The user's folder in which it lies; empty if there is no file. */
 const char *tt_spool_file_folder(void);
-/* Stores an earlier state of the memory beside it. */
+/* Stores the arena as it was when the log was written, beside the spool file. */
 bool tt_spool_file_keep_logged(const struct tt_buffer *image);
 /* A descriptor of that folder, or -1. */
 int tt_spool_file_open_folder(void);
 /* Leaves it to recovery, though the process goes on. */
 void tt_spool_file_close(void);
 void tt_spool_file_remove(void);
-/* In the child of a fork, whose file it is not. */
+/* In the child of a fork, which must leave its parent's file alone. */
 void tt_spool_file_forget(void);
 
 #endif

@@ -86,7 +86,7 @@ static void take_slot(void)
     errno = saved;
 }
 
-static void vacate(struct shard *shard, bool tell_modules)
+static void release_shard(struct shard *shard, bool tell_modules)
 {
     for (; shard; shard = shard->inner) {
         for (size_t i = 0; i < TELLTALE_MARKS; i++)
@@ -121,7 +121,7 @@ static void leave_slot(void *slot)
     if (!TELLTALE_LOAD_RELAXED(*tt_arena.recording))
         return;
     uint64_t mask = pause_with_signals();
-    vacate(((struct slot *)slot)->shard, tt_may_call(TT_CALLS_BASIC));
+    release_shard(((struct slot *)slot)->shard, tt_may_call(TT_CALLS_BASIC));
     tt_lock();
     self.own->next_free = free_slots;
     free_slots = self.own;
@@ -257,7 +257,8 @@ bool telltale_keeps_state(void)
     return !tt_is_off() && telltale_has_tls() && !telltale_vforked();
 }
 
-/* The parent went on writing to the spool file until the child had copied it. */
+/* The parent went on writing to the spool file until the child had copied it, so a shard may point
+ * to memory that was allocated after the fork. */
 static void forget_later_memory(struct shard *shard)
 {
     for (; shard; shard = shard->inner) {
@@ -284,7 +285,7 @@ void tt_threads_forked(void)
         forget_later_memory(slot->shard);
         if (slot == self.own)
             continue;
-        vacate(slot->shard, false);
+        release_shard(slot->shard, false);
         slot->next_free = free_slots;
         free_slots = slot;
     }

@@ -35,7 +35,7 @@
 static bool has_all_settings, under_unknown_filter;
 static bool constructed, mpi_is_expected, has_world;
 static bool superseded;   /* then telltale_dispatch may be that of the other copy */
-static int64_t own_ticks; /* Telltale's, at start-up */
+static int64_t own_ticks; /* Telltale's own time at start-up */
 static struct telltale_process process;
 static struct tt_launch launch;
 
@@ -77,7 +77,8 @@ static bool is_inert(void)
     return tt_settings.disable.number || getauxval(AT_SECURE) || superseded;
 }
 
-/* The user's file outweighs a site that disables Telltale, but is not asked by every process. */
+/* Whether to read the user's file now. It can override a site that disables Telltale, but only
+ * processes that may leave a log read it. */
 static bool expects_log(void)
 {
     const struct telltale_setting *serial = &tt_settings.serial;
@@ -86,7 +87,8 @@ static bool expects_log(void)
            tt_our_mpi_library_is_linked();
 }
 
-/* Reads the settings. A home folder may hang, so the user's file waits until a log is in sight. */
+/* Reads the settings. A home folder may hang, so the user's file is read only if a log is likely.
+ */
 static enum tt_stage choose_stage(void)
 {
     if (is_inert())
@@ -399,7 +401,8 @@ void tt_end_process(int status, bool is_orderly)
         return;
     const struct tt_spool_header *header = tt_arena_header();
     bool is_past_mpi = header->ending == TT_ENDING_FINALIZED || !has_world;
-    /* These only leave word for recovery. A rank that skips MPI_Finalize is often in trouble. */
+    /* In these cases only the ending is noted, and recovery makes the log. A rank that skips
+     * MPI_Finalize is often in trouble. */
     if (!is_past_mpi || tt_thread_is_paused() || !tt_may_call(TT_CALLS_BASIC) ||
         __atomic_exchange_n(&ended, header->pid, __ATOMIC_ACQ_REL) == header->pid) {
         tt_note_ending(TT_ENDING_EXITED, status & 0xff);

@@ -1,9 +1,9 @@
 """Layers as data: plugins that wrap a library, nested calls, and plugins of module ABI 1."""
 
+import contextlib
 import json
 import os
 import re
-import shutil
 import signal
 import sqlite3
 
@@ -121,7 +121,29 @@ def test_the_trace_names_the_layer(module_sandbox, job):
     assert [event["cat"] for event in shown if event["name"] == "gzwrite"] == ["ZLIB"] * 64
 
 
-def test_a_hung_call_is_seen_and_booked_to_its_layer(sandbox, plugin, program):
+def test_summary_and_report_show_the_layer(module_sandbox, job):
+    zlib = only(x for x in summary_of(module_sandbox, job)["layers"] if x["name"] == "ZLIB")
+    inclusive = job.log.total("ZLIB_F_TIME")
+    exclusive = inclusive - nested(job.log, "POSIX in ZLIB", "NESTED_F_TIME")
+    assert (zlib["class"], zlib["calls"], zlib["bytes_out"]) == ("io", 2 * 75, 2 * BYTES)
+    assert zlib["inclusive_seconds"] == pytest.approx(inclusive / 2, rel=1e-3)
+    assert zlib["exclusive_seconds"] == pytest.approx(exclusive / 2, rel=1e-3)
+    assert "ZLIB (io)" in module_sandbox.telltale("summary", job.log.path).stdout
+    module_sandbox.telltale("report", "-o", "report.html", job.log.path)
+    assert ">ZLIB<" in (module_sandbox.work / "report.html").read_text()
+
+
+def test_the_catalog_has_a_row_for_the_layer(module_sandbox, job):
+    module_sandbox.telltale("ingest", "--db", "site.db", job.log.path)
+    query = "SELECT class, calls, bytes_out, seconds, exclusive_seconds FROM layers WHERE layer = ?"
+    with contextlib.closing(sqlite3.connect(module_sandbox.work / "site.db")) as catalog:
+        row = only(catalog.execute(query, ["ZLIB"]))
+    inclusive = job.log.total("ZLIB_F_TIME")
+    exclusive = inclusive - nested(job.log, "POSIX in ZLIB", "NESTED_F_TIME")
+    assert row == ("io", 2 * 75, 2 * BYTES, pytest.approx(inclusive), pytest.approx(exclusive))
+
+
+def test_a_hung_call_is_seen_and_named_with_its_layer(sandbox, plugin, program):
     os.mkfifo(sandbox.work / "fifo")
     writer = os.open(sandbox.work / "fifo", os.O_RDWR)
     ranks = sandbox.launch_command(program, "hang", ranks=1, preload=False)
@@ -200,7 +222,7 @@ def test_each_call_is_booked_to_its_innermost_parent(build, sandbox):
     assert nested(log, "STDIO in SOLVER", "NESTED_BYTES_OUT") == 7 + 7 + 20
     assert nested(log, "POSIX in MPI-IO", "NESTED_BYTES_OUT") == 5
     assert "POSIX in SOLVER" not in log.names("RUN", table="nesting")
-    assert log.total("POSIX_BYTES_WRITTEN_IN_MPI", "%s/out" % sandbox.work) == 5
+    assert log.total("POSIX_BYTES_WRITTEN_IN_MPI", sandbox.work / "out") == 5
 
 
 @pytest.mark.parametrize("flags, written", [((), 7 + 5 + 7 + 20), (("-DOF_IO",), 20)])

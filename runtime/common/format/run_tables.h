@@ -99,10 +99,11 @@ enum tt_ending {
 #define TT_NESTING_COUNTERS(X) \
     X(layer, TEXT, "NESTED_LAYER", NONE, FIRST, "The layer of the calls.") \
     X(parent, TEXT, "NESTED_PARENT", NONE, FIRST, "The layer of the innermost call that they were made in.") \
-    X(calls, INTEGER, "NESTED_CALLS", COUNT, SUM, "Such calls.") \
-    X(time, DURATION, "NESTED_F_TIME", SECONDS, SUM, "Their time, which is also part of the parent's.", .role = TELLTALE_ROLE_HEADLINE) \
+    X(calls, INTEGER, "NESTED_CALLS", COUNT, SUM, "Such calls.", .estimated_if = "NESTED_SAMPLED") \
+    X(time, DURATION, "NESTED_F_TIME", SECONDS, SUM, "Their time, which is also part of the parent's.", .role = TELLTALE_ROLE_HEADLINE, .estimated_if = "NESTED_SAMPLED") \
     X(bytes_in, INTEGER, "NESTED_BYTES_IN", BYTES, SUM, "Bytes that they read or received.") \
-    X(bytes_out, INTEGER, "NESTED_BYTES_OUT", BYTES, SUM, "Bytes that they wrote or sent.")
+    X(bytes_out, INTEGER, "NESTED_BYTES_OUT", BYTES, SUM, "Bytes that they wrote or sent.") \
+    X(sampled, INTEGER, "NESTED_SAMPLED", NONE, MAX, "1 if some polls are estimated from a sample.")
 
 struct tt_run_record { TT_RUN_COUNTERS(TELLTALE_FIELD) };
 struct tt_process_record { TT_PROCESS_COUNTERS(TELLTALE_FIELD) };
