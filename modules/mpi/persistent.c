@@ -66,7 +66,7 @@ static void publish_send(const struct tt_mpi_call *call, const struct tt_request
     event.weight = 0;
     event.start = event.end;
     event.bytes_out = request->sent;
-    telltale_publish(&event);
+    telltale_report_end(&event);
 }
 
 void tt_mpi_started_all(struct tt_mpi_call *call, int count, const MPI_Request *handles)
