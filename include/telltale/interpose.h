@@ -240,28 +240,6 @@ TELLTALE_INLINE void telltale_start_clock(struct telltale_call *call)
         telltale_announce(call);
 }
 
-/* A plain call is within no other, and nobody subscribes to its start. If this is one, `known`
- * describes it; nothing else changes. */
-TELLTALE_INLINE bool telltale_describe_plain(struct telltale_call *known,
-                                             const struct telltale_module *module,
-                                             const struct telltale_layer_info *layer,
-                                             const struct telltale_function *function)
-{
-    *known = telltale_new_call(telltale_thread_for(module), layer, function);
-    known->weight = 1;
-    return TELLTALE_LIKELY(telltale_is_ready(known->thread, function)) &&
-           TELLTALE_LIKELY(!TELLTALE_LOAD_RELAXED(layer->core.before));
-}
-
-/* For a plain call, in place of telltale_enter and telltale_start_clock. */
-TELLTALE_INLINE void telltale_begin_plain(struct telltale_call *call, struct telltale_call *known)
-{
-    known->core_mark = &known->thread->inside[0];
-    *call = *known;
-    telltale_mark(call, known->core_mark);
-    call->start = known->start = known->core_mark->since = telltale_now();
-}
-
 /* Returns the call's duration. Two cores' counters may differ slightly, hence the floor. */
 TELLTALE_INLINE int64_t telltale_stop_clock(struct telltale_call *call)
 {
@@ -276,9 +254,10 @@ TELLTALE_INLINE bool telltale_is_file_call(const struct telltale_call *call)
 }
 
 /* Adds a call to the thread's sums if they stand in for that subscriber, and says whether. */
-TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call, bool on_file,
+TELLTALE_INLINE bool telltale_add_to_sums(const struct telltale_call *call,
                                           void (*subscriber)(const struct telltale_call *))
 {
+    bool on_file = telltale_is_file_call(call);
     const struct telltale_sums *sums = &call->thread->sums[on_file];
     int64_t out = call->bytes_out, in = call->bytes_in;
     if (TELLTALE_UNLIKELY(subscriber != sums->subscriber || call->start < sums->from ||
@@ -303,21 +282,18 @@ TELLTALE_INLINE void telltale_leave(struct telltale_call *call)
     call->core_mark->call = NULL;
 }
 
-/* The same in more code and less time, for the functions that programs mostly use. `known` is the
- * call, or a copy in which the compiler can see constants. */
-TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call,
-                                            const struct telltale_call *known)
+/* The same in more code and less time, for the functions that programs mostly use. */
+TELLTALE_INLINE void telltale_leave_quickly(struct telltale_call *call)
 {
-    if (TELLTALE_LIKELY(known->end)) {
-        bool refresh_is_due = known->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh);
-        if (TELLTALE_UNLIKELY(refresh_is_due) || TELLTALE_UNLIKELY(known->parent) ||
+    if (TELLTALE_LIKELY(call->end)) {
+        bool refresh_is_due = call->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh);
+        if (TELLTALE_UNLIKELY(refresh_is_due) || TELLTALE_UNLIKELY(call->parent) ||
             TELLTALE_UNLIKELY(
-                !telltale_add_to_sums(known, telltale_is_file_call(known),
-                                      TELLTALE_LOAD_RELAXED(known->layer_info->core.route))))
+                !telltale_add_to_sums(call, TELLTALE_LOAD_RELAXED(call->layer_info->core.route))))
             telltale_report_end(call);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    known->core_mark->call = NULL;
+    call->core_mark->call = NULL;
 }
 
 #endif

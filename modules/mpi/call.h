@@ -145,7 +145,7 @@ static inline void tt_mpi_credit(struct tt_mpi_call *call)
 
 static inline void tt_mpi_leave(struct tt_mpi_call *call)
 {
-    telltale_leave_quickly(&call->event, tt_mpi_event(call));
+    telltale_leave_quickly(tt_mpi_event(call));
 }
 
 bool tt_mpi_shared_enter(struct tt_mpi_call *call, enum tt_mpi_id id, struct tt_mpi_caller caller);

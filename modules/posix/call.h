@@ -83,7 +83,7 @@ TELLTALE_INLINE void tt_posix_leave(struct tt_posix_call *call)
 {
     if (!call->state)
         tt_discard_clock(&call->core);
-    telltale_leave_quickly(&call->core, &call->core);
+    telltale_leave_quickly(&call->core);
 }
 
 #endif

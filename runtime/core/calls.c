@@ -145,8 +145,7 @@ void telltale_report_end(const struct telltale_call *call)
         tt_layers_count_nested(call);
     void (*route)(const struct telltale_call *) =
         __atomic_load_n(&call->layer_info->core.route, __ATOMIC_ACQUIRE);
-    if (route &&
-        (call->is_included || !telltale_add_to_sums(call, telltale_is_file_call(call), route)) &&
+    if (route && (call->is_included || !telltale_add_to_sums(call, route)) &&
         tt_may_call(TT_CALLS_BASIC))
         route(call);
     if (call->end > TELLTALE_LOAD_RELAXED(telltale_dispatch.next_refresh))

@@ -63,6 +63,12 @@ def nested(log, name, counter):
     return sum(record[counter] for record in log.records("RUN", name, table="nesting"))
 
 
+def written_in_mpi(log, path, size):
+    """The program's bytes on that path, and those that Open MPI writes to files of its own."""
+    assert log.total("POSIX_BYTES_WRITTEN_IN_MPI", path) == size
+    return log.total("POSIX_BYTES_WRITTEN_IN_MPI")
+
+
 def test_the_example_counts_each_function(job):
     expected = {
         "gzopen": (5, 1, 0, 0),
@@ -104,7 +110,8 @@ def test_the_calls_beneath_are_those_on_the_compressed_files(module_sandbox, job
         for kind in ("READ", "WRITE", "META")
     )
     assert 0 < time <= nested(log, "POSIX in ZLIB", "NESTED_F_TIME") < log.total("ZLIB_F_TIME")
-    assert nested(log, "POSIX in MPI-IO", "NESTED_BYTES_OUT") == 2 * 300
+    written = written_in_mpi(log, module_sandbox.work / "through_mpi", 2 * 300)
+    assert nested(log, "POSIX in MPI-IO", "NESTED_BYTES_OUT") == written
 
 
 def test_the_timeline_counts_bytes_once_in_the_topmost_layer(job):
@@ -220,9 +227,9 @@ def test_each_call_is_booked_to_its_innermost_parent(build, sandbox):
     assert nested(log, "MPI-IO in SOLVER", "NESTED_CALLS") == 3
     assert nested(log, "STDIO in SOLVER", "NESTED_CALLS") == 3 * 2 + 7 + 7 + 20
     assert nested(log, "STDIO in SOLVER", "NESTED_BYTES_OUT") == 7 + 7 + 20
-    assert nested(log, "POSIX in MPI-IO", "NESTED_BYTES_OUT") == 5
+    written = written_in_mpi(log, sandbox.work / "out", 5)
+    assert nested(log, "POSIX in MPI-IO", "NESTED_BYTES_OUT") == written
     assert "POSIX in SOLVER" not in log.names("RUN", table="nesting")
-    assert log.total("POSIX_BYTES_WRITTEN_IN_MPI", sandbox.work / "out") == 5
 
 
 @pytest.mark.parametrize("flags, written", [((), 7 + 5 + 7 + 20), (("-DOF_IO",), 20)])
@@ -240,6 +247,7 @@ def test_a_plugin_of_the_first_abi(build, sandbox, plugin, program, headers):
     events = {record.name: record for record in job.log.records("OLD")}
     through_mpi = events["MPI_File_write_at"]
     assert (through_mpi["OLD_LAYER"], through_mpi["OLD_BYTES"], job.stderr) == (0, 300, "")
-    assert (events["write"]["OLD_LAYER"], events["write"]["OLD_BYTES_IN_MPI"]) == (1, 0)
-    assert job.log.total("OLD_BYTES_IN_MPI") == 300
+    assert events["write"]["OLD_LAYER"] == 1
+    written = written_in_mpi(job.log, sandbox.work / "through_mpi", 300)
+    assert job.log.total("OLD_BYTES_IN_MPI") == written
     assert "gzwrite" not in events
