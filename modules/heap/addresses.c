@@ -86,7 +86,8 @@ void tt_addresses_read_all(void)
         read_rings(rings);
 }
 
-/* It ends with the last of the program's threads, so it never keeps the process alive. */
+/* The reader thread. It ends with the last of the program's threads, so it never keeps the process
+ * alive. */
 static void *read_on(void *unused)
 {
     for (bool needed = true; needed;) {

@@ -44,7 +44,7 @@ bool tt_blocks_add(const struct tt_block *block)
     uint32_t *link = &tree.root;
     while (*link && priority_of(*link) > priority_of(node))
         link = towards(*link, block->address);
-    /* What hung there is split between the new node's sides. */
+    /* The subtree that was there is split between the new node's children. */
     uint32_t *ends[] = {&tree.nodes[node].sides[BELOW], &tree.nodes[node].sides[ABOVE]};
     for (uint32_t rest = *link; rest;) {
         int side = address_of(rest) > block->address;
@@ -65,7 +65,7 @@ bool tt_blocks_take(uintptr_t address, struct tt_block *block)
     uint32_t node = *link;
     if (!node)
         return false;
-    /* Its two sides are zipped together in its place. */
+    /* The removed node's two subtrees are merged to replace it. */
     uint32_t *rest = tree.nodes[node].sides;
     while (rest[BELOW] && rest[ABOVE]) {
         int side = priority_of(rest[ABOVE]) > priority_of(rest[BELOW]);

@@ -20,15 +20,15 @@ static struct telltale_setting most_blocks = {
     .greatest = 5e7,
 };
 
-/* Touching a smaller heap leaves room in the rings. */
+/* The faults of a heap below LARGE_HEAP fit in the rings, and need no reader thread. */
 enum { LARGE_HEAP = 16 << 20, LARGE_ARRAY = 256 << 10 };
 
 static bool counting, loader_left_locked;
 static struct tt_block_node *nodes;
 static uint32_t node_count;
 
-/* A child of a bare clone has run no fork handler, and only the core's word tells it apart. It has
- * no rings, and its records are its parent's. */
+/* A child of a bare clone has run no fork handler, and only telltale_is_recording tells it apart.
+ * It has no rings, and its records are its parent's. */
 static bool is_counting(void)
 {
     return __atomic_load_n(&counting, __ATOMIC_ACQUIRE) && !tt_heap_busy &&
@@ -207,7 +207,8 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
-/* It comes before the runtime's constructor, and so its handlers run before the `forked` hook. */
+/* This runs before the runtime's constructor, and so its fork handlers run before the `forked`
+ * hook. */
 __attribute__((constructor)) static void construct(void)
 {
     pthread_atfork(before_fork, after_fork, after_fork_in_child);

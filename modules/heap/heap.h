@@ -14,7 +14,8 @@ void *tt_heap_allocated(void *address, size_t size, const void *caller);
 /* Comes before the block is freed, since another thread may get its address at once. */
 void tt_heap_freeing(const void *address);
 
-/* The two halves of that, for realloc, which may fail. The first says whether it is tracked. */
+/* tt_heap_freeing in two steps, for realloc, which may fail. The first says whether the block is
+ * tracked. */
 bool tt_heap_set_aside(const void *address, struct tt_block *block);
 void tt_heap_settle(const struct tt_block *block, bool freed);
 

@@ -1,5 +1,5 @@
-/* The kernel describes it as terms, such as "event=0xcd,umask=0x1,ldlat=3", and says where each
- * term goes, such as "config1:0-15". */
+/* The kernel describes the event as terms, such as "event=0xcd,umask=0x1,ldlat=3", and says where
+ * each term goes, such as "config1:0-15". */
 #include "modules/heap/load_event.h"
 
 #include <stdio.h>

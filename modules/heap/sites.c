@@ -118,7 +118,8 @@ struct tt_site *tt_site_of(const struct tt_stack *stack)
 
 /* ---- Counting ---- */
 
-/* A new mark visits only the sites that changed since the last, so it costs a step per change. */
+/* A new high-water mark visits only the sites that changed since the last, so it costs a step per
+ * change. */
 static void change_live(struct tt_site *site, int64_t bytes)
 {
     struct site_record *record = site->record;

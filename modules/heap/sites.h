@@ -9,7 +9,7 @@ enum tt_heap_access { TT_PAGE_FAULT, TT_LOAD, TT_ACCESSES };
 
 extern struct telltale_table tt_site_table;
 
-/* Forgets every site. The other kinds of access are unavailable. */
+/* Forgets every site. Kinds of access that are not `sampled` become unavailable. */
 void tt_sites_reset(struct telltale_module *owner, const bool sampled[TT_ACCESSES]);
 /* Never NULL. The caller must not hold the lock. */
 struct tt_site *tt_site_of(const struct tt_stack *stack);

@@ -16,7 +16,8 @@ static struct {
     FUNCTIONS(POINTER)
 } next;
 
-/* False within dlsym itself, which may ask for memory and does without. */
+/* Whether the real allocator has been found. False within dlsym itself, which copes with a failed
+ * allocation. */
 static bool is_ready(void)
 {
     static bool ready;

@@ -123,7 +123,8 @@ static bool refresh_as_source(int64_t *values) /* NOLINT(readability-non-const-p
 static void read_devices_at_exit(void *unused)
 {
     (void)unused;
-    /* Reading a source is the one way to keep other threads' hooks out meanwhile. */
+    /* telltale_read_source is the only public way to take the hooks' lock, which keeps other
+     * threads' hooks out meanwhile. */
     struct telltale_module reader = tt_hw_module;
     reader.source = &(const struct telltale_source){.read = refresh_as_source};
     if (tt_papi_is_running())
@@ -151,7 +152,7 @@ static void start_counting(void)
         offer_events();
         chosen = true;
     }
-    /* Only now, or the counts would include the loading of PAPI. */
+    /* Counting starts last, or the counts would include the loading of PAPI. */
     tt_papi_start();
     if (tt_papi_is_running())
         __cxa_thread_atexit_impl(read_devices_at_exit, NULL, &tt_hw_module);

@@ -46,11 +46,11 @@ bool tt_papi_names_node_event(const char *name)
 static bool ready(void)
 {
     if (state == UNTRIED) {
-        tt_fence_raise();
+        tt_reserve_low_descriptors();
         failure = tt_papi_load();
         state = failure ? OVER : CHOOSING;
         if (failure)
-            tt_fence_lower(NULL, 0);
+            tt_release_low_descriptors(NULL, 0);
     }
     return state == CHOOSING;
 }
@@ -214,7 +214,7 @@ void tt_papi_start(void)
     for (struct set *set = sets; set < sets + MOST_COMPONENTS; set++)
         if (set->size)
             start_set(set);
-    descriptor_count = tt_fence_lower(descriptors, MOST_DESCRIPTORS);
+    descriptor_count = tt_release_low_descriptors(descriptors, MOST_DESCRIPTORS);
     first_time = last_time = tt_seconds();
     state = RUNNING;
     tt_events.devices_ended = false; /* a run may start in the last exit handler */
@@ -279,7 +279,8 @@ static void read_set(const struct set *set, double time)
     }
 }
 
-/* PAPI would read from whatever file had taken one of its numbers. */
+/* Checks PAPI's descriptors. If the program has closed one, PAPI would read from whatever file took
+ * its number. */
 static bool usable(void)
 {
     for (size_t index = 0; state == RUNNING && index < descriptor_count; index++) {

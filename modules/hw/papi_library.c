@@ -123,7 +123,7 @@ const char *tt_papi_load(void)
         separate_thread_keys(library);
         problem = initialize();
     }
-    /* Or the program's next dlerror would report our failed attempts. */
+    /* Clear the error, or the program's next dlerror would report our failed attempts. */
     dlerror();
     return problem;
 }

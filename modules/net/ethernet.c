@@ -1,4 +1,4 @@
-/* IP interfaces, from class/net. RDMA traffic passes these counters by. */
+/* IP interfaces, from class/net. RDMA traffic bypasses these counters. */
 #include <string.h>
 
 #include "modules/lib/system/files.h"

@@ -23,7 +23,7 @@ static struct tt_port *ports[MOST_PORTS];
 static size_t port_count;
 static bool ports_left_out;
 
-/* Where the walk through sysfs has come to. */
+/* The state of the walk through sysfs. */
 struct walk {
     const struct tt_device_class *devices;
     const char *device;
@@ -92,7 +92,7 @@ static const char *start(void)
     int root = tt_sysfs_open(".");
     struct walk walk = {0};
     for (const struct tt_fabric *const *fabric = fabrics; *fabric; fabric++) {
-        /* The fabrics of one class stand together. */
+        /* Fabrics of one device class are adjacent in the list. */
         if ((*fabric)->devices != walk.devices) {
             walk.devices = (*fabric)->devices;
             tt_folder_list(root, walk.devices->folder, visit_device, &walk);

@@ -10,7 +10,7 @@
 enum { LONGEST_FILE = 64 };
 
 /* A file of one port. */
-struct tap {
+struct input {
     const struct tt_net_source *source;
     char file[LONGEST_FILE];
     struct tt_meter meter;
@@ -24,31 +24,31 @@ struct tt_port {
     int64_t *own;
     int64_t first_tick;
     unsigned noted; /* a bit for each kind of fault that has had its note */
-    size_t tap_count;
-    struct tap taps[];
+    size_t input_count;
+    struct input inputs[];
 };
 
-static const char *fault_of(const struct tap *tap)
+static const char *fault_of(const struct input *input)
 {
-    return tap->unreadable ? "cannot be read as a number" : tt_meter_fault(&tap->meter);
+    return input->unreadable ? "cannot be read as a number" : tt_meter_fault(&input->meter);
 }
 
 /* A port whose files all fail in one way gets one note. */
-static void note_fault(struct tt_port *port, const struct tap *tap)
+static void note_fault(struct tt_port *port, const struct input *input)
 {
-    unsigned bit = 1U << (tap->unreadable ? TT_METER_EXACT : tap->meter.state);
-    if (fault_of(tap) && !(port->noted & bit)) {
+    unsigned bit = 1U << (input->unreadable ? TT_METER_EXACT : input->meter.state);
+    if (fault_of(input) && !(port->noted & bit)) {
         port->noted |= bit;
-        telltale_note(&tt_net_module, "%s: %s %s", port->name, tap->file, fault_of(tap));
+        telltale_note(&tt_net_module, "%s: %s %s", port->name, input->file, fault_of(input));
     }
 }
 
-static int read_tap(struct tap *tap, int folder, double time)
+static int read_input(struct input *input, int folder, double time)
 {
     uint64_t reading;
-    int error = tt_file_number(folder, tap->file, &reading);
+    int error = tt_file_number(folder, input->file, &reading);
     if (!error)
-        tt_meter_update(&tap->meter, &tap->source->kind, reading, time);
+        tt_meter_update(&input->meter, &input->source->kind, reading, time);
     return error;
 }
 
@@ -56,15 +56,16 @@ static int read_tap(struct tap *tap, int folder, double time)
 static int64_t column_total(const struct tt_port *port, bool own, size_t column)
 {
     int64_t total = TELLTALE_UNAVAILABLE;
-    for (const struct tap *tap = port->taps; tap < port->taps + port->tap_count; tap++) {
-        const struct tt_net_source *source = tap->source;
+    for (const struct input *input = port->inputs; input < port->inputs + port->input_count;
+         input++) {
+        const struct tt_net_source *source = input->source;
         if ((own ? source->own : source->common) != column)
             continue;
-        if (fault_of(tap))
+        if (fault_of(input))
             return TELLTALE_UNAVAILABLE;
         if (total == TELLTALE_UNAVAILABLE)
             total = 0;
-        total += (int64_t)tap->meter.total * (source->in_words ? port->fabric->word : 1);
+        total += (int64_t)input->meter.total * (source->in_words ? port->fabric->word : 1);
     }
     return total;
 }
@@ -78,8 +79,8 @@ static void update_records(struct tt_port *port)
     for (size_t column = 1; port->own && column <= port->fabric->table.counter_count; column++)
         port->own[column - 1] = column_total(port, true, column);
     port->common->time = telltale_now() - port->first_tick;
-    for (size_t index = 0; index < port->tap_count; index++)
-        note_fault(port, &port->taps[index]);
+    for (size_t index = 0; index < port->input_count; index++)
+        note_fault(port, &port->inputs[index]);
 }
 
 void tt_port_read(struct tt_port *port, bool strict)
@@ -88,9 +89,9 @@ void tt_port_read(struct tt_port *port, bool strict)
     if (folder < 0 && !strict)
         return;
     double time = tt_seconds();
-    for (struct tap *tap = port->taps; tap < port->taps + port->tap_count; tap++)
-        if (tap->meter.started)
-            tap->unreadable = read_tap(tap, folder, time) && (strict || tap->unreadable);
+    for (struct input *input = port->inputs; input < port->inputs + port->input_count; input++)
+        if (input->meter.started)
+            input->unreadable = read_input(input, folder, time) && (strict || input->unreadable);
     tt_close(folder);
     update_records(port);
 }
@@ -108,33 +109,33 @@ static size_t count_files(const struct tt_net_source *sources)
     return count;
 }
 
-static void add_tap(struct tt_port *port, const struct tt_net_source *source, size_t traffic_class,
-                    int folder)
+static void add_input(struct tt_port *port, const struct tt_net_source *source,
+                      size_t traffic_class, int folder)
 {
-    struct tap tap = {.source = source};
+    struct input input = {.source = source};
     bool preferred = source->preferred && tt_file_exists(folder, source->preferred);
-    snprintf(tap.file, sizeof tap.file, "%s", preferred ? source->preferred : source->file);
-    char *mark = strchr(tap.file, '#');
+    snprintf(input.file, sizeof input.file, "%s", preferred ? source->preferred : source->file);
+    char *mark = strchr(input.file, '#');
     if (mark)
         *mark = (char)('0' + traffic_class);
-    int error = read_tap(&tap, folder, tt_seconds());
-    tap.unreadable = error != 0;
+    int error = read_input(&input, folder, tt_seconds());
+    input.unreadable = error != 0;
     if (error != ENOENT)
-        port->taps[port->tap_count++] = tap;
+        port->inputs[port->input_count++] = input;
 }
 
-static void add_taps(struct tt_port *port, const struct tt_net_source *sources, int folder)
+static void add_inputs(struct tt_port *port, const struct tt_net_source *sources, int folder)
 {
     for (; sources && sources->file; sources++)
         for (size_t traffic_class = 0; traffic_class < files_of(sources); traffic_class++)
-            add_tap(port, sources, traffic_class, folder);
+            add_input(port, sources, traffic_class, folder);
 }
 
 struct tt_port *tt_port_create(const struct tt_fabric *fabric, const char *name, int folder,
                                const char *path)
 {
     size_t files = count_files(fabric->shared_sources) + count_files(fabric->sources);
-    size_t size = sizeof(struct tt_port) + files * sizeof(struct tap);
+    size_t size = sizeof(struct tt_port) + files * sizeof(struct input);
     struct tt_port *port = telltale_allocate(&tt_net_module, size + strlen(path) + 1);
     telltale_name stored_name = telltale_intern(&tt_net_module, name);
     if (!port || !(port->common = telltale_find_record(NULL, &tt_net_table, stored_name)))
@@ -147,8 +148,8 @@ struct tt_port *tt_port_create(const struct tt_fabric *fabric, const char *name,
     port->common->fabric = telltale_intern_essential(fabric->name);
     port->common->link_speed = fabric->devices->speed(folder);
     port->first_tick = telltale_now();
-    add_taps(port, fabric->shared_sources, folder);
-    add_taps(port, fabric->sources, folder);
+    add_inputs(port, fabric->shared_sources, folder);
+    add_inputs(port, fabric->sources, folder);
     update_records(port);
     if (port->common->bytes_sent == TELLTALE_UNAVAILABLE && !port->noted)
         telltale_note(&tt_net_module, "%s: its driver has no known byte counters", name);

@@ -8,7 +8,8 @@
 
 enum { SUBMISSION_BITS = 10 };
 
-/* A request that a later one has pushed out of here loses only its time in the background. */
+/* Submission times, by request. A request that is evicted from here loses only its time in the
+ * background. */
 static struct submission {
     const struct aiocb *request;
     int64_t start;

@@ -32,7 +32,8 @@ const struct tt_file_table tt_posix_files = {
     .describe = describe,
 };
 
-/* Not in `load`, which may run inside an allocator. The core has no hook for the parent. */
+/* A constructor, since `load` may run inside an allocator. The core has no fork hook for the
+ * parent. */
 static __attribute__((constructor)) void watch_forks(void)
 {
     pthread_atfork(NULL, tt_descriptors_share_offsets, NULL);

@@ -115,8 +115,8 @@ static void note_failure(struct counter *counter)
                                                             : tt_meter_fault(&counter->meter));
 }
 
-/* A reading that fails between the first and the last is passed over. More may follow one that was
- * to be the last. */
+/* A failed reading is ignored unless it is the first or the last. Further readings may follow one
+ * that was meant to be the last. */
 static void read_counter(struct counter *counter, int root, bool last)
 {
     uint64_t reading;

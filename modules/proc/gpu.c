@@ -26,7 +26,7 @@ void tt_gpu_start(void)
     readings = 0;
 }
 
-/* A bit for each. */
+/* A bit for each GPU driver that is loaded. */
 static unsigned loaded_drivers(void)
 {
     int root = tt_sysfs_open(".");
@@ -52,14 +52,14 @@ static int64_t maps_a_gpu(void)
     unsigned loaded = loaded_drivers();
     if (!loaded)
         return 0;
-    /* Each piece follows the end of the one before, in case a name lies across them. */
+    /* Each chunk is read after the tail of the one before, in case a name spans both. */
     static char text[LONGEST_MAPPING + 4096 + 1];
-    char *piece = text + LONGEST_MAPPING;
+    char *chunk = text + LONGEST_MAPPING;
     memset(text, ' ', LONGEST_MAPPING);
     int maps = tt_file_open(AT_FDCWD, "/proc/self/maps");
     long length;
-    while ((length = tt_file_read(maps, piece, sizeof text - LONGEST_MAPPING - 1)) > 0) {
-        piece[length] = '\0';
+    while ((length = tt_file_read(maps, chunk, sizeof text - LONGEST_MAPPING - 1)) > 0) {
+        chunk[length] = '\0';
         if (names_a_gpu(text, loaded))
             break;
         memmove(text, text + length, LONGEST_MAPPING);

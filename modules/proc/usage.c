@@ -69,7 +69,8 @@ static double programs_children_time(void)
     return seconds > 1e-7 ? seconds : 0; /* less is an error of rounding */
 }
 
-/* This one counts from the start of the run: ranks crowd each other while they are launched. */
+/* The wait for a CPU counts from the start of the run, since ranks crowd each other while they are
+ * launched. */
 static void update_wait(struct tt_proc_record *record)
 {
     int64_t waited;

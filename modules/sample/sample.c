@@ -62,8 +62,8 @@ static __attribute__((noinline)) telltale_name name_of_path(ucontext_t *context)
     return name;
 }
 
-/* Walks that outlast the period would leave the thread no time. So it runs for as long as its last
- * walk took, and that path meanwhile stands for it. */
+/* Stack walks that outlast the period would starve the thread. So after a walk it runs unsampled
+ * for as long as the walk took, and that time is charged to the same path. */
 static void record_sample(ucontext_t *context)
 {
     double seconds = tt_trigger_lap(&own.trigger);

@@ -20,7 +20,8 @@ static struct {
 static bool (*take_sample)(const siginfo_t *signal, ucontext_t *context);
 static struct sigaction programs;
 
-/* Early, as the wrappers may be called in signal handlers, where dlsym may not. */
+/* Resolved in a constructor, as the wrappers may be called in signal handlers, where dlsym is
+ * unsafe. */
 __attribute__((constructor)) static void find_next(void)
 {
     if (__atomic_load_n(&next.pthread_sigmask, __ATOMIC_ACQUIRE))
@@ -57,8 +58,7 @@ static void handle(int number, siginfo_t *signal, void *context)
         action.sa_handler(number);
 }
 
-/* The program's handler runs within ours, which so needs its stack and its way with system calls.
- */
+/* The program's handler runs within ours, so ours needs its SA_ONSTACK and SA_RESTART flags. */
 static int install(void)
 {
     int flags = program_handles_it() ? programs.sa_flags & (SA_ONSTACK | SA_RESTART) : SA_RESTART;

@@ -37,7 +37,7 @@ static int64_t unseen_bytes(const struct tt_stream *entry, const FILE *stream)
     int64_t seen =
         TELLTALE_LOAD_RELAXED(entry->position) - TELLTALE_LOAD_RELAXED(entry->marked_position);
     int64_t unseen = cursor(stream) - mark - seen;
-    /* A second thread says so before it moves the pointer. */
+    /* A second thread sets `shared` before it moves the pointer. */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return TELLTALE_LOAD_RELAXED(entry->shared) ? 0 : unseen;
 }

@@ -35,7 +35,7 @@ void tt_stream_opened(FILE *stream, const struct tt_file *file, int64_t position
     __atomic_store_n(&entry->stream, stream, __ATOMIC_RELEASE);
 }
 
-/* Those functions use a buffer of their own, and no wrapper sees them. */
+/* The wide-character functions use a buffer of their own, and no wrapper sees them. */
 static bool is_wide(const FILE *stream)
 {
     return stream && stream->_mode > 0;
@@ -167,7 +167,7 @@ static void adopt(struct telltale_thread *thread, FILE *stream, int descriptor)
                      beneath ? tt_stream_position(stream) : 0);
 }
 
-/* Of threads that meet it at once, a second would reset the position that the first has moved. */
+/* Only one thread adopts a stream: a second would reset the position that the first has moved. */
 static void adopt_once(struct telltale_thread *thread, FILE *stream, struct tt_stream *entry)
 {
     tt_adoption_begin(&entry->adopting);

@@ -13,7 +13,8 @@ static uint64_t signal_bit(int signal)
     return UINT64_C(1) << (signal - 1);
 }
 
-/* No mask is this, since SIGKILL cannot be blocked. */
+/* Stands for "paused instead of blocked". No real mask has this value, since SIGKILL cannot be
+ * blocked. */
 #define ONLY_PAUSED UINT64_MAX
 
 uint64_t tt_block_signals(void)

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Where a seccomp filter forbids that, these two pause the thread instead, which keeps a handler's
- * calls out of the core. */
+/* Block and restore the thread's signals. Where a seccomp filter forbids that, these pause the
+ * thread's recording instead, which keeps a handler's calls out of the core. */
 uint64_t tt_block_signals(void);
 void tt_restore_signals(uint64_t mask);
 /* Takes back a blocked signal that Telltale's own call has raised. */

@@ -11,13 +11,15 @@
 
 /* The sets that are forbidden to every thread, and to any thread. */
 static unsigned everywhere = TT_CALLS_ALL, somewhere;
-/* Filters for all threads that are about to be installed, and the sections that they wait for. */
+/* How many filters for all threads are being installed, and how many sections between
+ * telltale_system_calls_begin and _end are open. An installation waits for the open sections. */
 static unsigned installations, sections;
 
 static TT_THREAD_LOCAL struct {
     bool noted; /* else `somewhere` stands for `forbidden` */
     unsigned forbidden, sections;
-    /* For a child of vfork, which shares all this. The kernel clears it as the child leaves. */
+    /* The sets forbidden to a child of vfork, which shares this structure. The kernel clears the
+     * field when the child execs or exits. */
     int forbidden_to_child;
 } self;
 
@@ -31,7 +33,8 @@ bool tt_may_call(unsigned sets)
 {
     if (TELLTALE_LOAD_RELAXED(everywhere) & sets || !telltale_has_tls() || own_forbidden() & sets)
         return false;
-    /* An installation that is over has added to `everywhere` first. */
+    /* An installation adds to `everywhere` before it lowers `installations`, so read them in the
+     * opposite order. */
     return sets == TT_CALLS_CLOCK || self.sections ||
            (!__atomic_load_n(&installations, __ATOMIC_SEQ_CST) &&
             !(__atomic_load_n(&everywhere, __ATOMIC_SEQ_CST) & sets));
@@ -127,8 +130,8 @@ bool tt_calls_inherit(void)
 
 /* ---- New filters ---- */
 
-/* The wait has an end, as a handler may have jumped out of a section. The first pause is for event
- * hooks, which are too frequent to be counted. */
+/* The wait is bounded, as a signal handler may have jumped out of a section. It always sleeps once,
+ * for the subscribers' callbacks, which are too frequent to be counted as sections. */
 static void await_other_sections(void)
 {
     enum { TRIES = 1000, PAUSE = 1000000 /* ns */ };

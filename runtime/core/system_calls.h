@@ -28,8 +28,8 @@ static inline bool tt_may_start_process(void)
 /* Learns what a filter from before exec forbids, with only the calls that the loader has just made.
  * Returns whether there is one that Telltale has not seen and that may be a sandbox's. */
 bool tt_calls_inherit(void);
-/* The calling thread is alive now, and so spared by any filter that another thread installs for
- * itself later. A thread that was never noted may be that one's child. */
+/* Notes that the calling thread exists now, so a filter that another thread later installs for
+ * itself does not apply to it. A thread that was never noted may have inherited such a filter. */
 void tt_calls_note_thread(void);
 void tt_calls_forked(void);
 
@@ -41,7 +41,7 @@ bool tt_calls_are_ruled_out(void);
 struct tt_restriction {
     unsigned sets;
     enum { TT_ONE_THREAD, TT_ALL_THREADS, TT_VFORK_CHILD } scope;
-    /* For going back. */
+    /* What to restore if the filter is not installed. */
     unsigned forbidden_before;
     bool has_set_limit;
     uint64_t limit_before[2];
@@ -49,9 +49,10 @@ struct tt_restriction {
 
 /* Forbids the sets, waits for the calls that are under way, and records them for after an exec. */
 void tt_restriction_begin(struct tt_restriction *restriction);
-/* Makes that final, or takes it back. */
+/* Makes the restriction permanent, or undoes it if the filter was not installed. */
 void tt_restriction_end(const struct tt_restriction *restriction, bool installed);
-/* For a filter of all threads, from one that has no thread-local storage. */
+/* Forbids everything. For a filter on all threads that is installed by a thread without
+ * thread-local storage. */
 void tt_restrict_everything(void);
 
 #endif

@@ -18,7 +18,7 @@
 struct job {
     struct tt_log_write *writing;
     struct tt_comm *comm;
-    struct tt_log_path *place;
+    struct tt_log_path *log_path;
     struct telltale_error *error;
     bool by_mpiio;
     enum tt_codec codec;
@@ -103,8 +103,8 @@ static bool create_file(struct job *job, uint64_t size)
     const struct tt_spool_header *header = tt_arena_header();
     const struct tt_destination destination = {telltale_name_text(header->log_dir),
                                                telltale_name_text(header->log_file)};
-    int fd = tt_log_path_choose(job->place, &destination, tt_run_record(job->digest), job->error)
-                 ? tt_log_path_create(job->place, job->error)
+    int fd = tt_log_path_choose(job->log_path, &destination, tt_run_record(job->digest), job->error)
+                 ? tt_log_path_create(job->log_path, job->error)
                  : -1;
     bool has_room = fd < 0 ||
                     (tt_size_allowed(size) && (syscall(SYS_fallocate, fd, 0, 0, size) == 0 ||
@@ -132,7 +132,7 @@ static void prepare_first_part(struct job *job, struct tt_buffer *part, struct t
     notice->failed |= part->failed
                           ? !tt_fail_memory(job->error)
                           : !may_touch_folder(job) || !create_file(job, head_size + job->body_size);
-    tt_put_text(notice, job->place->temporary);
+    tt_put_text(notice, job->log_path->temporary);
 }
 
 static bool write_parts(struct job *job, struct tt_extent *part)
@@ -141,14 +141,15 @@ static bool write_parts(struct job *job, struct tt_extent *part)
     part->lacks_locks = job->lacks_locks;
     bool written = job->by_mpiio ? tt_write_by_mpiio(comm, job->group_size, part, job->error)
                                  : !part->size || tt_write_plainly(part, job->error);
-    /* A part is read back only when all are written: it is a neighbour's write that spoils it. */
+    /* A part is read back only when all are written, since it is a neighbour's write that can
+     * corrupt it. */
     return tt_comm_all(comm, written) &&
            tt_comm_all(comm, !part->size || tt_check_extent(part, job->error));
 }
 
 enum result { WRITTEN, WRITE_FAILED, NOT_TRIED };
 
-/* Each attempt has a new file, which a failed one can no longer write to. */
+/* Each attempt writes a new file, so that late writes of a failed attempt cannot reach it. */
 static enum result attempt(struct job *job)
 {
     struct tt_comm *comm = job->comm;
@@ -165,9 +166,9 @@ static enum result attempt(struct job *job)
     bool has_folder = agree_on_folder(job, &part, !input.failed);
     bool written = has_folder && write_parts(job, &part);
     /* Where the folder hangs, recovery clears the file away. */
-    if (comm->rank == 0 && *job->place->temporary && !job->writing->folder_hangs &&
-        !(written && tt_log_path_publish(job->place, job->error))) {
-        unlink(job->place->temporary);
+    if (comm->rank == 0 && *job->log_path->temporary && !job->writing->folder_hangs &&
+        !(written && tt_log_path_publish(job->log_path, job->error))) {
+        unlink(job->log_path->temporary);
         written = false;
     }
     tt_buffer_free(&first_part);
@@ -191,7 +192,7 @@ bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records)
 {
     struct job job = {.writing = writing,
                       .comm = writing->comm,
-                      .place = &writing->place,
+                      .log_path = &writing->log_path,
                       .error = &writing->error,
                       .folder_state = -1};
     enum result result = encode_body(&job, records) ? attempt(&job) : NOT_TRIED;

@@ -11,13 +11,13 @@
 struct tt_log_write {
     int64_t began; /* the tick from which Telltale's own time counts */
     struct tt_comm *comm;
-    struct tt_helper probe;   /* rank 0's */
-    struct tt_log_path place; /* likewise */
+    struct tt_helper probe;      /* rank 0's */
+    struct tt_log_path log_path; /* likewise */
     struct telltale_error error;
     bool folder_hangs;
 };
 
-/* Starts what can go on while the records are taken. */
+/* Starts probing the log's folder, which runs while the records are collected. */
 void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm);
 /* Destroys the records, which may be NULL. Returns whether the log is known to be in place. */
 bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records);

@@ -8,25 +8,25 @@
  * grows only to keep the writers few. */
 enum { GROUP_MEMORY = 16 << 20, AMPLE_MEMORY = 1 << 20, FEW_WRITERS = 16 };
 
-/* What goes up the tree, and how. `processes` is how many the result covers. */
-struct cargo {
+/* How to serialize and merge what is reduced. `processes` is how many the result covers. */
+struct reducer {
     void (*put)(struct tt_buffer *message, const void *own);
     void (*fold)(void *own, const struct tt_buffer *message, uint32_t processes);
 };
 
 /* Folds what each `span` ranks have into the first one's, in order of rank. */
-static void fold_up(struct tt_comm *comm, int64_t span, void *own, struct cargo cargo)
+static void fold_up(struct tt_comm *comm, int64_t span, void *own, struct reducer reducer)
 {
     for (int64_t distance = 1; distance < span && distance < comm->size; distance *= 2) {
         struct tt_buffer message = {0};
         int64_t left = comm->size - comm->rank;
         bool sends = comm->rank & distance;
         if (sends) {
-            cargo.put(&message, own);
+            reducer.put(&message, own);
             tt_comm_send(comm, comm->rank - (int)distance, &message);
         } else if (distance < left) {
             tt_comm_receive(comm, comm->rank + (int)distance, &message);
-            cargo.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
+            reducer.fold(own, &message, (uint32_t)(2 * distance < left ? 2 * distance : left));
         }
         tt_buffer_free(&message);
         if (sends)
@@ -46,21 +46,21 @@ void tt_broadcast(struct tt_comm *comm, struct tt_buffer *message)
             tt_comm_send(comm, comm->rank + (int)distance, message);
 }
 
-struct planning {
+struct selecting {
     struct tt_name_selection *selection;
     uint32_t ranks;
 };
 
-static void put_plan(struct tt_buffer *message, const void *own)
+static void put_selection(struct tt_buffer *message, const void *own)
 {
-    tt_put_name_selection(message, ((const struct planning *)own)->selection);
+    tt_put_name_selection(message, ((const struct selecting *)own)->selection);
 }
 
-static void fold_plan(void *own, const struct tt_buffer *message, uint32_t processes)
+static void fold_selection(void *own, const struct tt_buffer *message, uint32_t processes)
 {
-    struct planning *planning = own;
-    tt_name_selection_add_message(planning->selection, message);
-    tt_name_selection_prune(planning->selection, processes, processes == planning->ranks);
+    struct selecting *selecting = own;
+    tt_name_selection_add_message(selecting->selection, message);
+    tt_name_selection_prune(selecting->selection, processes, processes == selecting->ranks);
 }
 
 static void put_set(struct tt_buffer *message, const void *set)
@@ -74,12 +74,12 @@ static void fold_summary(void *summary, const struct tt_buffer *message, uint32_
     tt_summary_fold(summary, message);
 }
 
-static struct tt_name_selection *agree_on_plan(struct tt_comm *comm, struct tt_set *records)
+static struct tt_name_selection *agree_on_selection(struct tt_comm *comm, struct tt_set *records)
 {
     struct tt_name_selection *selection = tt_name_selection_create(records);
     tt_name_selection_prune(selection, 1, comm->size == 1);
-    fold_up(comm, comm->size, &(struct planning){selection, (uint32_t)comm->size},
-            (struct cargo){put_plan, fold_plan});
+    fold_up(comm, comm->size, &(struct selecting){selection, (uint32_t)comm->size},
+            (struct reducer){put_selection, fold_selection});
     struct tt_buffer message = {0};
     if (comm->rank == 0)
         tt_put_name_selection(&message, selection);
@@ -92,10 +92,10 @@ static struct tt_name_selection *agree_on_plan(struct tt_comm *comm, struct tt_s
 
 struct tt_set *tt_reduce(struct tt_comm *comm, struct tt_set *records)
 {
-    struct tt_name_selection *selection = agree_on_plan(comm, records);
+    struct tt_name_selection *selection = agree_on_selection(comm, records);
     struct tt_set *summary = tt_summary_create(records, selection);
     tt_name_selection_destroy(selection);
-    fold_up(comm, comm->size, summary, (struct cargo){put_set, fold_summary});
+    fold_up(comm, comm->size, summary, (struct reducer){put_set, fold_summary});
     if (comm->rank == 0)
         tt_summary_finish(summary, records);
     if (comm->rank == 0 && summary && !summary->failed)
@@ -161,7 +161,7 @@ void tt_gather_group(struct tt_comm *comm, struct tt_set *records, int group_siz
                      enum tt_codec codec, struct tt_buffer *body)
 {
     struct heatmap heatmap = {body, records, codec};
-    fold_up(comm, group_size, &heatmap, (struct cargo){put_gathered, append_gathered});
+    fold_up(comm, group_size, &heatmap, (struct reducer){put_gathered, append_gathered});
     if (comm->rank % group_size == 0)
         tt_encode_body(body, heatmap.records, codec);
     else

@@ -11,10 +11,11 @@
  * `records`, and come merged to rank 0's. */
 struct tt_set *tt_reduce(struct tt_comm *comm, struct tt_set *records);
 
-/* From rank 0, into the others' empty buffers. */
+/* Copies rank 0's buffer into the other ranks' empty ones. */
 void tt_broadcast(struct tt_comm *comm, struct tt_buffer *message);
 
-/* A power of two up to `limit`, for a run whose ranks hold that many bytes on average. */
+/* The ranks per writing group: a power of two up to `limit`, for a run whose ranks hold that many
+ * bytes on average. */
 int tt_group_size(int ranks, int64_t limit, size_t mean_memory);
 /* Gives each group's first rank the blocks of the group's records, and destroys `records`. */
 void tt_gather_group(struct tt_comm *comm, struct tt_set *records, int group_size,

@@ -27,7 +27,7 @@ static double seconds_since(int64_t tick)
     return (double)telltale_nanoseconds(telltale_now() - tick) / 1e9;
 }
 
-/* With a verdict, it first appends that. */
+/* Reads the node's roll file, after appending `verdict` unless that is TT_UNDECIDED. */
 static struct tt_roll node_roll(enum tt_verdict verdict)
 {
     int folder = tt_spool_file_open_folder();
@@ -41,7 +41,7 @@ static struct tt_roll node_roll(enum tt_verdict verdict)
 
 /* ---- Counting ---- */
 
-/* An earlier launch may have had the same key. */
+/* Removes the roll file that an earlier launch with the same key may have left. */
 void tt_roll_call_prepare(void)
 {
     int folder = tt_spool_file_open_folder();
@@ -74,7 +74,7 @@ bool tt_roll_call_begin(bool has_launcher, const char *usual_log_dir)
 {
     const struct telltale_process *process = telltale_process();
     began = telltale_now();
-    /* Without the launcher's word, the ranks' files had no common name before MPI_Init. */
+    /* Without a known launcher, the ranks' files had no common name before MPI_Init. */
     counted = process->ranks == 1                          ? ALONE
               : !has_launcher                              ? UNCOUNTED
               : tt_arena_header()->flags & TT_SPOOL_SILENT ? UNCOUNTED
@@ -114,7 +114,8 @@ static enum tt_verdict await_node_verdict(void)
 
 enum tt_presence tt_roll_call_result(void)
 {
-    /* A seccomp filter leaves only this way to withdraw, which the node's other ranks look for. */
+    /* Under a seccomp filter a rank can withdraw only by this flag, which the node's other ranks
+     * look for. */
     if (!tt_may_call(TT_CALLS_BASIC))
         tt_arena_header()->flags |= TT_SPOOL_SILENT;
     if (has_withdrawn || tt_arena_header()->flags & TT_SPOOL_SILENT)
@@ -165,14 +166,16 @@ static bool has_other_node_withdrawn(void)
     return tt_helper_ask(&(struct tt_request){.task = TT_TASK_LISTEN}).letter == TT_NOT_ALL;
 }
 
-/* One that has died cannot withdraw. */
+/* Whether a rank of this node has died or gone silent. Such a rank cannot announce its
+ * withdrawal. */
 static bool has_lost_rank(int folder)
 {
     struct tt_local_files files = tt_local_files(folder, launch_key(), false);
     return files.dead || (files.willing && files.willing < files.live);
 }
 
-/* One rank does this for its node. */
+/* Checks for lost ranks here and withdrawals on other nodes. One rank of the node does it in each
+ * period. */
 static bool look_around(double period)
 {
     int folder = tt_spool_file_open_folder();

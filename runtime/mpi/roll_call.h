@@ -23,7 +23,7 @@ enum tt_presence tt_roll_call_result(void);
 
 /* Tells the others that this rank will not take its next step. */
 void tt_roll_call_withdraw(void);
-/* Whether any rank has. Call it often while waiting; other nodes are heard only once in
+/* Whether any rank has withdrawn. Call it often while waiting; other nodes are checked only once in
  * TELLTALE_SHUTDOWN_WAIT seconds. */
 bool tt_roll_call_is_withdrawn(double waited);
 

@@ -76,8 +76,8 @@ static enum outcome barrier(MPI_Comm handle, double seconds, bool heeds_withdraw
                : UNFINISHED;
 }
 
-/* Long enough for ranks that first run into a step's limit. */
-static double patience(void)
+/* A timeout long enough for ranks that first wait out a step's own timeout. */
+static double long_timeout(void)
 {
     return step_wait() + 2;
 }
@@ -88,8 +88,8 @@ static double patience(void)
  * stays out, since the others may have left. */
 static bool confirm(const struct tt_comm *comm, MPI_Comm handle, int64_t entered)
 {
-    return (comm->counted || seconds_since(entered) < patience() - 1) &&
-           barrier(handle, comm->counted ? INFINITY : patience(), true) != UNFINISHED;
+    return (comm->counted || seconds_since(entered) < long_timeout() - 1) &&
+           barrier(handle, comm->counted ? INFINITY : long_timeout(), true) != UNFINISHED;
 }
 
 /* ---- Gathering ---- */
@@ -99,14 +99,15 @@ static MPI_Comm predefined_comm(int index)
     return index ? MPI_COMM_SELF : MPI_COMM_WORLD;
 }
 
-/* MPI raises many errors on these two, whatever communicator the call was for. */
+/* Replaces the error handlers of MPI_COMM_WORLD and MPI_COMM_SELF, on which MPI raises many errors
+ * whatever communicator the call was for. */
 static bool set_handlers_aside(struct tt_comm *comm)
 {
     for (int i = 0; i < (int)TT_COUNT(comm->handlers); i++) {
         if (tt_mpi.Comm_get_errhandler(predefined_comm(i), &comm->handlers[i]) != MPI_SUCCESS)
             return false;
-        /* MPICH reports this where none was set and the world's serves. Restoring it would end
-         * that. */
+        /* MPICH reports this handler where none was set and the world's applies. Restoring it
+         * explicitly would end that fallback. */
         if (TT_IS_MPICH && predefined_comm(i) == MPI_COMM_SELF &&
             comm->handlers[i] == MPI_ERRORS_ARE_FATAL)
             break;
@@ -230,7 +231,7 @@ static bool transfer(struct tt_comm *comm, bool sending, int rank, void *bytes, 
 static void transfer_contents(struct tt_comm *comm, bool sending, int rank,
                               struct tt_buffer *message)
 {
-    /* The bytes of a transfer that was given up stay MPI's. */
+    /* The buffer of an abandoned transfer is never freed, since MPI may still use it. */
     if (!transfer(comm, sending, rank, message->data, message->size))
         *message = (struct tt_buffer){.failed = true};
 }
@@ -273,10 +274,10 @@ static void swap_empty_messages(struct tt_comm *comm, int64_t to, int64_t from)
 /* In MPI_Finalize, MPICH over UCX's TCP has each rank wait for an answer from those that it has
  * sent to, and then stop answering. A rank hangs if its peer got that far first: because the peer
  * had sent it nothing, or was answered during an earlier call. Telltale's messages must not bring
- * that about, so it answers the barriers' one-way messages, and then keeps still for a moment. */
-static void part_evenly(struct tt_comm *comm)
+ * that about, so it answers the barriers' one-way messages, and then sleeps briefly. */
+static void quiesce_ucx(struct tt_comm *comm)
 {
-    enum { MOMENT = 50000000 }; /* ns */
+    enum { PAUSE = 50000000 }; /* ns */
     const char *host = tt_arena_header()->host;
     int64_t node = (int64_t)(tt_hash(TT_HASH_START, host, strlen(host)) >> 1);
     int64_t values[] = {node, -node, telltale_mpi_symbol("ucp_worker_progress") != NULL};
@@ -286,20 +287,20 @@ static void part_evenly(struct tt_comm *comm)
     for (int64_t distance = 1; distance < comm->size; distance *= 2)
         swap_empty_messages(comm, comm->rank + (comm->size - distance), comm->rank + distance);
     tt_comm_all(comm, true);
-    nanosleep(&(struct timespec){.tv_nsec = MOMENT}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
 }
 
-/* They may still be sending to this rank, and MPICH hangs in MPI_Finalize on a long message that
- * nobody answers. The team's own communicator will not do, as its collectives are out of step. */
+/* Other ranks may still be sending to this one, and MPICH hangs in MPI_Finalize on an unmatched
+ * long message. The private communicator cannot be used, as its collectives are out of step. */
 static void wait_for_others_to_give_up(void)
 {
-    barrier(MPI_COMM_WORLD, patience(), false);
+    barrier(MPI_COMM_WORLD, long_timeout(), false);
 }
 
-void tt_comm_dismiss(struct tt_comm *comm)
+void tt_comm_release(struct tt_comm *comm)
 {
     if (TT_IS_MPICH)
-        part_evenly(comm);
+        quiesce_ucx(comm);
     if (comm->broken)
         wait_for_others_to_give_up();
     else

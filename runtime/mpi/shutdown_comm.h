@@ -1,7 +1,7 @@
 /* The ranks at shutdown, and the few ways in which they talk.
  *
- * After a failed step the team is `broken` on this rank: further steps do nothing, and it withdraws
- * from the roll call, which ends the others' waits. Most steps also have a time limit. */
+ * After a failed step the communicator is `broken` on this rank: further steps do nothing, and it
+ * withdraws from the roll call, which ends the others' waits. Most steps also have a time limit. */
 #ifndef TT_SHUTDOWN_COMM_H
 #define TT_SHUTDOWN_COMM_H
 
@@ -18,19 +18,20 @@ struct tt_comm {
 };
 
 /* Waits for all ranks, and makes the private communicator. Returns whether all ranks are there. If
- * so, no error reaches the application's handlers until the team is dismissed. The exception is a
+ * so, no error reaches the application's handlers until tt_comm_release. The exception is a
  * fatal handler that it has set on MPI_COMM_SELF under MPICH 5, which cannot be told from none. */
 bool tt_comm_gather(struct tt_comm *comm, bool counted);
-/* A broken team's ranks wait here for one another, within the limit. */
-void tt_comm_dismiss(struct tt_comm *comm);
+/* Ends the use of the communicator. If it is broken, the ranks wait here for one another, within
+ * the time limit. */
+void tt_comm_release(struct tt_comm *comm);
 
 enum { TT_MOST_AGREED = 4 };
 /* Replaces each value by its maximum over the ranks. */
 void tt_comm_maximum(struct tt_comm *comm, int64_t *values, size_t count);
-/* Whether the team is whole and every rank says yes. */
+/* Whether the communicator is not broken and every rank says yes. */
 bool tt_comm_all(struct tt_comm *comm, bool yes);
-/* The same, confirmed, for a collective that has no time limit and that no rank must enter alone.
- */
+/* tt_comm_all with a confirming barrier, to precede a collective that has no time limit and that no
+ * rank must enter alone. */
 bool tt_comm_commit(struct tt_comm *comm, bool ready);
 /* The sum of `value` over the lower ranks. */
 uint64_t tt_comm_sum_below(struct tt_comm *comm, uint64_t value);

@@ -66,7 +66,7 @@ static bool choose_writers(const struct tt_comm *comm, int group_size, MPI_Group
     return succeeded(result, "MPI_Group_range_incl", error);
 }
 
-/* Where MPI-IO is known to end the job, or cannot serve. */
+/* False where MPI-IO is known to abort the job, or cannot write this log. */
 static bool suits_mpiio(const struct tt_extent *part, struct telltale_error *error)
 {
     enum { LONGEST_OPEN_MPI_PATH = 224 }; /* it adds suffixes in a buffer of 256 bytes */

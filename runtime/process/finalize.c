@@ -17,7 +17,8 @@ static int64_t counted_until;
 
 /* ---- Whose time it is ---- */
 
-/* Brings the time in MPI_Finalize up to the process's last sign of life, from which it is taken. */
+/* Adds to the time in MPI_Finalize, up to the header's last tick. The log subtracts that time from
+ * the process's, so both must end at the same tick. */
 static void count_time(void)
 {
     int64_t now = tt_arena_header()->last_tick = telltale_now();
@@ -130,7 +131,8 @@ bool tt_finalize_enter(void)
     stage = INSIDE;
     enter_library();
     tt_arena_header()->flags |= TT_SPOOL_IN_FINALIZE;
-    /* Only then: a tool behind Telltale does its own work first. */
+    /* The thread resumes recording only when the callbacks start, since a tool behind Telltale does
+     * its own work first. */
     on_deletion(MPI_COMM_SELF, leave_library);
     on_deletion(MPI_COMM_WORLD, leave_library);
     set_watch("opal_progress_register");

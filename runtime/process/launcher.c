@@ -94,7 +94,7 @@ bool tt_is_child_of_launcher(void)
 
 bool tt_serves_launcher(const char *program)
 {
-    /* Its remote shells are below it too, but have no rank. */
+    /* A launcher's remote shells are its descendants too, but have no rank. */
     enum { DEEPEST = 8 };
     if (is_launcher(program) || strcmp(program, "telltale") == 0)
         return true;

@@ -1,4 +1,4 @@
-/* What the launcher's environment tells a process about its launch, with no word to the others. */
+/* What the launcher's environment tells a process about its launch, without any communication. */
 #ifndef TT_LAUNCHER_H
 #define TT_LAUNCHER_H
 

@@ -67,8 +67,8 @@ static const struct group {
     {CALLS(essential_calls), TT_CALLS_BASIC, ALLOWED},
     {CALLS(other_basic_calls), TT_CALLS_BASIC, ALLOWED | FAILS},
     {CALLS(process_calls), TT_CALLS_PROCESS, ALLOWED},
+    {CALLS(mpi_io_calls), TT_CALLS_MPI_IO, ALLOWED},
     /* A supervisor of this one call is there to grant events. */
-    {CALLS(mpi_io_calls), TT_CALLS_MPI_IO, true},
     {CALLS(perf_calls), TT_CALLS_PERF, ALLOWED | FAILS | SUPERVISED},
     {CALLS(clock_calls), TT_CALLS_CLOCK | TT_CALLS_BASIC, ALLOWED},
 };
@@ -162,7 +162,7 @@ static unsigned follow(struct run *run, size_t at)
     return HARMS;
 }
 
-/* Jumps only go forward, so one pass reaches all that is due. */
+/* BPF jumps only go forward, so one pass visits every reachable instruction. */
 static unsigned outcomes_of(const struct sock_fprog *filter, short call)
 {
     struct run run = {.filter = filter, .call = (uint32_t)call, .due = {1}};

@@ -4,7 +4,8 @@
 
 #include <linux/filter.h>
 
-/* The sets of system_calls.h that the filter forbids. It need not be sound, only readable. */
+/* The sets of system_calls.h that the filter forbids. The filter may be invalid, but its memory
+ * must be readable. */
 unsigned tt_filter_forbids(const struct sock_fprog *filter);
 
 #endif

@@ -39,7 +39,8 @@ static long forward(const struct request *request)
     return request->returns_int ? (int)result : result;
 }
 
-/* With that flag the result is a descriptor; without it, a thread that could not follow. */
+/* With SECCOMP_FILTER_FLAG_NEW_LISTENER a positive result is a descriptor; without it, the id of a
+ * thread that could not be synchronized. */
 static bool succeeded(const struct request *request, long result)
 {
     return result == 0 || (result > 0 && request->flags & NEW_LISTENER);
@@ -78,7 +79,7 @@ static unsigned forbidden_by(const struct request *request)
 
 /* ---- Installing ---- */
 
-/* The last chance for what takes system calls. */
+/* Does the work that needs system calls before the filter forbids them. */
 static void prepare_records(void)
 {
     if (tt_runtime_init() && tt_may_call(TT_CALLS_BASIC)) {
@@ -100,7 +101,7 @@ static void admit_gap(const struct tt_restriction *restriction)
     if (!(restriction->sets & TT_CALLS_CLOCK))
         return;
     telltale_ready_thread = NULL;
-    /* Other threads are ready to read the clock, so only the core's bit stays. */
+    /* Other threads would go on reading the clock, so every module but the core stops recording. */
     if (restriction->scope == TT_ALL_THREADS)
         __atomic_and_fetch(tt_arena.recording, 1, __ATOMIC_RELEASE);
 }

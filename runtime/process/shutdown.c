@@ -72,7 +72,7 @@ void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world)
         recover_other_launches();
 }
 
-/* By chance, since counting the files would cost each process more than it saves. */
+/* Chooses at random, since counting the files would cost each process more than packing saves. */
 void tt_shutdown_prepare_serial(void)
 {
     enum { ONE_IN = 64 };
@@ -121,11 +121,11 @@ void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
     tt_collective_write_begin(&writing, &comm);
     all_are_here();
     state.is_logged = tt_collective_write(&writing, take_records(&writing.error));
-    tt_comm_dismiss(&comm);
+    tt_comm_release(&comm);
     state.folder_hangs = writing.folder_hangs;
     state.has_spoken = state.is_logged || state.folder_hangs;
     if (comm.rank == 0 && state.is_logged)
-        announce(writing.place.path);
+        announce(writing.log_path.path);
     else if (comm.rank == 0 && state.folder_hangs)
         complain(writing.error.message, *tt_spool_file_folder());
     else if (comm.rank == 0)
@@ -143,10 +143,9 @@ void tt_shutdown_after_finalize(void)
 /* A process that only exits is not worth rewriting the log for. */
 static bool has_lingered(void)
 {
-    enum { MOMENT = 20000000 /* ns */, SHARE_DIVISOR = 1000 };
+    enum { GRACE = 20000000 /* ns */, SHARE_DIVISOR = 1000 };
     int64_t life = state.finalized_at - telltale_process()->first_tick;
-    return telltale_nanoseconds(telltale_now() - state.finalized_at - life / SHARE_DIVISOR) >
-           MOMENT;
+    return telltale_nanoseconds(telltale_now() - state.finalized_at - life / SHARE_DIVISOR) > GRACE;
 }
 
 void tt_shutdown_before_exit(void)
@@ -163,7 +162,7 @@ static bool finish(const struct tt_request *request, bool has_first_rank)
     struct tt_answer answer = tt_helper_ask(request);
     bool is_kept = !request->image || *tt_spool_file_folder();
     bool is_serial = tt_arena_header()->flags & TT_SPOOL_SERIAL;
-    /* The spool file is yet to be tried. */
+    /* A failure is not final while the spool file can still yield the log. */
     bool is_early = request->image && is_kept && answer.letter < TT_HELPER_HANGS;
     if (!state.has_spoken && !is_early && (!is_serial || tt_settings.verbose.number)) {
         if (answer.letter == TT_FINISH_LOGGED && *answer.text)
@@ -212,14 +211,14 @@ void tt_shutdown_at_exit(void)
 {
     bool is_serial = tt_arena_header()->flags & TT_SPOOL_SERIAL,
          is_supervised = *tt_settings.run_token.text, is_whole = tt_spool_file_is_whole();
-    /* `telltale run` logs those on its own node, once and not after each of them. */
+    /* `telltale run` logs the serial processes of its own node, once and not after each of them. */
     if (is_serial && is_supervised && is_whole && tt_launched_rank() < 0)
         return;
     if (!is_whole)
         hand_in_memory();
     tt_spool_file_close();
     int folder = tt_spool_file_open_folder();
-    /* Else each of a script's commands would open the files of all before it. */
+    /* A command leaves this to its parent script, or each would open the files of all before it. */
     if (folder >= 0 &&
         !(is_serial && tt_is_recording_locally(folder, getppid(), tt_arena_header()->launch))) {
         hand_in_node(folder);

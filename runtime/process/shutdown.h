@@ -5,11 +5,12 @@
 
 #include "runtime/process/launcher.h"
 
-/* Just after MPI_Init, or the first session's start. Calls the roll. It also has the logs of this
- * user's dead jobs on this node made, so that their files do not pile up where no epilog does it.
- */
+/* Just after MPI_Init, or the first session's start. Begins the roll call. It also starts the
+ * recovery of this user's dead jobs on this node, so that their files do not pile up where no
+ * epilog recovers them. */
 void tt_shutdown_prepare(const struct tt_launch *launch, bool has_world);
-/* At the start of a process without MPI. Now and then it has the ended ones' files packed. */
+/* At the start of a process without MPI. Occasionally it has the helper pack the spool files of
+ * ended processes. */
 void tt_shutdown_prepare_serial(void);
 
 /* Writes the log if all ranks come. `began` is a tick. `all_are_here` runs just before the records

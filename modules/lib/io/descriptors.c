@@ -31,8 +31,8 @@ struct tt_descriptor *tt_descriptor_beyond(int descriptor, bool create)
     return page ? &page[descriptor % TT_DESCRIPTORS_PER_PAGE] : NULL;
 }
 
-/* The entry to overwrite for a new descriptor, or NULL. The kernel has put the number's last close
- * first; reading the status that it left makes that order plain to the compiler too. */
+/* The entry to overwrite for a new descriptor, or NULL. The kernel orders this after the number's
+ * last close; the acquiring read of the status shows that order to the compiler too. */
 TELLTALE_INLINE struct tt_descriptor *claim(int descriptor)
 {
     struct tt_descriptor *entry = telltale_keeps_state() ? tt_descriptor_entry(descriptor) : NULL;
@@ -89,7 +89,8 @@ void tt_descriptor_opened_unrecorded(int descriptor)
         tt_descriptor_opened(descriptor, NULL, 0, false);
 }
 
-/* The wait has an end, as the other may be what a signal has interrupted, or lost in a fork. */
+/* The wait is bounded, as the flag's holder may be the code that a signal interrupted, or a thread
+ * lost in a fork. */
 void tt_adoption_begin(bool *adopting)
 {
     enum { PATIENCE = 1000 };
@@ -130,7 +131,7 @@ void tt_descriptor_duplicated(int original, int duplicate)
     }
     enum tt_descriptor_status status = from ? tt_descriptor_status(from) : TT_UNKNOWN;
     if (status == TT_RECORDED) {
-        /* Of threads that duplicate it at once, the first gives the number. */
+        /* If threads duplicate it at once, the first assigns the id that the duplicates share. */
         __atomic_compare_exchange_n(&from->opening, &(uint32_t){0},
                                     __atomic_add_fetch(&openings, 1, __ATOMIC_RELAXED), false,
                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);

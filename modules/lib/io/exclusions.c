@@ -1,4 +1,4 @@
-/* Reads TELLTALE_EXCLUDE into rules, and holds paths against them. */
+/* Parses TELLTALE_EXCLUDE into rules, and matches paths against them. */
 #include "modules/lib/io/exclusions.h"
 
 #include <telltale/interpose.h>

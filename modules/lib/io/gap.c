@@ -1,6 +1,6 @@
 #include "modules/lib/io/gap.h"
 
-/* Formatting a note takes more than a hot path can spare. */
+/* Each module's latest note, so that a repeated one is not formatted again on a hot path. */
 static const char *latest[TELLTALE_MOST_MODULES];
 
 void tt_io_gap(struct telltale_module *module, const char *note)

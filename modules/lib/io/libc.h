@@ -44,7 +44,7 @@ TELLTALE_INLINE void *tt_libc_next(struct tt_libc_function *function)
  * `start` hooks. */
 void tt_libc_resolve_all(void);
 
-/* Subscribers hear of the end of a call whose clock was started, but of no time. */
+/* Gives a started call no weight and no duration. Subscribers are still told of its end. */
 TELLTALE_INLINE void tt_discard_clock(struct telltale_call *call)
 {
     call->weight = 0;

@@ -211,8 +211,8 @@ static uint64_t hash_of_folder(const char *path)
 
 const struct tt_mount *tt_mount_of_folder(const char *path, int descriptor)
 {
-    /* The seal is the folder's hash plus the pointer, so a pair that two threads mixed is no hit.
-     */
+    /* A cache entry. `seal` is the folder's hash plus the pointer, so an entry torn by two threads
+     * never matches. */
     static struct folder {
         const struct tt_mount *mount;
         uint64_t seal;

@@ -23,21 +23,21 @@ static int weakest(const int64_t *values, const int64_t *counts)
     return last;
 }
 
-/* Returns the value's place, or -1 if there is no room for it. */
+/* Returns the value's index, or -1 if there is no room for it. */
 static int count_runner_up(struct tt_runners_up *runners, int64_t value)
 {
-    int place = 0;
-    while (place < runners->count && runners->values[place] != value)
-        place++;
-    if (place == RUNNERS_UP)
+    int index = 0;
+    while (index < runners->count && runners->values[index] != value)
+        index++;
+    if (index == RUNNERS_UP)
         return -1;
-    if (place == runners->count) {
-        runners->values[place] = value;
-        runners->counts[place] = 0;
+    if (index == runners->count) {
+        runners->values[index] = value;
+        runners->counts[index] = 0;
         runners->count++;
     }
-    runners->counts[place]++;
-    return place;
+    runners->counts[index]++;
+    return index;
 }
 
 static void swap(int64_t *one, int64_t *other)
@@ -61,9 +61,9 @@ void tt_tally_uncommon(struct tt_tally *tally, struct telltale_module *module, i
     if (!tally->runners_up)
         tally->runners_up = telltale_allocate(module, sizeof *tally->runners_up);
     struct tt_runners_up *runners = tally->runners_up;
-    int place = runners ? count_runner_up(runners, value) : -1;
-    if (place >= 0 && beats(value, runners->counts[place], values[last], counts[last])) {
-        swap(&values[last], &runners->values[place]);
-        swap(&counts[last], &runners->counts[place]);
+    int index = runners ? count_runner_up(runners, value) : -1;
+    if (index >= 0 && beats(value, runners->counts[index], values[last], counts[last])) {
+        swap(&values[last], &runners->values[index]);
+        swap(&counts[last], &runners->counts[index]);
     }
 }

@@ -21,7 +21,8 @@ static inline int tt_size_bin(int64_t size)
     return bin;
 }
 
-/* The values that trail a record's four. It starts as zeros, and lives as long as the record. */
+/* Counts of the values that are not among a record's four most common. It starts as zeros, and
+ * lives as long as the record. */
 struct tt_tally {
     struct tt_runners_up *runners_up;
 };

@@ -10,7 +10,8 @@ static struct tt_file_state **bucket_of(const void *record)
     return &buckets[(uintptr_t)record * 0x9E3779B97F4A7C15U >> (64 - BUCKET_BITS)];
 }
 
-/* The record alone would not do: when even the reserve is spent, the core gives everyone one. */
+/* The key includes the thread and table, since the core gives all of them one record when even the
+ * reserve is spent. */
 static struct tt_file_state *find_state(const struct tt_file_table *files,
                                         const struct telltale_thread *thread, const void *record)
 {

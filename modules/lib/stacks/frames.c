@@ -106,31 +106,31 @@ static telltale_name record_object(struct telltale_module *module,
 
 /* ---- Frames ---- */
 
-struct placing {
+struct lookup {
     struct telltale_module *module;
     const struct tt_stack *stack;
-    unsigned placed;
+    unsigned located;
     bool spent;
     telltale_name labels[TT_DEEPEST_STACK]; /* 0 for code that no file holds */
     uintptr_t offsets[TT_DEEPEST_STACK];
 };
 
-static int place_frames(struct dl_phdr_info *object, size_t size, void *context)
+static int locate_frames(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
-    struct placing *placing = context;
+    struct lookup *lookup = context;
     struct tt_range range = tt_range_of(object);
     telltale_name label = 0;
-    for (unsigned i = 0; i < placing->stack->depth; i++) {
-        if (!tt_range_holds(range, placing->stack->addresses[i]))
+    for (unsigned i = 0; i < lookup->stack->depth; i++) {
+        if (!tt_range_holds(range, lookup->stack->addresses[i]))
             continue;
-        label = label ? label : record_object(placing->module, object);
-        placing->spent |= !label;
-        placing->labels[i] = label;
-        placing->offsets[i] = placing->stack->addresses[i] - object->dlpi_addr;
-        placing->placed++;
+        label = label ? label : record_object(lookup->module, object);
+        lookup->spent |= !label;
+        lookup->labels[i] = label;
+        lookup->offsets[i] = lookup->stack->addresses[i] - object->dlpi_addr;
+        lookup->located++;
     }
-    return placing->placed == placing->stack->depth;
+    return lookup->located == lookup->stack->depth;
 }
 
 static const char *frame_text(char *text, telltale_name label, uintptr_t offset)
@@ -146,16 +146,16 @@ static const char *frame_text(char *text, telltale_name label, uintptr_t offset)
 
 telltale_name tt_stack_name(struct telltale_module *module, const struct tt_stack *stack)
 {
-    struct placing placing = {.module = module, .stack = stack};
+    struct lookup lookup = {.module = module, .stack = stack};
     if (stack->depth)
-        dl_iterate_phdr(place_frames, &placing);
+        dl_iterate_phdr(locate_frames, &lookup);
     telltale_name name = stack->cut ? telltale_intern_below(module, 0, "<cut>") : 0;
-    if (placing.spent || (stack->cut && !name))
+    if (lookup.spent || (stack->cut && !name))
         return 0;
     for (unsigned i = stack->depth; i--;) {
         char text[LONGEST_LABEL + sizeof "+0x0123456789abcdef"];
         name = telltale_intern_below(module, name,
-                                     frame_text(text, placing.labels[i], placing.offsets[i]));
+                                     frame_text(text, lookup.labels[i], lookup.offsets[i]));
         if (!name)
             break;
     }

@@ -61,16 +61,17 @@ const char *tt_loader_lock_find(void)
 
 /* ---- Taking it ---- */
 
-/* The lock nests, except in the moments when it is taken and has no owner or no depth. It may be
- * the interrupted thread that has left it so. */
+/* The lock is recursive, except briefly while it is taken but has no owner or no depth. The
+ * interrupted thread may have left it in that state. */
 static bool is_half_taken(void)
 {
     const volatile pthread_mutex_t *mutex = lock;
     return mutex->__data.__lock && !(mutex->__data.__owner && mutex->__data.__count);
 }
 
-/* The holder may be waiting for the interrupted thread, as for its lock within the allocator. After
- * one vain wait there are no more, until the lock has been had again. */
+/* The lock's holder may be waiting for the interrupted thread, such as for its lock in the
+ * allocator. After one wait has timed out there are no more, until the lock has been taken
+ * again. */
 bool tt_loader_lock(void)
 {
     enum { SECOND = 1000000000, PATIENCE = SECOND / 50 };

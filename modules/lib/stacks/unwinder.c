@@ -100,12 +100,12 @@ const char *tt_unwinder_load(void)
     /* Its first use opens a pipe, which should not take the numbers that the program expects. */
     void *frame;
     struct tt_kept pipe_ends[2];
-    tt_fence_raise();
+    tt_reserve_low_descriptors();
     /* The shared cache is locked before the loader's list, whereas a sample may interrupt a thread
      * that has locked the list: two threads would wait for each other. */
     unwind.set_caching(*unwind.local_space, UNW_CACHE_NONE);
     unwind.backtrace(&frame, 1);
-    tt_fence_lower(pipe_ends, 2);
+    tt_release_low_descriptors(pipe_ends, 2);
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 
     loader = tt_object_range(getauxval(AT_BASE));

@@ -79,9 +79,9 @@ void tt_kept_close(struct tt_kept *kept)
     kept->number = -1;
 }
 
-/* ---- The fence ---- */
+/* ---- Reserving the low numbers ---- */
 
-static enum { FREE, PROGRAM, POST } __attribute__((packed)) owners[MOST_WATCHED];
+static enum { FREE, PROGRAM, RESERVED } __attribute__((packed)) owners[MOST_WATCHED];
 
 /* The descriptor that an entry of /proc/self/fd stands for, or -1 if it is of no interest. */
 static int watched(int listed, const char *name)
@@ -98,15 +98,15 @@ static void mark_open(int listed, const char *name, void *context)
         owners[number] = PROGRAM;
 }
 
-void tt_fence_raise(void)
+void tt_reserve_low_descriptors(void)
 {
     int lowest = lowest_number();
     tt_folder_list(AT_FDCWD, "/proc/self/fd", mark_open, NULL);
     int first = tt_folder_open(AT_FDCWD, "/proc/self");
-    int post = first;
-    for (; post >= 0 && post < lowest; post = duplicate(first, 0))
-        owners[post] = POST;
-    tt_close(post);
+    int filler = first;
+    for (; filler >= 0 && filler < lowest; filler = duplicate(first, 0))
+        owners[filler] = RESERVED;
+    tt_close(filler);
 }
 
 struct finds {
@@ -125,12 +125,12 @@ static void keep_if_new(int listed, const char *name, void *context)
     }
 }
 
-size_t tt_fence_lower(struct tt_kept *kept, size_t most)
+size_t tt_release_low_descriptors(struct tt_kept *kept, size_t most)
 {
     struct finds finds = {.kept = kept, .most = most};
     tt_folder_list(AT_FDCWD, "/proc/self/fd", keep_if_new, &finds);
     for (int number = 0; number < LARGEST_TABLE; number++)
-        if (owners[number] == POST)
+        if (owners[number] == RESERVED)
             tt_close(number);
     memset(owners, 0, sizeof owners);
     return finds.count;

@@ -24,9 +24,10 @@ bool tt_kept_intact(const struct tt_kept *kept);
 /* Closes an intact perf event. Other files belong to the library that opened them. */
 void tt_kept_close(struct tt_kept *kept);
 
-/* For a library that opens descriptors itself. While the fence stands the low numbers are taken.
- * Lowering it keeps what was opened meanwhile, and returns how many of `most` places that took. */
-void tt_fence_raise(void);
-size_t tt_fence_lower(struct tt_kept *kept, size_t most);
+/* For a library that opens descriptors itself. The first call occupies the free low numbers. The
+ * second frees them, puts up to `most` of the descriptors that were opened meanwhile in `kept`, and
+ * returns how many. */
+void tt_reserve_low_descriptors(void);
+size_t tt_release_low_descriptors(struct tt_kept *kept, size_t most);
 
 #endif

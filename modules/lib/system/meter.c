@@ -27,8 +27,8 @@ static enum tt_meter_state advance(struct tt_meter *meter, const struct tt_meter
 void tt_meter_update(struct tt_meter *meter, const struct tt_meter_kind *kind, uint64_t reading,
                      double time)
 {
-    /* One file name serves counters of two widths. The wide kind passes the narrow one's ceiling.
-     */
+    /* One file name serves counters of two widths. A reading above the narrow width's maximum shows
+     * that the counter is wide. */
     if (meter->state == TT_METER_STUCK)
         meter->state = TT_METER_EXACT;
     enum tt_meter_state state = TT_METER_EXACT;

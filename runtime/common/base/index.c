@@ -20,7 +20,7 @@ void *tt_index_find(const struct tt_index *index, uint64_t hash, tt_index_match 
     }
 }
 
-static void place(struct tt_index *index, struct tt_index_slot slot)
+static void insert(struct tt_index *index, struct tt_index_slot slot)
 {
     size_t i = slot.hash;
     while (index->slots[i & (index->capacity - 1)].item)
@@ -37,7 +37,7 @@ static bool grow(struct tt_index *index)
         return false;
     for (size_t i = 0; i < index->capacity; i++)
         if (index->slots[i].item)
-            place(&larger, index->slots[i]);
+            insert(&larger, index->slots[i]);
     free(index->slots);
     *index = larger;
     return true;
@@ -47,7 +47,7 @@ bool tt_index_add(struct tt_index *index, uint64_t hash, void *item)
 {
     if (3 * index->count >= 2 * index->capacity && !grow(index))
         return false;
-    place(index, (struct tt_index_slot){hash, item});
+    insert(index, (struct tt_index_slot){hash, item});
     return true;
 }
 

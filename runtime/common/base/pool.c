@@ -77,7 +77,8 @@ void *tt_pool_allocate(struct tt_pool *pool, size_t size)
     if (!slab || slab->size - slab->used < size) {
         size_t room =
             pool->size < LARGEST_SLAB - FIRST_SLAB ? pool->size + FIRST_SLAB : LARGEST_SLAB;
-        /* A whole number of such pieces, or large ones would waste much of each slab. */
+        /* Round up to a multiple of this size, or large allocations would waste much of each
+         * slab. */
         room = (room / size + 1) * size;
         slab = malloc(sizeof *slab + room);
         if (!slab)
@@ -111,6 +112,6 @@ const char *tt_pool_text(struct tt_pool *pool, const char *text)
     copy = tt_pool_allocate(pool, size);
     if (!copy || !tt_index_add(&pool->texts, hash, copy))
         return NULL;
-    /* Its next use is most likely by this address. */
+    /* Cache the copy under its own address, by which it is most likely asked for next. */
     return pool->recent[(uintptr_t)copy / 8 % TT_COUNT(pool->recent)] = memcpy(copy, text, size);
 }

@@ -82,7 +82,7 @@ static int stem_length(const char *path)
                                                                                    : length);
 }
 
-static bool choose_in_directory(struct tt_log_path *place, const char *directory,
+static bool choose_in_directory(struct tt_log_path *log_path, const char *directory,
                                 const struct telltale_record *run, const char *ending)
 {
     int64_t start = tt_run_integer(run, "RUN_START");
@@ -92,38 +92,39 @@ static bool choose_in_directory(struct tt_log_path *place, const char *directory
     const char *program = tt_run_text(run, "RUN_EXECUTABLE");
     program = program && strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
     return tt_log_folder(folder, directory, start) &&
-           format_path(place->path, "%s/%s_%s_%s_%s", folder, date,
+           format_path(log_path->path, "%s/%s_%s_%s_%s", folder, date,
                        name_part(tt_run_text(run, "RUN_JOB_ID"), "nojob", LONGEST_PART).text,
                        name_part(program, "unknown", LONGEST_PART).text, ending) &&
-           format_path(place->spare, "%s", place->path);
+           format_path(log_path->spare, "%s", log_path->path);
 }
 
-/* The file is the first run's. It replaces what was there before the command began. */
-static bool choose_file(struct tt_log_path *place, const char *file,
+/* A log file that the user named goes to the command's first run. It replaces a file from before
+ * the command began. */
+static bool choose_file(struct tt_log_path *log_path, const char *file,
                         const struct telltale_record *run, const char *ending)
 {
     const char *token = tt_run_text(run, "RUN_TOKEN");
-    place->replace_before = token ? strtoll(token, NULL, 10) : tt_run_integer(run, "RUN_START");
-    return format_path(place->spare, "%.*s.%s", stem_length(file), file, ending) &&
-           format_path(place->path, "%s",
-                       tt_run_integer(run, "RUN_SPAWNED") == 1 ? place->spare : file);
+    log_path->replace_before = token ? strtoll(token, NULL, 10) : tt_run_integer(run, "RUN_START");
+    return format_path(log_path->spare, "%.*s.%s", stem_length(file), file, ending) &&
+           format_path(log_path->path, "%s",
+                       tt_run_integer(run, "RUN_SPAWNED") == 1 ? log_path->spare : file);
 }
 
-bool tt_log_path_choose(struct tt_log_path *place, const struct tt_destination *destination,
+bool tt_log_path_choose(struct tt_log_path *log_path, const struct tt_destination *destination,
                         const struct telltale_record *run, struct telltale_error *error)
 {
     char ending[TT_LOG_ENDING_SIZE];
     tt_log_name_ending(ending, run);
-    tt_hidden_prefix(place->hidden, tt_run_text(run, "RUN_LAUNCH"));
-    place->temporary[0] = '\0';
-    place->replace_before = 0;
+    tt_hidden_prefix(log_path->hidden, tt_run_text(run, "RUN_LAUNCH"));
+    log_path->temporary[0] = '\0';
+    log_path->replace_before = 0;
     bool chosen = *destination->file
-                      ? choose_file(place, destination->file, run, ending)
-                      : choose_in_directory(place, destination->directory, run, ending);
+                      ? choose_file(log_path, destination->file, run, ending)
+                      : choose_in_directory(log_path, destination->directory, run, ending);
     return chosen || tt_fail_system(error, "cannot name the log");
 }
 
-/* A folder that hands down its group lets that group read: it is how a site admits its analysts. */
+/* In a set-group-ID folder the group may read the log: that is how a site admits its analysts. */
 static mode_t log_mode(const char *folder)
 {
     struct stat status;
@@ -138,9 +139,9 @@ static bool folder_of(char folder[PATH_MAX], const char *path)
     return format_path(folder, "%.*s", length, slash ? path : ".");
 }
 
-void tt_log_path_folder(char folder[PATH_MAX], const struct tt_log_path *place)
+void tt_log_path_folder(char folder[PATH_MAX], const struct tt_log_path *log_path)
 {
-    folder_of(folder, place->path);
+    folder_of(folder, log_path->path);
 }
 
 bool tt_destination_folder(char folder[PATH_MAX], const struct tt_destination *destination,
@@ -173,15 +174,16 @@ bool tt_fail_to_create(struct telltale_error *error, const char *folder)
                    : tt_fail_system(error, "cannot create a file in %s", folder);
 }
 
-int tt_log_path_create(struct tt_log_path *place, struct telltale_error *error)
+int tt_log_path_create(struct tt_log_path *log_path, struct telltale_error *error)
 {
     char folder[PATH_MAX];
-    tt_log_path_folder(folder, place);
+    tt_log_path_folder(folder, log_path);
     int fd = -1;
-    if (format_path(place->temporary, "%s/%s-XXXXXX" TT_TEMPORARY_SUFFIX, folder, place->hidden))
-        fd = mkostemps(place->temporary, (int)strlen(TT_TEMPORARY_SUFFIX), O_CLOEXEC);
+    if (format_path(log_path->temporary, "%s/%s-XXXXXX" TT_TEMPORARY_SUFFIX, folder,
+                    log_path->hidden))
+        fd = mkostemps(log_path->temporary, (int)strlen(TT_TEMPORARY_SUFFIX), O_CLOEXEC);
     if (fd < 0) {
-        place->temporary[0] = '\0';
+        log_path->temporary[0] = '\0';
         tt_fail_to_create(error, folder);
     } else {
         fchmod(fd, log_mode(folder));
@@ -209,17 +211,19 @@ static bool rename_exclusively(const char *from, const char *to)
     return rename(from, to) == 0;
 }
 
-static bool is_replaceable(const struct tt_log_path *place)
+static bool is_replaceable(const struct tt_log_path *log_path)
 {
     /* The kernel stamps files by a clock that lags by up to a tick. */
     enum { LAG = 20000000 };
     struct stat status;
-    return place->replace_before && lstat(place->path, &status) == 0 && S_ISREG(status.st_mode) &&
-           (status.st_size == 0 ||
-            status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec < place->replace_before - LAG);
+    return log_path->replace_before && lstat(log_path->path, &status) == 0 &&
+           S_ISREG(status.st_mode) &&
+           (status.st_size == 0 || status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec <
+                                       log_path->replace_before - LAG);
 }
 
-/* In a site's folder another user can foresee a name and take it, and so the next few. */
+/* The number that makes a name unique. In a site's folder another user could take a predictable
+ * name and the next few, so later tries are random. */
 static unsigned number_for(int try)
 {
     unsigned number = (unsigned)try;
@@ -228,17 +232,19 @@ static unsigned number_for(int try)
     return number;
 }
 
-bool tt_log_path_publish(struct tt_log_path *place, struct telltale_error *error)
+bool tt_log_path_publish(struct tt_log_path *log_path, struct telltale_error *error)
 {
-    bool placed = is_replaceable(place) ? rename(place->temporary, place->path) == 0
-                                        : rename_exclusively(place->temporary, place->path);
+    bool published = is_replaceable(log_path)
+                         ? rename(log_path->temporary, log_path->path) == 0
+                         : rename_exclusively(log_path->temporary, log_path->path);
     /* A number goes before the launch's id, which stays at the end of every name. */
-    int cut = (int)(strlen(place->spare) - (TT_LOG_ENDING_SIZE - 1));
-    for (int try = 1; !placed && errno == EEXIST && try <= MOST_TRIES; try++) {
-        bool named = try == 1 || cut < 0 ? format_path(place->path, "%s", place->spare)
-                                         : format_path(place->path, "%.*s%u-%s", cut, place->spare,
-                                                       number_for(try), place->spare + cut);
-        placed = named && rename_exclusively(place->temporary, place->path);
+    int cut = (int)(strlen(log_path->spare) - (TT_LOG_ENDING_SIZE - 1));
+    for (int try = 1; !published && errno == EEXIST && try <= MOST_TRIES; try++) {
+        bool named = try == 1 || cut < 0
+                         ? format_path(log_path->path, "%s", log_path->spare)
+                         : format_path(log_path->path, "%.*s%u-%s", cut, log_path->spare,
+                                       number_for(try), log_path->spare + cut);
+        published = named && rename_exclusively(log_path->temporary, log_path->path);
     }
-    return placed || tt_fail_system(error, "cannot name the log %s", place->path);
+    return published || tt_fail_system(error, "cannot name the log %s", log_path->path);
 }

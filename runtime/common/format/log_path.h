@@ -23,7 +23,7 @@ void tt_log_name_ending(char ending[TT_LOG_ENDING_SIZE], const struct telltale_r
 enum { TT_HIDDEN_SIZE = sizeof TT_HIDDEN_START + TT_LOG_ID_DIGITS };
 void tt_hidden_prefix(char hidden[TT_HIDDEN_SIZE], const char *launch);
 
-/* A log on its way. */
+/* The names of a log that is being written. */
 struct tt_log_path {
     char hidden[TT_HIDDEN_SIZE];
     char temporary[PATH_MAX];
@@ -42,12 +42,12 @@ bool tt_destination_folder(char folder[PATH_MAX], const struct tt_destination *d
 bool tt_fail_to_create(struct telltale_error *error, const char *folder);
 
 /* Chooses the names for the run, given its record. */
-bool tt_log_path_choose(struct tt_log_path *place, const struct tt_destination *destination,
+bool tt_log_path_choose(struct tt_log_path *log_path, const struct tt_destination *destination,
                         const struct telltale_record *run, struct telltale_error *error);
-void tt_log_path_folder(char folder[PATH_MAX], const struct tt_log_path *place);
+void tt_log_path_folder(char folder[PATH_MAX], const struct tt_log_path *log_path);
 /* Creates the empty temporary file beside the log, and returns its descriptor or -1. */
-int tt_log_path_create(struct tt_log_path *place, struct telltale_error *error);
+int tt_log_path_create(struct tt_log_path *log_path, struct telltale_error *error);
 /* Gives the temporary file its name, which is then in `path`. */
-bool tt_log_path_publish(struct tt_log_path *place, struct telltale_error *error);
+bool tt_log_path_publish(struct tt_log_path *log_path, struct telltale_error *error);
 
 #endif

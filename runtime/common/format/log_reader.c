@@ -9,7 +9,7 @@
 #include "runtime/common/base/file_io.h"
 #include "runtime/common/format/section.h"
 
-/* One section at its limits. */
+/* The memory that one section takes at its limits. */
 enum { MOST_BLOCK_MEMORY = 2 * (TT_MOST_SECTION_TEXT + 8 * TT_MOST_SECTION_VALUES) };
 
 bool tt_fail_cut(const struct tt_log_file *file, struct telltale_error *error)
@@ -49,7 +49,7 @@ static bool read_block_header(const struct tt_log_file *file, uint64_t offset, u
     return true;
 }
 
-/* Behind the stored bytes there is room for the raw ones. */
+/* The buffer has room for the expanded bytes after the stored ones. */
 static bool decode(const struct tt_log_file *file, const struct tt_block_header *header,
                    uint8_t *stored, struct tt_set *set, const struct tt_set *known,
                    struct telltale_error *error)

@@ -12,7 +12,7 @@ struct tt_log_file {
     struct tt_schema_cache *cache;
 };
 
-/* Fills `file`, and returns the schemas and the digest. `familiar` may be NULL. */
+/* Fills `file`, and returns the schemas and the digest. `cache` may be NULL. */
 struct tt_set *tt_read_digest(struct tt_log_file *file, int fd, uint64_t size,
                               struct tt_schema_cache *cache, struct telltale_error *error);
 

@@ -64,7 +64,8 @@ void tt_encode_head(struct tt_buffer *out, const struct tt_set *digest, enum tt_
         if (tt_table_states_schema(table))
             tt_put_schema_section(&raw, table->schema);
     }
-    /* In a block of their own, a reader of many logs knows them again without expanding them. */
+    /* The schemas get a block of their own, so that a reader of many logs can find them in its
+     * cache without expanding them. */
     put_block(out, TT_BLOCK_DIGEST, 0, codec, &raw);
     for (const struct tt_table *table = digest->tables; table; table = table->next) {
         for (size_t done = 0; done < table->count;) {

@@ -1,4 +1,4 @@
-/* Making the bytes of a log. place.h has the file that they go to. */
+/* Making the bytes of a log. log_path.h has the file that they go to. */
 #ifndef TT_LOG_WRITER_H
 #define TT_LOG_WRITER_H
 

@@ -10,7 +10,7 @@ void tt_schema_store(struct tt_buffer *out, const char *module, uint32_t module_
                      const struct telltale_table *table);
 /* Checks a stored form, trusting nothing. */
 struct tt_schema *tt_schema_parse(const void *stored, size_t size, struct telltale_error *error);
-/* Both steps. The schema keeps no pointer to its arguments. */
+/* tt_schema_store, then tt_schema_parse. The schema keeps no pointer to its arguments. */
 struct tt_schema *tt_schema_create(const char *module, uint32_t module_version,
                                    const struct telltale_table *table,
                                    struct telltale_error *error);

@@ -14,7 +14,7 @@ void tt_schema_cache_destroy(struct tt_schema_cache *cache);
 /* Tables without records, whose schemas a log may share; or NULL. */
 const struct tt_set *tt_schema_cache_tables(const struct tt_schema_cache *cache);
 void tt_schema_cache_add_tables(struct tt_schema_cache *cache, const struct tt_set *digest);
-/* As tt_schema_create, but it gives a familiar one again. */
+/* As tt_schema_create, but it returns a cached schema if there is one. */
 struct tt_schema *tt_schema_cache_schema(const struct tt_schema_cache *cache, const char *module,
                                          uint32_t module_version,
                                          const struct telltale_table *table,

@@ -51,7 +51,7 @@ static int64_t text_number(struct texts *texts, const char *text)
     return slot->number;
 }
 
-/* Texts count as their addresses. */
+/* A text's cell holds its address. */
 static inline void get_attributes(int64_t cells[TT_ATTRIBUTES],
                                   const struct telltale_record *record)
 {
@@ -97,7 +97,8 @@ static bool in_order_of_rank(struct telltale_record *const *records, size_t coun
     return records[0]->rank != records[count - 1]->rank;
 }
 
-/* Ranks do much the same under one name, so there a row predicts the next. A counting sort. */
+/* Sorts rows by name, with a counting sort. Ranks do much the same under one name, so a row then
+ * predicts the next. */
 static bool order_by_name(struct section *section, struct telltale_record *const *records)
 {
     size_t *starts = calloc(section->row_count + 2, sizeof *starts);

@@ -31,7 +31,7 @@ static void fold_record(struct tt_table *table, const struct telltale_record *re
     tt_fold_across_processes(table, &renamed);
 }
 
-/* A record that has a group gets into the total through it. */
+/* A record that has a group is added to the total through that group's record. */
 static void fold_into_views(const struct summing *work, struct tt_table *views,
                             struct telltale_record *const *records, size_t count)
 {
@@ -80,8 +80,8 @@ static void fold_process(const struct summing *work, struct telltale_record **re
 
 /* ---- Records that came merged ---- */
 
-/* How such a record divides among its ranks is lost, and so is every figure about single ranks in
- * a total that it enters together with others. */
+/* Makes the per-rank figures of a total unavailable. It is for a total that includes an already
+ * merged record, whose division among ranks is lost. */
 static void blur(struct tt_set *set, struct telltale_record *view, bool alone)
 {
     const struct tt_schema *schema = tt_schema_of(view->schema);
@@ -189,7 +189,8 @@ void tt_summary_fold(struct tt_set *summary, const struct tt_buffer *message)
     summary->failed |=
         message->failed || !tt_visit_sections(tt_input_of(message->data, message->size), tables,
                                               summary, fold_into_summary, summary);
-    /* Their records in the log need their schemas, also those that the summary has nothing of. */
+    /* The log's body needs the schemas of all tables, also of those that have nothing in the
+     * summary. */
     tt_set_append(summary, tables);
     tt_set_destroy(tables);
 }
@@ -207,7 +208,7 @@ static void drop_kind_beyond(struct tt_table *table, enum telltale_record_kind k
     tt_table_compact(table);
 }
 
-/* Like records side by side compress better, and put the total first. */
+/* Sorting by kind compresses better, and puts the total first. */
 static void order_by_kind(struct tt_table *table)
 {
     for (size_t i = 0; i < table->count; i++)

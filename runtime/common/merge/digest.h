@@ -1,7 +1,7 @@
 /* The reduction of many processes' records to a digest and to shared records, in two rounds.
  *
- * The first round makes a plan: the names that every process holds, and the heaviest ones. The
- * second totals exactly what the plan names. Each round's result for one set of records can be
+ * The first round makes a selection: the names that every process holds, and the heaviest ones. The
+ * second totals exactly the selected names. Each round's result for one set of records can be
  * folded into another's, in order of rank, so the work can be spread over a tree. */
 #ifndef TT_DIGEST_H
 #define TT_DIGEST_H

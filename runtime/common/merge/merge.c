@@ -201,7 +201,8 @@ struct telltale_record *tt_fold_within_process(struct tt_table *table,
     return tt_table_copy(table, &renamed);
 }
 
-/* Merges a counter by its rule for exec, and leaves a 0 that its usual rule passes over. */
+/* Merges a counter by its `across_exec` rule, and zeroes it in the source so that its usual rule
+ * then changes nothing. */
 static void take_across_exec(struct tt_set *set, struct tt_rule rule, struct telltale_record *into,
                              struct telltale_record *from)
 {

@@ -1,12 +1,14 @@
-/* A plan knows names by their hashes alone. Two that collided would add their weights, and could
- * pass for shared. Their counters would stay apart, since the second round goes by the names. */
+/* A selection knows names by their hashes alone. Two that collided would add their weights, and
+ * could pass for shared. Their counters would stay apart, since the second round goes by the names.
+ */
 #include "runtime/common/merge/name_selection.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A name that is heavy over the run but on no few ranks must outlast the pruning on its way up. */
+/* Pruning keeps this many times the names that are wanted, so that a name that is heavy over the
+ * whole run but on no single subtree survives the reduction. */
 enum { SPARE_FACTOR = 8 };
 enum measure { TIME, BYTES, MEASURES };
 
@@ -94,7 +96,7 @@ static struct list *list_for(struct tt_name_selection *selection, struct heading
     return selection->failed ? NULL : list;
 }
 
-/* Its count of processes is the caller's to raise. */
+/* Adds to a candidate's weights. The caller raises its count of processes. */
 static struct candidate *weigh(struct list *list, uint64_t id, const double weights[MEASURES])
 {
     struct candidate *candidate = slot_of(list, id);
@@ -156,9 +158,9 @@ void tt_name_selection_add(struct tt_name_selection *selection, struct tt_set *r
             .digest_names = schema->digest_names,
             .is_shared = schema->flags & TELLTALE_SHARED && !(schema->flags & TELLTALE_EVENTS),
         };
-        bool planned = heading.count && schema->scope != TELLTALE_SCOPE_RUN &&
-                       (heading.is_shared || heading.digest_names);
-        struct list *list = planned ? list_for(selection, heading) : NULL;
+        bool selectable = heading.count && schema->scope != TELLTALE_SCOPE_RUN &&
+                          (heading.is_shared || heading.digest_names);
+        struct list *list = selectable ? list_for(selection, heading) : NULL;
         if (list)
             add_table(list, table);
     }

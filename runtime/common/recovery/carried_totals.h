@@ -15,7 +15,7 @@ struct tt_set *tt_carried_create(const struct tt_set *merged, const struct tt_se
 /* Adds a process, or with `revise` replaces what was logged of it. */
 void tt_carried_add(struct tt_set *carried, const struct tt_process *process, bool revise,
                     const struct tt_name_selection *selection);
-/* Puts them in the place of the summary's own. */
+/* Replaces the summary's own totals by the carried ones. */
 void tt_carried_apply(struct tt_set *summary, struct tt_set *carried, const struct tt_set *digest);
 
 #endif

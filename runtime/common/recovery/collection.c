@@ -11,8 +11,8 @@
 
 #include "runtime/common/base/error.h"
 
-/* In seconds. A file with no header may be in the making; one that yields no log must go some day,
- * since spool folders are in memory. */
+/* In seconds. A file with no header may still be being created; one that yields no log must
+ * eventually be removed, since spool folders are in memory. */
 enum { IN_THE_MAKING = 10, GIVEN_UP_AFTER = 7 * 24 * 3600 };
 
 void tt_report_failure(const struct tt_recovery *recovery, int folder, const char *name,
@@ -59,7 +59,7 @@ static void pack_file(const struct tt_recovery *recovery, int folder,
 bool tt_collect_files(const struct tt_recovery *recovery, int folder, struct tt_spool_file *files,
                       size_t count, struct tt_node_part *part)
 {
-    /* A process is logged in one piece, with the programs that it was before an exec. */
+    /* A process is logged as a whole, with the programs that it was before an exec. */
     for (size_t later = count; later-- > 1;)
         files[later - 1].live |=
             files[later].live && tt_continues(&files[later].header, &files[later - 1].header);
@@ -80,8 +80,8 @@ bool tt_collect_files(const struct tt_recovery *recovery, int folder, struct tt_
 
 /* ---- Launches without MPI ---- */
 
-/* Its holders touch only the spool folder, so they are never held up for long. Closing the
- * descriptor unlocks it. */
+/* Locks the spool folder. The lock's holders touch only that folder, so they never hold it for
+ * long. Closing the descriptor unlocks it. */
 static int lock_folder(int folder, double patience)
 {
     int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -112,7 +112,7 @@ static bool seal(int folder, const char *launch, struct part_name *sealed)
     return renameat(folder, growing_name(launch).text, folder, sealed->text) == 0;
 }
 
-/* Whoever wrote it may have died before it had removed the files that it took in. */
+/* Loads the stored part. Its writer may have died before removing the files that it had packed. */
 static bool resume_part(int folder, const char *launch, struct tt_node_part *part)
 {
     struct telltale_error error;

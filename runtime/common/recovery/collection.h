@@ -11,9 +11,10 @@
 /* Packs the files that are not live, and lists them in the part's sources. */
 bool tt_collect_files(const struct tt_recovery *recovery, int folder, struct tt_spool_file *files,
                       size_t count, struct tt_node_part *part);
-/* Takes in the ended processes of a launch without MPI that goes on. */
+/* Packs the ended processes of a launch without MPI that is still running. */
 void tt_collect_meanwhile(int folder, const char *launch);
-/* Takes in the rest. Afterwards the part's sources are what the spool has of it. */
+/* Packs the remaining processes. Afterwards the part's sources name its files in the spool
+ * folder. */
 bool tt_collect_finally(const struct tt_recovery *recovery, int folder, const char *launch,
                         struct tt_node_part *part);
 

@@ -184,15 +184,15 @@ static void search_folder(struct search *search, const char *path)
 }
 
 void tt_earlier_log_open(struct tt_earlier_log *log, bool serial, const struct tt_process *process,
-                         const struct tt_destination *destination, struct tt_log_path *place)
+                         const struct tt_destination *destination, struct tt_log_path *log_path)
 {
     *log = (struct tt_earlier_log){.serial = serial};
-    if (*destination->file && try_file(log, place->path, process))
+    if (*destination->file && try_file(log, log_path->path, process))
         return;
     char here[PATH_MAX], other[PATH_MAX];
-    struct search search = {.log = log, .process = process, .found = place->path};
+    struct search search = {.log = log, .process = process, .found = log_path->path};
     tt_log_name_ending(search.ending, process->run);
-    tt_log_path_folder(here, place);
+    tt_log_path_folder(here, log_path);
     search_folder(&search, here);
     /* The run's nodes may have started on either side of midnight. */
     int64_t start = tt_run_integer(process->run, "RUN_START") / SECOND;

@@ -24,9 +24,9 @@ struct tt_earlier_log {
     int64_t start, end;
 };
 
-/* Looks for the log of that process's run. If it finds one, its path is in `place->path`. */
+/* Looks for the log of that process's run. If it finds one, its path is in `log_path->path`. */
 void tt_earlier_log_open(struct tt_earlier_log *log, bool serial, const struct tt_process *process,
-                         const struct tt_destination *destination, struct tt_log_path *place);
+                         const struct tt_destination *destination, struct tt_log_path *log_path);
 void tt_earlier_log_close(struct tt_earlier_log *log);
 /* Visits the records of the body. Returns false if it is damaged. */
 bool tt_earlier_log_scan(const struct tt_earlier_log *log, tt_record_visitor *visit, void *context);

@@ -25,22 +25,23 @@ enum tt_folder_state tt_probe_folder(const struct tt_destination *destination, c
                                      int64_t start, struct telltale_error *error)
 {
     char folder[PATH_MAX], renamed[PATH_MAX + sizeof TT_TEMPORARY_SUFFIX];
-    struct tt_log_path place;
-    tt_hidden_prefix(place.hidden, launch);
+    struct tt_log_path log_path;
+    tt_hidden_prefix(log_path.hidden, launch);
     if (!tt_destination_folder(folder, destination, start) ||
-        snprintf(place.path, sizeof place.path, "%s/", folder) >= PATH_MAX) {
+        snprintf(log_path.path, sizeof log_path.path, "%s/", folder) >= PATH_MAX) {
         tt_fail(error, TELLTALE_UNREADABLE, "the name of the log's folder is too long");
         return TT_FOLDER_FAILING;
     }
-    int fd = tt_log_path_create(&place, error);
+    int fd = tt_log_path_create(&log_path, error);
     if (fd < 0)
         return TT_FOLDER_FAILING;
     bool locks = fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) == 0;
     bool written = tt_write_at(fd, "", 1, 0) || tt_fail_system(error, "cannot write to %s", folder);
-    snprintf(renamed, sizeof renamed, "%s" TT_TEMPORARY_SUFFIX, place.temporary);
-    if (close(fd) != 0 || !reads_back(place.temporary) || rename(place.temporary, renamed) != 0)
+    snprintf(renamed, sizeof renamed, "%s" TT_TEMPORARY_SUFFIX, log_path.temporary);
+    if (close(fd) != 0 || !reads_back(log_path.temporary) ||
+        rename(log_path.temporary, renamed) != 0)
         written = written && tt_fail_system(error, "cannot write to %s", folder);
-    unlink(written ? renamed : place.temporary);
+    unlink(written ? renamed : log_path.temporary);
     return !written ? TT_FOLDER_FAILING : locks ? TT_FOLDER_SOUND : TT_FOLDER_WITHOUT_LOCKS;
 }
 

@@ -53,12 +53,12 @@ static void spell_order(char prefix[32], const struct tt_node_part *part)
 
 static bool merge_sources(struct joining *joining, struct tt_merge_request *request)
 {
-    struct tt_log_path place;
+    struct tt_log_path log_path;
     enum tt_merge_result result;
     qsort(request->sources, request->source_count, sizeof *request->sources, compare_sources);
-    while ((result = tt_merge_run(request, &place, joining->error)) == TT_MERGE_WRITTEN) {
+    while ((result = tt_merge_run(request, &log_path, joining->error)) == TT_MERGE_WRITTEN) {
         tt_report(joining->recovery,
-                  (struct tt_outcome){TT_LOGGED, place.path, NULL, joining->has_first_rank});
+                  (struct tt_outcome){TT_LOGGED, log_path.path, NULL, joining->has_first_rank});
         joining->reported = true;
     }
     int log_folder = open(joining->launch.log_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -114,8 +114,8 @@ static bool merge_and_unlock(struct joining *joining, const struct tt_node_part 
     return safe;
 }
 
-/* A node that wants a merge tries the lock after it has said so, and a holder looks for that after
- * it has let go: so one of the two does it. */
+/* A node that wants a merge creates the file `wanted` and then tries the lock; a holder unlocks and
+ * then looks for that file. So one of the two does the merge. */
 static void merge_while_wanted(struct joining *joining)
 {
     enum { MOST_ROUNDS = 1000 };
@@ -151,8 +151,8 @@ static bool leave_part(struct joining *joining, const struct tt_node_part *part)
     return left;
 }
 
-/* Appends to the count, and says whether a merge is due: because all have come, or because this is
- * the first part for a while. Locked, since NFS does not append atomically. */
+/* Appends to the count, and says whether a merge is due: because all parts have come, or because
+ * this is the first for a while. It locks, since NFS does not append atomically. */
 static bool count_arrival(const struct joining *joining, int64_t share, int64_t expected)
 {
     int folder = tt_launch_folder_open(&joining->launch, false);

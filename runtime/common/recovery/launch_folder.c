@@ -16,7 +16,8 @@ static bool is_another_users(const char *path)
     return lstat(path, &status) == 0 && status.st_uid != geteuid();
 }
 
-/* In a site's folder anyone can take a name, so this is the first that nobody else has. */
+/* In a site's folder anyone can take a name, so this picks the first name that no other user
+ * owns. */
 void tt_launch_path(char path[PATH_MAX], const struct tt_launch_folder *launch, const char *suffix)
 {
     snprintf(path, PATH_MAX, "%s/%s%s", launch->log_folder, launch->hidden, suffix);

@@ -27,7 +27,8 @@ static bool names(const char *path, int fd)
     return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && named.st_ino == opened.st_ino;
 }
 
-/* A lock file names its holder's node, where the kernel's lock on it tells whether that lives. */
+/* A lock file names its holder's node. On that node, the kernel's lock on the file tells whether
+ * the holder is alive. */
 static bool is_abandoned(const char *path)
 {
     uint64_t size;

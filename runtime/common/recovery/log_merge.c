@@ -26,7 +26,7 @@ enum fate {
 
 struct merge {
     const struct tt_merge_request *request;
-    struct tt_log_path *place;
+    struct tt_log_path *log_path;
     struct telltale_error *error;
     struct tt_set *known; /* schemas, which the parts share */
     struct tt_earlier_log earlier;
@@ -34,10 +34,10 @@ struct merge {
     struct tt_set *merged; /* records of many processes; they enter the stream last */
     struct tt_set *notes, *carried;
     size_t counts[FATES], earlier_members;
-    uint32_t planned; /* processes of the parts that the plan has seen */
+    uint32_t scanned; /* processes of the parts that the name selection has seen */
     int64_t ranks;
     bool started, failed;
-    bool may_share; /* the plan still knows which names all ranks hold */
+    bool may_share; /* the name selection still knows which names all ranks hold */
     bool afresh;    /* the parts have every process of the earlier log, whose records can go */
     struct {
         const struct telltale_schema *schema;
@@ -53,17 +53,19 @@ static bool start(struct merge *merge, const struct tt_node_part *part,
                   const struct tt_process *first)
 {
     const struct tt_merge_request *request = merge->request;
-    if (!tt_log_path_choose(merge->place, request->destination, first->run, merge->error))
+    if (!tt_log_path_choose(merge->log_path, request->destination, first->run, merge->error))
         return false;
-    /* Before the log is read: whoever takes the lock from us removes this file. */
-    int fd = tt_log_path_create(merge->place, merge->error);
+    /* The temporary file is created before the log is read: whoever takes over our lock removes it,
+     * so we cannot publish a stale merge. */
+    int fd = tt_log_path_create(merge->log_path, merge->error);
     if (fd < 0)
         return false;
     merge->started = merge->may_share = true;
     tt_stream_open(&merge->stream, fd, tt_codec_or_next_best(part->codec));
     if (!tt_codec_available(part->codec))
         tt_run_note_missing_codec(merge->notes, part->codec);
-    tt_earlier_log_open(&merge->earlier, part->serial, first, request->destination, merge->place);
+    tt_earlier_log_open(&merge->earlier, part->serial, first, request->destination,
+                        merge->log_path);
     merge->earlier_members = merge->earlier.members.count;
     merge->ranks = tt_run_integer(first->run, "RUN_RANKS");
     return tt_log_lock_is_held(request->lock) ||
@@ -128,7 +130,7 @@ static void set_rank(struct tt_process *process, int32_t rank)
             table->records[i]->rank = rank;
 }
 
-/* ---- The first pass: each process's fate, and the plan ---- */
+/* ---- The first pass: each process's fate, and the name selection ---- */
 
 static struct telltale_record *find_note(const struct tt_set *set, const char *text)
 {
@@ -181,10 +183,11 @@ static void survey(struct merge *merge, struct tt_process *process, uint8_t *fat
     member->replaced = *fate == REVISED;
     set_rank(process, member->rank);
     tt_set_append(merge->stream.batch, process->records);
-    tt_stream_drain(&merge->stream, ++merge->planned);
+    tt_stream_drain(&merge->stream, ++merge->scanned);
 }
 
-/* In both passes. A block of the log may end in the middle of a process's records. */
+/* Called for each record of the earlier log, in both passes. A block may end in the middle of a
+ * process's records. */
 static void take_earlier_record(const struct telltale_record *record, void *context)
 {
     struct merge *merge = context;
@@ -263,7 +266,7 @@ static void write_process(struct merge *merge, struct tt_process *process, uint8
     tt_stream_drain(&merge->stream, 0);
 }
 
-/* They come first, so that the run keeps its id. */
+/* The earlier log's run records come first, so that the run keeps its id. */
 static void take_earlier_run_records(struct merge *merge)
 {
     const struct tt_set *digest = merge->afresh ? NULL : merge->earlier.digest;
@@ -281,7 +284,8 @@ static void add_missing_notes(struct tt_set *summary, const struct tt_set *from)
             tt_table_copy(tt_set_table(summary, notes->schema), notes->records[i]);
 }
 
-/* What the ranks wrote together stays theirs when work after MPI_Finalize is added. */
+/* A log that the ranks wrote collectively keeps its writer's name when work after MPI_Finalize is
+ * added. */
 static void describe_writing(struct merge *merge)
 {
     struct tt_set *summary = merge->stream.summary;
@@ -322,11 +326,11 @@ static bool write_log(struct merge *merge)
 
 static bool publish(struct merge *merge)
 {
-    struct tt_log_path *place = merge->place;
+    struct tt_log_path *log_path = merge->log_path;
     if (!merge->earlier.digest)
-        return tt_log_path_publish(place, merge->error);
-    return rename(place->temporary, place->path) == 0 ||
-           tt_fail_system(merge->error, "cannot replace %s", place->path);
+        return tt_log_path_publish(log_path, merge->error);
+    return rename(log_path->temporary, log_path->path) == 0 ||
+           tt_fail_system(merge->error, "cannot replace %s", log_path->path);
 }
 
 static void leave_as_logged(const struct tt_merge_request *request)
@@ -345,27 +349,27 @@ static bool merge_surveyed(struct merge *merge)
     if (changed || merge->counts[NEW])
         return write_log(merge) && publish(merge);
     leave_as_logged(merge->request);
-    unlink(merge->place->temporary);
+    unlink(merge->log_path->temporary);
     return true;
 }
 
-enum tt_merge_result tt_merge_run(const struct tt_merge_request *request, struct tt_log_path *place,
-                                  struct telltale_error *error)
+enum tt_merge_result tt_merge_run(const struct tt_merge_request *request,
+                                  struct tt_log_path *log_path, struct telltale_error *error)
 {
     struct merge merge = {.request = request,
-                          .place = place,
+                          .log_path = log_path,
                           .error = error,
                           .known = tt_set_create(),
                           .merged = tt_set_create(),
                           .notes = tt_set_create()};
-    /* The cause of a failure that names none. */
+    /* The default cause, for a failure that sets no error. */
     tt_fail(error, TELLTALE_NO_MEMORY, "out of memory, or a node's part cannot be read");
     merge.failed = !merge.known || !merge.merged || !merge.notes;
     go_through_parts(&merge, survey);
     bool done = !merge.failed && (!merge.started || merge_surveyed(&merge));
     if (merge.started) {
         if (!done)
-            unlink(place->temporary);
+            unlink(log_path->temporary);
         close(merge.stream.fd);
         tt_stream_close(&merge.stream);
     }

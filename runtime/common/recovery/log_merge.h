@@ -25,8 +25,8 @@ enum tt_merge_result { TT_MERGE_FAILED, TT_MERGE_WRITTEN, TT_MERGE_NOTHING_LEFT 
 
 /* Puts the first process that is left, and all others of its run, in that run's log. One that the
  * log has already is brought up to date, and never counts twice. When written, the log is on the
- * disk at `place->path`. Launches may share a key, so repeat it until nothing is left. */
-enum tt_merge_result tt_merge_run(const struct tt_merge_request *request, struct tt_log_path *place,
-                                  struct telltale_error *error);
+ * disk at `log_path->path`. Launches may share a key, so repeat it until nothing is left. */
+enum tt_merge_result tt_merge_run(const struct tt_merge_request *request,
+                                  struct tt_log_path *log_path, struct telltale_error *error);
 
 #endif

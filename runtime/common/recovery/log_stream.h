@@ -1,5 +1,5 @@
-/* Writing a log from a stream of records, in bounded memory. The records pass twice: the first
- * time for the digest's plan, and the second into the file. */
+/* Writing a log from a stream of records, in bounded memory. The records pass twice: first to
+ * select the digest's names, and then into the file. */
 #ifndef TT_LOG_STREAM_H
 #define TT_LOG_STREAM_H
 
@@ -29,7 +29,7 @@ bool tt_stream_drain(struct tt_log_stream *stream, uint32_t sharers);
 void tt_stream_start_second_pass(struct tt_log_stream *stream, uint32_t sharers);
 /* Completes the summary with the last records: those that are already merged over processes. */
 void tt_stream_sum_up(struct tt_log_stream *stream, struct tt_set *merged);
-/* Writes those, what was shared, and the summary as the digest. */
+/* Writes the already merged records, the shared records, and the summary as the digest. */
 bool tt_stream_finish(struct tt_log_stream *stream, struct tt_set *merged,
                       struct telltale_error *error);
 

@@ -131,7 +131,8 @@ static bool note_spool_file(int folder, const char *name, void *found)
     return !(*(bool *)found = tt_has_suffix(name, TT_SPOOL_SUFFIX));
 }
 
-/* One that could not be logged earlier, or that outlived its launch's last spool file. */
+/* Recovers a stored part that could not be logged earlier, or that outlived its launch's last spool
+ * file. */
 static bool recover_stored_part(int folder, const char *name, void *context)
 {
     const struct tt_recovery *recovery = context;
@@ -221,7 +222,7 @@ void tt_recover_waiting(const struct tt_recovery *recovery, int folder)
     tt_each_name(folder, "", follow_link, (void *)recovery);
 }
 
-static void recover_piece(const struct tt_recovery *recovery, int folder, const char *name)
+static void recover_released_part(const struct tt_recovery *recovery, int folder, const char *name)
 {
     struct tt_buffer bytes = {0};
     struct tt_node_part part = {0};
@@ -244,7 +245,7 @@ static bool recover_hidden(int folder, const char *name, void *context)
     const struct log_folder *visit = context;
     char path[PATH_MAX];
     if (tt_has_suffix(name, TT_RELEASED_PART_SUFFIX))
-        recover_piece(visit->recovery, folder, name);
+        recover_released_part(visit->recovery, folder, name);
     else if (tt_has_suffix(name, TT_LAUNCH_FOLDER_SUFFIX) &&
              snprintf(path, sizeof path, "%s/%s", visit->path, name) < PATH_MAX)
         tt_join_waiting(visit->recovery, path);

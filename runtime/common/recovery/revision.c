@@ -30,7 +30,7 @@ static void subtract_counts(struct tt_set *set, const struct tt_rule *top,
                 tt_subtract(set, gain, counts + i, tt_cell(before, counts + k));
 }
 
-/* Merging the other counters a second time changes nothing. */
+/* Only sums need subtracting: merging the other counters a second time changes nothing. */
 static void subtract(struct tt_set *set, struct telltale_record *gain,
                      const struct telltale_record *before)
 {
@@ -86,7 +86,8 @@ static bool held_extreme(const struct revision *work, const struct tt_rule *extr
     return true;
 }
 
-/* With its companions, from that record; with NULL, to unavailable. */
+/* Sets a least or greatest value, and the counters that accompany it, from that record; with NULL,
+ * to unavailable. */
 static void set_extreme(const struct revision *work, const struct tt_rule *extreme,
                         const struct telltale_record *from)
 {

@@ -67,7 +67,7 @@ static enum tt_verdict read_verdict(int folder)
     return letter == TT_ALL ? TT_ALL : letter ? TT_NOT_ALL : TT_UNDECIDED;
 }
 
-/* Sleeps the longer, the longer one has waited, and returns for how many seconds. */
+/* Sleeps with back-off, and returns for how many seconds. */
 static double nap(double waited)
 {
     static const double shortest = 0.001, longest = 0.5;

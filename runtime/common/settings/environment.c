@@ -63,7 +63,8 @@ const char *tt_environment_recall(const char *name, const char *value)
         if (*kept->copy != *name || strncmp(kept->copy, name, length) != 0 ||
             kept->copy[length] != '=')
             continue;
-        /* setenv and unsetenv leave the original's memory alone, and their word counts. */
+        /* setenv and unsetenv leave the original's memory alone, and what they set takes
+         * precedence. */
         if ((!value || value == kept->original + length + 1) &&
             strcmp(kept->original, kept->copy) != 0)
             value = kept->copy + length + 1;

@@ -103,7 +103,8 @@ static enum answer is_size(const char *value, const struct tt_subject *subject)
     most = least;
     if (rest && *rest == '-')
         rest = read_number(rest + 1, &most);
-    /* In "1,000" the comma would part two sizes, and the second gives that away. */
+    /* In "1,000" the comma would separate two sizes. The leading zero of the second reveals the
+     * mistake. */
     bool sound = rest && !*rest && *value != '0' && least <= most;
     return sound ? is_within(least, most, subject) : SENSELESS;
 }

@@ -39,7 +39,7 @@ bool tt_setting_is_from_environment(const struct telltale_setting *setting);
 const char *tt_setting_text_in_files(const struct telltale_setting *setting);
 
 /* Calls `report` for each name in the files or the environment that no resolved row has. `like`
- * is a known name that it may be a slip for, or NULL. */
+ * is a known name that it may be a typo for, or NULL. */
 void tt_settings_unknown(void (*report)(const char *name, const char *like));
 
 /* Whether a value of TELLTALE_SPOOL_DIR turns the spool off. */

@@ -1,4 +1,4 @@
-/* The meaning of a setting's text, and of a slip in its name. */
+/* Parsing a setting's value, and recognizing a typo in its name. */
 #ifndef TT_SETTING_VALUE_H
 #define TT_SETTING_VALUE_H
 
@@ -8,7 +8,7 @@
 const char *tt_setting_parse(const struct telltale_setting *setting, const char *text,
                              double *number);
 
-/* Whether `typed` is at most two slips of the hand away from `known`, whatever the letter case. */
+/* Whether `typed` is within an edit distance of two from `known`, whatever the letter case. */
 bool tt_is_typo(const char *typed, const char *known);
 
 #endif

@@ -62,7 +62,7 @@ bool tt_fold(struct tt_process *folded, struct tt_process *process)
     folded->folded = true;
     if (!folded->records && !(folded->records = tt_set_create()))
         return false;
-    /* With an empty plan, the summary has the totals and the records of the whole run. */
+    /* With no names selected, the summary has the totals and the records of the whole run. */
     struct tt_set *none = tt_set_create();
     struct tt_name_selection *selection = tt_name_selection_create(none);
     struct tt_set *summary = tt_summary_create(process->records, selection);

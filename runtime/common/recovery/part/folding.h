@@ -11,7 +11,7 @@ bool tt_fold(struct tt_process *folded, struct tt_process *process);
 
 /* Merges a record of many processes into the table, or into its overflow record if it is full. */
 void tt_fold_by_name(struct tt_table *table, const struct telltale_record *record);
-/* The log's remark on a folded process, by which it is also known again. */
+/* The log's note about a folded process, by which a later merge also recognizes it. */
 void tt_describe_folded(char *text, size_t size, const struct tt_process *folded);
 
 #endif

@@ -13,7 +13,8 @@ static bool stays_apart(const struct tt_packing *packing, const struct tt_proces
            !tt_can_fold(process);
 }
 
-/* Takes the folded process out of the part, where it comes last, to go on with it. */
+/* Takes the folded process out of the part, where it comes last, so that more can be folded into
+ * it. */
 static bool resume_folding(struct tt_packing *packing)
 {
     struct tt_node_part *part = packing->part;

@@ -25,7 +25,7 @@ bool tt_process_read(struct tt_process *process, const struct tt_buffer *image, 
         .records = tt_spool_records(image->data, image->size, whole, known, error)};
     if (!process->records)
         return false;
-    /* What the file says of its owner and launch is only its word. */
+    /* The owner and launch that the file's contents claim cannot be trusted. */
     struct telltale_record *run = tt_run_record(process->records);
     tt_run_set_integer(run, "RUN_UID", geteuid());
     tt_run_set_text(process->records, run, "RUN_LAUNCH",
@@ -110,7 +110,7 @@ bool tt_noted_own_end(const struct tt_spool_header *header)
            (header->ending && header->ending != TT_ENDING_FINALIZED);
 }
 
-/* From the process's end as it stands to a later moment; 0 for any other. */
+/* The time from the process's recorded end to a later time; 0 for an earlier one. */
 static int64_t silence_until(const struct tt_process *process, int64_t moment)
 {
     int64_t end = tt_run_integer(process->run, "RUN_END");
@@ -172,7 +172,8 @@ static void live_on(struct tt_process *process, const struct tt_spool_header *he
     add_time(process->process, finalizing ? "PROCESS_F_MPI_FINALIZE_TIME" : "PROCESS_F_TIME",
              silence);
     add_time(process->process, "PROCESS_F_SILENT_TIME", finalizing ? 0 : silence);
-    /* A rank with the same time as in its log would be taken to have nothing to add to it. */
+    /* One more nanosecond marks a finalized rank as changed, or the merge would take the log to be
+     * up to date. */
     add_time(process->process, "PROCESS_F_TIME", header->ending == TT_ENDING_FINALIZED);
 }
 

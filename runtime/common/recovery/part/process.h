@@ -21,7 +21,7 @@ struct tt_command_end {
 
 /* Nanoseconds since 1970. */
 int64_t tt_time_now(void);
-/* Whether the process recorded its last moment. One that is killed after MPI_Finalize has not. */
+/* Whether the process recorded its own end. One that is killed after MPI_Finalize has not. */
 bool tt_noted_own_end(const struct tt_spool_header *header);
 
 /* `whole` and `known` are as for tt_spool_records. */

@@ -6,7 +6,7 @@
 
 #define TT_RELEASED_PART_SUFFIX ".telltale-piece"
 
-/* Turns a piece into an empty part. Trusts nothing. */
+/* Loads such a file into an empty part. Trusts nothing. */
 bool tt_released_part_load(struct tt_node_part *part, struct tt_input input);
 
 #endif

@@ -82,7 +82,7 @@ bool tt_spool_examine(int folder, const char *name, struct tt_spool_file *file)
     return true;
 }
 
-/* Not by readdir, which allocates. */
+/* Uses getdents64, since readdir allocates. */
 bool tt_each_name(int folder, const char *prefix, tt_name_visitor *visit, void *context)
 {
     _Alignas(struct dirent64) char entries[1024];
@@ -187,7 +187,8 @@ bool tt_read_owned(int folder, const char *name, uid_t owner, struct tt_buffer *
     if (fd < 0)
         return tt_fail_system(error, "cannot open it");
     bool read = true;
-    /* A real one has no holes, so a sparse file cannot make us take more memory than it did. */
+    /* A real spool file has no holes. Refusing sparse files bounds the memory that a forged one can
+     * make us allocate. */
     if ((uint64_t)status.st_size > TT_LARGEST_SPOOL ||
         status.st_size / 512 > 64 * status.st_blocks + 4096)
         read = tt_fail(error, TELLTALE_DAMAGED, "it is larger than a spool file can be");

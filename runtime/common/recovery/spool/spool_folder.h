@@ -35,7 +35,7 @@ typedef bool tt_name_visitor(int folder, const char *name, void *context);
 bool tt_each_name(int folder, const char *prefix, tt_name_visitor *visit, void *context);
 /* Returns whether it is a spool file, and if so describes it. */
 bool tt_spool_examine(int folder, const char *name, struct tt_spool_file *file);
-/* With what belongs to it. */
+/* Removes a spool file and the files that accompany it. */
 void tt_spool_remove(int folder, const char *name);
 
 /* Notes that a file has yielded no log, and returns whether that first happened so long ago. */
@@ -44,7 +44,7 @@ bool tt_spool_has_failed_for(int folder, const char *name, time_t seconds);
 /* Reads a file's image into an empty buffer. */
 bool tt_spool_read(int folder, const char *name, struct tt_buffer *image,
                    struct telltale_error *error);
-/* The same, on to its records. */
+/* Reads a file's image and decodes its records. */
 struct tt_set *tt_spool_read_records(int folder, const char *name, struct telltale_error *error);
 
 /* These open or read only what is that user's, without following a link or waiting. */

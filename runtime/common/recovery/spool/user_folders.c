@@ -67,7 +67,7 @@ bool tt_make_spool_folder(char *path, size_t size, const char *spool_dir)
     memcpy(path + length, random_part, sizeof random_part);
     if (!mkdtemp(path))
         return false;
-    /* Ranks that each made one at once mostly settle on the same. */
+    /* Search again, so that ranks that each made a folder at once mostly choose the same one. */
     find_spare(path, size, spool_dir);
     errno = EPERM;
     return is_own(AT_FDCWD, path);

@@ -11,9 +11,10 @@
 
 /* Whether the name is that of a user's folder, and whose. */
 bool tt_names_spool_folder(const char *name, uid_t *user);
-/* Finds or makes the caller's, and spells its path. It allocates nothing, and sets errno. */
+/* Finds or makes the calling user's folder, and writes its path. It allocates nothing, and sets
+ * errno. */
 bool tt_make_spool_folder(char *path, size_t size, const char *spool_dir);
-/* Visits each that the caller has. */
+/* Visits each of the calling user's folders. */
 void tt_each_own_spool_folder(const char *spool_dir, void (*visit)(int folder, const void *context),
                               const void *context);
 
