@@ -48,8 +48,8 @@ enum tt_codec tt_codec_or_next_best(enum tt_codec codec)
 static void compress_by_zlib(struct tt_buffer *out, const void *raw, size_t raw_size)
 {
     /* Much of a log is noise in the low digits of times, where a longer search gains little. These
-     * tables take 64 KiB, and give smaller logs in less time than zlib's default of 256 KiB. */
-    enum { WINDOW_BITS = 13, MEMORY_LEVEL = 6 };
+     * tables take 96 KiB, and give smaller logs in less time than zlib's default of 256 KiB. */
+    enum { WINDOW_BITS = 13, MEMORY_LEVEL = 7 };
     z_stream stream = {.next_in = raw, .avail_in = (uInt)raw_size};
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS, MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK) {
