@@ -190,16 +190,41 @@ def test_the_wrappers_only_forward_where_they_are_off(build, sandbox, plugin, pr
     assert log.names("RUN", table="layers") == {"MPI", "MPI-IO", "POSIX", "STDIO"}
 
 
-def test_a_library_that_was_opened_privately(build, sandbox, plugin):
+def test_a_library_that_was_opened_privately_before_an_exec(build, sandbox, plugin):
     library = build.compile("zlib_user.c", "-shared", "-fPIC", "-DNO_MPI", "-lz", mpi=False)
     (sandbox.work / "host.c").write_text(
-        "#include <dlfcn.h>\nint main(int count, char **words) {\n"
+        "#include <dlfcn.h>\n#include <unistd.h>\nint main(int count, char **words) {\n"
         'void (*trip)(const char *, int) = dlsym(dlopen(words[1], RTLD_NOW), "round_trip");\n'
-        'trip("data", 3); return 0; }\n'
+        'trip("data", 3); return execlp("true", "true", (char *)0); }\n'
     )
     sandbox.run(*build.cc, "host.c", "-o", "host", "-ldl")
     log = sandbox.telltale("run", "./host", library, env={"TELLTALE_PLUGINS": plugin}).log
     assert log.total("ZLIB_BYTES_IN") == 3 * BLOCK
+    on_disk = only(sandbox.work.glob("*.gz")).stat().st_size
+    assert nested(log, "POSIX in ZLIB", "NESTED_BYTES_OUT") == on_disk
+
+
+def test_open_mpis_agent_preloads_it_where_only_its_own_variables_arrive(sandbox, plugin):
+    shown = sandbox.telltale("run", "env", env={"TELLTALE_PLUGINS": plugin}).stdout
+    carried = dict(re.findall(r"^(OMPI_\w+)=(.*)$", shown, re.MULTILINE))
+    preload = sandbox.telltale("run", "--as-agent", "printenv", "LD_PRELOAD", env=carried).stdout
+    assert preload.endswith(f":{plugin}\n")
+
+
+@pytest.mark.parametrize(
+    "declaration, reason",
+    [
+        ('.name = "TWO WORDS", .layer_class = TELLTALE_CLASS_IO, .table = &table', "one word"),
+        ('.name = "NEW", .table = &table', "no class"),
+        ('.name = "NEW", .layer_class = TELLTALE_CLASS_IO', "table is not among"),
+        ('.name = "POSIX", .layer_class = TELLTALE_CLASS_IO, .table = &table', "same name"),
+    ],
+)
+def test_an_unsound_layer_costs_only_its_plugin(build, sandbox, program, declaration, reason):
+    unsound = build.plugin("unsound_layer_plugin.c", f"-DDECLARATION={declaration}")
+    log = sandbox.launch(program, "files", ranks=1, env={"TELLTALE_PLUGINS": unsound}).log
+    assert reason in log.modules[str(unsound)]["MODULE_REASON"]
+    assert log.names("RUN", table="layers") == {"MPI", "MPI-IO", "POSIX", "STDIO"}
 
 
 def test_a_plugin_with_a_missing_symbol_is_not_preloaded(build, sandbox, program):
