@@ -31,6 +31,19 @@ stage() {
     echo "==== $title: $((SECONDS - start)) s"
 }
 
+# start_stage TITLE COMMAND...: runs in the background until finish_stage shows its output.
+start_stage() {
+    background_title=$1 background_output=$(mktemp)
+    (failed_stages=() && stage "$@" && [ ${#failed_stages[@]} -eq 0 ]) >"$background_output" 2>&1 &
+    background_pid=$!
+}
+
+finish_stage() {
+    wait "$background_pid" || failed_stages+=("$background_title")
+    cat "$background_output"
+    rm "$background_output"
+}
+
 report_stages() {
     [ ${#failed_stages[@]} -eq 0 ] && echo "All passed." && return
     printf 'FAILED: %s\n' "${failed_stages[@]}" >&2
