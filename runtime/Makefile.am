@@ -17,7 +17,7 @@ EXTRA_libtelltale_la_DEPENDENCIES = $(MODULE_LIBRARIES) runtime/exports.map
 runtime_flags = -DTT_PKGLIBDIR='"$(pkglibdir)"'
 LINT_FLAGS += $(runtime_flags)
 
-libtelltale_la_SOURCES = \
+core_sources = \
 	runtime/core/arena.c \
 	runtime/core/arena.h \
 	runtime/core/budget.c \
@@ -65,7 +65,10 @@ libtelltale_la_SOURCES = \
 	runtime/core/threads.c \
 	runtime/core/threads.h \
 	runtime/core/valgrind.c \
-	runtime/core/valgrind.h \
+	runtime/core/valgrind.h
+
+libtelltale_la_SOURCES = \
+	$(core_sources) \
 	runtime/mpi/collective_write.c \
 	runtime/mpi/collective_write.h \
 	runtime/mpi/functions.c \

@@ -29,6 +29,16 @@ test_unit_timeline_test_SOURCES = test/unit/timeline_test.c modules/timeline/bin
 unit_tests += test/unit/codec_test test/unit/merge_test test/unit/section_test
 unit_tests += test/unit/wide_test
 if WITH_MPI
+# The core without the rest of the runtime, so that nothing starts it but the test.
+EXTRA_LTLIBRARIES += test/unit/libcore.la
+test_unit_libcore_la_SOURCES = $(core_sources)
+test_unit_libcore_la_LIBADD = runtime/common/libkernel.la
+test_unit_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) $(runtime_flags)
+unit_tests += test/unit/arena_test test/unit/budget_test test/unit/registry_test
+test_unit_arena_test_LDADD = test/unit/libcore.la $(LDADD)
+test_unit_budget_test_LDADD = test/unit/libcore.la $(LDADD)
+test_unit_registry_test_LDADD = test/unit/libcore.la $(LDADD)
+
 unit_tests += test/unit/reduction_test
 test_unit_reduction_test_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 test_unit_reduction_test_SOURCES = test/unit/reduction_test.c test/unit/simulated_comm.c \
