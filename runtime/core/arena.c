@@ -249,7 +249,7 @@ void *tt_arena_next(const void *previous, enum tt_entry_kind kind)
         size_t from = entry ? tt_arena_offset(entry) + entry->size : sizeof(struct tt_spool_header);
         size_t offset = tt_spool_entry_from(tt_arena.base, tt_arena_size(), from);
         entry = offset ? tt_arena_at((uint32_t)offset) : NULL;
-    } while (entry && entry->kind != kind);
+    } while (entry && __atomic_load_n(&entry->kind, __ATOMIC_ACQUIRE) != kind);
     return (void *)entry;
 }
 

@@ -86,12 +86,19 @@ static double measure_tick(void)
     return (double)(now.nanoseconds - first.nanoseconds) / (double)(now.tick - first.tick);
 }
 
+int64_t tt_clock_stamp(struct tt_spool_header *header)
+{
+    int64_t now = telltale_now();
+    __atomic_store_n(&header->last_tick, now, __ATOMIC_RELAXED);
+    return now;
+}
+
 void tt_clock_calibrate(struct tt_spool_header *header)
 {
     header->nanoseconds_per_tick = measure_tick();
     header->anchor_tick = first_of_calendar.tick;
     header->anchor_time = first_of_calendar.nanoseconds;
-    header->last_tick = telltale_now();
+    tt_clock_stamp(header);
     __atomic_store_n(&telltale_clock.nanoseconds_per_tick,
                      (uint64_t)(header->nanoseconds_per_tick * ONE), __ATOMIC_RELAXED);
 }

@@ -45,7 +45,7 @@ void tt_refresh_header(void)
     if (tt_may_call(TT_CALLS_BASIC) && tt_arena_header()->ending != TT_ENDING_FINALIZED)
         tt_clock_calibrate(tt_arena_header());
     else if (tt_may_call(TT_CALLS_CLOCK))
-        tt_arena_header()->last_tick = telltale_now();
+        tt_clock_stamp(tt_arena_header());
     if (process)
         process->memory = (int64_t)tt_budget_used();
     tt_arena_update_copy();

@@ -40,8 +40,8 @@ static void give_names_back(void)
         each->object->l_name = each->name;
 }
 
-/* The loader calls it to relocate `restore`. */
-static __attribute__((used)) __typeof__(give_names_back) *hide_names(void)
+/* The loader calls it to relocate `restore`, before a ThreadSanitizer build could check it. */
+static __attribute__((used, no_sanitize("thread"))) __typeof__(give_names_back) *hide_names(void)
 {
     struct hidden *next = hidden;
     struct link_map *object = __asan_init ? _r_debug.r_map : NULL;

@@ -48,7 +48,8 @@ static void before_exec(void)
     if (!tt_runtime_init() || !telltale_has_tls() || !tt_arena_header()->pid ||
         tt_arena_header()->pid != tt_own_pid())
         return;
-    if (telltale_now() - tt_arena_header()->last_tick > tt_clock_ticks(shortest_interval))
+    if (telltale_now() - TELLTALE_LOAD_RELAXED(tt_arena_header()->last_tick) >
+        tt_clock_ticks(shortest_interval))
         tt_refresh_now(false);
 }
 

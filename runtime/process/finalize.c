@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "runtime/core/arena.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/hooks.h"
 #include "runtime/mpi/functions.h"
 #include "runtime/mpi/roll_call.h"
@@ -21,7 +22,7 @@ static int64_t counted_until;
  * the process's, so both must end at the same tick. */
 static void count_time(void)
 {
-    int64_t now = tt_arena_header()->last_tick = telltale_now();
+    int64_t now = tt_clock_stamp(tt_arena_header());
     tt_own_process_record()->finalize_time += now - counted_until;
     counted_until = now;
 }
@@ -32,7 +33,7 @@ static void enter_library(void)
         return;
     in_library = true;
     telltale_pause();
-    counted_until = tt_arena_header()->last_tick = telltale_now();
+    counted_until = tt_clock_stamp(tt_arena_header());
     if (has_stopped)
         tt_hooks_setup(true);
 }

@@ -182,7 +182,7 @@ static void requests(void)
     run_to_the_end(exchange);
 }
 
-/* ---- Threads that work from before the start, through a refresh, until after the log ---- */
+/* ---- Threads that work from before the start, through a refresh, until one after the log ---- */
 
 static void name_files_slowly(int thread, int round)
 {
@@ -198,6 +198,7 @@ static void throughout(void)
     for (double end = MPI_Wtime() + 1.2; MPI_Wtime() < end; usleep(10000))
         MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
+    usleep(1100000); /* for one more refresh */
     join();
 }
 

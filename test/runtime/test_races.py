@@ -16,8 +16,7 @@ TURNS = THREADS * ROUNDS
 
 SANITIZER = {
     # By default any I/O would count as an order between threads, and hide races in its wrapper.
-    "TSAN_OPTIONS": "io_sync=0 ignore_noninstrumented_modules=1 detect_deadlocks=0 exitcode=99"
-    f" suppressions={SOURCE}/test/programs/races.supp",
+    "TSAN_OPTIONS": "io_sync=0 ignore_noninstrumented_modules=1 detect_deadlocks=0 exitcode=99",
     # UCX would patch the functions that the sanitizer needs.
     "UCX_MEM_EVENTS": "no",
 }
