@@ -126,11 +126,41 @@ static bool resume_part(int folder, const char *launch, struct tt_node_part *par
     return seal(folder, launch, &(struct part_name){0});
 }
 
-/* Between an exec and the new program's start, a process has no live file. */
-static bool may_go_on(const struct tt_spool_header *header)
+struct successor_search {
+    const char *name;
+    bool found;
+};
+
+static bool find_successor(int folder, const char *name, void *context)
 {
-    return header->flags & TT_SPOOL_FIRST ||
-           (!header->ending && header->pid > 0 && kill(header->pid, 0) == 0);
+    struct successor_search *search = context;
+    (void)folder;
+    search->found = strverscmp(name, search->name) > 0;
+    return !search->found;
+}
+
+/* Whether the spool has a later file with the same process id. */
+static bool has_successor(int folder, const struct tt_spool_file *file)
+{
+    char prefix[NAME_MAX + 1];
+    struct successor_search search = {file->name};
+    snprintf(prefix, sizeof prefix, "%.*s-%d-", TT_ID_DIGITS, file->header.launch,
+             file->header.pid);
+    tt_each_name(folder, prefix, find_successor, &search);
+    return search.found;
+}
+
+/* Whether the listed file's process may have a further one. Between an exec and the new program's
+ * start it has no live file; and that program may have come and gone since the listing. */
+static bool may_go_on(int folder, const struct tt_spool_list *list, size_t index)
+{
+    const struct tt_spool_file *file = &list->files[index];
+    const struct tt_spool_header *header = &file->header;
+    if (header->flags & TT_SPOOL_FIRST)
+        return true;
+    bool is_continued = index + 1 < list->count && tt_continues(&file[1].header, header);
+    return !header->ending && !is_continued && header->pid > 0 &&
+           (kill(header->pid, 0) == 0 || has_successor(folder, file));
 }
 
 static bool collect(const struct tt_recovery *recovery, int folder, const char *launch,
@@ -141,7 +171,7 @@ static bool collect(const struct tt_recovery *recovery, int folder, const char *
         resume_part(folder, launch, part) && tt_spool_list(&list, folder, launch, NULL);
     size_t count = 0;
     for (size_t i = 0; i < list.count; i++) {
-        list.files[i].live |= !finally && may_go_on(&list.files[i].header);
+        list.files[i].live |= !finally && may_go_on(folder, &list, i);
         if (list.files[i].header.flags & TT_SPOOL_SERIAL)
             list.files[count++] = list.files[i];
     }
