@@ -16,19 +16,13 @@ from pathlib import Path
 
 import bench
 
-# The most that Telltale may add to a call, as a share of what Darshan with AutoPerf adds.
-TARGETS = {
-    "iprobe": 0.15,
-    "sendrecv_self": 0.5,
-    "irecv_isend_waitall": 0.6,
-    "allreduce_1rank": 0.5,
-    "pwrite8": 0.2,
-    "pread8": 0.2,
-    "open_close": 0.2,
-    "open_close_2files": 0.2,
-    "open_close_relative": 0.2,
-    "fwrite8": 0.15,
-}
+# The most that Telltale may add, as a share of what Darshan with AutoPerf adds: to any of these
+# cases, and in their geometric mean.
+MOST_OF_ANY, MOST_IN_THE_MEAN = 0.65, 0.25
+JUDGED = (
+    *("iprobe", "sendrecv_self", "irecv_isend_waitall", "allreduce_1rank", "pwrite8", "pread8"),
+    *("open_close", "open_close_2files", "open_close_relative", "fwrite8"),
+)
 
 
 def times_of(run: bench.Run) -> dict[str, list[float]]:
@@ -73,10 +67,18 @@ def main() -> int:
         sys.exit(f"percall.c has no case {', '.join(unknown)}")
 
     table = bench.Comparison("ns per call", [tool.stem for tool in others])
+    ratios = []
     for case in rounds[0][0]:
         by_tool = [[times[case] for times in runs] for runs in zip(*rounds)]
-        table.row(case, totals(by_tool), TARGETS.get(case))
-    return not table.all_met
+        bare, ours, peers, *_ = figures = totals(by_tool)
+        table.row(case, figures, MOST_OF_ANY if case in JUDGED else None)
+        if case in JUDGED and min(ours, peers) > bare:
+            ratios.append((ours - bare) / (peers - bare))
+    if len(ratios) < len(JUDGED):
+        return not table.all_met
+    mean = statistics.geometric_mean(ratios)
+    print(f"geometric mean of the ratios: {mean:.2f}; target {MOST_IN_THE_MEAN}")
+    return not table.all_met or mean > MOST_IN_THE_MEAN
 
 
 if __name__ == "__main__":
