@@ -61,9 +61,9 @@ stage: all
 	    '$(abs_builddir)/stage$(prefix)' '$(abs_builddir)/stage$(libdir)' '$(MPICC)' '$(CC)' \
 	    >test/build.json
 
-# For ThreadSanitizer, which needs no second build of the tools.
+# The runtime and its helper, for ThreadSanitizer, which needs no second build of the tools.
 runtime-alone: $(BUILT_SOURCES)
-	$(MAKE) $(AM_MAKEFLAGS) libtelltale.la
+	$(MAKE) $(AM_MAKEFLAGS) libtelltale.la telltale-helper$(EXEEXT)
 
 check-unit: $(BUILT_SOURCES)
 	@test -z '$(HAVE_CMOCKA_TRUE)' || { echo 'The unit tests need cmocka.' >&2; exit 1; }

@@ -120,8 +120,9 @@ class Sandbox:
         process = self.start(*command, **options)
         try:
             output = process.communicate(timeout=timeout)
-        except subprocess.TimeoutExpired:
+        except subprocess.TimeoutExpired as expired:
             stop(process)
+            print((expired.stderr or b"").decode(errors="replace"))  # for pytest's report
             raise
         job = Job(self, process, output, [p for p in self.log_paths() if p not in before])
         assert status in (None, job.returncode), (
