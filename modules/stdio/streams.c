@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "modules/stdio/call.h"
+#include "runtime/common/base/known_race.h"
 
 int64_t tt_stream_position(FILE *stream)
 {
@@ -93,7 +94,11 @@ void tt_streams_settle(void)
 {
     if (is_wide(stdin) || is_wide(stdout) || is_wide(stderr))
         mark_wide();
+    /* Other threads are not stopped. If one enters a call on its stream just now, the bytes that it
+     * has moved since its last call may be miscounted. */
+    tt_known_race(true);
     visit_open_streams(settle);
+    tt_known_race(false);
 }
 
 static bool is_own(const struct tt_stream *entry)

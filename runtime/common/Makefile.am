@@ -23,6 +23,7 @@ runtime_common_libcommon_la_SOURCES = \
 	runtime/common/base/file_io.h \
 	runtime/common/base/index.c \
 	runtime/common/base/index.h \
+	runtime/common/base/known_race.h \
 	runtime/common/base/pool.c \
 	runtime/common/base/pool.h \
 	runtime/common/base/thread_local.h \

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
+#include "runtime/common/base/known_race.h"
 #include "runtime/core/arena.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/modules.h"
-#include "runtime/core/sanitizers.h"
 #include "runtime/core/threads.h"
 
 /* What both kinds of entry start with. */
@@ -295,10 +295,10 @@ static uint64_t fingerprint(const struct tt_record_entry *record)
 uint64_t tt_records_fingerprint(void)
 {
     uint64_t sum = 0;
-    tt_sanitizers_ignore_reads(true); /* a call that is under way only makes the sum differ */
+    tt_known_race(true); /* a call that is under way only makes the sum differ */
     for (struct tt_record_entry *record = NULL; (record = tt_arena_next(record, TT_ENTRY_RECORD));)
         sum += fingerprint(record) * (tt_arena_offset(record) | 1);
-    tt_sanitizers_ignore_reads(false);
+    tt_known_race(false);
     return sum;
 }
 

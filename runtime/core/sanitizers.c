@@ -43,13 +43,3 @@ void tt_sanitizers_add_root(const void *memory, size_t size)
     if (__lsan_register_root_region)
         __lsan_register_root_region(memory, size);
 }
-
-void tt_sanitizers_ignore_reads(bool begins)
-{
-#ifdef __SANITIZE_THREAD__
-    extern void AnnotateIgnoreReadsBegin(const char *file, int line);
-    extern void AnnotateIgnoreReadsEnd(const char *file, int line);
-    (begins ? AnnotateIgnoreReadsBegin : AnnotateIgnoreReadsEnd)(__FILE__, __LINE__);
-#endif
-    (void)begins;
-}

@@ -2,7 +2,6 @@
 #ifndef TT_SANITIZERS_H
 #define TT_SANITIZERS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* MemorySanitizer and ThreadSanitizer check what is passed to the C library, without having seen
@@ -10,8 +9,5 @@
 void tt_sanitizers_bypass(void);
 /* Has LeakSanitizer look for pointers in that memory. */
 void tt_sanitizers_add_root(const void *memory, size_t size);
-/* In a runtime built with ThreadSanitizer, brackets reads that race with other threads by design.
- */
-void tt_sanitizers_ignore_reads(bool begins);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/process/shutdown.h"
 
+#include "runtime/common/base/known_race.h"
 #include "runtime/common/recovery/spool/roll_file.h"
 #include "runtime/common/settings/settings.h"
 #include "runtime/core/arena.h"
@@ -7,7 +8,6 @@
 #include "runtime/core/local_files.h"
 #include "runtime/core/records.h"
 #include "runtime/core/registry.h"
-#include "runtime/core/sanitizers.h"
 #include "runtime/core/spool_file.h"
 #include "runtime/core/system.h"
 #include "runtime/mpi/collective_write.h"
@@ -97,13 +97,13 @@ static struct tt_set *take_records(struct telltale_error *error)
     state.fingerprint = tt_records_fingerprint();
     /* No thread is stopped for this. Its records are read as recovery reads them, from an image
      * that is not trusted, so a call that is under way may be counted in part. */
-    tt_sanitizers_ignore_reads(true);
+    tt_known_race(true);
     if (!tt_roll_call_is_local()) {
         tt_put_bytes(&state.logged, image.data, image.size);
         image = state.logged.failed ? image : state.logged;
     }
     struct tt_set *records = tt_spool_records(image.data, image.size, true, NULL, error);
-    tt_sanitizers_ignore_reads(false);
+    tt_known_race(false);
     if (state.logged.failed || (state.logged.size && tt_spool_file_keep_logged(&state.logged)))
         tt_buffer_free(&state.logged);
     return records;

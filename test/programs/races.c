@@ -187,7 +187,11 @@ static void requests(void)
 static void name_files_slowly(int thread, int round)
 {
     name_files(thread, round);
+    /* A stream that is likely to be open when the modules stop. */
+    FILE *stream = fopen("held", "a");
+    MUST(fputs("22", stream) >= 0);
     usleep(2000);
+    MUST(fclose(stream) == 0);
 }
 
 static void throughout(void)

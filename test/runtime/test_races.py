@@ -2,6 +2,8 @@
 
 `maint/ports races` repeats this with TEST_RUNTIME set to a runtime built with ThreadSanitizer. The
 program then links the sanitizer's library, so that it lies between the runtime and the C library.
+A timeout there also means a race: while reporting one, the sanitizer opens files through the
+runtime's wrappers, and can deadlock.
 """
 
 import os
