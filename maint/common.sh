@@ -22,19 +22,25 @@ build() {
 
 failed_stages=()
 
-# stage TITLE COMMAND...: a failure is remembered for report_stages, and later stages still run.
-stage() {
-    local title=$1 start=$SECONDS
+# timed TITLE COMMAND...: runs the command between two banners, and returns its status.
+timed() {
+    local title=$1 start=$SECONDS status=0
     shift
     echo "==== $title"
-    "$@" || failed_stages+=("$title")
+    "$@" || status=$?
     echo "==== $title: $((SECONDS - start)) s"
+    return $status
+}
+
+# stage TITLE COMMAND...: a failure is remembered for report_stages, and later stages still run.
+stage() {
+    timed "$@" || failed_stages+=("$1")
 }
 
 # start_stage TITLE COMMAND...: runs in the background until finish_stage shows its output.
 start_stage() {
     background_title=$1 background_output=$(mktemp)
-    (failed_stages=() && stage "$@" && [ ${#failed_stages[@]} -eq 0 ]) >"$background_output" 2>&1 &
+    timed "$@" >"$background_output" 2>&1 &
     background_pid=$!
 }
 
