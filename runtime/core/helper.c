@@ -203,18 +203,6 @@ static pid_t start(const struct tt_request *request, int answer)
     return pid;
 }
 
-struct tt_helper tt_helper_start(const struct tt_request *request)
-{
-    int ends[2];
-    if (!tt_may_start_process() || syscall(SYS_pipe2, ends, O_CLOEXEC) != 0)
-        return (struct tt_helper){.answer = -1};
-    pid_t pid = start(request, above_standard_streams(ends[1]));
-    if (pid > 0)
-        return (struct tt_helper){ends[0], would_be_own_child() ? pid : 0};
-    tt_close(ends[0]);
-    return (struct tt_helper){.answer = -1};
-}
-
 /* ---- Its answer ---- */
 
 /* Polls in short steps, so that the time for which a job is suspended does not count. */
@@ -233,25 +221,22 @@ static bool becomes_readable(int fd)
     return false;
 }
 
-struct tt_answer tt_helper_await(struct tt_helper helper)
+struct tt_answer tt_helper_ask(const struct tt_request *request)
 {
     static char line[PIPE_BUF];
-    if (helper.answer < 0)
+    int ends[2];
+    if (!tt_may_start_process() || syscall(SYS_pipe2, ends, O_CLOEXEC) != 0)
         return (struct tt_answer){TT_NO_HELPER, ""};
-    bool in_time = becomes_readable(helper.answer);
-    long size = in_time ? syscall(SYS_read, helper.answer, line, sizeof line) : 0;
-    tt_close(helper.answer);
-    if (in_time && helper.child)
-        syscall(SYS_wait4, helper.child, NULL, 0, NULL);
+    pid_t pid = start(request, above_standard_streams(ends[1]));
+    bool in_time = pid <= 0 || becomes_readable(ends[0]);
+    long size = pid > 0 && in_time ? syscall(SYS_read, ends[0], line, sizeof line) : 0;
+    tt_close(ends[0]);
+    if (pid > 0 && in_time && would_be_own_child())
+        syscall(SYS_wait4, pid, NULL, 0, NULL);
     if (size < 2)
         return (struct tt_answer){in_time ? TT_NO_HELPER : TT_HELPER_HANGS, ""};
     line[size - 1] = '\0';
     return (struct tt_answer){*line, line + 1};
-}
-
-struct tt_answer tt_helper_ask(const struct tt_request *request)
-{
-    return tt_helper_await(tt_helper_start(request));
 }
 
 void tt_helper_send(const struct tt_request *request, bool needed)

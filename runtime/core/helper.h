@@ -20,11 +20,6 @@ struct tt_request {
     const struct tt_buffer *image, *logged; /* or NULL */
 };
 
-struct tt_helper {
-    int answer;  /* -1 if it did not start */
-    pid_t child; /* its id, if the process has to reap it after all; or 0 */
-};
-
 enum { TT_NO_HELPER = 0, TT_HELPER_HANGS = 1 };
 struct tt_answer {
     int letter;       /* the task's, or one of the two above */
@@ -38,10 +33,8 @@ bool tt_helper_is_usable(void);
  */
 bool tt_helper_should_watch(void);
 
-struct tt_helper tt_helper_start(const struct tt_request *request);
-/* Waits up to TELLTALE_LOG_WAIT seconds. A helper that takes longer goes on by itself. */
-struct tt_answer tt_helper_await(struct tt_helper helper);
-/* Starts the helper, and awaits its answer. */
+/* Starts it, and waits up to TELLTALE_LOG_WAIT seconds for its answer. A helper that takes longer
+ * goes on by itself. */
 struct tt_answer tt_helper_ask(const struct tt_request *request);
 /* Starts it, and does not wait. A process that would inherit it as an orphan must wait for one that
  * is `needed`, and does without another. */

@@ -10,6 +10,7 @@
 #include "runtime/common/recovery/folder_probe.h"
 #include "runtime/common/settings/settings.h"
 #include "runtime/core/arena.h"
+#include "runtime/core/helper.h"
 #include "runtime/core/system.h"
 #include "runtime/mpi/reduction.h"
 #include "runtime/mpi/roll_call.h"
@@ -27,10 +28,30 @@ struct job {
     struct tt_buffer body;           /* of a group's first rank */
     uint64_t body_offset, body_size; /* this rank's place in the body, and all of it */
     int folder_state;                /* what the helper has answered on this rank, or -1 */
-    bool lacks_locks;                /* on any rank */
+    bool probes_for_first; /* this is rank 1, with the same host and log folder as rank 0 */
+    bool lacks_locks;      /* on any rank */
 };
 
 /* ---- The contents ---- */
+
+/* One helper does both on rank 0's node, since starting it is most of the cost. */
+static struct tt_answer probe_and_watch(void)
+{
+    return tt_helper_ask(&(struct tt_request){
+        .task = tt_helper_should_watch() ? TT_TASK_PROBE_AND_WATCH : TT_TASK_PROBE});
+}
+
+/* Equal on ranks for which a probe would find the same. Not negative. */
+static int64_t probe_key(void)
+{
+    const struct tt_spool_header *header = tt_arena_header();
+    const char *texts[] = {header->host, telltale_name_text(header->log_dir),
+                           telltale_name_text(header->log_file)};
+    uint64_t hash = TT_HASH_START;
+    for (size_t i = 0; i < TT_COUNT(texts); i++)
+        hash = tt_hash(hash, texts[i], strlen(texts[i]) + 1);
+    return (int64_t)(hash >> 1);
+}
 
 static void agree_on_method(struct job *job, const struct tt_set *records)
 {
@@ -40,11 +61,13 @@ static void agree_on_method(struct job *job, const struct tt_set *records)
     int64_t values[] = {(int64_t)(tt_comm_sum_below(comm, memory) + memory),
                         first && tt_settings.writer.number != TT_WRITER_POSIX,
                         first ? (int64_t)tt_settings.compression.number : 0,
-                        first ? (int64_t)tt_settings.ranks_per_writer.number : 0};
+                        first ? (int64_t)tt_settings.ranks_per_writer.number : 0,
+                        first ? probe_key() : 0};
     tt_comm_maximum(comm, values, TT_COUNT(values));
     job->group_size = tt_group_size(comm->size, values[3], (size_t)(values[0] / comm->size));
     job->by_mpiio = values[1];
     job->codec = (enum tt_codec)values[2];
+    job->probes_for_first = comm->rank == 1 && values[4] == probe_key();
 }
 
 static bool encode_body(struct job *job, struct tt_set *records)
@@ -55,12 +78,17 @@ static bool encode_body(struct job *job, struct tt_set *records)
     enum tt_codec wanted = job->codec;
     job->codec = tt_codec_or_next_best(wanted);
     tt_gather_group(comm, records, job->group_size, job->codec, &job->body);
+    /* Rank 1 is idle while rank 0 encodes their group's records. */
+    int probed = job->probes_for_first ? probe_and_watch().letter : TT_NO_HELPER;
 
     job->body_offset = tt_comm_sum_below(comm, job->body.size);
     int64_t values[] = {(int64_t)(job->body_offset + job->body.size),
-                        job->body.failed || (comm->rank == 0 && !job->digest),
-                        job->codec != wanted};
+                        job->body.failed || (comm->rank == 0 && !job->digest), job->codec != wanted,
+                        probed};
     tt_comm_maximum(comm, values, TT_COUNT(values));
+    /* Rank 0 repeats a probe that has failed, to learn the cause. */
+    if (comm->rank == 0 && values[3] != TT_NO_HELPER && values[3] != TT_FOLDER_FAILING)
+        job->folder_state = (int)values[3];
     if (values[2])
         tt_run_note_missing_codec(job->digest, wanted);
     job->body_size = (uint64_t)values[0];
@@ -128,7 +156,7 @@ static void prepare_first_part(struct job *job, struct tt_buffer *part, struct t
     tt_put_varint(notice, head_size);
     tt_put_bytes(part, job->body.data, job->body.size);
     if (job->folder_state < 0)
-        take_probe(job, tt_helper_await(job->writing->probe));
+        take_probe(job, probe_and_watch());
     notice->failed |= part->failed
                           ? !tt_fail_memory(job->error)
                           : !may_touch_folder(job) || !create_file(job, head_size + job->body_size);
@@ -178,34 +206,22 @@ static enum result attempt(struct job *job)
     return tt_comm_all(comm, written) || (comm->rank == 0 && written) ? WRITTEN : WRITE_FAILED;
 }
 
-void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm)
-{
-    writing->comm = comm;
-    /* One helper does both on rank 0, since starting it is much of the cost. */
-    const struct tt_request probe = {.task = tt_helper_should_watch() ? TT_TASK_PROBE_AND_WATCH
-                                                                      : TT_TASK_PROBE};
-    writing->probe = comm->rank == 0 ? tt_helper_start(&probe) : (struct tt_helper){.answer = -1};
-    tt_fail(&writing->error, TELLTALE_UNREADABLE, "the write failed on another rank");
-}
-
-bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records)
+bool tt_collective_write(struct tt_log_write *writing, struct tt_comm *comm, struct tt_set *records)
 {
     struct job job = {.writing = writing,
-                      .comm = writing->comm,
+                      .comm = comm,
                       .log_path = &writing->log_path,
                       .error = &writing->error,
                       .folder_state = -1};
     enum result result = encode_body(&job, records) ? attempt(&job) : NOT_TRIED;
-    if (result == WRITE_FAILED && job.by_mpiio && !job.comm->broken) {
+    if (result == WRITE_FAILED && job.by_mpiio && !comm->broken) {
         tt_run_note(job.digest, "MPI-IO was given up for plain writes: %s", job.error->message);
         job.by_mpiio = false;
         result = attempt(&job);
     }
-    if (job.folder_state < 0)
-        tt_helper_await(writing->probe);
     tt_set_destroy(job.digest);
     tt_buffer_free(&job.body);
-    if (result == WRITTEN && job.comm->rank && telltale_process()->node_leader &&
+    if (result == WRITTEN && comm->rank && telltale_process()->node_leader &&
         tt_helper_should_watch())
         tt_helper_send(&(struct tt_request){.task = TT_TASK_WATCH}, false);
     return result == WRITTEN;

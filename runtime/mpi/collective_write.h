@@ -5,21 +5,17 @@
 
 #include "runtime/common/format/log_path.h"
 #include "runtime/common/format/set.h"
-#include "runtime/core/helper.h"
 #include "runtime/mpi/shutdown_comm.h"
 
 struct tt_log_write {
-    int64_t began; /* the tick from which Telltale's own time counts */
-    struct tt_comm *comm;
-    struct tt_helper probe;      /* rank 0's */
-    struct tt_log_path log_path; /* likewise */
+    int64_t began;               /* the tick from which Telltale's own time counts */
+    struct tt_log_path log_path; /* rank 0's */
     struct telltale_error error;
     bool folder_hangs;
 };
 
-/* Starts probing the log's folder, which runs while the records are collected. */
-void tt_collective_write_begin(struct tt_log_write *writing, struct tt_comm *comm);
 /* Destroys the records, which may be NULL. Returns whether the log is known to be in place. */
-bool tt_collective_write(struct tt_log_write *writing, struct tt_set *records);
+bool tt_collective_write(struct tt_log_write *writing, struct tt_comm *comm,
+                         struct tt_set *records);
 
 #endif

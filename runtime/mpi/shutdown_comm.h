@@ -25,7 +25,7 @@ bool tt_comm_gather(struct tt_comm *comm, bool counted);
  * the time limit. */
 void tt_comm_release(struct tt_comm *comm);
 
-enum { TT_MOST_AGREED = 4 };
+enum { TT_MOST_AGREED = 5 };
 /* Replaces each value by its maximum over the ranks. */
 void tt_comm_maximum(struct tt_comm *comm, int64_t *values, size_t count);
 /* Whether the communicator is not broken and every rank says yes. */

@@ -1,5 +1,6 @@
 #include "runtime/process/shutdown.h"
 
+#include "runtime/common/base/error.h"
 #include "runtime/common/base/known_race.h"
 #include "runtime/common/recovery/spool/roll_file.h"
 #include "runtime/common/settings/settings.h"
@@ -123,9 +124,9 @@ void tt_shutdown_in_finalize(int64_t began, void (*all_are_here)(void))
         return;
     }
     writing.began = began + telltale_now() - before_roll_call;
-    tt_collective_write_begin(&writing, &comm);
+    tt_fail(&writing.error, TELLTALE_UNREADABLE, "the write failed on another rank");
     all_are_here();
-    state.is_logged = tt_collective_write(&writing, take_records(&writing.error));
+    state.is_logged = tt_collective_write(&writing, &comm, take_records(&writing.error));
     tt_comm_release(&comm);
     state.folder_hangs = writing.folder_hangs;
     state.has_spoken = state.is_logged || state.folder_hangs;
