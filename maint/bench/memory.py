@@ -15,7 +15,7 @@ from pathlib import Path
 
 import bench
 
-TARGET_MEBIBYTES = 1.0
+TARGET_MEBIBYTES = 3.0
 
 
 def peaks(jobs: bench.Jobs, command: list[object], tool: Path | None, probe: Path) -> list[float]:
