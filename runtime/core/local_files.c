@@ -1,8 +1,10 @@
 #include "runtime/core/local_files.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/common/base/words.h"
 #include "runtime/common/recovery/spool/spool_folder.h"
 
 struct survey {
@@ -15,8 +17,11 @@ static bool count_file(int folder, const char *name, void *context)
     struct survey *survey = context;
     struct tt_local_files *files = &survey->files;
     struct tt_spool_file file;
-    if (!tt_spool_examine(folder, name, &file))
+    if (!tt_spool_examine(folder, name, &file)) {
+        /* A file that this process cannot read may hold records, and must not be removed. */
+        files->changed += tt_has_suffix(name, TT_SPOOL_SUFFIX) && errno != ENOENT;
         return true;
+    }
     files->has_first_rank |= file.sound && file.header.rank == 0;
     if (!file.live) {
         files->dead++;
