@@ -29,7 +29,8 @@ fill_template = sed \
 	-e 's|[@]pkgdatadir@|$(pkgdatadir)|g' \
 	-e 's|[@]pkglibexecdir@|$(pkglibexecdir)|g' \
 	-e 's|[@]prefix@|$(prefix)|g' \
-	-e 's|[@]wrapperdir@|$(wrapperdir)|g'
+	-e 's|[@]wrapperdir@|$(wrapperdir)|g' \
+	-e '/^\(lib\|include\)dir=/s|=$(prefix)/|=$${prefix}/|'
 
 INSTALL_STEPS += site-files
 install-site-files:

@@ -277,6 +277,11 @@ def test_pkg_config_links_the_runtime_and_the_reader(build, sandbox, installed, 
     sandbox.run("./reader", log.path, env={"LD_LIBRARY_PATH": build.libdir})
 
 
+def test_pkg_config_follows_a_moved_installation(build, sandbox):
+    flags = pkg_config(sandbox, build.libdir, "--define-prefix", "--cflags", "telltale")
+    assert flags == [f"-I{build.libdir.parent}/include"]
+
+
 def test_empty_library_can_stand_in_for_the_runtime(build, sandbox, objects):
     sandbox.run(build.mpi_tool("mpicc"), objects, *link_flags(sandbox))
     sandbox.run(*build.cc, "-shared", "-x", "c", os.devnull, "-o", "libtelltale.so.0")
