@@ -36,10 +36,10 @@ const struct tt_layer *tt_layer_of_table(const struct tt_layers *layers,
 bool tt_can_lie_beneath(const struct tt_layer *child, const struct tt_layer *parent)
 {
     for (const char *word = parent->beneath_names; word && *word;) {
-        size_t length = strcspn(word, " ");
+        size_t length = strcspn(word, " ,");
         if (length == strlen(child->name) && strncmp(word, child->name, length) == 0)
             return true;
-        word += length + (word[length] == ' ');
+        word += length + (word[length] != '\0');
     }
     return false;
 }

@@ -166,6 +166,9 @@ static double add_open_calls(struct tt_profile *profile)
     struct tt_walk walk = tt_walk_of(profile, &profile->inside, TELLTALE_RECORD_BY_NAME);
     for (const struct telltale_record *call; (call = tt_next(&walk));) {
         double blocked = fmin(own_blocked_time(profile, call), fmax(room - added, 0));
+        int layer = tt_layer_index(&profile->layers, tt_text(call, "INSIDE_LAYER"));
+        if (layer >= 0)
+            profile->layers.items[layer].has_open_call = true;
         if (blocked > 0)
             book(time, tt_layer_of_open_call(&profile->layers, call)->class, blocked);
         added += blocked;
@@ -188,16 +191,21 @@ static void remove_nested_calls(struct tt_profile *profile)
     }
 }
 
-static void split_the_rest(struct tt_time_split *time)
+static void split_the_rest(struct tt_profile *profile)
 {
+    struct tt_time_split *time = &profile->time;
     double room = fmax(time->total - tt_or_zero(time->startup) - tt_or_zero(time->idle), 0);
-    double in_calls = time_in_calls(time);
-    if (in_calls > room) {
+    double in_calls = time_in_calls(time), busy = in_calls;
+    busy += tt_or_zero(tt_class_total(&profile->layers, TT_CLASS_COMPUTE).amounts.time);
+    busy += tt_or_zero(tt_class_total(&profile->layers, TT_CLASS_DEVICE).amounts.time);
+    time->scale = busy > room ? room / busy : 1;
+    if (busy > room) {
         /* A little excess is the error of clocks and of sampling. */
-        time->overlapping = in_calls > 1.05 * room;
-        time->communication *= room / in_calls;
-        time->io *= room / in_calls;
-        time->threading *= room / in_calls;
+        time->overlapping = busy > 1.05 * room;
+        time->communication *= time->scale;
+        time->io *= time->scale;
+        time->threading *= time->scale;
+        in_calls *= time->scale;
     }
     double rest = isnan(time->total) ? NAN : room - in_calls < 1e-9 * room ? 0 : room - in_calls;
     bool whole = !isnan(time->communication + time->io);
@@ -266,7 +274,7 @@ void tt_profile_of(struct telltale_log *log, struct tt_profile *profile)
     double unspread = fmax(open_calls, fabs(profile->time.communication -
                                             profile->mpi_time.mean * profile->processes));
     remove_nested_calls(profile);
-    split_the_rest(&profile->time);
+    split_the_rest(profile);
     /* The last sign of life may be the start of a call, which then does not fit before it. */
     profile->time.overlapping &= !profile->open_end;
     rate_efficiency(profile, span, unspread <= 0.02 * profile->time.total);

@@ -19,6 +19,7 @@ struct tt_time_split {
     double unattributed; /* in place of `compute`, where that is not known */
     bool communication_estimated, io_estimated, threading_estimated;
     bool nested;      /* the log counts communication inside I/O calls too, so it is cut to fit */
+    double scale;     /* by which the times in calls were shrunk to fit into the run; else 1 */
     bool overlapping; /* threads' calls took more than the run, so they are scaled to fit */
 };
 

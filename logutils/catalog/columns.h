@@ -87,7 +87,7 @@ enum { TT_MOST_TOTALS = 2000 };
     X(exclusive_seconds, REAL, layer->exclusive_time) \
     X(bytes_in, AMOUNT, whole(layer->inclusive.bytes_in)) \
     X(bytes_out, AMOUNT, whole(layer->inclusive.bytes_out)) \
-    X(estimated, INTEGER, layer->estimated || profile->layers.inferred)
+    X(estimated, INTEGER, layer->estimated || layer->has_open_call || profile->layers.inferred)
 
 #define TT_MPI_FUNCTIONS_COLUMNS(X) \
     X(function, TEXT, record->name) \

@@ -13,7 +13,8 @@ static bool has_other_layers(const struct tt_layers *layers)
 static struct tt_human share_of(const struct tt_profile *profile, const struct tt_layer *layer,
                                 double seconds)
 {
-    return tt_marked(layer->estimated, "~", tt_human_share(profile, seconds));
+    return tt_marked(layer->estimated || layer->has_open_call || profile->time.overlapping, "~",
+                     tt_human_share(profile, seconds * profile->time.scale));
 }
 
 static void put_layer(struct tt_report_writer *writer, const struct tt_profile *profile,
@@ -27,7 +28,8 @@ static void put_layer(struct tt_report_writer *writer, const struct tt_profile *
     tt_json_number(writer, "inclusive_seconds", layer->inclusive.time / profile->processes);
     tt_json_number(writer, "bytes_in", layer->inclusive.bytes_in);
     tt_json_number(writer, "bytes_out", layer->inclusive.bytes_out);
-    tt_json_flag(writer, "estimated", layer->estimated || profile->open_end);
+    tt_json_flag(writer, "estimated",
+                 layer->estimated || layer->has_open_call || profile->open_end);
     tt_json_end(writer);
 }
 
@@ -44,10 +46,11 @@ static void summarize_layers(struct tt_report_writer *writer, struct tt_run_subj
         if (layer->on)
             put_layer(writer, profile, layer);
         if (shown && layer->source.total)
-            tt_line(writer, "", "%6s %6s %8s  %s (%s)",
+            tt_line(writer, "", "%6s %6s %8s  %s (%s)%s",
                     share_of(profile, layer, layer->exclusive_time).text,
                     share_of(profile, layer, layer->inclusive.time).text,
-                    tt_human_number(layer->calls).text, layer->name, tt_class_names[layer->class]);
+                    tt_human_number(layer->calls).text, layer->name, tt_class_names[layer->class],
+                    layer->has_open_call ? ", without the call that never returned" : "");
     }
     tt_json_end(writer);
 }
@@ -58,11 +61,11 @@ static void add_row(struct tt_output *out, const struct tt_profile *profile,
     tt_html_row(out);
     tt_html_text_cell(out, layer->name);
     tt_html_text_cell(out, tt_class_names[layer->class]);
-    tt_html_share_cell(out, tt_share_of_run(profile, layer->exclusive_time));
+    tt_html_share_cell(out, tt_share_of_run(profile, layer->exclusive_time * profile->time.scale));
     tt_html_marked_cell(out, layer->exclusive_time / profile->processes, tt_human_seconds,
-                        layer->estimated);
+                        layer->estimated || layer->has_open_call);
     tt_html_marked_cell(out, layer->inclusive.time / profile->processes, tt_human_seconds,
-                        layer->estimated);
+                        layer->estimated || layer->has_open_call);
     tt_html_cell(out, layer->calls, tt_human_number);
     tt_html_cell(out, layer->inclusive.bytes_in, tt_human_bytes);
     tt_html_cell(out, layer->inclusive.bytes_out, tt_human_bytes);

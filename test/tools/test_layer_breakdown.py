@@ -16,7 +16,7 @@ def record(sandbox, layer_class, *arguments, options=()):
     build = sandbox.build
     library = build.compile("stacked_library.c", "-shared", "-fPIC")
     plugin = build.plugin("stacked_plugin.c", f"-DCLASS={layer_class.upper()}")
-    program = build.compile("stacked.c", library)
+    program = build.compile("stacked.c", library, "-pthread")
     launch = sandbox.launch_command(program, *arguments, ranks=1, preload=False)
     env = {"TELLTALE_PLUGINS": plugin}
     return sandbox.telltale("run", *options, *launch, env=env, status=None if arguments else 0)
@@ -104,3 +104,14 @@ def test_a_hung_call_counts_for_the_class_of_its_layer(sandbox, layer_class, how
     if layer_class != "compute":
         expected["io" if layer_class == "io" else "mpi"] += end - since["stacked_hang"] - in_mpi
     assert parts_in_calls(summary) == approx(expected, abs=1e-3)
+    assert layers_of(summary)["STACKED"]["estimated"]
+    assert "without the call that never returned" in sandbox.telltale("summary", job.log.path).stdout
+
+
+def test_threads_that_compute_side_by_side_keep_their_proportions(sandbox):
+    summary = summary_of(sandbox, record(sandbox, "compute", "threads"))
+    layers, time = layers_of(summary), summary["time"]
+    computed = layers["STACKED"]["exclusive_seconds"]
+    assert computed >= 8 * SLEPT and time["io"]["estimated"]
+    in_files = returned_calls(layers)["io"]
+    assert time["io"]["seconds"] / time["compute"]["seconds"] == approx(in_files / computed)
