@@ -233,6 +233,8 @@ struct tt_answer tt_helper_ask(const struct tt_request *request)
     tt_close(ends[0]);
     if (pid > 0 && in_time && would_be_own_child())
         syscall(SYS_wait4, pid, NULL, 0, NULL);
+    if (size < 0)
+        return (struct tt_answer){TT_ANSWER_UNREADABLE, ""};
     if (size < 2)
         return (struct tt_answer){in_time ? TT_NO_HELPER : TT_HELPER_HANGS, ""};
     line[size - 1] = '\0';

@@ -20,9 +20,9 @@ struct tt_request {
     const struct tt_buffer *image, *logged; /* or NULL */
 };
 
-enum { TT_NO_HELPER = 0, TT_HELPER_HANGS = 1 };
+enum { TT_NO_HELPER = 0, TT_HELPER_HANGS = 1, TT_ANSWER_UNREADABLE = 2 };
 struct tt_answer {
-    int letter;       /* the task's, or one of the two above */
+    int letter;       /* the task's, or one of those above */
     const char *text; /* lasts until the next answer */
 };
 
