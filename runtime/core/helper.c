@@ -205,8 +205,9 @@ static pid_t start(const struct tt_request *request, int answer)
 
 /* ---- Its answer ---- */
 
-/* Polls in short steps, so that the time for which a job is suspended does not count. */
-static bool becomes_readable(int fd)
+/* Polls in short steps, so that the time for which a job is suspended does not count. Returns as
+ * ppoll does. */
+static long await_input(int fd)
 {
     enum { STEP = 100000000 /* ns */ };
     struct pollfd wanted = {.fd = fd, .events = POLLIN};
@@ -215,10 +216,10 @@ static bool becomes_readable(int fd)
         long ready;
         while ((ready = syscall(SYS_ppoll, &wanted, 1, &left, NULL, 0)) < 0 && errno == EINTR)
             continue;
-        if (ready > 0)
-            return true;
+        if (ready != 0)
+            return ready;
     }
-    return false;
+    return 0;
 }
 
 struct tt_answer tt_helper_ask(const struct tt_request *request)
@@ -228,15 +229,15 @@ struct tt_answer tt_helper_ask(const struct tt_request *request)
     if (!tt_may_start_process() || syscall(SYS_pipe2, ends, O_CLOEXEC) != 0)
         return (struct tt_answer){TT_NO_HELPER, ""};
     pid_t pid = start(request, above_standard_streams(ends[1]));
-    bool in_time = pid <= 0 || becomes_readable(ends[0]);
-    long size = pid > 0 && in_time ? syscall(SYS_read, ends[0], line, sizeof line) : 0;
+    long ready = pid > 0 ? await_input(ends[0]) : 0;
+    long size = ready > 0 ? syscall(SYS_read, ends[0], line, sizeof line) : ready;
     tt_close(ends[0]);
-    if (pid > 0 && in_time && would_be_own_child())
+    if (ready > 0 && would_be_own_child())
         syscall(SYS_wait4, pid, NULL, 0, NULL);
     if (size < 0)
         return (struct tt_answer){TT_ANSWER_UNREADABLE, ""};
     if (size < 2)
-        return (struct tt_answer){in_time ? TT_NO_HELPER : TT_HELPER_HANGS, ""};
+        return (struct tt_answer){pid > 0 && !ready ? TT_HELPER_HANGS : TT_NO_HELPER, ""};
     line[size - 1] = '\0';
     return (struct tt_answer){*line, line + 1};
 }
