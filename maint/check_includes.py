@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 # What each folder builds on. It may also use whatever those build on. The last match counts.
-LAYERS = {
+LAYERS: dict[str, list[str]] = {
     "include": [],
     "runtime/common": ["runtime/common/base"],
     "runtime/common/base": ["include"],
@@ -31,18 +31,16 @@ LAYERS = {
     "logutils/catalog": ["logutils/analysis"],
     "logutils/commands": ["logutils/views", "logutils/catalog"],
 }
+INCLUDE = re.compile(r'(?m)^# *include (?:"(\w+/.*?)"|<(telltale/.*?)>)')
 Include = tuple[PurePosixPath, PurePosixPath]
 
 
 def includes(top: Path) -> Iterator[Include]:
     for folder in ("include", "runtime", "modules", "logutils"):
         for path in sorted(top.glob(f"{folder}/**/*.[chS]")):
-            for quoted, public in re.findall(
-                r'(?m)^# *include (?:"(\w+/.*?)"|<(telltale/.*?)>)', path.read_text()
-            ):
-                yield PurePosixPath(path.relative_to(top)), PurePosixPath(
-                    quoted or f"include/{public}"
-                )
+            source = PurePosixPath(path.relative_to(top))
+            for quoted, public in INCLUDE.findall(path.read_text()):
+                yield source, PurePosixPath(quoted or f"include/{public}")
 
 
 def layer_of(path: PurePosixPath) -> tuple[str, str] | None:

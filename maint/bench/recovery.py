@@ -15,8 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import bench
 from spool_files import Cluster
+
+import bench
 
 # Ten times the nodes may take this many times as long, and any process this many MB.
 MOST_GROWTH, MOST_MEMORY = 12, 256

@@ -38,7 +38,9 @@ class Cluster:
         self.ranks_per_node = ranks_per_node
         self.launch = model.name[:32]
         self.image = bytearray(model.read_bytes())
-        struct.pack_into("<q", self.image, place_of_ranks(bytes(self.image)), nodes * ranks_per_node)
+        struct.pack_into(
+            "<q", self.image, place_of_ranks(bytes(self.image)), nodes * ranks_per_node
+        )
 
     def write_node(self, node: int, spool_dir: Path) -> None:
         folder = spool_dir / f"telltale-{os.geteuid()}"

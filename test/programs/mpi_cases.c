@@ -1,4 +1,4 @@
-/* Small MPI programs whose right counts are known: see test/modules/test_mpi.py. Run on two ranks. */
+/* Small MPI programs whose right counts are in test_mpi.py. Run on two ranks. */
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>

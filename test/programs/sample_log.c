@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/common/merge/digest.h"
 #include "runtime/common/format/log_writer.h"
 #include "runtime/common/format/run_tables.h"
+#include "runtime/common/merge/digest.h"
 
 #define SECOND 1000000000LL
 #define START (1700000000 * SECOND)

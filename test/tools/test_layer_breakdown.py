@@ -105,7 +105,9 @@ def test_a_hung_call_counts_for_the_class_of_its_layer(sandbox, layer_class, how
         expected["io" if layer_class == "io" else "mpi"] += end - since["stacked_hang"] - in_mpi
     assert parts_in_calls(summary) == approx(expected, abs=1e-3)
     assert layers_of(summary)["STACKED"]["estimated"]
-    assert "without the call that never returned" in sandbox.telltale("summary", job.log.path).stdout
+    assert (
+        "without the call that never returned" in sandbox.telltale("summary", job.log.path).stdout
+    )
 
 
 def test_threads_that_compute_side_by_side_keep_their_proportions(sandbox):
