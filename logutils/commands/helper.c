@@ -221,7 +221,10 @@ static void watch(void)
 {
     struct rank_endings endings = {0};
     tt_each_name(spool, arguments[TT_ARGUMENT_LAUNCH], await_rank, &endings);
-    if (endings.has_death && endings.has_left_finalize)
+    /* Ranks that all died within MPI_Finalize have no later work, but other nodes may wait for
+     * them. */
+    bool has_other_nodes = *tt_roll_read(spool, arguments[TT_ARGUMENT_LAUNCH]).entry;
+    if (endings.has_death && (endings.has_left_finalize || has_other_nodes))
         tt_recover_folder(&(struct tt_recovery){.launch = arguments[TT_ARGUMENT_LAUNCH],
                                                 .writer = "recover",
                                                 .patience = 2},
